@@ -1,0 +1,199 @@
+package tools
+
+import (
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/mentask-go/mentask/event"
+	"github.com/mentask-go/mentask/internal/limits"
+	"github.com/mentask-go/mentask/trust"
+)
+
+// Call is one use of a tool.
+type Call struct {
+	// ID is made up if it is empty.
+	ID        string
+	Name      string
+	Arguments json.RawMessage
+	// Session is the conversation, or the delegate, that makes the call.
+	Session string
+	// ByUser is set when the user typed the call, which is itself their yes.
+	ByUser bool
+	// ReadOnly holds the call, and all calls inside it, to reading.
+	ReadOnly bool
+	// Emit receives the call's events, possibly from several goroutines.
+	// Inside a tool it is never nil.
+	Emit func(event.Event)
+	// Grant is set by the registry before the tool runs.
+	Grant trust.Grant
+
+	registry *Registry
+	depth    int
+}
+
+// Invoke calls another tool from inside this call, by the whole path.
+func (c *Call) Invoke(ctx context.Context, name string, args json.RawMessage) Result {
+	if c.depth >= limits.CallDepth {
+		return failure(fmt.Errorf("%s was not called: tools may call tools only %d levels deep", name, limits.CallDepth))
+	}
+	return c.registry.Call(ctx, Call{
+		Name: name, Arguments: args, Session: c.Session, ByUser: c.ByUser, ReadOnly: c.ReadOnly,
+		Emit: c.EmitInside, depth: c.depth + 1,
+	})
+}
+
+// EmitInside reports an event as having happened inside this call.
+func (c *Call) EmitInside(e event.Event) {
+	if e.Parent == "" {
+		e.Parent = c.ID
+	}
+	c.Emit(e)
+}
+
+// Call runs a tool: observe, normalize, rewrite, check, answer, scrub and cap.
+// Whatever goes wrong comes back as a result for the model to read.
+func (r *Registry) Call(ctx context.Context, call Call) Result {
+	call.registry, call.Emit = r, r.scrubbing(call.Emit)
+	if call.ID == "" {
+		call.ID = "call_" + rand.Text()[:12]
+	}
+	start := time.Now()
+	err := r.normalize(&call)
+	call.Emit(event.Event{Type: event.ToolCall, ID: call.ID, Name: call.Name, Arguments: call.Arguments})
+
+	res := failure(err)
+	if err == nil {
+		res = r.answer(ctx, &call)
+	}
+	res.Content, res.Diff = capText(r.scrub(res.Content), limits.ResultBytes), r.scrub(res.Diff)
+
+	call.Emit(event.Event{
+		Type: event.ToolResult, ID: call.ID, Name: call.Name, Content: res.Content, IsError: res.IsError,
+		Diff: res.Diff, Millis: float64(time.Since(start).Microseconds()) / 1000,
+	})
+	return res
+}
+
+func (r *Registry) answer(ctx context.Context, call *Call) Result {
+	tool := r.entry(call.Name)
+	if tool == nil {
+		return failure(r.unknownTool(call.Name))
+	}
+	// Hooks must see the arguments that will run, so the repairs come first.
+	call.Arguments = tool.validator().repair(call.Arguments)
+	before := r.RunHooks(ctx, call.hookInput("toolcall", Result{}), call.Emit)
+	if before.Refuse != "" {
+		return refusal(before.Refuse)
+	}
+	if before.Arguments != nil {
+		call.Arguments = before.Arguments
+	}
+	if err := tool.validator().check(call.Name, call.Arguments); err != nil {
+		return failure(err)
+	}
+	res := r.checkAndRun(ctx, tool.Tool, call)
+	if res.Refused {
+		return res
+	}
+
+	res.Content = r.scrub(res.Content)
+	after := r.RunHooks(ctx, call.hookInput("toolresult", res), call.Emit)
+	switch {
+	case after.Refuse != "":
+		res = Result{Content: "the call ran, but its result was " + after.Refuse, IsError: true, Changed: res.Changed}
+	case after.Content != nil:
+		res.Content = *after.Content
+	}
+	res.Content = joinText(res.Content, joinText(before.Context, after.Context))
+	return res
+}
+
+func (r *Registry) checkAndRun(ctx context.Context, tool Tool, call *Call) Result {
+	access, err := accessOf(ctx, tool, call)
+	if err != nil {
+		return failure(err)
+	}
+	if r.opts.Gate == nil {
+		return refusal("refused: the registry has no gate")
+	}
+	call.Grant, err = r.opts.Gate(ctx, trust.Request{
+		Tool: call.Name, CallID: call.ID, Access: access, ByUser: call.ByUser, ReadOnly: call.ReadOnly,
+	})
+	if err != nil {
+		return refusal(err.Error())
+	}
+	if ctx.Err() != nil {
+		return failure(errors.New("interrupted before it ran"))
+	}
+	changes := !call.Grant.ReadOnly
+	if changes && r.opts.BeforeChange != nil {
+		if err := r.opts.BeforeChange(ctx, access); err != nil {
+			return failure(err)
+		}
+	}
+	res, err := run(ctx, tool, call)
+	if err != nil {
+		res.Content, res.IsError = joinText(res.Content, err.Error()), true
+	}
+	res.Refused, res.Changed = false, changes
+	return res
+}
+
+func accessOf(ctx context.Context, tool Tool, call *Call) (access trust.Access, err error) {
+	defer recoverInto(&err)
+	if tool.Access == nil {
+		return trust.Access{Risky: "the tool does not say what it touches"}, nil
+	}
+	return tool.Access(ctx, call)
+}
+
+func run(ctx context.Context, tool Tool, call *Call) (res Result, err error) {
+	defer recoverInto(&err)
+	return tool.Run(ctx, call)
+}
+
+func (c *Call) hookInput(name string, res Result) HookInput {
+	return HookInput{Event: name, Session: c.Session, Tool: c.Name, Arguments: c.Arguments, Content: res.Content, IsError: res.IsError}
+}
+
+// scrubbing covers what a tool reports while it runs.
+func (r *Registry) scrubbing(emit func(event.Event)) func(event.Event) {
+	return func(e event.Event) {
+		if emit != nil {
+			e.Text = r.scrub(e.Text)
+			emit(e)
+		}
+	}
+}
+
+func recoverInto(err *error) {
+	if p := recover(); p != nil {
+		*err = fmt.Errorf("panic: %v", p)
+	}
+}
+
+func failure(err error) Result {
+	if err == nil {
+		return Result{}
+	}
+	return Result{Content: err.Error(), IsError: true}
+}
+
+func refusal(why string) Result { return Result{Content: why, IsError: true, Refused: true} }
+
+// capText keeps the head and the tail of text, as valid UTF-8, within limit bytes.
+func capText(text string, limit int) string {
+	text = strings.ToValidUTF8(text, "\uFFFD")
+	if len(text) <= limit {
+		return text
+	}
+	const room = 100 // for the marker
+	head, tail := (limit-room)*3/4, (limit-room)/4
+	marker := fmt.Sprintf("\n[… %d bytes left out; ask for less at a time …]\n", len(text)-head-tail)
+	return strings.ToValidUTF8(text[:head], "") + marker + strings.ToValidUTF8(text[len(text)-tail:], "")
+}

@@ -1,0 +1,81 @@
+// Package trust decides what may run: it holds the user's approvals and the
+// permission gate that every tool call passes.
+package trust
+
+import "context"
+
+// Mode is how much the agent may do unasked.
+type Mode string
+
+// The modes, from the strictest.
+const (
+	ReadOnly Mode = "readonly"
+	Manual   Mode = "manual"
+	Auto     Mode = "auto"
+	Full     Mode = "full"
+)
+
+// Access says what a call would touch. A tool states it and the gate judges it.
+// The zero value is a call that only computes.
+type Access struct {
+	// Reads and Writes are paths, absolute or relative to the workspace.
+	Reads, Writes []string
+	// Command is a shell command line.
+	Command string
+	// Unsandboxed asks to run Command outside the sandbox.
+	Unsandboxed bool
+	// Hosts are reached over the network.
+	Hosts []string
+	// Capabilities are those of plugin code that the call runs or saves.
+	Capabilities []string
+	// Risky, when set, is the reason why the call is a risky act, such as
+	// "calls an MCP server".
+	Risky string
+	// Confirm, when set, is a reason to ask in every mode, whatever the rules allow.
+	Confirm string
+	// NeedsTrust is set for a call that works only in a trusted folder.
+	NeedsTrust bool
+	// Diff and Source are shown to whoever is asked.
+	Diff, Source string
+}
+
+// Request is a call as the gate sees it.
+type Request struct {
+	Tool   string
+	CallID string
+	Access Access
+	// ByUser is set when the user typed the call, which is itself their yes.
+	ByUser bool
+	// ReadOnly judges the call as in [ReadOnly] mode, whatever the gate's mode.
+	ReadOnly bool
+}
+
+// Grant holds the terms on which a call was allowed.
+type Grant struct {
+	// Unsandboxed lets a command run outside the sandbox.
+	Unsandboxed bool
+	// ReadOnly is set when the call can change nothing. A command then runs in
+	// the read-only sandbox.
+	ReadOnly bool
+}
+
+// Question asks the user to approve a call.
+type Question struct {
+	Request
+	// Reason says why the gate asks.
+	Reason string
+	// Rules are saved by answering "always". With none, that is not on offer.
+	Rules []string
+	// TrustFolder is set when a yes also trusts the workspace.
+	TrustFolder bool
+}
+
+// Answer is the user's reply to a [Question]. The zero value is no.
+type Answer struct {
+	Allow, Always bool
+	// Instructions go to the model with a refusal.
+	Instructions string
+}
+
+// Asker puts a question to the user.
+type Asker func(context.Context, Question) (Answer, error)
