@@ -33,3 +33,29 @@ func (d Dirs) Database() string { return filepath.Join(d.Data, "mentask.db") }
 
 // TrustFile holds the user's approvals.
 func (d Dirs) TrustFile() string { return filepath.Join(d.Data, "trust.json") }
+
+// KeyFile holds provider keys and tokens where there is no OS keyring.
+func (d Dirs) KeyFile() string { return filepath.Join(d.Data, "keys.json") }
+
+// Output holds the saved output of commands, which the agent reads unasked.
+func (d Dirs) Output() string { return filepath.Join(d.Cache, "output") }
+
+// UserConfig is the user's config.toml.
+func (d Dirs) UserConfig() string { return filepath.Join(d.Config, "config.toml") }
+
+// UserMCP is the user's list of MCP servers.
+func (d Dirs) UserMCP() string { return filepath.Join(d.Config, "mcp.json") }
+
+// ProjectMCP names the workspace's lists of MCP servers. The later one wins.
+func (d Dirs) ProjectMCP() []string {
+	return []string{filepath.Join(d.Workspace, ".mcp.json"), d.Project("mcp.json")}
+}
+
+// UserSkills names the folders of the user's own skills, which the agent reads unasked.
+func (d Dirs) UserSkills() []string {
+	return []string{
+		filepath.Join(d.Config, "skills"),
+		filepath.Join(d.Home, ".agents", "skills"),
+		filepath.Join(d.Home, ".claude", "skills"),
+	}
+}

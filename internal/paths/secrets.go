@@ -1,0 +1,135 @@
+package paths
+
+import (
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/mentask-go/mentask/internal/limits"
+)
+
+// Secrets is the one list of what no reader opens unasked. It goes by name: a
+// password in an ordinary file is not found. The zero value knows the built-in
+// file names only.
+type Secrets struct {
+	dirs   Dirs
+	fixed  []string
+	denied []string
+}
+
+// Secrets returns the built-in list, plus the globs of read(…) deny rules.
+func (d Dirs) Secrets(denied ...string) Secrets {
+	s := Secrets{dirs: d, fixed: []string{d.KeyFile()}, denied: denied}
+	for _, name := range []string{
+		".ssh", ".gnupg", ".aws", ".azure", ".kube", ".password-store", ".vault-token",
+		".netrc", ".git-credentials", ".npmrc", ".pypirc", ".pgpass",
+		".docker/config.json", ".cargo/credentials.toml", ".gem/credentials", ".terraform.d/credentials.tfrc.json",
+		".config/gcloud", ".config/gh", ".config/git/credentials", ".local/share/keyrings", "Library/Keychains",
+		".claude/.credentials.json", ".codex/auth.json", ".gemini/oauth_creds.json",
+	} {
+		s.fixed = append(s.fixed, filepath.Join(d.Home, name))
+	}
+	return s
+}
+
+// Match reports whether the clean absolute path is secret, or lies in a secret
+// folder. It does not touch the disk, so the caller follows symlinks.
+func (s Secrets) Match(path string) bool {
+	if secretName(filepath.Base(path)) && !isFixture(s.dirs.Show(path)) {
+		return true
+	}
+	for _, dir := range s.fixed {
+		if len(path) >= len(dir) && strings.EqualFold(path[:len(dir)], dir) && withinFold(dir, path) {
+			return true
+		}
+	}
+	return slices.ContainsFunc(s.denied, func(glob string) bool { return s.dirs.Covers(glob, path) })
+}
+
+func secretName(name string) bool {
+	name = strings.ToLower(name)
+	switch ext := filepath.Ext(name); ext {
+	case ".example", ".sample", ".template", ".dist", ".defaults", ".pub":
+		return false
+	case ".env", ".key", ".p12", ".pfx", ".jks", ".keystore", ".ppk", ".kdbx":
+		return true
+	case ".pem":
+		// Certificates share the extension, and TLS clients cannot do without them.
+		public := []string{"cert", "chain", "bundle", "roots", "public"}
+		return strings.Contains(name, "key") && !strings.Contains(name, "public") ||
+			name != "ca.pem" && !slices.ContainsFunc(public, func(word string) bool { return strings.Contains(name, word) })
+	}
+	switch name {
+	case ".envrc", ".netrc", ".pgpass", ".git-credentials", "id_rsa", "id_dsa", "id_ecdsa", "id_ed25519":
+		return true
+	}
+	return strings.HasPrefix(name, ".env.")
+}
+
+// isFixture spares the throwaway keys that Go tests read, or those tests would
+// fail in the sandbox.
+func isFixture(path string) bool {
+	return strings.HasPrefix(path, "testdata/") || strings.Contains(path, "/testdata/")
+}
+
+// Fixed lists the secret files and folders that have a known place, such as
+// ~/.ssh. They need not exist.
+func (s Secrets) Fixed() []string { return slices.Clone(s.fixed) }
+
+// Existing lists the secret files and folders that exist now, for a sandbox to
+// mask, with symlinks followed. It walks the workspace, so keep the result.
+// Folders of installed packages are passed over.
+func (s Secrets) Existing() []string {
+	candidates := s.Fixed()
+	for _, glob := range s.denied {
+		if dir, rest := s.dirs.splitGlob(glob); !Within(s.dirs.Workspace, dir) {
+			if rest == "" || rest == "**" {
+				candidates = append(candidates, dir)
+				continue
+			}
+			matches, _ := doublestar.Glob(os.DirFS(dir), rest, doublestar.WithNoFollow()) // what cannot be listed cannot be read
+			for _, m := range matches {
+				candidates = append(candidates, filepath.Join(dir, m))
+			}
+		}
+	}
+	var found []string
+	for _, path := range append(candidates, s.walk()...) {
+		if _, err := os.Stat(path); err == nil {
+			found = append(found, Real("/", path))
+		}
+	}
+	slices.Sort(found)
+	return slices.Compact(found)
+}
+
+func (s Secrets) walk() (found []string) {
+	queue, seen := []string{s.dirs.Workspace}, 0
+	for ; len(queue) > 0 && seen < limits.SecretScanEntries; queue = queue[1:] {
+		entries, _ := os.ReadDir(queue[0]) // what cannot be listed cannot be read
+		seen += len(entries)
+		for _, e := range entries {
+			path := filepath.Join(queue[0], e.Name())
+			switch {
+			case s.matchEntry(path, e):
+				found = append(found, path)
+			case e.IsDir() && !slices.Contains([]string{".git", "node_modules", "site-packages"}, e.Name()):
+				queue = append(queue, path)
+			}
+		}
+	}
+	return found
+}
+
+// matchEntry spares a folder with a secret file's name: ".env" is also a common
+// name for a Python virtual environment.
+func (s Secrets) matchEntry(path string, e fs.DirEntry) bool {
+	if e.IsDir() && secretName(e.Name()) {
+		return slices.ContainsFunc(s.denied, func(glob string) bool { return s.dirs.Covers(glob, path) })
+	}
+	return s.Match(path)
+}
