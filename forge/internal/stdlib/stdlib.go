@@ -1,0 +1,102 @@
+// Package stdlib is the library that plugins may import, in two forms: export
+// data, to type-check with no toolchain, and symbol tables, to interpret.
+//
+// Export data covers every importable package. Symbol tables leave out the few
+// that would slow start-up or swell the binary for no tool's benefit.
+package stdlib
+
+import (
+	"archive/zip"
+	_ "embed"
+	"errors"
+	"fmt"
+	"go/token"
+	"go/types"
+	"io/fs"
+	"strings"
+	"sync"
+
+	"golang.org/x/tools/go/gcexportdata"
+)
+
+//go:generate go run ./gen
+
+// HostPath is the import path of the package through which plugins reach the agent.
+const HostPath = "mentask/host"
+
+// HostSource is the source of the package at HostPath.
+//
+//go:embed host/host.go
+var HostSource string
+
+// commonData holds the packages that are alike on every platform; the others
+// are in platformData.
+//
+//go:embed export/common.zip
+var commonData string
+
+var archives = sync.OnceValues(func() ([]*zip.Reader, error) {
+	var all []*zip.Reader
+	for _, data := range []string{commonData, platformData} {
+		r, err := zip.NewReader(strings.NewReader(data), int64(len(data)))
+		if err != nil {
+			return nil, fmt.Errorf("embedded export data: %w", err)
+		}
+		all = append(all, r)
+	}
+	return all, nil
+})
+
+// Importer returns an importer of the packages that plugins may use. It is not
+// safe for concurrent use.
+func Importer(fset *token.FileSet) types.Importer {
+	return &importer{fset: fset, packages: map[string]*types.Package{}}
+}
+
+type importer struct {
+	fset     *token.FileSet
+	packages map[string]*types.Package
+}
+
+func (im *importer) Import(path string) (*types.Package, error) {
+	if pkg := im.packages[path]; pkg != nil && pkg.Complete() {
+		return pkg, nil
+	}
+	switch path {
+	case "unsafe", "plugin", "C", "runtime/cgo":
+		return nil, fmt.Errorf("plugins may not import %q", path)
+	}
+	file, err := open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return gcexportdata.Read(file, im.fset, im.packages, path)
+}
+
+func open(path string) (fs.File, error) {
+	all, err := archives()
+	if err != nil {
+		return nil, err
+	}
+	for _, archive := range all {
+		// The suffix keeps a package apart from the folder of those below it.
+		if file, err := archive.Open(path + ".x"); err == nil {
+			return file, nil
+		}
+	}
+	return nil, errors.New("plugins import only the standard library and " + HostPath)
+}
+
+// Lookup returns a symbol of a linked package: a function itself, a pointer to
+// a variable, or a nil pointer to a type. It returns nil for anything else,
+// which includes constants and generic declarations.
+func Lookup(path, name string) any {
+	if symbols := table(path); symbols != nil {
+		return symbols(name)
+	}
+	return nil
+}
+
+// Linked reports whether the package has a symbol table.
+func Linked(path string) bool { return table(path) != nil }
