@@ -1,0 +1,176 @@
+// Package orchestrator runs the think, act, observe loop of a conversation.
+//
+// History only grows: between handoffs the system prompt, the declared tools
+// and earlier messages stay byte-identical, because any change voids the
+// provider's cache. Guidance and news are appended as notes instead.
+package orchestrator
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"github.com/mentask-go/mentask/event"
+	"github.com/mentask-go/mentask/internal/limits"
+	"github.com/mentask-go/mentask/llm"
+	"github.com/mentask-go/mentask/tools"
+)
+
+// Store keeps conversations. Each step is appended as it finishes.
+type Store interface {
+	// Append adds all of msgs or none, creating the conversation if need be.
+	Append(ctx context.Context, conversation string, msgs ...llm.Message) error
+	// Load returns the messages from the last [llm.System] one on.
+	Load(ctx context.Context, conversation string) ([]llm.Message, error)
+}
+
+// Options configure a [Conversation]. Provider and Tools are required.
+type Options struct {
+	// ID names a stored conversation to resume. Empty starts a new one.
+	ID       string
+	Provider llm.Provider
+	Tools    *tools.Registry
+	// Store may be nil, for a conversation that is not kept.
+	Store Store
+	// Emit receives every event, one at a time.
+	Emit func(event.Event)
+
+	// Opening starts a context: at first, and after each handoff. Its Text is
+	// the system prompt, its Tools are declared, and its Note is told to the
+	// model in the first message.
+	Opening func(ctx context.Context, conversation string) llm.Message
+	// Classify gives a prompt its level, "L0" to "L3", knowing the last one.
+	Classify func(ctx context.Context, prompt, last string) (level, reason string)
+	// News returns what the model should be told before the next request.
+	News func(ctx context.Context, conversation string) string
+	// Budget is asked before each request. Its error ends the turn as "max_cost".
+	Budget func() error
+	// Scrub removes secret values from what enters the history.
+	Scrub func(string) string
+
+	// MaxSteps bounds the requests of one turn; 0 means the default of 500.
+	MaxSteps int
+	// Effort is passed on as [llm.Request.Effort].
+	Effort string
+	// ReadOnly holds every call to reading, whatever the gate's mode.
+	ReadOnly bool
+	// Delegated marks a sub-agent, whose prompt is not the user's: the screen
+	// and followup hooks do not run.
+	Delegated bool
+}
+
+// Conversation is one history with its input queue. Run, Compact and Rewind
+// exclude each other; the other methods can be called at any time.
+type Conversation struct {
+	opts Options
+	id   string
+	busy atomic.Bool
+
+	emitMu sync.Mutex
+	// announced is the model that the last session event named.
+	announced string
+
+	mu       sync.Mutex
+	provider llm.Provider
+	effort   string
+	// window is a context size that an overflow error revealed.
+	window int
+	log    history
+	queue  queue
+}
+
+var errBusy = errors.New("a turn is running: interrupt it or wait for it to end")
+
+// New starts a conversation, or resumes the one that opts.ID names.
+func New(ctx context.Context, opts Options) (*Conversation, error) {
+	if opts.Provider == nil || opts.Tools == nil {
+		return nil, errors.New("orchestrator.New: Provider and Tools are required")
+	}
+	opts.MaxSteps = cmp.Or(opts.MaxSteps, limits.Steps)
+	c := &Conversation{opts: opts, id: opts.ID, provider: opts.Provider, effort: opts.Effort}
+	if c.id == "" {
+		c.id = strings.ToLower(rand.Text()[:12])
+	} else if opts.Store != nil {
+		stored, err := opts.Store.Load(ctx, c.id)
+		if err != nil {
+			return nil, fmt.Errorf("resume %s: %w", c.id, err)
+		}
+		c.log.add(paired(stored)...)
+	}
+	return c, nil
+}
+
+// ID names the conversation in its store.
+func (c *Conversation) ID() string { return c.id }
+
+// Messages returns the current context, without its system message.
+func (c *Conversation) Messages() []llm.Message {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return slices.Clone(c.log.messages)
+}
+
+// Context estimates the tokens in use, and gives the size of the window.
+func (c *Conversation) Context() (used, window int) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.log.tokens(), cmp.Or(c.window, c.provider.Model().Window, limits.Window)
+}
+
+// SetProvider changes the model from the next request on.
+func (c *Conversation) SetProvider(p llm.Provider) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.provider, c.window, c.log.correction = p, 0, 0
+}
+
+// SetEffort changes [llm.Request.Effort] from the next request on.
+func (c *Conversation) SetEffort(effort string) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.effort = effort
+}
+
+// Rewind takes back the last n turns and returns the prompt of the earliest.
+// The store keeps the whole transcript.
+func (c *Conversation) Rewind(ctx context.Context, n int) (llm.Message, error) {
+	if !c.busy.CompareAndSwap(false, true) {
+		return llm.Message{}, errBusy
+	}
+	defer c.busy.Store(false)
+	msgs := c.Messages()
+	for i, left := len(msgs)-1, n; i >= 0 && n > 0; i-- {
+		if msgs[i].Level == "" {
+			continue
+		}
+		if left--; left == 0 {
+			return msgs[i], c.restart(ctx, c.log.system, msgs[:i])
+		}
+	}
+	return llm.Message{}, fmt.Errorf("cannot take back %d turns: there are fewer since the last summary", n)
+}
+
+func (c *Conversation) model() (llm.Provider, string) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.provider, c.effort
+}
+
+func (c *Conversation) emit(e event.Event) {
+	if c.opts.Emit == nil {
+		return
+	}
+	c.emitMu.Lock()
+	defer c.emitMu.Unlock()
+	c.opts.Emit(e)
+}
+
+func (c *Conversation) notice(kind, format string, args ...any) {
+	c.emit(event.Event{Type: event.Notice, Kind: kind, Text: c.scrub(fmt.Sprintf(format, args...))})
+}

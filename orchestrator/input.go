@@ -1,0 +1,100 @@
+package orchestrator
+
+import (
+	"context"
+	"errors"
+
+	"github.com/mentask-go/mentask/event"
+	"github.com/mentask-go/mentask/llm"
+	"github.com/mentask-go/mentask/tools"
+)
+
+// eventFormat is the version of the event stream's JSON form.
+const eventFormat = 1
+
+// begin screens and classes the prompt, and records it.
+func (t *turn) begin(ctx context.Context, input llm.Message) error {
+	provider, _ := t.model()
+	if id := provider.Model().ID; id != t.announced || id == "" {
+		t.announced = id
+		t.emit(event.Event{Type: event.Session, ID: t.id, Model: id, Version: eventFormat})
+	}
+	if input.Content() == "" && len(input.Images) == 0 {
+		return errors.New("the prompt is empty")
+	}
+	msg, err := t.screen(ctx, input)
+	if err != nil {
+		return err
+	}
+
+	var first []llm.Message
+	if !t.log.opened() {
+		system, note := t.opening(ctx)
+		first = append(first, system)
+		t.tell(note)
+	}
+	// The level marks the start of a turn, so a turn has one even unclassed.
+	msg.Level = "L2"
+	if t.opts.Classify != nil {
+		var reason string
+		msg.Level, reason = t.opts.Classify(ctx, t.scrub(msg.Text), t.log.level())
+		t.emit(event.Event{Type: event.Level, Level: msg.Level, Reason: reason})
+		t.tell(prompt("level_" + msg.Level))
+	}
+	t.gatherNews(ctx)
+	msg.Note = join(msg.Note, t.takeNotes())
+	return t.record(ctx, append(first, msg)...)
+}
+
+// screen lets hooks refuse the user's input or add context to it.
+func (t *turn) screen(ctx context.Context, input llm.Message) (llm.Message, error) {
+	if !t.opts.Delegated {
+		out := t.hooks(ctx, tools.HookInput{Event: "screen", Prompt: input.Text})
+		if out.Refuse != "" {
+			return llm.Message{}, errors.New(out.Refuse)
+		}
+		t.tell(out.Context)
+	}
+	return llm.Message{Role: llm.User, Text: input.Text, Note: input.Note, Images: input.Images}, nil
+}
+
+// steer records what the user typed during the turn, and reports whether there was any.
+func (t *turn) steer(ctx context.Context) (bool, error) {
+	input, ok := t.steering()
+	if !ok {
+		return false, nil
+	}
+	msg, err := t.screen(ctx, input)
+	if err != nil {
+		t.notice("hook", "%v", err)
+		return false, nil
+	}
+	t.stalls.Reset()
+	t.notice("steer", "%s", msg.Text)
+	return true, t.record(ctx, msg)
+}
+
+func (t *turn) gatherNews(ctx context.Context) {
+	if t.opts.News != nil {
+		t.tell(t.opts.News(ctx, t.id))
+	}
+	// What a hook contributed is still in the history, so only a change is news.
+	if text := t.hooks(ctx, tools.HookInput{Event: "contribute"}).Context; text != t.contributed {
+		t.contributed = text
+		t.tell(text)
+	}
+}
+
+func (t *turn) hooks(ctx context.Context, in tools.HookInput) tools.HookOutput {
+	in.Session, in.Prompt = t.id, t.scrub(in.Prompt)
+	return t.opts.Tools.RunHooks(ctx, in, t.emit)
+}
+
+// tell keeps text for the model's next request.
+func (t *turn) tell(text string) { t.notes = join(t.notes, text) }
+
+func (t *turn) takeNotes() string {
+	notes := t.notes
+	t.notes = ""
+	return asNote(notes)
+}
