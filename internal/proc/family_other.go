@@ -1,0 +1,16 @@
+//go:build !linux
+
+package proc
+
+import "syscall"
+
+// groupMember returns a number other than 0 while the group has members.
+func groupMember(pgid, _ int) int {
+	if syscall.Kill(-pgid, 0) != nil {
+		return 0
+	}
+	return pgid
+}
+
+// signalMarked finds nothing: there is no /proc to read environments from.
+func signalMarked(string, int, syscall.Signal) bool { return false }

@@ -1,0 +1,27 @@
+# Reads "add PGID" and "drop PGID" until its input closes, which means that
+# mentask is dead. Then it ends those groups, and every process whose
+# environment holds the mark in $1.
+trap '' HUP INT TERM
+mark=$1
+groups=' '
+while read -r verb id; do
+	case $verb$groups in
+	add*) groups="$groups$id " ;;
+	drop*" $id "*) groups="${groups%% $id *} ${groups#* $id }" ;;
+	esac
+done
+
+send() {
+	found=1
+	for id in $groups; do
+		kill -s "$1" -- "-$id" && found=0
+	done
+	for file in $(grep -lsF -e "$mark" /proc/[0-9]*/environ); do
+		id=${file#/proc/}
+		kill -s "$1" "${id%/environ}" && found=0
+	done
+	return $found
+}
+
+# Twice, because a process may fork between being found and being killed.
+send TERM && { sleep 0.5; send KILL; } && send KILL
