@@ -1,0 +1,96 @@
+package store
+
+import (
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"syscall"
+	"time"
+
+	"github.com/mentask-go/mentask/internal/limits"
+)
+
+// ErrInUse reports that another agent is writing a conversation.
+var ErrInUse = errors.New("is open in another mentask")
+
+var errLocked = errors.New("locked")
+
+// Claim makes this store the one writer of a conversation, until
+// [Store.Release], [Store.Close] or the death of the process. Append claims by
+// itself; claim before Load, so that nobody appends in between.
+func (s *Store) Claim(conversation string) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.explain(s.claim(conversation))
+}
+
+// Release lets other agents write a conversation.
+func (s *Store) Release(conversation string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.release(conversation)
+}
+
+func (s *Store) claim(id string) error {
+	if s.opts.Path == "" || s.claims[id] != nil {
+		return nil
+	}
+	sum := sha256.Sum256([]byte(id))
+	lock, err := tryLock(filepath.Join(s.lockDir(), fmt.Sprintf("%x", sum[:12])))
+	if errors.Is(err, errLocked) {
+		return fmt.Errorf("conversation %s %w; close that one, or go on in a copy: mentask sessions fork %s", id, ErrInUse, id)
+	}
+	if err != nil {
+		return err
+	}
+	s.claims[id] = lock
+	return nil
+}
+
+func (s *Store) release(id string) {
+	if lock := s.claims[id]; lock != nil {
+		os.Remove(lock.Name())
+		lock.Close()
+		delete(s.claims, id)
+	}
+}
+
+// tryLock locks a file that its holder may remove before letting go, so it
+// checks that what it locked still has the name.
+func tryLock(path string) (*os.File, error) {
+	for {
+		f, err := os.OpenFile(path, os.O_CREATE|os.O_RDWR, 0o600)
+		if err != nil {
+			return nil, err
+		}
+		if err := syscall.Flock(int(f.Fd()), syscall.LOCK_EX|syscall.LOCK_NB); err != nil {
+			f.Close()
+			if errors.Is(err, syscall.EWOULDBLOCK) {
+				return nil, errLocked
+			}
+			return nil, &os.PathError{Op: "lock", Path: path, Err: err}
+		}
+		held, err := f.Stat()
+		if err != nil {
+			f.Close()
+			return nil, err
+		}
+		if named, err := os.Stat(path); err == nil && os.SameFile(held, named) {
+			return f, nil
+		}
+		f.Close()
+	}
+}
+
+func waitForLock(path string) (*os.File, error) {
+	deadline := time.Now().Add(limits.StoreBusy)
+	for {
+		f, err := tryLock(path)
+		if !errors.Is(err, errLocked) || time.Now().After(deadline) {
+			return f, err
+		}
+		time.Sleep(2 * time.Millisecond)
+	}
+}

@@ -1,0 +1,147 @@
+package store
+
+import (
+	"database/sql"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+
+	sqlite3 "modernc.org/sqlite/lib"
+)
+
+// errBadRow is damage that SQLite cannot see: it lies inside a value.
+var errBadRow = errors.New("a stored message is damaged")
+
+func isDamage(err error) bool {
+	code := errorCode(err)
+	return code == sqlite3.SQLITE_CORRUPT || code == sqlite3.SQLITE_NOTADB || errors.Is(err, errBadRow)
+}
+
+// setAside gives a damaged database another name, and starts a new one with
+// whatever can still be read.
+func (s *Store) setAside() error {
+	return s.withSetupLock(func() error {
+		if s.replaced() {
+			return s.connect() // another agent was quicker
+		}
+		// The file moves before it is closed, or closing would merge the log into it.
+		aside, err := moveAside(s.opts.Path, s.now().Format("20060102-150405"))
+		if err != nil {
+			return fmt.Errorf("the database is damaged, and moving it aside failed: %w", err)
+		}
+		if err := s.connect(); err != nil {
+			return err
+		}
+		outcome := "Nothing could be read from it, so the history starts empty."
+		if kept, err := salvage(s.conn, aside); err != nil {
+			outcome = fmt.Sprintf("Copying from it failed (%v), so the history starts empty.", err)
+		} else if kept > 0 {
+			outcome = fmt.Sprintf("What could be read was copied to a new one (conversations: %d); some messages may be missing.", kept)
+		}
+		if s.opts.Notify != nil {
+			s.opts.Notify(fmt.Sprintf("The conversation database was damaged and has been set aside as %s. %s", aside, outcome))
+		}
+		return nil
+	})
+}
+
+func moveAside(path, stamp string) (string, error) {
+	aside := path + ".damaged-" + stamp
+	for n := 2; ; n++ {
+		if _, err := os.Lstat(aside); err != nil {
+			break
+		}
+		aside = fmt.Sprintf("%s.damaged-%s-%d", path, stamp, n)
+	}
+	for _, suffix := range []string{"-wal", "-shm", ""} {
+		if err := os.Rename(path+suffix, aside+suffix); err != nil && !errors.Is(err, os.ErrNotExist) {
+			return "", err
+		}
+	}
+	return aside, nil
+}
+
+// salvage copies the readable rows of the database at path, and returns the
+// number of conversations. Search indexes are left to fill again.
+func salvage(to *conn, path string) (kept int, err error) {
+	from, err := dial(path, "mode=ro")
+	if err != nil {
+		return 0, err
+	}
+	defer from.close()
+	// With this, SQLite reads a file that is shorter than its header says.
+	if err := from.script(`PRAGMA writable_schema = ON`); err != nil {
+		return 0, err
+	}
+	var tables []string
+	if err := to.each(func(r *sql.Rows) error {
+		tables = append(tables, "")
+		return r.Scan(&tables[len(tables)-1])
+	}, `SELECT name FROM pragma_table_list WHERE schema = 'main' AND type = 'table' AND NOT wr AND name NOT LIKE 'sqlite%'`); err != nil {
+		return 0, err
+	}
+	err = to.transact(func() error {
+		for _, table := range tables {
+			if err := copyRows(to, from, table); err != nil {
+				return err
+			}
+		}
+		if err := mend(to); err != nil {
+			return err
+		}
+		return to.get(&kept, `SELECT count(*) FROM conversations`)
+	})
+	return kept, err
+}
+
+// copyRows reads on past a damaged page, in strides that grow until it is clear.
+func copyRows(to, from *conn, table string) error {
+	var after int64
+	var writeErr error
+	for stride := int64(1); stride < 1<<40; stride += 1 + stride/8 {
+		readErr := from.each(func(r *sql.Rows) error {
+			columns, _ := r.Columns() // fails only once the rows are closed
+			values, targets := make([]any, len(columns)-1), []any{&after}
+			for i := range values {
+				targets = append(targets, &values[i])
+			}
+			if err := r.Scan(targets...); err != nil {
+				return err
+			}
+			stride = 0
+			writeErr = to.exec(fmt.Sprintf(`INSERT OR IGNORE INTO %q VALUES (?%s)`, table, strings.Repeat(", ?", len(values)-1)), values...)
+			return writeErr
+		}, fmt.Sprintf(`SELECT rowid, * FROM %q WHERE rowid > ? ORDER BY rowid`, table), after)
+		if writeErr != nil || !isDamage(readErr) {
+			break
+		}
+		after += max(stride, 1)
+	}
+	return writeErr
+}
+
+// mend drops the messages that no longer decode, and gives those whose
+// conversation was lost a new one.
+func mend(c *conn) error {
+	var bad []int64
+	err := c.each(func(r *sql.Rows) error {
+		var id int64
+		var body sql.RawBytes
+		if err := r.Scan(&id, &body); err != nil {
+			return err
+		}
+		if _, err := decode(body); err != nil {
+			bad = append(bad, id)
+		}
+		return nil
+	}, `SELECT id, CAST(body AS BLOB) FROM messages`)
+	for _, id := range bad {
+		err = errors.Join(err, c.exec(`DELETE FROM messages WHERE id = ?`, id))
+	}
+	return errors.Join(err, c.script(`
+		INSERT OR IGNORE INTO conversations
+			SELECT conversation, '', '(recovered)', '', '', 0, min(time), max(time) FROM messages GROUP BY conversation;
+		UPDATE conversations SET messages = (
+			SELECT count(*) FROM messages WHERE conversation = conversations.id AND role <> 'system' AND NOT carried)`))
+}
