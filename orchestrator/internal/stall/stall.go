@@ -44,9 +44,9 @@ type Detector struct {
 	// idle counts the replies in a row that neither acted nor answered.
 	idle   int
 	looped bool
-	// warned is set from a reset until the repeats end.
-	warned       bool
-	fileFailures int
+	// warned is set from a reset until the repeats end; resets counts them.
+	warned               bool
+	resets, fileFailures int
 }
 
 // Reset forgets everything, as when the user gives new input.
@@ -80,10 +80,11 @@ func (d *Detector) Step(reply llm.Message, results []tools.Result) Finding {
 	switch {
 	case repeats < limits.StallReset:
 		d.warned = d.warned && d.calls.stuck()
+	case repeats >= limits.StallStop && d.resets > 0:
+		f.What, f.Stop = what, true
 	case !d.warned:
 		d.warned, f.What = true, what
-	case repeats >= limits.StallStop:
-		f.What, f.Stop = what, true
+		d.resets++
 	}
 	return f
 }
