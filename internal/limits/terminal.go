@@ -18,6 +18,11 @@ const (
 	ThemeWait = 80 * time.Millisecond
 	// SpinnerFrame is fast enough to look alive and slow enough to cost nothing.
 	SpinnerFrame = 100 * time.Millisecond
+	// ScreenBatch is how long events gather before the screen takes them: half
+	// a frame. ScreenBacklog of them make the agent wait, which bounds both memory
+	// and the time for which a key goes unread.
+	ScreenBatch   = 8 * time.Millisecond
+	ScreenBacklog = 512
 	// LongTurn is when people have looked away, and want a bell.
 	LongTurn = 15 * time.Second
 

@@ -2,12 +2,15 @@ package transcript
 
 import (
 	"cmp"
+	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/charmbracelet/x/ansi"
 
 	"github.com/mentask-go/mentask/internal/limits"
 	"github.com/mentask-go/mentask/internal/termtext"
+	"github.com/mentask-go/mentask/internal/tui/theme"
 	"github.com/mentask-go/mentask/trust"
 )
 
@@ -35,7 +38,13 @@ func (t *Transcript) Subject(q trust.Question) (rest []string) {
 	if len(rows) > limits.SubjectLines && !t.Plain {
 		rows, rest = rows[:limits.SubjectLines], rows[limits.SubjectLines:]
 	}
-	t.Print(append([]string{head}, rows...)...)
+	if len(rest) > 0 {
+		rows = append(slices.Clip(rows), t.Theme.Warn.Render("  … and "+Count(len(rest), "more line")))
+	} else if len(rows) > limits.DiffLines {
+		// The start may have scrolled out of sight.
+		rows = append(rows, t.Theme.Warn.Render("  ↑ "+Count(len(rows), "line")+" in all"))
+	}
+	t.Print(slices.Concat([]string{head}, rows, t.termRows(q))...)
 	return rest
 }
 
@@ -59,11 +68,12 @@ func (t *Transcript) subjectRows(a trust.Access) []string {
 	return rows
 }
 
-// Terms lists what a yes would grant, beyond what [Transcript.Subject] printed.
-func Terms(q trust.Question) (terms [][2]string) {
+// termRows say what else a yes would grant, and why the gate asks.
+func (t *Transcript) termRows(q trust.Question) (rows []string) {
 	add := func(label string, values ...string) {
 		if text := strings.Join(values, ", "); text != "" {
-			terms = append(terms, [2]string{label, strings.ReplaceAll(termtext.Reveal(text), "\n", "‹0A›")})
+			label = t.Theme.Dim.Render(fmt.Sprintf("  %-9s", label))
+			rows = append(rows, theme.Hang(label, strings.Repeat(" ", 11), termtext.Reveal(text), t.Width-1)...)
 		}
 	}
 	a := q.Access
@@ -75,11 +85,8 @@ func Terms(q trust.Question) (terms [][2]string) {
 		add("writes", a.Writes...)
 	}
 	add("reaches", a.Hosts...)
-	if q.TrustFolder {
-		add("trusts", "this folder, which forging needs")
-	}
 	add("why", q.Reason)
-	return terms
+	return rows
 }
 
 // barred puts a bar before every row on screen, so that no line of a subject can

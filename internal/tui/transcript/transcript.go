@@ -167,6 +167,8 @@ func (t *Transcript) notice(e event.Event) {
 	case "error":
 		t.endReply()
 		t.Error(e.Text)
+	case "steer":
+		t.User(e.Text)
 	case "plugin", "handoff":
 		t.Note(e.Text)
 	default:
@@ -179,15 +181,8 @@ func (t *Transcript) done(reason string) {
 	for len(t.running) > 0 {
 		t.finish(event.Event{ID: t.running[0].id, Content: "did not finish", IsError: true})
 	}
-	switch reason {
-	case "interrupted":
+	if reason == "interrupted" {
 		t.Warn("Interrupted.")
-	case "stalled":
-		t.Warn("Stopped: the model was going round in circles. Give it a hint, or try /model.")
-	case "max_steps":
-		t.Warn(`Stopped at the step limit. Say "go on" to continue.`)
-	case "max_cost":
-		t.Warn("Stopped at the cost limit. Start again with --continue and a higher --max-cost.")
 	}
 }
 
