@@ -29,8 +29,10 @@ type Call struct {
 	// Emit receives the call's events, possibly from several goroutines.
 	// Inside a tool it is never nil.
 	Emit func(event.Event)
-	// Grant is set by the registry before the tool runs.
-	Grant trust.Grant
+	// Access is what the gate judged and Grant its terms. The registry sets
+	// both before the tool runs.
+	Access trust.Access
+	Grant  trust.Grant
 
 	registry *Registry
 	depth    int
@@ -118,6 +120,7 @@ func (r *Registry) checkAndRun(ctx context.Context, tool Tool, call *Call) Resul
 	if err != nil {
 		return failure(err)
 	}
+	call.Access = access
 	if r.opts.Gate == nil {
 		return refusal("refused: the registry has no gate")
 	}
