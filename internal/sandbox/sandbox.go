@@ -15,8 +15,8 @@ import (
 // Options configure a [Sandbox].
 type Options struct {
 	Dirs paths.Dirs
-	// Denied returns the globs of the read(…) deny rules now in force. It may be nil.
-	Denied func() []string
+	// Secrets returns the secret paths now in force. Nil means the built-in ones.
+	Secrets func() paths.Secrets
 }
 
 // Policy says what a process may do. The zero value can only compute.

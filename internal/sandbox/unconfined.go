@@ -45,3 +45,12 @@ func (p *Process) Refresh() error { return nil }
 
 // Sweep sets aside the protected paths that appeared since the last refresh.
 func (p *Process) Sweep() error { return nil }
+
+// Detach says that a command goes on in the background.
+func (p *Process) Detach() {}
+
+// Confined reports whether the kernel enforces any of the policy.
+func (p *Process) Confined() bool { return false }
+
+// Repositories lists the folders of the workspace that hold a .git.
+func (s *Sandbox) Repositories() []string { return nil }

@@ -1,0 +1,145 @@
+package shelltool
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/mentask-go/mentask/internal/limits"
+	"github.com/mentask-go/mentask/internal/termtext"
+	"github.com/mentask-go/mentask/tools"
+)
+
+// job is a command that outlasted its call. It is forgotten once the model has
+// been told that it ended.
+type job struct {
+	*command
+	id      int
+	session string
+	started time.Time
+	expired atomic.Bool
+}
+
+func (j *job) stopAfter(limit time.Duration) {
+	select {
+	case <-j.ended:
+	case <-time.After(limit):
+		j.expired.Store(true)
+		j.stop()
+	}
+}
+
+type jobs struct {
+	mu   sync.Mutex
+	all  []*job
+	last int
+}
+
+func (js *jobs) add(session string, c *command) *job {
+	if c.confined != nil {
+		c.confined.Detach()
+	}
+	js.mu.Lock()
+	defer js.mu.Unlock()
+	js.last++
+	j := &job{command: c, id: js.last, session: session, started: time.Now()}
+	js.all = append(js.all, j)
+	return j
+}
+
+func (js *jobs) of(session string) []*job {
+	js.mu.Lock()
+	defer js.mu.Unlock()
+	return slices.DeleteFunc(slices.Clone(js.all), func(j *job) bool { return j.session != session })
+}
+
+// full first makes room by forgetting the oldest job that has ended.
+func (js *jobs) full(session string) bool {
+	own := js.of(session)
+	if len(own) < limits.Jobs {
+		return false
+	}
+	i := slices.IndexFunc(own, (*job).hasEnded)
+	if i >= 0 {
+		js.forget(own[i])
+	}
+	return i < 0
+}
+
+func (js *jobs) forget(j *job) {
+	js.mu.Lock()
+	defer js.mu.Unlock()
+	js.all = slices.DeleteFunc(js.all, func(other *job) bool { return other == j })
+}
+
+// stop stops and forgets the chosen jobs, side by side.
+func (js *jobs) stop(chosen func(*job) bool) {
+	var wg sync.WaitGroup
+	defer wg.Wait()
+	js.mu.Lock()
+	defer js.mu.Unlock()
+	js.all = slices.DeleteFunc(js.all, func(j *job) bool {
+		if chosen(j) {
+			wg.Go(j.stop)
+			return true
+		}
+		return false
+	})
+}
+
+type jobInput struct {
+	Action  string  `json:"action" jsonschema:"list, read, wait or stop"`
+	ID      int     `json:"id,omitempty"`
+	Timeout float64 `json:"timeout,omitempty" jsonschema:"seconds to wait, default 120"`
+}
+
+func (s *Shell) job(ctx context.Context, call *tools.Call, in jobInput) (tools.Result, error) {
+	own := s.jobs.of(call.Session)
+	i := slices.IndexFunc(own, func(j *job) bool { return j.id == in.ID || in.ID == 0 && len(own) == 1 })
+	switch {
+	case in.Action == "list":
+		return tools.Result{Content: list(own)}, nil
+	case in.Action != "read" && in.Action != "wait" && in.Action != "stop":
+		return tools.Result{}, fmt.Errorf("there is no action %q; use list, read, wait or stop", in.Action)
+	case in.Timeout < 0:
+		return tools.Result{}, errNegativeTimeout
+	case i < 0:
+		return tools.Result{}, fmt.Errorf("there is no job %d; give the id of one of these:\n%s", in.ID, list(own))
+	}
+	j := own[i]
+	if in.Action == "stop" && !j.hasEnded() {
+		j.stop()
+		s.jobs.forget(j)
+		return withNote(j.report(), fmt.Sprintf("job %d was stopped", j.id)), nil
+	}
+	if in.Action == "wait" && j.await(ctx, call, j.ended, timeLimit(in.Timeout)) == cancelled {
+		return failedWith(j.report(), fmt.Sprintf("interrupted; job %d is still running", j.id)), nil
+	}
+	if !j.hasEnded() {
+		return withNote(j.report(), fmt.Sprintf("job %d is still running", j.id)), nil
+	}
+	s.jobs.forget(j)
+	if j.expired.Load() {
+		return failedWith(j.report(), fmt.Sprintf("job %d timed out and was stopped", j.id)), nil
+	}
+	return withNote(j.result(), fmt.Sprintf("job %d has ended", j.id)), nil
+}
+
+func list(own []*job) string {
+	if len(own) == 0 {
+		return "(no jobs)"
+	}
+	var b strings.Builder
+	for _, j := range own {
+		state := fmt.Sprintf("running for %v", time.Since(j.started).Round(time.Second))
+		if j.hasEnded() {
+			state = "ended with " + j.Wait().String()
+		}
+		fmt.Fprintf(&b, "job %d, %s: %.100s\n", j.id, state, termtext.Line(j.line))
+	}
+	return b.String()
+}

@@ -1,0 +1,177 @@
+// Package shelltool offers run_shell_command and job. It holds no permission
+// logic: it states the command, and runs it on the terms that the gate grants.
+package shelltool
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/mentask-go/mentask/internal/limits"
+	"github.com/mentask-go/mentask/internal/paths"
+	"github.com/mentask-go/mentask/internal/sandbox"
+	"github.com/mentask-go/mentask/tools"
+	"github.com/mentask-go/mentask/trust"
+)
+
+// Options configure a [Shell].
+type Options struct {
+	Dirs    paths.Dirs
+	Sandbox *sandbox.Sandbox
+	// Env is the environment of commands, already without provider keys.
+	Env []string
+	// Scrub removes secret values from text. It may be nil.
+	Scrub func(string) string
+}
+
+// Shell runs the commands of one agent. It is safe for concurrent use.
+type Shell struct {
+	opts    Options
+	env     func() []string
+	program func() string
+	// saveLimit is a field so that a test can reach it.
+	saveLimit int
+	jobs      jobs
+}
+
+// New returns a shell, which must be closed.
+func New(opts Options) *Shell {
+	if opts.Scrub == nil {
+		opts.Scrub = func(text string) string { return text }
+	}
+	return &Shell{
+		opts:      opts,
+		env:       sync.OnceValue(func() []string { return unattended(opts.Env, opts.Dirs.Workspace) }),
+		program:   sync.OnceValue(func() string { return findShell(opts.Env, opts.Dirs.Workspace) }),
+		saveLimit: limits.SavedOutputBytes,
+	}
+}
+
+// Tools returns run_shell_command and job.
+func (s *Shell) Tools() []tools.Tool {
+	return []tools.Tool{
+		tools.New("run_shell_command",
+			"Run a bash command in the workspace root: a fresh shell each time, with no input or terminal.",
+			commandAccess, s.run),
+		tools.New("job", "List background jobs, or read the new output of one, wait for it or stop it.",
+			func(context.Context, *tools.Call, jobInput) (trust.Access, error) { return trust.Access{}, nil }, s.job),
+	}
+}
+
+// End stops the jobs of a conversation or a delegate that is over.
+func (s *Shell) End(session string) {
+	s.jobs.stop(func(j *job) bool { return j.session == session })
+}
+
+// Close stops all jobs.
+func (s *Shell) Close() error {
+	s.jobs.stop(func(*job) bool { return true })
+	return nil
+}
+
+type commandInput struct {
+	Command     string  `json:"command"`
+	Timeout     float64 `json:"timeout,omitempty" jsonschema:"seconds, default 120"`
+	Background  bool    `json:"background,omitempty" jsonschema:"run as a job"`
+	Unsandboxed bool    `json:"unsandboxed,omitempty" jsonschema:"ask to leave the sandbox: for the network, or git commands that write"`
+}
+
+func commandAccess(_ context.Context, _ *tools.Call, in commandInput) (trust.Access, error) {
+	var err error
+	switch {
+	case strings.TrimSpace(in.Command) == "":
+		err = errors.New("the command is empty")
+	case strings.Contains(in.Command, "\x00"):
+		err = errors.New(`the command holds a NUL byte, which a shell cannot take; write printf '\0' instead`)
+	case len(in.Command) > limits.CommandBytes:
+		err = fmt.Errorf("the command has %d bytes and the limit is %d; put the text in a file with write_file and run that", len(in.Command), limits.CommandBytes)
+	case in.Timeout < 0:
+		err = errNegativeTimeout
+	}
+	return trust.Access{Command: in.Command, Unsandboxed: in.Unsandboxed}, err
+}
+
+var errNegativeTimeout = errors.New("the timeout is negative; give it in seconds, or leave it out")
+
+func timeLimit(seconds float64) time.Duration {
+	if seconds == 0 {
+		return limits.CommandTimeout
+	}
+	return time.Duration(min(seconds, limits.CommandTimeoutMax.Seconds()) * float64(time.Second))
+}
+
+func (s *Shell) run(ctx context.Context, call *tools.Call, in commandInput) (tools.Result, error) {
+	if in.Background && s.jobs.full(call.Session) {
+		return tools.Result{}, fmt.Errorf("there are %d jobs already; stop one with the job tool first", limits.Jobs)
+	}
+	env := s.env()
+	if call.Grant.ReadOnly {
+		var err error
+		if env, err = s.disarmGit(ctx, in.Command, call.Grant); err != nil {
+			return tools.Result{}, err
+		}
+	}
+	c, err := s.start(in.Command, env, call.Grant)
+	if err != nil {
+		return tools.Result{}, err
+	}
+	if in.Background {
+		return s.inBackground(ctx, call, c, in.Timeout), nil
+	}
+	return s.inForeground(ctx, call, c, timeLimit(in.Timeout)), nil
+}
+
+func (s *Shell) inForeground(ctx context.Context, call *tools.Call, c *command, limit time.Duration) tools.Result {
+	switch c.await(ctx, call, c.Done(), limit) {
+	case cancelled:
+		return c.abort("interrupted: the command was stopped before it finished")
+	case timedOut:
+		return c.abort(fmt.Sprintf("timed out after %v and was stopped; give a longer timeout, or set background", limit))
+	}
+	if c.settle() {
+		return c.result()
+	}
+	if s.jobs.full(call.Session) {
+		c.stop()
+		return withNote(c.result(), "it left processes behind, which were stopped: there are too many jobs")
+	}
+	res := c.result()
+	return withNote(res, fmt.Sprintf("it left processes running, as job %d", s.jobs.add(call.Session, c).id))
+}
+
+func (s *Shell) inBackground(ctx context.Context, call *tools.Call, c *command, timeout float64) tools.Result {
+	switch c.await(ctx, call, c.ended, limits.JobSettle) {
+	case cancelled:
+		return c.abort("interrupted: the command was stopped before it finished")
+	case finished:
+		return c.result()
+	}
+	res := c.report()
+	j := s.jobs.add(call.Session, c)
+	if timeout == 0 {
+		return withNote(res, fmt.Sprintf("running as job %d", j.id))
+	}
+	limit := timeLimit(timeout)
+	go j.stopAfter(limit)
+	return withNote(res, fmt.Sprintf("running as job %d, for at most %v", j.id, limit))
+}
+
+// withNote adds a line of ours, in brackets to set it apart from the command's.
+func withNote(res tools.Result, note string) tools.Result {
+	if note == "" {
+		return res
+	}
+	if res.Content != "" && !strings.HasSuffix(res.Content, "\n") {
+		res.Content += "\n"
+	}
+	res.Content += "[" + note + "]"
+	return res
+}
+
+func failedWith(res tools.Result, note string) tools.Result {
+	res.IsError = true
+	return withNote(res, note)
+}

@@ -1,0 +1,265 @@
+package helper
+
+import (
+	"encoding/binary"
+	"errors"
+	"os"
+	"runtime"
+	"strconv"
+	"sync"
+	"syscall"
+
+	"golang.org/x/sys/unix"
+)
+
+const processName = "mentask-sandbox"
+
+func init() {
+	if len(os.Args) == 4 && os.Args[0] == processName {
+		serve(Config{Namespaces: os.Args[1] == "true", Landlock: int(number(os.Args[2])), Temp: os.Args[3]})
+		syscall.Exit(0)
+	}
+}
+
+type server struct {
+	Config
+	// network is the namespace that holds the sandbox's loopback.
+	network int
+
+	// mu is held from a fork until its reply is sent: the kernel can translate
+	// a pid only while the process has not been reaped.
+	mu      sync.Mutex
+	reports map[int]int // by pid, where to write its wait status
+	started chan struct{}
+}
+
+// serve answers requests on standard input until mentask closes it, or dies.
+func serve(config Config) {
+	const socket = 0
+	s := &server{Config: config, reports: map[int]int{}, started: make(chan struct{}, 1)}
+	if !s.Namespaces {
+		defer os.RemoveAll(s.Temp)
+	}
+	if err := s.setUp(); send(socket, replyTo(err)) != nil || err != nil {
+		return
+	}
+	go s.reap()
+	for {
+		m, err := receive(socket)
+		if err != nil || s.answer(socket, m) != nil {
+			return
+		}
+	}
+}
+
+func replyTo(err error) message {
+	if err != nil {
+		return message{words: []string{err.Error()}}
+	}
+	return message{words: []string{""}}
+}
+
+func (s *server) setUp() error {
+	_ = os.WriteFile("/proc/self/comm", []byte(processName), 0) // only for ps
+	unix.CloseOnExec(0)
+	// A descriptor that mentask inherited could be a way out.
+	_ = unix.CloseRange(3, ^uint(0)>>32, unix.CLOSE_RANGE_CLOEXEC) // as old as Landlock, but a container may filter it
+	if s.Namespaces {
+		if err := setUpMounts(); err != nil {
+			return err
+		}
+		if err := onSpareThread(s.setUpNetwork); err != nil {
+			return err
+		}
+	}
+	// For a moment a thread of ours is confined just like its child, which could
+	// then trace it and so reach the memory of the threads that are not.
+	if err := unix.Prctl(unix.PR_SET_DUMPABLE, 0, 0, 0, 0); err != nil {
+		return failed("prctl", "", err)
+	}
+	// A trial, so that the sandbox is never reported as working when it is not.
+	return onSpareThread(func() error { return s.restrict(&Request{}) })
+}
+
+func (s *server) setUpNetwork() error {
+	if err := unix.Unshare(unix.CLONE_NEWNET); err != nil {
+		return failed("make a network namespace", "", err)
+	}
+	socket, err := unix.Socket(unix.AF_INET, unix.SOCK_DGRAM|unix.SOCK_CLOEXEC, 0)
+	if err != nil {
+		return failed("socket", "", err)
+	}
+	defer unix.Close(socket)
+	lo, err := unix.NewIfreq("lo")
+	if err != nil {
+		return err
+	}
+	lo.SetUint16(unix.IFF_UP | unix.IFF_LOOPBACK | unix.IFF_RUNNING)
+	if err := unix.IoctlIfreq(socket, unix.SIOCSIFFLAGS, lo); err != nil {
+		return failed("bring up", "lo", err)
+	}
+	s.network, err = openNamespace("net")
+	return err
+}
+
+func openNamespace(kind string) (int, error) {
+	fd, err := unix.Open("/proc/thread-self/ns/"+kind, unix.O_RDONLY|unix.O_CLOEXEC, 0)
+	return fd, failed("open namespace", kind, err)
+}
+
+func (s *server) answer(socket int, m message) error {
+	r := decode(m.words)
+	if r.Flags&refresh != 0 {
+		defer closeAll(m.fds...)
+		return send(socket, replyTo(onSpareThread(func() error { return coverIn(m.fds[0], r) })))
+	}
+	report, files := m.fds[0], m.fds[1:]
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	var reply message
+	err := onSpareThread(func() error { return s.spawn(r, files, &reply) })
+	closeAll(files...)
+	defer closeAll(reply.fds...)
+	if err != nil {
+		unix.Close(report)
+		return send(socket, replyTo(err))
+	}
+	s.reports[reply.pid] = report
+	select {
+	case s.started <- struct{}{}:
+	default:
+	}
+	reply.words = []string{"", strconv.Itoa(reply.pid)}
+	if !s.Namespaces {
+		reply.pid = 0 // naming another process takes a capability, and there is nothing to translate
+	}
+	return send(socket, reply)
+}
+
+// spawn confines the calling thread and forks from it.
+func (s *server) spawn(r *Request, files []int, reply *message) error {
+	attr := &syscall.ProcAttr{Dir: r.Dir, Env: r.Env, Sys: &syscall.SysProcAttr{Setsid: true}}
+	for _, fd := range files {
+		attr.Files = append(attr.Files, uintptr(fd))
+	}
+	if s.Namespaces {
+		if err := s.enterNamespaces(r); err != nil {
+			return err
+		}
+		mounts, err := openNamespace("mnt")
+		if err != nil {
+			return err
+		}
+		reply.fds = []int{mounts}
+		if r.Flags&Alone != 0 {
+			attr.Sys.Cloneflags = unix.CLONE_NEWPID
+		}
+	}
+	if err := s.restrict(r); err != nil {
+		return err
+	}
+	pid, err := syscall.ForkExec(r.Path, r.Args, attr)
+	if err != nil {
+		return failed("start", r.Path, err)
+	}
+	reply.pid = pid
+	if r.Memory > 0 {
+		// RLIMIT_AS would count the gigabyte that Go's runtime only reserves. The
+		// call fails if the limit is lower already, or if the process has ended.
+		_ = unix.Prlimit(pid, unix.RLIMIT_DATA, &unix.Rlimit{Cur: uint64(r.Memory), Max: uint64(r.Memory)}, nil)
+	}
+	return nil
+}
+
+func (s *server) enterNamespaces(r *Request) error {
+	if err := unix.Unshare(unix.CLONE_NEWNS); err != nil {
+		return failed("make a mount namespace", "", err)
+	}
+	if r.Flags&HostNetwork == 0 {
+		if err := unix.Setns(s.network, unix.CLONE_NEWNET); err != nil {
+			return failed("enter the network namespace", "", err)
+		}
+	}
+	return arrangeMounts(r)
+}
+
+// restrict takes from the calling thread, for good, all that r does not grant.
+func (s *server) restrict(r *Request) error {
+	if err := unix.Prctl(unix.PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0); err != nil {
+		return failed("prctl", "", err)
+	}
+	if err := s.landlock(r); err != nil {
+		return err
+	}
+	if err := s.seccomp(r); err != nil {
+		return err
+	}
+	return dropCapabilities(s.Namespaces && r.Flags&Alone != 0)
+}
+
+// dropCapabilities leaves root its say over the files of other users, which
+// mounts and Landlock still bound. CAP_SYS_ADMIN can be kept for the fork: exec
+// takes it away, since it is in neither the inheritable nor the bounding set.
+func dropCapabilities(keepAdmin bool) error {
+	header := unix.CapUserHeader{Version: unix.LINUX_CAPABILITY_VERSION_3}
+	var sets [2]unix.CapUserData
+	if err := unix.Capget(&header, &sets[0]); err != nil {
+		return failed("capget", "", err)
+	}
+	var keep uint32
+	if unix.Geteuid() == 0 {
+		keep = 1<<unix.CAP_CHOWN | 1<<unix.CAP_DAC_OVERRIDE | 1<<unix.CAP_FOWNER | 1<<unix.CAP_FSETID
+	}
+	if keepAdmin {
+		if err := unix.Prctl(unix.PR_CAPBSET_DROP, unix.CAP_SYS_ADMIN, 0, 0, 0); err != nil {
+			return failed("prctl", "", err)
+		}
+		keep |= 1 << unix.CAP_SYS_ADMIN
+	}
+	keep &= sets[0].Permitted
+	sets = [2]unix.CapUserData{{Effective: keep, Permitted: keep}}
+	return failed("capset", "", unix.Capset(&header, &sets[0]))
+}
+
+// reap reports how each child ended, and clears away the orphans that come to
+// the first process of a namespace.
+func (s *server) reap() {
+	for {
+		var info unix.Siginfo
+		if err := unix.Waitid(unix.P_ALL, 0, &info, unix.WEXITED|unix.WNOWAIT, nil); errors.Is(err, unix.ECHILD) {
+			<-s.started
+			continue
+		}
+		s.mu.Lock()
+		var status unix.WaitStatus
+		pid, _ := unix.Wait4(-1, &status, unix.WNOHANG, nil) // a failed fork has reaped its own child
+		if report, ok := s.reports[pid]; ok {
+			_, _ = unix.Write(report, binary.NativeEndian.AppendUint32(nil, uint32(status))) // nobody may be waiting
+			unix.Close(report)
+			delete(s.reports, pid)
+		}
+		s.mu.Unlock()
+	}
+}
+
+// onSpareThread runs f on a thread that ends with it. That is never the main
+// thread, to which init is locked.
+func onSpareThread(f func() error) error {
+	done := make(chan error)
+	go func() {
+		runtime.LockOSThread()
+		done <- f()
+	}()
+	return <-done
+}
+
+// failed describes err, and is nil if err is.
+func failed(what, path string, err error) error {
+	switch {
+	case err == nil:
+		return nil
+	case path == "":
+		return os.NewSyscallError(what, err)
+	}
+	return &os.PathError{Op: what, Path: path, Err: err}
+}
