@@ -31,6 +31,7 @@ type Registry struct {
 	sources []*source
 	byName  map[string]*entry
 	hooks   []Hook
+	version uint64
 }
 
 // source is what one owner contributes.
@@ -68,7 +69,15 @@ func (r *Registry) Set(owner string, tools []Tool, hooks []Hook) {
 	} else {
 		r.sources = append(r.sources, s)
 	}
+	r.version++
 	r.index()
+}
+
+// Version grows with each [Registry.Set], so that a change is cheap to notice.
+func (r *Registry) Version() uint64 {
+	r.mu.RLock()
+	defer r.mu.RUnlock()
+	return r.version
 }
 
 func (r *Registry) index() {

@@ -1,0 +1,84 @@
+// Package delegate runs a sub-agent with a fresh context. Its calls pass the
+// same gate as its parent's, so it never has wider rights.
+package delegate
+
+import (
+	"cmp"
+	"context"
+	"embed"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/mentask-go/mentask/event"
+	"github.com/mentask-go/mentask/tools"
+	"github.com/mentask-go/mentask/trust"
+)
+
+//go:embed *.txt
+var prompts embed.FS
+
+// Job is what a sub-agent is started with.
+type Job struct {
+	// ID names its conversation, which is not stored.
+	ID           string
+	Task         string
+	Instructions string
+	ReadOnly     bool
+	// Declares reports whether a core tool is declared to it.
+	Declares func(name string) bool
+	Emit     func(event.Event)
+}
+
+type input struct {
+	Task string `json:"task" jsonschema:"complete: it sees nothing else"`
+	Kind string `json:"kind,omitempty" jsonschema:"explore (default, read-only), verify or general"`
+}
+
+// IsDelegate reports whether a call's Session is that of a sub-agent.
+func IsDelegate(session string) bool { return strings.Contains(session, "/") }
+
+// Tool returns delegate. Run answers a job and returns its last reply, also
+// when it stopped early.
+func Tool(run func(context.Context, Job) (string, error)) tools.Tool {
+	t := tools.New("delegate", "Give a task to a sub-agent with a fresh context and get its report. Several can run at once.",
+		func(context.Context, *tools.Call, input) (trust.Access, error) { return trust.Access{}, nil },
+		func(ctx context.Context, call *tools.Call, in input) (tools.Result, error) {
+			job, err := in.job(call)
+			if err != nil {
+				return tools.Result{}, err
+			}
+			report, err := run(ctx, job)
+			if err != nil {
+				err = fmt.Errorf("the sub-agent did not finish: %w", err)
+			}
+			return tools.Result{Content: report}, err
+		})
+	t.Parallel = true
+	return t
+}
+
+func (in input) job(call *tools.Call) (Job, error) {
+	if IsDelegate(call.Session) {
+		return Job{}, errors.New("a sub-agent cannot delegate: do the task yourself")
+	}
+	kind := cmp.Or(in.Kind, "explore")
+	declared := []string{"read_file", "list_dir", "glob_find", "grep_search", "run_shell_command", "run_go", "find_tools", "call_tool", "skill"}
+	switch kind {
+	case "explore":
+	case "verify":
+		declared = append(declared, "job")
+	case "general":
+		declared = append(declared, "job", "write_file", "edit_file", "web_fetch")
+	default:
+		return Job{}, fmt.Errorf("there is no kind %q: use explore, verify or general", in.Kind)
+	}
+	common, _ := prompts.ReadFile("common.txt")
+	own, _ := prompts.ReadFile(kind + ".txt")
+	return Job{
+		ID: call.Session + "/" + call.ID, Task: in.Task, Instructions: string(common) + string(own),
+		ReadOnly: call.ReadOnly || kind == "explore", Emit: call.EmitInside,
+		Declares: func(name string) bool { return slices.Contains(declared, name) },
+	}, nil
+}

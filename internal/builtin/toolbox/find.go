@@ -1,0 +1,68 @@
+package toolbox
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/mentask-go/mentask/internal/limits"
+	"github.com/mentask-go/mentask/internal/store"
+	"github.com/mentask-go/mentask/tools"
+	"github.com/mentask-go/mentask/trust"
+)
+
+type findInput struct {
+	Query string `json:"query"`
+}
+
+// Tools returns find_tools.
+func (b *Toolbox) Tools() []tools.Tool {
+	find := tools.New("find_tools", "Search all tools, skills and project notes by keywords.",
+		func(context.Context, *tools.Call, findInput) (trust.Access, error) { return trust.Access{}, nil },
+		b.find)
+	find.Parallel = true
+	return []tools.Tool{find}
+}
+
+func (b *Toolbox) find(ctx context.Context, _ *tools.Call, in findInput) (tools.Result, error) {
+	all := b.byUsefulness(ctx, b.opts.Registry.Tools())
+	docs := make([]store.Document, len(all))
+	for i, t := range all {
+		docs[i] = store.Document{Title: t.Name, Body: t.Description}
+	}
+	if b.opts.Knowledge != nil {
+		docs = append(docs, b.opts.Knowledge()...)
+	}
+	found, err := store.Rank(docs, in.Query, limits.FoundTools)
+	if err != nil {
+		return tools.Result{}, err
+	}
+	if len(found) == 0 {
+		names := make([]string, min(len(all), 60))
+		for i := range names {
+			names[i] = all[i].Name
+		}
+		return tools.Result{Content: fmt.Sprintf("Nothing matches %q. Try other words. Of %d tools, the most used: %s.", in.Query, len(all), strings.Join(names, ", "))}, nil
+	}
+	lines := []string{"Best match first. Run a tool with `call_tool`."}
+	for _, i := range found {
+		if i < len(all) {
+			lines = append(lines, describe(all[i]))
+		} else {
+			lines = append(lines, "- "+docs[i].Title+": "+clip(docs[i].Body))
+		}
+	}
+	return tools.Result{Content: strings.Join(lines, "\n")}, nil
+}
+
+func describe(t tools.Tool) string {
+	return fmt.Sprintf("- %s: %s\n  arguments: %s", t.Name, clip(t.Description), t.Schema)
+}
+
+func clip(text string) string {
+	const most = 800
+	if text = strings.Join(strings.Fields(text), " "); len(text) > most {
+		return strings.ToValidUTF8(text[:most], "") + "…"
+	}
+	return text
+}

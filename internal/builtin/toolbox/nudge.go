@@ -1,0 +1,67 @@
+package toolbox
+
+import (
+	"crypto/sha256"
+	_ "embed" // for the suggestion
+	"encoding/hex"
+	"encoding/json"
+	"fmt"
+	"strings"
+
+	"github.com/mentask-go/mentask/event"
+	"github.com/mentask-go/mentask/internal/limits"
+)
+
+//go:embed nudge.txt
+var suggestion string
+
+// work is a command or a run_go program that the model ran.
+type work struct {
+	conversation, tool string
+	arguments          json.RawMessage
+}
+
+// Observe follows a conversation's events for work that recurs.
+func (b *Toolbox) Observe(conversation string, e event.Event) {
+	if e.Parent != "" || e.Name != "run_shell_command" && e.Name != "run_go" {
+		return
+	}
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	switch w, started := b.running[e.ID]; {
+	case e.Type == event.ToolCall:
+		b.running[e.ID] = work{conversation, e.Name, e.Arguments}
+	case e.Type == event.ToolResult && started:
+		if delete(b.running, e.ID); !e.IsError {
+			b.done = append(b.done, w)
+		}
+	}
+}
+
+// nudge weighs the work done since the last request. The very same call counts
+// once in a conversation: running it again is checking, not a new job.
+func (b *Toolbox) nudge() (text string) {
+	done := b.done
+	b.done = nil
+	for _, w := range done {
+		var args struct{ Command, Source string }
+		_ = json.Unmarshal(w.arguments, &args) // they passed the tool's schema
+		shape, what := commandShape(args.Command), "A command like "+fmt.Sprintf("%.120q", args.Command)
+		if w.tool == "run_go" {
+			shape, what = programShape(args.Source), "A `run_go` program like the last one"
+		}
+		if shape == "" || b.opts.CanForge != nil && !b.opts.CanForge() {
+			continue
+		}
+		// A failing store is reported when the step is saved.
+		if recurs, _ := b.opts.Store.Recurs(digest(shape), digest(w.conversation+string(w.arguments))); recurs {
+			text = fmt.Sprintf("%s has now run %d times in this workspace. %s", what, limits.Recurrences, strings.TrimSpace(suggestion))
+		}
+	}
+	return text
+}
+
+func digest(text string) string {
+	sum := sha256.Sum256([]byte(text))
+	return hex.EncodeToString(sum[:12])
+}
