@@ -1,0 +1,64 @@
+package limits
+
+import "time"
+
+// Bounds on talking to a model.
+const (
+	// FirstToken is how long a service may queue and think before it says
+	// anything. DeepSeek holds a request for up to ten minutes.
+	FirstToken = 10 * time.Minute
+	// StreamIdle is how long a started reply may be silent. Reasoning models
+	// pause between the items of one reply.
+	StreamIdle = 3 * time.Minute
+	// LocalFirstToken lets a laptop load a model and read a long prompt.
+	LocalFirstToken = 20 * time.Minute
+	// LocalStreamIdle is long because Ollama sends nothing while the model
+	// writes a tool call.
+	LocalStreamIdle = 10 * time.Minute
+	// Dial bounds connecting, so that a dead route fails long before FirstToken.
+	Dial = 15 * time.Second
+	// LocalProbe bounds each question to a server that may not be there.
+	LocalProbe = 3 * time.Second
+	// ModelList bounds asking a service for its models.
+	ModelList = 15 * time.Second
+	// StreamDrain is how long the end of a finished stream is awaited in the
+	// background, so that its connection can be used again.
+	StreamDrain = time.Second
+
+	// ReplyBytes stops a server that streams for ever. The longest replies,
+	// 128,000 tokens at one a chunk, take about 40 MB on the wire.
+	ReplyBytes = 128 << 20
+	// AnswerBytes caps an answer that is not a stream. OpenRouter's model list,
+	// the largest, is about 1 MB.
+	AnswerBytes = 16 << 20
+	// ErrorBytes is how much of a server's complaint is shown; proxies answer
+	// with whole web pages.
+	ErrorBytes = 600
+
+	// DeclaredTools is the most that Chat Completions accepts, and the lowest
+	// such limit among the services.
+	DeclaredTools = 128
+	// SchemaNodes bounds a schema whose references are written out, which can
+	// grow exponentially.
+	SchemaNodes = 5000
+
+	// OllamaWindow is the context that Ollama is asked for when it has less
+	// loaded: its default of 4,096 tokens does not hold one large tool result.
+	OllamaWindow = 32_768
+	// ReplyTokens caps a reply where the service insists on a cap. It leaves room
+	// for thinking and a large file, and every current Claude model accepts it.
+	ReplyTokens = 32_000
+)
+
+// Bounds on secrets.
+const (
+	// SecretMinBytes is the shortest value that is scrubbed. Shorter ones are
+	// placeholders, and masking them would mangle ordinary text.
+	SecretMinBytes = 8
+	// GuessedSecretMinBytes is the same for a variable that is secret only by its
+	// name, so that DB_PASSWORD=postgres does not mask every "postgres".
+	GuessedSecretMinBytes = 16
+	// Keyring leaves time to type the keyring's password, and stops a keyring
+	// that will never answer from hanging the program.
+	Keyring = 30 * time.Second
+)

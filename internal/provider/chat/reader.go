@@ -1,0 +1,230 @@
+package chat
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/mentask-go/mentask/internal/provider/wire"
+	"github.com/mentask-go/mentask/llm"
+)
+
+type chunk struct {
+	Choices []struct {
+		Delta *delta `json:"delta"`
+		// Message comes from a server that ignores "stream".
+		Message      *delta          `json:"message"`
+		FinishReason string          `json:"finish_reason"`
+		Error        json.RawMessage `json:"error"`
+	} `json:"choices"`
+	Usage *struct {
+		Prompt     int      `json:"prompt_tokens"`
+		Completion int      `json:"completion_tokens"`
+		CacheHit   int      `json:"prompt_cache_hit_tokens"`
+		Cost       *float64 `json:"cost"`
+		Details    struct {
+			Cached  int `json:"cached_tokens"`
+			Written int `json:"cache_write_tokens"`
+		} `json:"prompt_tokens_details"`
+	} `json:"usage"`
+	Timings struct {
+		Cached int `json:"cache_n"`
+	} `json:"timings"`
+}
+
+type delta struct {
+	Content          string      `json:"content"`
+	Refusal          string      `json:"refusal"`
+	ReasoningContent *string     `json:"reasoning_content"`
+	Reasoning        string      `json:"reasoning"`
+	Details          []detail    `json:"reasoning_details"`
+	ToolCalls        []callDelta `json:"tool_calls"`
+}
+
+type callDelta struct {
+	Index    *int   `json:"index"`
+	ID       string `json:"id"`
+	Function struct {
+		Name string `json:"name"`
+		// Arguments is a string, but some servers send the object itself.
+		Arguments json.RawMessage `json:"arguments"`
+	} `json:"function"`
+	Extra json.RawMessage `json:"extra_content"`
+}
+
+// reader is the one decoder of chunks.
+type reader struct {
+	draft   *wire.Draft
+	calls   []*openCall
+	echo    bool
+	details []*openDetail
+}
+
+type openCall struct {
+	*wire.Call
+	index *int
+	extra json.RawMessage
+}
+
+func (r *reader) chunk(c *chunk) (last bool, err error) {
+	if u := c.Usage; u != nil {
+		r.draft.CacheWrites = u.Details.Written
+		r.draft.Usage = llm.Usage{
+			Input: u.Prompt, Output: u.Completion, Cost: u.Cost,
+			Cached: cmp.Or(u.Details.Cached, u.CacheHit, c.Timings.Cached),
+		}
+	}
+	if len(c.Choices) == 0 {
+		return false, nil
+	}
+	choice := c.Choices[0]
+	if d := cmp.Or(choice.Delta, choice.Message); d != nil {
+		r.delta(d)
+	}
+	if wire.IsSet(choice.Error) {
+		return true, wire.Classify(0, nil, choice.Error)
+	}
+	// Usage, and even an error, may follow the finish reason.
+	return false, r.finish(choice.FinishReason)
+}
+
+func (r *reader) finish(reason string) error {
+	switch reason {
+	case "":
+	case "length", "max_tokens", "model_length":
+		r.draft.Finish = wire.CutOff
+	case "content_filter":
+		return wire.Final("the service's content filter stopped the reply; rephrase the request")
+	case "error", "abort", "insufficient_system_resource":
+		return wire.Retry("the service gave up on the reply (%s)", reason)
+	default:
+		r.draft.Finish = max(r.draft.Finish, wire.Complete)
+	}
+	return nil
+}
+
+func (r *reader) delta(d *delta) {
+	reasoning := d.Reasoning
+	if d.ReasoningContent != nil {
+		r.echo, reasoning = true, cmp.Or(*d.ReasoningContent, reasoning)
+	}
+	r.draft.Think(reasoning)
+	r.draft.Say(d.Content + d.Refusal)
+	for _, part := range d.Details {
+		r.detail(part)
+	}
+	for _, part := range d.ToolCalls {
+		call := r.callFor(part)
+		call.ID, call.Name = cmp.Or(call.ID, part.ID), cmp.Or(call.Name, part.Function.Name)
+		if wire.IsSet(part.Extra) {
+			call.extra = part.Extra
+		}
+		var arguments string
+		if json.Unmarshal(part.Function.Arguments, &arguments) != nil {
+			arguments = string(part.Function.Arguments)
+		}
+		r.draft.Extend(call.Call, arguments)
+	}
+}
+
+// callFor finds the call that a fragment continues, or starts one. Servers
+// count from 1, give every call index 0, or leave out the index, the id or both.
+func (r *reader) callFor(part callDelta) *openCall {
+	for _, call := range slices.Backward(r.calls) {
+		if part.Index != nil && (call.index == nil || *call.index != *part.Index) {
+			continue
+		}
+		otherID := part.ID != "" && call.ID != "" && part.ID != call.ID
+		if part.Function.Name == "" {
+			if otherID && part.Index == nil {
+				continue
+			}
+			return call
+		}
+		otherName := call.Name != "" && call.Name != part.Function.Name
+		startsOver := json.Valid(call.Arguments) && (part.ID == "" && part.Index == nil || wire.IsSet(part.Function.Arguments))
+		if otherID || otherName || startsOver {
+			break
+		}
+		return call
+	}
+	call := &openCall{Call: r.draft.Open(part.ID, part.Function.Name), index: part.Index}
+	r.calls = append(r.calls, call)
+	return call
+}
+
+// detail is an entry of OpenRouter's reasoning_details. All its fields go back.
+type detail map[string]json.RawMessage
+
+type openDetail struct {
+	fields detail
+	text   strings.Builder
+}
+
+// textField names the field in which an entry arrives piece by piece.
+func (d detail) textField() string {
+	switch string(d["type"]) {
+	case `"reasoning.text"`:
+		return "text"
+	case `"reasoning.summary"`:
+		return "summary"
+	}
+	return ""
+}
+
+// detail joins the pieces of one entry, since a signature covers its whole text.
+func (r *reader) detail(part detail) {
+	var open *openDetail
+	if n := len(r.details); n > 0 && part.textField() != "" {
+		last := r.details[n-1]
+		if last.fields.textField() == part.textField() && bytes.Equal(last.fields["index"], part["index"]) && !wire.IsSet(last.fields["signature"]) {
+			open = last
+		}
+	}
+	if open == nil {
+		open = &openDetail{fields: detail{}}
+		r.details = append(r.details, open)
+	}
+	var text string
+	_ = json.Unmarshal(part[part.textField()], &text) // an encrypted entry has none
+	open.text.WriteString(text)
+	maps.DeleteFunc(part, func(key string, value json.RawMessage) bool { return open.fields[key] != nil && !wire.IsSet(value) })
+	maps.Copy(open.fields, part)
+}
+
+// layOut records what the server will want back, if anything.
+func (r *reader) layOut() (err error) {
+	signed := slices.ContainsFunc(r.calls, func(c *openCall) bool { return c.extra != nil })
+	if !r.echo && !signed && len(r.details) == 0 {
+		return nil
+	}
+	t := thought{Echo: r.echo}
+	if t.Details, err = r.joinedDetails(); err != nil {
+		return err
+	}
+	data, err := wire.Encode(t)
+	r.draft.Layout = []wire.Part{{Kind: wire.OpaquePart, Data: data}, {Kind: wire.TextPart}}
+	for _, call := range r.calls {
+		r.draft.Layout = append(r.draft.Layout, wire.Part{Kind: wire.CallPart, Data: call.extra})
+	}
+	return err
+}
+
+func (r *reader) joinedDetails() (data []byte, err error) {
+	if len(r.details) == 0 {
+		return nil, nil
+	}
+	list := make([]detail, len(r.details))
+	for i, d := range r.details {
+		if field := d.fields.textField(); field != "" {
+			if d.fields[field], err = wire.Encode(d.text.String()); err != nil {
+				return nil, err
+			}
+		}
+		list[i] = d.fields
+	}
+	return wire.Encode(list)
+}

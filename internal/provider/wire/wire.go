@@ -1,0 +1,94 @@
+// Package wire is what the adapters share: one HTTP transport, one reader of
+// streams, one classification of failures, and the draft of a reply.
+package wire
+
+import (
+	"bytes"
+	"context"
+	"encoding/base64"
+	"encoding/json"
+	"fmt"
+	"hash/fnv"
+	"strings"
+
+	"github.com/mentask-go/mentask/llm"
+)
+
+// Adapter speaks one service's protocol.
+type Adapter interface {
+	// Stream sends req and fills draft from the answer. It leaves timeouts,
+	// checking calls and prices to its caller.
+	Stream(ctx context.Context, req llm.Request, draft *Draft) error
+}
+
+// Endpoint is a model at a service.
+type Endpoint struct {
+	// ID is the llm.Model.ID, which tells the model's own messages from others'.
+	ID string
+	// Model is the name that the service knows.
+	Model   string
+	BaseURL string
+	Key     string
+	HTTP    *Transport
+}
+
+// Encode is json.Marshal without the HTML escapes, which inflate source code.
+func Encode(v any) ([]byte, error) {
+	var buf bytes.Buffer
+	enc := json.NewEncoder(&buf)
+	enc.SetEscapeHTML(false)
+	if err := enc.Encode(v); err != nil {
+		return nil, fmt.Errorf("encoding the request: %w", err)
+	}
+	return bytes.TrimSuffix(buf.Bytes(), []byte("\n")), nil
+}
+
+// DataURL spells an image for services that take it as a URL.
+func DataURL(img llm.Image) string {
+	return "data:" + img.MediaType + ";base64," + base64.StdEncoding.EncodeToString(img.Data)
+}
+
+// Portable returns a call's id or name in a form that every service accepts.
+// Another model, or a confused one, may have written anything there.
+func Portable(s string) string {
+	const longest = 64
+	clean := strings.Map(func(r rune) rune {
+		if r == '_' || r == '-' || '0' <= r && r <= '9' || 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' {
+			return r
+		}
+		return '_'
+	}, s)
+	if clean == s && s != "" && len(s) <= longest {
+		return s
+	}
+	sum := fnv.New32a()
+	sum.Write([]byte(s))
+	return fmt.Sprintf("%.*s_%08x", longest-9, clean, sum.Sum32())
+}
+
+// Content is a message's text for a service that refuses blank text.
+func Content(m llm.Message) string {
+	if text := m.Content(); strings.TrimSpace(text) != "" {
+		return text
+	}
+	return "(empty)"
+}
+
+// Results returns the run of tool results that starts msgs.
+func Results(msgs []llm.Message) []llm.Message {
+	n := 0
+	for n < len(msgs) && msgs[n].Role == llm.Tool {
+		n++
+	}
+	return msgs[:n]
+}
+
+// ResultImages gathers the images of tool results into a user message, for
+// services whose results hold only text. ok is false if there are none.
+func ResultImages(results []llm.Message) (m llm.Message, ok bool) {
+	for _, r := range results {
+		m.Images = append(m.Images, r.Images...)
+	}
+	m.Role, m.Text = llm.User, "The images from the tool results above:"
+	return m, len(m.Images) > 0
+}
