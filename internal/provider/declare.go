@@ -1,0 +1,74 @@
+package provider
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"sync"
+
+	"github.com/mentask-go/mentask/internal/limits"
+	"github.com/mentask-go/mentask/internal/provider/schema"
+	"github.com/mentask-go/mentask/internal/provider/wire"
+	"github.com/mentask-go/mentask/llm"
+)
+
+// declarations adapts each schema once, since every request repeats them.
+type declarations struct {
+	dialect schema.Dialect
+
+	mu      sync.Mutex
+	adapted map[string]adaptation
+}
+
+type adaptation struct {
+	schema json.RawMessage
+	err    error
+}
+
+// adapt returns the tools that the service will accept. One that it would not
+// is left out alone, since it would fail the whole request.
+func (d *declarations) adapt(specs []llm.ToolSpec, w *warnings) []llm.ToolSpec {
+	kept := make([]llm.ToolSpec, 0, len(specs))
+	for _, spec := range specs {
+		a := d.schema(spec.Schema)
+		switch {
+		case wire.Portable(spec.Name) != spec.Name || spec.Name[0]|0x20 < 'a' || spec.Name[0]|0x20 > 'z':
+			a.err = errors.New("a name must start with a letter and have at most 64 letters, digits, _ and -")
+		case len(kept) == limits.DeclaredTools:
+			a.err = fmt.Errorf("at most %d tools can be declared", limits.DeclaredTools)
+		}
+		if a.err != nil {
+			w.once(fmt.Sprintf("tool %q is not declared to the model: %v", spec.Name, a.err))
+			continue
+		}
+		spec.Schema = a.schema
+		kept = append(kept, spec)
+	}
+	return kept
+}
+
+func (d *declarations) schema(raw json.RawMessage) adaptation {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	a, ok := d.adapted[string(raw)]
+	if !ok {
+		if d.adapted == nil {
+			d.adapted = map[string]adaptation{}
+		}
+		a.schema, a.err = schema.Adapt(raw, d.dialect)
+		d.adapted[string(raw)] = a
+	}
+	return a
+}
+
+// warnings says each thing once.
+type warnings struct {
+	tell func(string)
+	told sync.Map
+}
+
+func (w *warnings) once(text string) {
+	if _, told := w.told.LoadOrStore(text, true); !told && w.tell != nil {
+		w.tell(text)
+	}
+}

@@ -1,0 +1,131 @@
+package provider
+
+import (
+	"bytes"
+	"cmp"
+	"crypto/rand"
+	"encoding/json"
+	"fmt"
+	"math/bits"
+	"slices"
+	"strings"
+
+	"github.com/mentask-go/mentask/internal/provider/textcall"
+	"github.com/mentask-go/mentask/internal/provider/wire"
+	"github.com/mentask-go/mentask/llm"
+)
+
+// message turns a finished draft into history that any service will take back.
+func (c *client) message(draft *wire.Draft, req llm.Request) (m llm.Message, err error) {
+	m = llm.Message{Role: llm.Assistant, Model: c.ID, Text: draft.Text.String(), Reasoning: draft.Reasoning.String()}
+	if c.selfHosted {
+		recoverText(&m, draft, req)
+	}
+	for i, raw := range draft.Calls {
+		call := checkCall(raw, draft.Finish == wire.CutOff && i == len(draft.Calls)-1)
+		if call.ID == "" || hasCall(m, call.ID) || slices.ContainsFunc(req.Messages, func(m llm.Message) bool { return hasCall(m, call.ID) }) {
+			call.ID = rand.Text()[:9] // Mistral's templates take nine letters and digits, no more
+		}
+		m.Calls = append(m.Calls, call)
+	}
+	if len(draft.Layout) > 0 {
+		m.Replay, err = wire.Encode(draft.Layout)
+	}
+	return m, err
+}
+
+func hasCall(m llm.Message, id string) bool {
+	return slices.ContainsFunc(m.Calls, func(c llm.Call) bool { return c.ID == id })
+}
+
+// recoverText finds the reasoning and the calls that a server left in the text.
+func recoverText(m *llm.Message, draft *wire.Draft, req llm.Request) {
+	reasoning, text := textcall.SplitThinking(m.Text)
+	m.Reasoning, m.Text = m.Reasoning+reasoning, text
+	if len(draft.Calls) > 0 {
+		return
+	}
+	var calls []llm.Call
+	m.Text, calls = textcall.Recover(text, req)
+	for _, call := range calls {
+		draft.Calls = append(draft.Calls, &wire.Call{Name: call.Name, Arguments: call.Arguments, Problem: call.Problem})
+		if len(draft.Layout) > 0 {
+			draft.Layout = append(draft.Layout, wire.Part{Kind: wire.CallPart})
+		}
+	}
+	if len(calls) > 0 && draft.Finish == wire.CutOff {
+		draft.Calls[len(calls)-1].Problem = cutOff // markup can look whole when it is not
+	}
+}
+
+const cutOff = "Nothing ran: the output limit cut this call off. Make it again with less in it; write a large file in several parts."
+
+// checkCall gives a Problem to a call that must not run. atLimit says that the
+// output limit fell in or right after it.
+func checkCall(raw *wire.Call, atLimit bool) llm.Call {
+	call := llm.Call{ID: raw.ID, Name: cmp.Or(strings.TrimSpace(raw.Name), "unknown"), Arguments: json.RawMessage("{}"), Problem: raw.Problem}
+	arguments := bytes.TrimSpace(raw.Arguments)
+	var inner string
+	if len(arguments) > 0 && arguments[0] == '"' && json.Unmarshal(arguments, &inner) == nil {
+		arguments = bytes.TrimSpace([]byte(inner)) // encoded twice
+	}
+	empty := len(arguments) == 0 || string(arguments) == "null"
+	switch {
+	case call.Problem != "":
+	case strings.TrimSpace(raw.Name) == "":
+		call.Problem = "Nothing ran: the call names no tool. Make it again."
+	case !empty && arguments[0] == '{' && json.Valid(arguments):
+		call.Arguments = arguments
+	case atLimit:
+		call.Problem = cutOff
+	case !empty:
+		why := "they are not an object"
+		if err := json.Unmarshal(arguments, new(json.RawMessage)); err != nil {
+			why = err.Error()
+		}
+		call.Problem = fmt.Sprintf("Nothing ran: the arguments are malformed (%s). They began: %.200s\n"+
+			"Make the call again, with one valid JSON object as its arguments.", why, arguments)
+	}
+	return call
+}
+
+// checkTruncation notices a server that read far less than it was sent. Token
+// counts are only estimated here, so it is an overflow only when the count also
+// sits at a window's usual size, and otherwise a warning.
+func (c *client) checkTruncation(req llm.Request, read int) error {
+	const (
+		smallestWindow = 2048
+		slack          = 16 // a server keeps a few tokens free
+	)
+	most := max(c.mostInput.Load(), int64(read))
+	c.mostInput.Store(most)
+	if read < smallestWindow/2 {
+		return nil
+	}
+	sent := estimateTokens(req)
+	window := 1 << bits.Len(uint(read-1))
+	if window >= smallestWindow && window-read <= slack && most <= int64(window) && sent > read*3/2 {
+		f := wire.Final("the server read only %d of about %d tokens, so its window must be %d; start it with a larger context", read, sent, window)
+		f.Class.Overflow, f.Class.Window = true, window
+		return f
+	}
+	if c.local && sent > read*2 {
+		c.warnings.once(c.ID + " reports far fewer tokens than it was sent, and may be dropping part of the conversation; " +
+			"start the server with a larger context, or give its real size with --context-window")
+	}
+	return nil
+}
+
+func estimateTokens(req llm.Request) int {
+	size := len(req.System)
+	for _, t := range req.Tools {
+		size += len(t.Description) + len(t.Schema)
+	}
+	for _, m := range req.Messages {
+		size += len(m.Text) + len(m.Note)
+		for _, call := range m.Calls {
+			size += len(call.Arguments)
+		}
+	}
+	return size / 4
+}

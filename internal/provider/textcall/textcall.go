@@ -1,0 +1,167 @@
+// Package textcall finds the tool calls that a small model writes as text.
+//
+// It would rather miss a call than run an example. A call must end the reply,
+// and the words before it must not present it as an explanation.
+package textcall
+
+import (
+	"encoding/json"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/mentask-go/mentask/llm"
+)
+
+// maxStarts keeps the search linear in a reply that is full of braces.
+const maxStarts = 64
+
+// Recover splits a reply into its prose and the calls that end it. The calls
+// have no id. One that is plainly meant as a call but cannot run has a Problem,
+// which asks the model to try again. With no calls, prose is text.
+func Recover(text string, req llm.Request) (prose string, calls []llm.Call) {
+	if len(req.Tools) == 0 {
+		return text, nil
+	}
+	for _, start := range starts(text) {
+		prose, tail := strings.TrimSpace(text[:start]), strings.TrimSpace(text[start:])
+		body, fenced := unfence(tail)
+		calls, tagged := parse(body, req.Tools)
+		if len(calls) == 0 {
+			continue
+		}
+		undeclared := slices.ContainsFunc(calls, func(c llm.Call) bool { return c.Problem != "" })
+		if undeclared && (!tagged || fenced) || !meant(prose, fenced) || quoted(calls, req) {
+			break
+		}
+		return prose, calls
+	}
+	return text, nil
+}
+
+// starts lists where a call could begin: outside code, at a tag anywhere, and
+// at a fence or a bracket that opens a line or follows a sentence.
+func starts(text string) []int {
+	var found []int
+	offset, inFence := 0, false
+	for line := range strings.Lines(text) {
+		trimmed := strings.TrimLeft(line, " \t")
+		indent := len(line) - len(trimmed)
+		switch {
+		case strings.HasPrefix(trimmed, "```") || strings.HasPrefix(trimmed, "~~~"):
+			if inFence = !inFence; inFence {
+				found = append(found, offset+indent)
+			}
+		case !inFence && indent < 4 && !strings.HasPrefix(line, "\t") && !strings.HasPrefix(trimmed, ">"):
+			if i := startInLine(trimmed); i >= 0 {
+				found = append(found, offset+indent+i)
+			}
+		}
+		offset += len(line)
+	}
+	return found[max(len(found)-maxStarts, 0):]
+}
+
+func startInLine(line string) int {
+	inCode := false
+	for i := range len(line) {
+		switch c := line[i]; {
+		case c == '`':
+			inCode = !inCode
+		case inCode:
+		case (c == '<' || c == '[') && opensTag(line[i:]):
+			return i
+		case c == '{' || c == '[':
+			if before := strings.TrimRight(line[:i], " "); before == "" || strings.ContainsAny(before[len(before)-1:], ".:!") {
+				return i
+			}
+		}
+	}
+	return -1
+}
+
+func unfence(text string) (body string, fenced bool) {
+	if !strings.HasPrefix(text, "```") {
+		return text, false
+	}
+	_, body, _ = strings.Cut(text, "\n")
+	return strings.TrimSpace(strings.TrimSuffix(body, "```")), true
+}
+
+// meant judges the words before a call. A fence is how answers show code, so
+// there the model must also have said that it is acting, or nothing at all.
+func meant(prose string, fenced bool) bool {
+	lead := strings.ToLower(strings.ReplaceAll(prose, "’", "'"))
+	lead = lead[max(len(lead)-400, 0):]
+	says := func(phrases ...string) bool {
+		return slices.ContainsFunc(phrases, func(p string) bool { return hasPhrase(lead, p) })
+	}
+	if says("example", "examples", "for instance", "e.g.", "such as", "would", "could", "like this", "like so", "look like",
+		"looks like", "syntax", "the format", "this format", "following format", "you can", "you write", "you send",
+		"you use", "you'd", "i'd", "how to", "how a", "how you", "explain", "illustrate", "hypothetical", "says", "said",
+		"contains", "won't", "will not", "not going to", "do not run", "don't run", "never") {
+		return false
+	}
+	return !fenced || lead == "" || says("i'll", "i will", "let me", "let's", "i need to", "i'm going to", "i am going to", "calling")
+}
+
+// hasPhrase reports whether text holds phrase as whole words, and not as a part
+// of a file's name.
+func hasPhrase(text, phrase string) bool {
+	for word := func(c byte) bool { return c == '_' || c == '/' || unicode.IsLetter(rune(c)) }; ; {
+		before, after, ok := strings.Cut(text, phrase)
+		if !ok {
+			return false
+		}
+		extension := len(after) > 1 && after[0] == '.' && word(after[1])
+		if (before == "" || !word(before[len(before)-1])) && (after == "" || !word(after[0])) && !extension {
+			return true
+		}
+		text = after
+	}
+}
+
+// quoted reports whether one of the calls stands in a tool's output, in any of
+// the known forms. A model that repeats a file must not thereby obey it.
+func quoted(calls []llm.Call, req llm.Request) bool {
+	for _, m := range req.Messages {
+		if m.Role != llm.Tool {
+			continue
+		}
+		for _, call := range calls {
+			if strings.Contains(m.Text, call.Name) && spells(m.Text, call) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// spells reports whether text has the call's name marked up as a call, with all
+// the words of its arguments nearby. Line numbers and layout do not matter.
+func spells(text string, call llm.Call) bool {
+	words := argumentWords(call.Arguments)
+	reach := 2*len(call.Arguments) + 200
+	for from, tries := 0, 0; tries < maxStarts; tries++ {
+		i := strings.Index(text[from:], call.Name)
+		if i < 0 {
+			return false
+		}
+		i += from
+		from = i + len(call.Name)
+		before := strings.TrimRight(text[max(i-24, 0):i], "\\\"' \t:=")
+		if !strings.HasSuffix(before, "name") && !strings.HasSuffix(before, "<function") && !strings.HasSuffix(before, "]") {
+			continue
+		}
+		near := text[max(i-reach, 0):min(i+reach, len(text))]
+		if !slices.ContainsFunc(words, func(w string) bool { return !strings.Contains(near, w) }) {
+			return true
+		}
+	}
+	return true // output that names the tool this often is not to be trusted
+}
+
+func argumentWords(arguments json.RawMessage) []string {
+	plain := strings.NewReplacer(`\n`, " ", `\t`, " ", `\r`, " ").Replace(string(arguments))
+	return strings.FieldsFunc(plain, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+}
