@@ -1,0 +1,214 @@
+package files
+
+import (
+	"bytes"
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
+
+	"github.com/aymanbagabas/go-udiff"
+
+	"github.com/mentask-go/mentask/internal/limits"
+	"github.com/mentask-go/mentask/tools"
+	"github.com/mentask-go/mentask/trust"
+)
+
+// changer is the input of a tool that changes one file.
+type changer interface {
+	path() string
+	// rewrite sets c.text and c.summary from the file as c has it.
+	rewrite(f *Files, session string, c *change) error
+}
+
+// change takes a file from one content to another.
+type change struct {
+	*target
+	info    fs.FileInfo // nil for a new file
+	missing error       // why info is nil
+	before  []byte
+	doc     document
+
+	text    string
+	summary string
+	after   []byte
+}
+
+func changeTool[In changer](f *Files, name, description string) tools.Tool {
+	return tools.New(name, description,
+		func(_ context.Context, call *tools.Call, in In) (trust.Access, error) {
+			return f.changeAccess(call, in)
+		},
+		func(ctx context.Context, call *tools.Call, in In) (tools.Result, error) {
+			c, err := f.commit(call, in)
+			if err != nil {
+				return tools.Result{}, err
+			}
+			res := tools.Result{Content: c.note + c.summary, Diff: c.diff()}
+			if f.opts.AfterEdit != nil && c.differs() {
+				res.Content = strings.TrimSpace(res.Content + "\n" + f.opts.AfterEdit(ctx, c.abs))
+			}
+			return res, nil
+		})
+}
+
+func (f *Files) changeAccess(call *tools.Call, in changer) (trust.Access, error) {
+	if path := in.path(); path == "" || strings.HasSuffix(path, "/") {
+		return trust.Access{}, errors.New("path must name a file; its folders are made as needed")
+	}
+	access, err := f.reading(in.path())
+	if err != nil {
+		return access, err
+	}
+	if c := f.preview(call.Session, access.Reads[0], in); c != nil {
+		access.Writes, access.Diff = access.Reads, c.diff()
+		if c.info == nil {
+			access.Reads = nil
+		} else if c.info.Mode()&0o200 == 0 {
+			access.Risky = "changes the read-only file " + c.name
+		}
+	}
+	return access, nil
+}
+
+// preview returns the change that a call would make, or nil if it would fail.
+func (f *Files) preview(session, path string, in changer) *change {
+	t, err := f.target(path)
+	if err != nil {
+		return nil
+	}
+	defer t.close()
+	c, _ := f.plan(session, t, in) // the run reports it, once the gate has allowed the read
+	return c
+}
+
+func (f *Files) plan(session string, t *target, in changer) (*change, error) {
+	c := &change{target: t}
+	if err := c.load(); err != nil {
+		return nil, err
+	}
+	if err := in.rewrite(f, session, c); err != nil {
+		return nil, err
+	}
+	var err error
+	if c.after, err = c.doc.save(c.text); err != nil {
+		return nil, fmt.Errorf("%s was not changed: %w", t.name, err)
+	}
+	return c, nil
+}
+
+func (c *change) load() error {
+	file, info, err := c.open()
+	if missing, ok := errors.AsType[*missingError](err); ok && !missing.ambiguous {
+		c.missing, c.doc = err, parse(nil)
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	if info.IsDir() {
+		return fmt.Errorf("%s is a folder", c.name)
+	}
+	data, whole, err := load(file, info.Size())
+	if err != nil {
+		return c.explain(err)
+	}
+	if !whole {
+		return fmt.Errorf("%s has %s, and files over %d MiB are not edited; use a command", c.name, sizeText(info.Size()), limits.EditBytes>>20)
+	}
+	c.info, c.before, c.doc = info, data, parse(data)
+	if c.doc.charset == binary {
+		return fmt.Errorf("%s is a binary file; change it with a command", c.name)
+	}
+	if c.doc.charset.wide() != nil {
+		if again, err := c.doc.save(c.doc.text); err != nil || !bytes.Equal(again, data) {
+			return fmt.Errorf("%s is damaged %s, and saving it would change other bytes; convert it first (iconv)", c.name, c.doc.charset)
+		}
+	}
+	return nil
+}
+
+func (c *change) differs() bool { return c.info == nil || !bytes.Equal(c.before, c.after) }
+
+func (c *change) diff() string {
+	name := strings.TrimPrefix(c.name, "/")
+	from := "a/" + name
+	if c.info == nil {
+		from = "/dev/null"
+	}
+	return strings.ToValidUTF8(udiff.Unified(from, "b/"+name, withLF(c.doc.text), withLF(c.text)), "\uFFFD")
+}
+
+// commit plans the change again, since the file may have changed while the
+// user was being asked, and makes it.
+func (f *Files) commit(call *tools.Call, in changer) (*change, error) {
+	f.writing.Lock()
+	defer f.writing.Unlock()
+	t, err := f.judged(call, in.path())
+	if err != nil {
+		return nil, err
+	}
+	defer t.close()
+	c, err := f.plan(call.Session, t, in)
+	if err != nil {
+		return nil, err
+	}
+	if len(call.Access.Writes) == 0 || c.info != nil && len(call.Access.Reads) == 0 {
+		return nil, fmt.Errorf("%s changed while the call was being checked; nothing was written. Try again", t.name)
+	}
+	if c.differs() {
+		if err := c.write(); err != nil {
+			return nil, fmt.Errorf("nothing was written: %w", t.explain(err))
+		}
+	}
+	f.seen.wrote(call.Session, t.abs, c.before, c.after, c.text)
+	return c, nil
+}
+
+// write fills a new file beside the old one and renames it into place, so that
+// a crash or a full disk leaves the old content whole.
+func (c *change) write() error {
+	dir, perm := filepath.Dir(c.rel), fs.FileMode(0o600)
+	if c.info == nil {
+		perm = 0o666
+		if err := c.root.MkdirAll(dir, 0o777); err != nil {
+			return err
+		}
+	}
+	temp := filepath.Join(dir, ".mentask-"+rand.Text()[:10]+".tmp")
+	file, err := c.root.OpenFile(temp, os.O_WRONLY|os.O_CREATE|os.O_EXCL, perm)
+	if err != nil {
+		return err
+	}
+	_, err = file.Write(c.after)
+	if err == nil && c.info != nil {
+		err = c.inherit(file)
+	}
+	if err = errors.Join(err, file.Close()); err == nil {
+		err = c.root.Rename(temp, c.rel)
+	}
+	if err != nil {
+		_ = c.root.Remove(temp) // the first error is the one to report
+	}
+	return err
+}
+
+// inherit readies file to take the old one's place.
+func (c *change) inherit(file *os.File) error {
+	if st, ok := c.info.Sys().(*syscall.Stat_t); ok {
+		_ = file.Chown(int(st.Uid), int(st.Gid)) // only root may give a file away
+		if st.Nlink > 1 {
+			c.summary += " Its other hard links keep the old content."
+		}
+	}
+	if err := file.Chmod(c.info.Mode()); err != nil {
+		return err
+	}
+	return file.Sync()
+}

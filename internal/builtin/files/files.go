@@ -1,0 +1,69 @@
+// Package files provides the core tools that read, write, list and search files.
+//
+// Each tool resolves its path once, states it to the gate, and then opens that
+// very path. Nothing learnt from a file reaches the model before the gate has
+// agreed: a write that is bound to fail is stated as a read, and fails when run.
+package files
+
+import (
+	"context"
+	"sync"
+
+	"github.com/mentask-go/mentask/internal/paths"
+	"github.com/mentask-go/mentask/tools"
+)
+
+// Options configure the tools. Only Dirs is required.
+type Options struct {
+	Dirs paths.Dirs
+	// Secret reports whether searches must leave out an absolute path.
+	Secret func(path string) bool
+	// Scrub is the registry's. With it the tools know where the model was shown
+	// a mask, and keep the value that the mask stands for.
+	Scrub func(string) string
+	// AfterEdit is given the absolute path of a file that was changed. What it
+	// returns is appended to the result.
+	AfterEdit func(ctx context.Context, path string) string
+	// Images reports whether the model takes images.
+	Images func() bool
+}
+
+// Files is the family of file tools. It is safe for concurrent use.
+type Files struct {
+	opts Options
+	seen ledger
+	// writing keeps two delegates from changing a file from the same start.
+	writing sync.Mutex
+}
+
+// New returns the family. It opens nothing.
+func New(opts Options) *Files {
+	if opts.Secret == nil {
+		opts.Secret = func(string) bool { return false }
+	}
+	if opts.Scrub == nil {
+		opts.Scrub = func(text string) string { return text }
+	}
+	return &Files{opts: opts}
+}
+
+// Tools returns the six tools.
+func (f *Files) Tools() []tools.Tool {
+	all := []tools.Tool{
+		tools.New("read_file", `Read a file or image. Lines come as "N|text"; offset (from 1) and limit count lines.`, f.readAccess, f.read),
+		tools.New("list_dir", "List a folder.", f.listAccess, f.list),
+		tools.New("glob_find", "Find files by glob, such as *.go or src/**/*.ts.", f.globAccess, f.glob),
+		tools.New("grep_search", "Search file contents by RE2 regexp; (?i) ignores case. Skips git-ignored files.", f.grepAccess, f.grep),
+	}
+	for i := range all {
+		all[i].Parallel = true
+	}
+	return append(all,
+		changeTool[writeInput](f, "write_file", "Create a file, or replace one that you have read in full."),
+		changeTool[editInput](f, "edit_file", "Replace old_string in a file. It must match once, unless replace_all."),
+	)
+}
+
+// Forget drops the record of what a conversation has read, for when those reads
+// leave its context.
+func (f *Files) Forget(session string) { f.seen.forget(session) }

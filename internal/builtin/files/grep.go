@@ -1,0 +1,189 @@
+package files
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/mentask-go/mentask/internal/limits"
+	"github.com/mentask-go/mentask/internal/linematch"
+	"github.com/mentask-go/mentask/internal/walk"
+	"github.com/mentask-go/mentask/tools"
+	"github.com/mentask-go/mentask/trust"
+)
+
+type grepInput struct {
+	Pattern string `json:"pattern"`
+	Path    string `json:"path,omitempty"`
+	Glob    string `json:"glob,omitempty"`
+}
+
+func (f *Files) grepAccess(_ context.Context, _ *tools.Call, in grepInput) (trust.Access, error) {
+	if in.Pattern == "" {
+		return trust.Access{}, errors.New("pattern is empty: give a regular expression")
+	}
+	return f.reading(in.Path)
+}
+
+func (f *Files) grep(ctx context.Context, call *tools.Call, in grepInput) (tools.Result, error) {
+	filter, err := newNameFilter(in.Glob)
+	if err != nil {
+		return tools.Result{}, err
+	}
+	// "foo(" is nearly always meant as text, so that is tried before failing.
+	pattern, invalid := linematch.Compile(in.Pattern)
+	if invalid != nil {
+		if pattern, err = linematch.Compile(regexp.QuoteMeta(in.Pattern)); err != nil {
+			return tools.Result{}, invalid
+		}
+	}
+	t, err := f.judged(call, in.Path)
+	if err != nil {
+		return tools.Result{}, err
+	}
+	defer t.close()
+	g := &grepper{survey: newSurvey(t), scrub: f.opts.Scrub, perFile: limits.SearchFileMatches}
+	g.scanners.New = func() any { return newScanner(pattern) }
+	if err := f.grepIn(ctx, g, t, filter); err != nil {
+		return tools.Result{}, err
+	}
+	lines := g.report()
+	switch {
+	case invalid != nil && g.matched == 0:
+		return tools.Result{}, fmt.Errorf("%w. The syntax is RE2, with no lookaround or backreferences; as plain text it was not found either", invalid)
+	case invalid != nil:
+		lines = append(lines, "[The pattern is not a valid regexp, so it was taken as plain text.]")
+	case g.matched == 0 && (strings.Contains(in.Pattern, "\n") || strings.Contains(in.Pattern, `\n`)):
+		lines = append(lines, "[A match cannot span lines.]")
+	}
+	return tools.Result{Content: t.note + strings.Join(append(lines, g.notes(g.matched == 0)...), "\n")}, nil
+}
+
+func (f *Files) grepIn(ctx context.Context, g *grepper, t *target, filter nameFilter) error {
+	file, info, err := t.open()
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	if !info.IsDir() {
+		g.perFile = limits.SearchMatches
+		if err := g.file(ctx, t.name, file); errors.Is(err, errBinary) {
+			return fmt.Errorf("%s is a binary file; search it with a command", t.name)
+		} else if err != nil {
+			return t.explain(err)
+		}
+		return nil
+	}
+	wanted := func(e *walk.Entry) bool {
+		// Models write a glob from the workspace as often as from the path.
+		return e.Type.IsRegular() && (filter.picks(e.Path, e.Name) ||
+			filter.anchored && !filter.negated && filter.picks(g.shown+e.Path, e.Name))
+	}
+	return f.search(ctx, g.survey, t, file, wanted, func(e *walk.Entry) {
+		file, err := e.Open()
+		if err == nil {
+			err = g.file(ctx, g.shown+e.Path, file)
+			file.Close()
+		}
+		if err != nil && !errors.Is(err, errBinary) {
+			g.unreadable.Add(1)
+		}
+	})
+}
+
+// grepper gathers the first matches in the order of their paths, whatever order
+// the files are searched in.
+type grepper struct {
+	*survey
+	scrub    func(string) string
+	perFile  int
+	scanners sync.Pool
+
+	mu      sync.Mutex
+	files   []fileMatches
+	lines   int // in files
+	matched int // files with a match, kept or not
+}
+
+type fileMatches struct {
+	path  string
+	lines []string
+	more  bool
+}
+
+func (g *grepper) file(ctx context.Context, path string, r io.Reader) error {
+	s := g.scanners.Get().(*scanner)
+	defer g.scanners.Put(s)
+	found := fileMatches{path: path}
+	err := s.scan(ctx, r, func(number int, line []byte, offset int) bool {
+		if found.more = len(found.lines) == g.perFile || len(found.lines) == 0 && g.crowdedOut(path); !found.more {
+			found.lines = append(found.lines, fmt.Sprintf("%s:%d:%s", plainPath(path), number, g.excerpt(line, offset)))
+		}
+		return !found.more
+	})
+	if found.more || len(found.lines) > 0 {
+		g.keep(found)
+	}
+	return err
+}
+
+// excerpt scrubs before it cuts, or half a secret would go unrecognised.
+func (g *grepper) excerpt(line []byte, offset int) string {
+	from := max(0, offset-limits.PageLineBytes)
+	part := line[from:min(len(line), offset+limits.PageLineBytes)]
+	set := utf8Text
+	if len(part) == len(line) && detect(line) == legacy {
+		set = legacy
+	}
+	return around(g.scrub(set.decode(part)), len(g.scrub(set.decode(part[:offset-from]))))
+}
+
+// crowdedOut reports whether paths before this one have filled the result.
+func (g *grepper) crowdedOut(path string) bool {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	return g.lines >= limits.SearchMatches && path > g.files[len(g.files)-1].path
+}
+
+func (g *grepper) keep(found fileMatches) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	g.matched++
+	i, _ := slices.BinarySearchFunc(g.files, found.path, func(m fileMatches, path string) int { return strings.Compare(m.path, path) })
+	g.files, g.lines = slices.Insert(g.files, i, found), g.lines+len(found.lines)
+	for last := len(g.files) - 1; g.lines-len(g.files[last].lines) >= limits.SearchMatches; last-- {
+		g.files, g.lines = g.files[:last], g.lines-len(g.files[last].lines)
+	}
+}
+
+func (g *grepper) report() (lines []string) {
+	if g.matched == 0 {
+		return []string{"No matches."}
+	}
+	size, files := 0, 0
+	for _, m := range g.files {
+		if size >= limits.PageBytes {
+			break
+		}
+		files++
+		for _, line := range m.lines {
+			if size >= limits.PageBytes {
+				m.more = true
+				break
+			}
+			lines, size = append(lines, line), size+len(line)+1
+		}
+		if m.more {
+			lines = append(lines, fmt.Sprintf("[More matches in %s.]", plainPath(m.path)))
+		}
+	}
+	if files < g.matched {
+		lines = append(lines, fmt.Sprintf("[Matches in %s; narrow the pattern, path or glob.]", count(g.matched-files, "more file")))
+	}
+	return lines
+}

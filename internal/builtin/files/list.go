@@ -1,0 +1,79 @@
+package files
+
+import (
+	"context"
+	"fmt"
+	"io/fs"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/mentask-go/mentask/internal/limits"
+	"github.com/mentask-go/mentask/tools"
+	"github.com/mentask-go/mentask/trust"
+)
+
+type listInput struct {
+	Path string `json:"path,omitempty"`
+}
+
+func (f *Files) listAccess(_ context.Context, _ *tools.Call, in listInput) (trust.Access, error) {
+	return f.reading(in.Path)
+}
+
+func (f *Files) list(_ context.Context, call *tools.Call, in listInput) (tools.Result, error) {
+	t, err := f.judged(call, in.Path)
+	if err != nil {
+		return tools.Result{}, err
+	}
+	defer t.close()
+	dir, info, err := t.open()
+	if err != nil {
+		return tools.Result{}, err
+	}
+	defer dir.Close()
+	if !info.IsDir() {
+		return tools.Result{}, fmt.Errorf("%s is a file; use read_file", t.name)
+	}
+	names, err := dir.Readdirnames(-1)
+	if err != nil {
+		return tools.Result{}, t.explain(err)
+	}
+	if len(names) == 0 {
+		return tools.Result{Content: t.note + "[The folder is empty.]"}, nil
+	}
+	slices.Sort(names)
+	var lines []string
+	for _, name := range names[:min(len(names), limits.ListEntries)] {
+		lines = append(lines, plainPath(name)+t.describe(filepath.Join(t.rel, name)))
+	}
+	if more := len(names) - len(lines); more > 0 {
+		lines = append(lines, fmt.Sprintf("[%d more; glob_find can pick among them.]", more))
+	}
+	return tools.Result{Content: t.note + strings.Join(lines, "\n")}, nil
+}
+
+func (t *target) describe(rel string) string {
+	info, err := t.root.Lstat(rel)
+	switch {
+	case err != nil:
+		return ""
+	case info.IsDir():
+		return "/"
+	case info.Mode()&fs.ModeSymlink != 0:
+		link, _ := t.root.Readlink(rel) // a link that just vanished leads nowhere
+		return " -> " + plainPath(link)
+	}
+	return " (" + sizeText(info.Size()) + ")"
+}
+
+// plainPath quotes a name that could pass for several lines of a result.
+func plainPath(path string) string {
+	if strings.ContainsFunc(path, unicode.IsControl) || !utf8.ValidString(path) {
+		return strconv.Quote(path)
+	}
+	return path
+}

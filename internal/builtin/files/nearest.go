@@ -1,0 +1,128 @@
+package files
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/mentask-go/mentask/internal/limits"
+)
+
+// missed explains an old_string that is not in text, so that the next call works.
+func (in editInput) missed(text string) error {
+	message := "old_string was not found."
+	want := strings.Split(strings.Trim(withLF(in.Old), "\n"), "\n")
+	if number, _, ok := strings.Cut(want[0], "|"); ok && number != "" && strings.Trim(number, "0123456789") == "" {
+		message += ` Leave out the "N|" before each line.`
+	} else if strings.TrimSpace(in.New) != "" && !strings.Contains(in.Old, in.New) && strings.Count(text, in.New) == 1 {
+		message += " new_string is there already: this edit may have been made."
+	}
+	lines := strings.Split(strings.TrimSuffix(text, "\n"), "\n")
+	start, ok := nearest(lines, want)
+	if !ok {
+		return errors.New(message + " No line is like it; read the file again.")
+	}
+	// A long old_string is shown from just before its first wrong line.
+	agree := 0
+	for agree < len(want) && start+agree < len(lines) && lines[start+agree] == want[agree] {
+		agree++
+	}
+	end := min(start+len(want), len(lines))
+	from := max(start, min(start+agree-2, end-limits.NearestLines))
+	var out strings.Builder
+	for n := from; n < min(end, from+limits.NearestLines); n++ {
+		fmt.Fprintf(&out, "\n%d|%s", n+1, visible(lines[n], want[n-start]))
+	}
+	return fmt.Errorf("%s The nearest lines (→ is a tab, · a space):%s", message, out.String())
+}
+
+// nearest returns where in lines the wanted ones fit best. The longest few of
+// them each vote for a start, so that the time is linear in the file.
+func nearest(lines, want []string) (start int, ok bool) {
+	order := make([]int, len(want))
+	for i := range order {
+		order[i] = i
+	}
+	slices.SortStableFunc(order, func(a, b int) int { return len(strings.TrimSpace(want[b])) - len(strings.TrimSpace(want[a])) })
+	const voters, enough = 6, 0.4
+	votes := make([]float64, len(lines))
+	for _, w := range order[:min(len(order), voters)] {
+		pairs := pairsOf(strings.TrimSpace(want[w]))
+		for n, line := range lines {
+			if score := pairs.likeness(strings.TrimSpace(line)); score >= enough && (n >= w || votes[0] == 0) {
+				votes[max(n-w, 0)] += score * score
+			}
+		}
+	}
+	best := slices.Max(votes)
+	return slices.Index(votes, best), best > 0
+}
+
+// pairSet holds the pairs of neighbouring bytes in a line.
+type pairSet struct {
+	has  [1 << 16 / 64]uint64
+	size int
+}
+
+func pairsOf(line string) *pairSet {
+	p := &pairSet{size: max(len(line)-1, 0)}
+	for i := range p.size {
+		pair := int(line[i])<<8 | int(line[i+1])
+		p.has[pair/64] |= 1 << (pair % 64)
+	}
+	return p
+}
+
+// likeness runs from 0 to 1. What line has beyond the set counts little,
+// because old_string may be part of a line.
+func (p *pairSet) likeness(line string) float64 {
+	size, shared := max(len(line)-1, 0), 0
+	for i := range size {
+		pair := int(line[i])<<8 | int(line[i+1])
+		shared += int(p.has[pair/64] >> (pair % 64) & 1)
+	}
+	if shared == 0 {
+		return 0
+	}
+	return float64(min(shared, p.size)) / (float64(p.size) + float64(size-shared)/4)
+}
+
+// visible spells out the white space of a line that a reader could get wrong.
+// Of a long line it keeps the part where want begins.
+func visible(line, want string) string {
+	if len(line) > limits.SearchLineBytes {
+		want = strings.TrimSpace(want)
+		line = around(line, max(0, strings.Index(line, want[:min(len(want), 12)])))
+	}
+	indent, end := len(indentOf(line)), len(strings.TrimRight(line, blanks))
+	var out strings.Builder
+	for i, r := range line {
+		switch {
+		case r == '\t':
+			out.WriteRune('→')
+		case r == ' ' && (i < indent || i >= end):
+			out.WriteRune('·')
+		case !unicode.IsPrint(r):
+			fmt.Fprintf(&out, "‹%U›", r)
+		default:
+			out.WriteRune(r)
+		}
+	}
+	return out.String()
+}
+
+// around cuts a long line down to the text on both sides of an offset.
+func around(line string, offset int) string {
+	from := max(0, min(offset-limits.SearchLineBytes/3, len(line)-limits.SearchLineBytes))
+	to := min(len(line), from+limits.SearchLineBytes)
+	part := strings.ToValidUTF8(line[from:to], "")
+	if from > 0 {
+		part = "…" + part
+	}
+	if to < len(line) {
+		part += "…"
+	}
+	return part
+}

@@ -1,0 +1,217 @@
+package files
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/mentask-go/mentask/internal/limits"
+	"github.com/mentask-go/mentask/llm"
+	"github.com/mentask-go/mentask/tools"
+	"github.com/mentask-go/mentask/trust"
+)
+
+type readInput struct {
+	Path   string `json:"path"`
+	Offset int    `json:"offset,omitempty"`
+	Limit  int    `json:"limit,omitempty"`
+}
+
+func (f *Files) readAccess(_ context.Context, _ *tools.Call, in readInput) (trust.Access, error) {
+	if in.Offset < 0 || in.Limit < 0 {
+		return trust.Access{}, errors.New("offset and limit cannot be negative: offset is the first line to read, from 1")
+	}
+	return f.reading(in.Path)
+}
+
+func (f *Files) read(ctx context.Context, call *tools.Call, in readInput) (tools.Result, error) {
+	t, err := f.judged(call, in.Path)
+	if err != nil {
+		return tools.Result{}, err
+	}
+	defer t.close()
+	file, info, err := t.open()
+	if err != nil {
+		return tools.Result{}, err
+	}
+	defer file.Close()
+	if info.IsDir() {
+		return tools.Result{}, fmt.Errorf("%s is a folder; use list_dir", t.name)
+	}
+	data, whole, err := load(file, info.Size())
+	if err != nil {
+		return tools.Result{}, t.explain(err)
+	}
+	doc := parse(data)
+	kind, _, _ := strings.Cut(http.DetectContentType(data), ";")
+	if doc.charset == binary || kind == "application/pdf" && doc.charset == legacy {
+		return f.readBinary(t, kind, data, info.Size())
+	}
+
+	p := &page{scrub: f.opts.Scrub, first: max(in.Offset, 1), limit: min(cmp.Or(in.Limit, limits.PageLines), limits.PageLines), lineBytes: limits.PageLineBytes}
+	if p.limit == 1 || whole && len(doc.text) < limits.PageBytes {
+		p.lineBytes = limits.PageBytes
+	}
+	var text io.Reader = strings.NewReader(doc.text)
+	if whole {
+		p.lines = countLines(doc.text)
+	} else if text = io.MultiReader(bytes.NewReader(data), file); doc.charset.wide() != nil {
+		text = doc.charset.wide().NewDecoder().Reader(text)
+	}
+	if err := p.fill(ctx, text); err != nil {
+		return tools.Result{}, t.explain(err)
+	}
+	if p.last == 0 && p.lines > 0 {
+		return tools.Result{}, fmt.Errorf("offset %d is past the end: %s has %s", in.Offset, t.name, count(p.lines, "line"))
+	}
+	if whole {
+		f.seen.read(call.Session, t.abs, data, doc.text, p.shown, p.lines)
+	}
+	if doc.charset == legacy {
+		t.note += "[Not UTF-8: shown as Windows-1252. Edits keep its bytes.]\n"
+	}
+	return tools.Result{Content: t.note + p.String()}, nil
+}
+
+// load reads a whole file or, if it is too large to edit, just its start.
+func load(r io.Reader, size int64) (data []byte, whole bool, err error) {
+	limit := int64(limits.EditBytes + 1)
+	if size >= limit {
+		limit, size = limits.SniffBytes, limits.SniffBytes
+	}
+	buf := bytes.NewBuffer(make([]byte, 0, size+bytes.MinRead))
+	n, err := buf.ReadFrom(io.LimitReader(r, limit))
+	return buf.Bytes(), n < limit, err
+}
+
+func (f *Files) readBinary(t *target, kind string, data []byte, size int64) (tools.Result, error) {
+	what := fmt.Sprintf("%s (%s, %s)", t.name, kind, sizeText(size))
+	switch {
+	case !slices.Contains([]string{"image/png", "image/jpeg", "image/gif", "image/webp"}, kind):
+		return tools.Result{}, fmt.Errorf("%s is a binary file; inspect it with a command", what)
+	case f.opts.Images == nil || !f.opts.Images():
+		return tools.Result{}, fmt.Errorf("%s is an image, and this model does not take images", what)
+	case size > limits.ImageBytes:
+		return tools.Result{}, fmt.Errorf("%s is over the %s that an image may have; read a smaller copy", what, sizeText(limits.ImageBytes))
+	}
+	return tools.Result{Content: t.note + "Image " + what, Images: []llm.Image{{MediaType: kind, Data: data}}}, nil
+}
+
+// page is the numbered lines of one read.
+type page struct {
+	scrub                   func(string) string
+	first, limit, lineBytes int
+
+	out   strings.Builder
+	last  int        // the last line on the page
+	lines int        // in the file; 0 while unknown
+	shown []lineSpan // the lines that were not cut
+	cut   bool
+}
+
+func (p *page) fill(ctx context.Context, text io.Reader) error {
+	r := bufio.NewReaderSize(text, 16<<10)
+	var line []byte
+	for n := 1; ; n++ {
+		// The margin lets a secret that straddles the cut be recognised.
+		keep, length := p.lineBytes+limits.PageLineBytes, 0
+		if n < p.first {
+			keep = 0
+		}
+		line = line[:0]
+		for err := bufio.ErrBufferFull; errors.Is(err, bufio.ErrBufferFull); {
+			var part []byte
+			part, err = r.ReadSlice('\n')
+			length += len(part)
+			line = append(line, part[:min(len(part), keep-len(line))]...)
+			if err != nil && !errors.Is(err, io.EOF) && !errors.Is(err, bufio.ErrBufferFull) || ctx.Err() != nil {
+				return cmp.Or(ctx.Err(), err)
+			}
+		}
+		if length == 0 {
+			p.lines = n - 1
+			return nil
+		}
+		if n >= p.first && (n-p.first >= p.limit || !p.add(n, string(line), length)) {
+			return nil
+		}
+	}
+}
+
+// add reports whether the line had room.
+func (p *page) add(n int, line string, length int) bool {
+	cut := length > p.lineBytes
+	if body, ok := strings.CutSuffix(line, "\n"); ok {
+		line = strings.TrimSuffix(body, "\r")
+	}
+	line = strings.ToValidUTF8(line, "\uFFFD")
+	if cut = cut || len(line) > p.lineBytes; cut {
+		line = p.scrub(line)
+		line = fmt.Sprintf("%s[… cut; the line has %d bytes]", strings.ToValidUTF8(line[:min(len(line), p.lineBytes)], ""), length)
+	}
+	if p.last > 0 && p.out.Len()+len(line) > limits.PageBytes {
+		return false
+	}
+	p.out.WriteString(strconv.Itoa(n))
+	p.out.WriteByte('|')
+	p.out.WriteString(line)
+	p.out.WriteByte('\n')
+	p.last, p.cut = n, p.cut || cut
+	if last := len(p.shown) - 1; !cut && last >= 0 && p.shown[last].last == n-1 {
+		p.shown[last].last = n
+	} else if !cut {
+		p.shown = append(p.shown, lineSpan{n, n})
+	}
+	return true
+}
+
+func (p *page) String() string {
+	text := p.out.String()
+	switch {
+	case p.last == 0:
+		return "[The file is empty.]"
+	case p.lines == 0:
+		text += fmt.Sprintf("[Lines %d-%d of a large file. Go on with offset %d.]\n", p.first, p.last, p.last+1)
+	case p.last < p.lines:
+		text += fmt.Sprintf("[Lines %d-%d of %d. Go on with offset %d.]\n", p.first, p.last, p.lines, p.last+1)
+	}
+	if p.cut {
+		text += "[For more of a cut line, read it with limit 1, or use grep_search.]\n"
+	}
+	return strings.TrimSuffix(text, "\n")
+}
+
+func countLines(text string) int {
+	n := strings.Count(text, "\n")
+	if text != "" && !strings.HasSuffix(text, "\n") {
+		n++
+	}
+	return n
+}
+
+func count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
+
+func sizeText(n int64) string {
+	switch {
+	case n >= 1e9:
+		return fmt.Sprintf("%.1f GB", float64(n)/1e9)
+	case n >= 1e6:
+		return fmt.Sprintf("%.1f MB", float64(n)/1e6)
+	case n >= 1e3:
+		return fmt.Sprintf("%.1f kB", float64(n)/1e3)
+	}
+	return fmt.Sprintf("%d B", n)
+}

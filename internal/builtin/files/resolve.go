@@ -1,0 +1,210 @@
+package files
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+	"unicode"
+
+	"golang.org/x/text/unicode/norm"
+
+	"github.com/mentask-go/mentask/internal/paths"
+	"github.com/mentask-go/mentask/tools"
+	"github.com/mentask-go/mentask/trust"
+)
+
+// absolute leaves ".." in place: what it means depends on the links before it.
+func (f *Files) absolute(path string) string {
+	switch {
+	case path == "~" || strings.HasPrefix(path, "~/"):
+		return f.opts.Dirs.Home + path[1:]
+	case filepath.IsAbs(path):
+		return path
+	}
+	return f.opts.Dirs.Workspace + "/" + cmp.Or(path, ".")
+}
+
+// reading states a read of where path really leads and, if that differs, of the
+// name that it goes by, since a rule may be about either.
+func (f *Files) reading(path string) (trust.Access, error) {
+	if strings.ContainsRune(path, 0) {
+		return trust.Access{}, errors.New("the path holds a NUL character")
+	}
+	named := f.absolute(path)
+	if _, err := os.Lstat(named); errors.Is(err, fs.ErrNotExist) {
+		named = respell(named)
+	}
+	access := trust.Access{Reads: []string{paths.Real("/", named)}}
+	if filepath.Clean(named) != access.Reads[0] {
+		access.Reads = append(access.Reads, named)
+	}
+	return access, nil
+}
+
+// respell replaces each missing name in path with its one look-alike.
+func respell(path string) string {
+	dir, name := filepath.Split(strings.TrimRight(path, "/"))
+	if _, err := os.Lstat(path); !errors.Is(err, fs.ErrNotExist) || dir == "" {
+		return path
+	}
+	dir = strings.TrimRight(respell(dir), "/") + "/"
+	if _, err := os.Lstat(dir + name); err != nil {
+		if twins := alike(dir, name, plainName); len(twins) == 1 {
+			name = twins[0]
+		}
+	}
+	return dir + name
+}
+
+// alike lists the names in dir that fold to the same text as name.
+func alike(dir, name string, fold func(string) string) (names []string) {
+	d, err := os.OpenFile(dir, os.O_RDONLY|syscall.O_DIRECTORY, 0)
+	if err != nil {
+		return nil
+	}
+	defer d.Close()
+	all, _ := d.Readdirnames(-1) // some candidates are better than none
+	want := fold(name)
+	for _, candidate := range all {
+		if fold(candidate) == want {
+			names = append(names, candidate)
+		}
+	}
+	return names
+}
+
+// plainName drops the differences that nobody can see in a name.
+func plainName(name string) string {
+	return strings.Map(func(r rune) rune {
+		switch {
+		case r < 0x80:
+			return r
+		case unicode.Is(unicode.Zs, r):
+			return ' '
+		case r == '‘' || r == '’':
+			return '\''
+		case unicode.Is(unicode.Cf, r):
+			return -1
+		}
+		return r
+	}, norm.NFC.String(name))
+}
+
+// target is a path that the gate has allowed, held by a root that it cannot leave.
+type target struct {
+	root *os.Root
+	rel  string // within root
+	abs  string
+	// name is how to show the path, and note tells of a respelling.
+	name, note string
+}
+
+// judged opens the way to the path that the gate judged for a call.
+func (f *Files) judged(call *tools.Call, asked string) (*target, error) {
+	stated := slices.Concat(call.Access.Writes, call.Access.Reads)
+	if len(stated) == 0 {
+		return nil, errors.New("a file tool runs only through the registry")
+	}
+	t, err := f.target(stated[0])
+	if err == nil && t.abs != paths.Real("/", f.absolute(asked)) {
+		t.note = fmt.Sprintf("[The real name is %+q.]\n", t.name)
+	}
+	return t, err
+}
+
+func (f *Files) target(abs string) (*target, error) {
+	t := &target{abs: abs, name: f.opts.Dirs.Show(abs)}
+	if paths.Real("/", abs) != abs {
+		return nil, t.linkError()
+	}
+	base := f.opts.Dirs.Workspace
+	if !paths.Within(base, abs) {
+		for base = abs; base != "/"; base = filepath.Dir(base) {
+			if info, err := os.Lstat(base); err == nil && info.IsDir() {
+				break
+			}
+		}
+	}
+	var err error
+	if t.root, err = os.OpenRoot(base); err != nil {
+		return nil, t.explain(err)
+	}
+	t.rel = cmp.Or(strings.TrimPrefix(abs[len(base):], "/"), ".")
+	return t, nil
+}
+
+func (t *target) close() { t.root.Close() }
+
+// open opens a regular file or a folder. It never waits on a pipe.
+func (t *target) open() (*os.File, fs.FileInfo, error) {
+	info, err := t.root.Lstat(t.rel)
+	if err != nil {
+		return nil, nil, t.explain(err)
+	}
+	if info.Mode()&fs.ModeSymlink != 0 {
+		return nil, nil, t.linkError()
+	}
+	if !info.IsDir() && !info.Mode().IsRegular() {
+		return nil, nil, fmt.Errorf("%s is a device, pipe or socket, not a regular file", t.name)
+	}
+	file, err := t.root.OpenFile(t.rel, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	if err != nil {
+		return nil, nil, t.explain(err)
+	}
+	opened, err := file.Stat()
+	if err != nil || !os.SameFile(info, opened) {
+		file.Close()
+		return nil, nil, fmt.Errorf("%s was replaced while it was being opened; try again", t.name)
+	}
+	return file, opened, nil
+}
+
+// missingError is [fs.ErrNotExist] with suggestions.
+type missingError struct {
+	text string
+	// ambiguous is set when several names look just like the missing one.
+	ambiguous bool
+}
+
+func (e *missingError) Error() string { return e.text }
+func (e *missingError) Unwrap() error { return fs.ErrNotExist }
+
+func (t *target) linkError() error {
+	return fmt.Errorf("%s is a loop of symlinks, or became a symlink after it was checked; nothing was done", t.name)
+}
+
+func (t *target) explain(err error) error {
+	if errors.Is(err, fs.ErrNotExist) {
+		return t.missing()
+	}
+	for errors.Unwrap(err) != nil {
+		err = errors.Unwrap(err) // the wrappers repeat the path, in the root's terms
+	}
+	return fmt.Errorf("%s: %w", t.name, err)
+}
+
+func (t *target) missing() error {
+	dir, name := filepath.Split(t.abs)
+	for dir != "/" {
+		if _, err := os.Lstat(dir); err == nil {
+			break
+		}
+		dir, name = filepath.Split(strings.TrimSuffix(dir, "/"))
+	}
+	if twins := alike(dir, name, plainName); len(twins) > 1 {
+		return &missingError{fmt.Sprintf("%s does not exist, and several names look like %q: %+q. Give one exactly.", t.name, name, twins), true}
+	}
+	stem := func(s string) string {
+		return strings.ToLower(cmp.Or(strings.TrimSuffix(s, filepath.Ext(s)), s))
+	}
+	if near := alike(dir, name, stem); len(near) > 0 {
+		return &missingError{text: fmt.Sprintf("%s does not exist; in place of %q its folder has %q", t.name, name, near[:min(len(near), 5)])}
+	}
+	return &missingError{text: t.name + " does not exist; glob_find can look for it"}
+}

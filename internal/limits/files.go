@@ -1,0 +1,44 @@
+package limits
+
+const (
+	// PageLines and PageBytes bound one read. The bytes stay below
+	// [ResultBytes], so that nothing is cut from a page that counts as read.
+	PageLines = 2000
+	PageBytes = 46_000
+	// PageLineBytes is where a long line is cut, so that minified text cannot
+	// use up a page.
+	PageLineBytes = 2000
+	// EditBytes is the largest file that is edited, which takes several copies
+	// of it in memory. Larger ones are read and searched as streams.
+	EditBytes = 16 << 20
+	// ImageBytes is what the strictest service takes: 5 MB once in base64.
+	ImageBytes = 3_750_000
+	// SniffBytes is how much of a file decides whether it is text, as in git.
+	SniffBytes = 8000
+	// RememberedBytes caps the text of earlier reads that is kept to show what
+	// changed since. Past it a change is still noticed, but not shown.
+	RememberedBytes = 4 << 20
+	// RememberedSessions is how many conversations' reads are kept: those of an
+	// agent, its delegates and an editor's tabs.
+	RememberedSessions = 64
+	// NearestLines is how much of a file a missed edit is shown.
+	NearestLines = 12
+	// ListEntries caps a listing or a glob: past it, a narrower question serves better.
+	ListEntries = 500
+	// SearchMatches caps a search, and SearchFileMatches the share of one file
+	// among many.
+	SearchMatches     = 200
+	SearchFileMatches = 40
+	// SearchLineBytes is how much of a matching line is shown, around the match.
+	SearchLineBytes = 300
+	// SearchLineWindow is how much of one line is held at a time. A longer one
+	// is searched in windows that overlap by SearchOverlap.
+	SearchLineWindow = 8 << 20
+	SearchOverlap    = 16 << 10
+	// SearchStates caps the automaton of one search worker, at 1 kB a state.
+	SearchStates = 2000
+	// IgnoreBytes caps one .gitignore; real ones have a few kB.
+	IgnoreBytes = 1 << 20
+	// WalkWorkers caps the folders read at once: more only contend in the kernel.
+	WalkWorkers = 8
+)
