@@ -79,3 +79,13 @@ type Answer struct {
 
 // Asker puts a question to the user.
 type Asker func(context.Context, Question) (Answer, error)
+
+// Rule is one permission rule. Deny beats ask beats allow.
+type Rule struct {
+	// Effect is "allow", "ask" or "deny".
+	Effect string `json:"effect"`
+	// Text is a tool's name, or shell(…), read(…), write(…) or net(…).
+	Text string `json:"rule"`
+	// Origin says where the rule was written.
+	Origin string `json:"origin"`
+}

@@ -1,5 +1,7 @@
 package limits
 
+import "time"
+
 const (
 	// TextFileBytes caps a settings or instruction file. Real ones are a few
 	// kilobytes, and a stranger's folder must not be able to fill the memory.
@@ -10,4 +12,22 @@ const (
 	// secret files of a workspace, nearest the root first: a few hundred
 	// milliseconds at worst.
 	SecretScanEntries = 200_000
+	// ShownScriptBytes is the largest script of a hook or server that is kept
+	// and shown as text. Nobody reviews more; a larger one is known by its hash.
+	ShownScriptBytes = 256 << 10
+	// HashedProgramBytes is the largest such program that is hashed at each
+	// start, about a second's work. A larger one is known by its size and time.
+	HashedProgramBytes = 512 << 20
+	// CommandBytes is the longest command line that is parsed: the most that
+	// Linux lets one argument hold, and so all that "sh -c" can be given.
+	CommandBytes = 128 << 10
+	// CommandDepth is how deeply a command line may nest substitutions, blocks
+	// and wrappers. People stop at three or four.
+	CommandDepth = 64
+	// CommandExpansion is how many folder entries and brace alternatives are
+	// looked at to expand one command line. Past it, its words count as unknown.
+	CommandExpansion = 20_000
+	// GitTimeout bounds our own git calls. A status takes under a second even
+	// in a very large repository.
+	GitTimeout = 10 * time.Second
 )

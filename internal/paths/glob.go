@@ -55,3 +55,18 @@ func matchBelow(dir, pattern, path string) bool {
 	rel := strings.TrimPrefix(path[len(dir):], "/")
 	return rel != "" && (doublestar.MatchUnvalidated(pattern, rel) || doublestar.MatchUnvalidated(pattern+"/**", rel))
 }
+
+// GlobPath spells a glob as an absolute path, wildcards and all.
+func (d Dirs) GlobPath(glob string) string {
+	dir, rest := d.splitGlob(glob)
+	return filepath.Join(dir, rest)
+}
+
+// RealGlob follows the symlinks in the part of a glob before its first wildcard.
+func (d Dirs) RealGlob(glob string) string {
+	dir, rest := d.splitGlob(glob)
+	if target := Real("/", dir); target != dir && !strings.ContainsAny(target, `*?[{\`) {
+		return filepath.Join(target, rest)
+	}
+	return glob
+}

@@ -1,0 +1,120 @@
+package config
+
+import (
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+)
+
+// environment is a list of NAME=VALUE. A workspace's .env file is never part of it.
+type environment []string
+
+func (e environment) lookup(name string) (string, bool) {
+	for _, entry := range slices.Backward(e) {
+		if rest, ok := strings.CutPrefix(entry, name); ok && strings.HasPrefix(rest, "=") {
+			return rest[1:], true
+		}
+	}
+	return "", false
+}
+
+// Getenv returns a variable, for packages that know which names matter to them.
+func (c *Config) Getenv(name string) string {
+	value, _ := c.env.lookup(name)
+	return value
+}
+
+// Environ returns all variables, as the start of a child's environment.
+func (c *Config) Environ() []string { return slices.Clone(c.env) }
+
+// InsideAgent reports whether an agent of ours started this process. What only
+// the user may do is refused then.
+func InsideAgent() bool { return os.Getenv("MENTASK_AGENT") != "" }
+
+// expander fills in variables, in the syntaxes of all the programs whose
+// settings people paste: ${NAME}, ${NAME:-default}, ${env:NAME}, $NAME,
+// ${workspaceFolder} and ${userHome}.
+type expander struct {
+	c *Config
+	// err is about the first variable that was missing.
+	err error
+}
+
+func (x *expander) expand(text string) string {
+	var b strings.Builder
+	for {
+		before, after, found := strings.Cut(text, "$")
+		b.WriteString(before)
+		if !found {
+			return b.String()
+		}
+		if end := strings.IndexByte(after, '}'); strings.HasPrefix(after, "{") && end > 0 {
+			b.WriteString(x.braced(after[1:end]))
+			text = after[end+1:]
+			continue
+		}
+		// A bare dollar may well be part of a password or a script, so only a
+		// variable that is set replaces it.
+		name := after[:len(after)-len(strings.TrimLeft(after, nameCharacters))]
+		value, ok := x.variable(name)
+		if !ok {
+			value = "$" + name
+		}
+		b.WriteString(value)
+		text = after[len(name):]
+	}
+}
+
+const nameCharacters = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_"
+
+func (x *expander) braced(inner string) string {
+	switch inner {
+	case "workspaceFolder", "workspaceRoot", "CLAUDE_PROJECT_DIR":
+		return x.c.Dirs.Workspace
+	case "workspaceFolderBasename":
+		return x.c.Dirs.Workspace[strings.LastIndexByte(x.c.Dirs.Workspace, '/')+1:]
+	case "userHome":
+		return x.c.Dirs.Home
+	case "pathSeparator", "/":
+		return "/"
+	}
+	name, fallback, hasFallback := strings.Cut(strings.TrimPrefix(inner, "env:"), ":-")
+	value, ok := x.variable(name)
+	switch {
+	case value == "" && hasFallback:
+		return fallback
+	case ok || x.err != nil:
+	case strings.HasPrefix(name, "input:"):
+		x.err = fmt.Errorf("${%s} is a prompt of VS Code; name an environment variable instead, as in ${TOKEN}", inner)
+	default:
+		x.err = fmt.Errorf("the variable %s is not set; export it, or give a default as in ${%[1]s:-value}", name)
+	}
+	return value
+}
+
+func (x *expander) variable(name string) (string, bool) {
+	value, ok := x.c.env.lookup(name)
+	x.noteSecret(name, value)
+	return value, ok && name != ""
+}
+
+func (x *expander) expandAll(values map[string]string) map[string]string {
+	for name, text := range values {
+		values[name] = x.expand(text)
+		x.noteSecret(name, strings.TrimPrefix(values[name], "Bearer "))
+	}
+	return values
+}
+
+// noteSecret goes by the name: scrubbing the value of ${HOME} would garble every path.
+func (x *expander) noteSecret(name, value string) {
+	for word := range strings.FieldsFuncSeq(strings.ToUpper(name), func(c rune) bool { return c == '_' || c == '-' }) {
+		switch word {
+		case "KEY", "APIKEY", "TOKEN", "SECRET", "PASSWORD", "PAT", "AUTHORIZATION", "COOKIE":
+			if value != "" && value[0] != '/' && !slices.Contains(x.c.SecretValues, value) {
+				x.c.SecretValues = append(x.c.SecretValues, value)
+			}
+		}
+	}
+}

@@ -1,0 +1,91 @@
+package config
+
+import (
+	"fmt"
+	"sync"
+
+	"github.com/mentask-go/mentask/internal/textfile"
+	"github.com/mentask-go/mentask/trust"
+)
+
+// Live follows the settings as their files and the user's approvals change. It
+// is safe for concurrent use.
+type Live struct {
+	opts Options
+
+	mu      sync.Mutex
+	stamps  stamps
+	current *Config
+	fault   error
+}
+
+// stamps are those of the five files of settings and of the approvals.
+type stamps [6]textfile.Stamp
+
+// Open loads the settings, and fails as [Load] does.
+func Open(opts Options) (*Live, error) {
+	l := &Live{opts: opts}
+	l.stamps = l.stamp()
+	var err error
+	if l.current, err = Load(opts); err != nil {
+		return nil, err
+	}
+	return l, nil
+}
+
+func (l *Live) stamp() (s stamps) {
+	d := l.opts.Dirs
+	for i, path := range append(d.ProjectMCP(), d.Project("config.toml"), d.UserConfig(), d.UserMCP(), d.TrustFile()) {
+		s[i] = textfile.StampOf(path)
+	}
+	return s
+}
+
+// Current returns the settings as they are now, at the cost of a few stat
+// calls. The pointer changes only when the settings were read again. While a
+// file is broken, the last good settings stay in force.
+func (l *Live) Current() *Config {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	stamps := l.stamp()
+	if stamps == l.stamps {
+		return l.current
+	}
+	approvalsChanged := stamps[len(stamps)-1] != l.stamps[len(stamps)-1]
+	l.stamps = stamps
+	c, err := Load(l.opts)
+	if err == nil {
+		l.current, l.fault = c, nil
+		return c
+	}
+	l.fault = fmt.Errorf("%w; the last good settings stay in force", err)
+	if approvalsChanged && l.current.Trusted && !l.opts.Trust.Trusted() {
+		l.current = l.current.withoutAllowRules()
+	}
+	return l.current
+}
+
+// withoutAllowRules makes a revocation hold although the files cannot be read
+// again. Hooks and servers verify their approval themselves.
+func (c *Config) withoutAllowRules() *Config {
+	stricter := *c
+	stricter.Trusted, stricter.Rules = false, nil
+	for _, r := range c.Rules {
+		if r.Effect != "allow" {
+			stricter.Rules = append(stricter.Rules, r)
+		}
+	}
+	return &stricter
+}
+
+// Rules returns the permission rules as they are now.
+func (l *Live) Rules() []trust.Rule { return l.Current().Rules }
+
+// TakeFault returns why the last reading failed, once for each time that it did.
+func (l *Live) TakeFault() error {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	err := l.fault
+	l.fault = nil
+	return err
+}

@@ -1,0 +1,195 @@
+package config
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/mentask-go/mentask/internal/shell"
+	"github.com/mentask-go/mentask/internal/textfile"
+)
+
+// Server is an MCP server, whichever program's syntax it was written in, with
+// variables expanded.
+type Server struct {
+	Name string
+	// Scope is "user" or "workspace".
+	Scope string
+	// Transport is "stdio", "http" or "sse". It is empty for a URL that does not
+	// say, where streamable HTTP is tried before SSE.
+	Transport string
+
+	Command string
+	Args    []string
+	Env     map[string]string
+	// Dir is absolute, and the workspace unless the definition says otherwise.
+	Dir string
+
+	URL     string
+	Headers map[string]string
+
+	// Timeout bounds a call. Zero means the default.
+	Timeout  time.Duration
+	Disabled bool
+	// Summary is the command or URL as written, so with no secret filled in.
+	Summary string
+	// Err says why this server cannot be started. It harms no other.
+	Err error
+	Source
+}
+
+// serverJSON is the union of what Claude Code, Cursor, VS Code, Gemini CLI and
+// Windsurf write. Their ways to skip approval, such as "trust", grant nothing here.
+type serverJSON struct {
+	Type      string            `json:"type,omitempty"`
+	Command   string            `json:"command,omitempty"`
+	Args      []scalar          `json:"args,omitempty"`
+	Env       map[string]scalar `json:"env,omitempty"`
+	Cwd       string            `json:"cwd,omitempty"`
+	URL       string            `json:"url,omitempty"`
+	HTTPURL   string            `json:"httpUrl,omitempty"`
+	ServerURL string            `json:"serverUrl,omitempty"`
+	Headers   map[string]scalar `json:"headers,omitempty"`
+	Timeout   float64           `json:"timeout,omitempty"`
+	Disabled  bool              `json:"disabled,omitempty"`
+	Enabled   *bool             `json:"enabled,omitempty"`
+}
+
+// scalar is a string that may be written as a number or a boolean, as ports are.
+type scalar string
+
+func (s *scalar) UnmarshalJSON(data []byte) error {
+	switch data[0] {
+	case '{', '[':
+		return errors.New("args, env and headers hold strings, not objects or arrays")
+	case '"', 'n':
+		return json.Unmarshal(data, (*string)(s))
+	}
+	*s = scalar(data)
+	return nil
+}
+
+func convert[To, From ~string](from map[string]From) map[string]To {
+	if len(from) == 0 {
+		return nil
+	}
+	to := make(map[string]To, len(from))
+	for key, text := range from {
+		to[key] = To(text)
+	}
+	return to
+}
+
+// readServers takes the servers of some files; of two with one name, the later.
+// A broken file loosens nothing, so it is only a warning.
+func (l layer) readServers(files ...string) {
+	byName := map[string]definedServer{}
+	for _, path := range files {
+		defined, err := l.readServerFile(path)
+		if err != nil {
+			l.c.Warnings = append(l.c.Warnings, fmt.Sprintf("%v; its MCP servers are not started", err))
+		}
+		for _, d := range defined {
+			byName[d.Name] = d
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(byName)) {
+		s := byName[name].Server
+		ln := launch{
+			kind: "MCP server", name: name, definition: byName[name].definition,
+			dir: s.Dir, command: shell.Join(append([]string{s.Command}, s.Args...)),
+		}
+		if l.admit(&s.Source, ln, name+": "+s.Summary) {
+			l.c.Servers = append(slices.DeleteFunc(l.c.Servers, func(old Server) bool { return old.Name == name }), s)
+		}
+	}
+}
+
+type definedServer struct {
+	Server
+	definition string
+}
+
+func (l layer) readServerFile(path string) ([]definedServer, error) {
+	text, err := read(path)
+	if err != nil || len(text) == 0 {
+		return nil, err
+	}
+	file, err := parseServerFile(l.c.Dirs.Show(path), text)
+	if err != nil {
+		return nil, err
+	}
+	var all []definedServer
+	for _, m := range file.servers() {
+		var written serverJSON
+		err := textfile.JSONError(file.name, text, m.value, json.Unmarshal(file.plain[m.value:m.end], &written))
+		s, fault := l.server(m.name, written)
+		place := textfile.ErrorAt(file.name, text, m.start, fmt.Sprintf("MCP server %s: %v", m.name, fault))
+		if s.Err = err; err == nil && fault != nil {
+			s.Err = place
+		}
+		s.Origin = fmt.Sprintf("%s:%d", file.name, place.Line)
+		all = append(all, definedServer{s, indentJSON(written, "", "  ")})
+	}
+	return all, nil
+}
+
+func (l layer) server(name string, w serverJSON) (Server, error) {
+	x := expander{c: l.c}
+	url := cmp.Or(w.HTTPURL, w.ServerURL, w.URL)
+	s := Server{
+		Name: name, Scope: "user", Command: x.path(w.Command), Dir: x.path(w.Cwd), URL: x.expand(url),
+		Env: x.expandAll(convert[string](w.Env)), Headers: x.expandAll(convert[string](w.Headers)),
+		Timeout: serverTimeout(w.Timeout), Disabled: w.Disabled || w.Enabled != nil && !*w.Enabled,
+	}
+	if l.store != nil {
+		s.Scope = "workspace"
+	}
+	if !filepath.IsAbs(s.Dir) {
+		s.Dir = filepath.Join(l.c.Dirs.Workspace, s.Dir)
+	}
+	written := []string{w.Command}
+	for _, arg := range w.Args {
+		s.Args, written = append(s.Args, x.expand(string(arg))), append(written, string(arg))
+	}
+	s.Summary = cmp.Or(url, shell.Join(written))
+	var err error
+	s.Transport, err = transport(w, url)
+	return s, cmp.Or(err, x.err)
+}
+
+func (x *expander) path(text string) string {
+	if strings.HasPrefix(text, "~/") {
+		return x.c.Dirs.Home + x.expand(text[1:])
+	}
+	return x.expand(text)
+}
+
+// serverTimeout tells Gemini CLI's milliseconds from other programs' seconds by size.
+func serverTimeout(n float64) time.Duration {
+	if n = min(max(n, 0), largest); n >= 1000 {
+		return time.Duration(n * float64(time.Millisecond))
+	}
+	return time.Duration(n * float64(time.Second))
+}
+
+func transport(w serverJSON, url string) (string, error) {
+	kind := strings.NewReplacer("-", "", "_", "").Replace(strings.ToLower(w.Type))
+	switch {
+	case (w.Command == "") == (url == ""):
+		return "", errors.New(`it needs either a "command" or a "url"`)
+	case w.Command != "":
+		return "stdio", nil
+	case kind == "http" || kind == "streamablehttp" || w.HTTPURL != "":
+		return "http", nil
+	case kind == "sse" || kind == "":
+		return kind, nil
+	}
+	return "", fmt.Errorf(`the type %q is not known for a URL; use "http" or "sse"`, w.Type)
+}

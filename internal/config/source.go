@@ -1,0 +1,130 @@
+package config
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/mentask-go/mentask/internal/limits"
+	"github.com/mentask-go/mentask/internal/paths"
+	"github.com/mentask-go/mentask/internal/shell"
+	"github.com/mentask-go/mentask/trust"
+)
+
+// Source says where a hook or a server was defined.
+type Source struct {
+	// Origin is a file and line.
+	Origin string
+	// launch is nil for what the user's own files define.
+	launch *launch
+}
+
+// Verify is called just before each start of the command. It fails if the
+// folder's trust is gone, or a script has changed since it was approved.
+func (s Source) Verify() error {
+	if s.launch == nil || s.launch.store.Approved(s.launch.item()) {
+		return nil
+	}
+	return fmt.Errorf("the %s %s (%s) has changed or lost its approval; review it with: mentask trust",
+		s.launch.kind, s.launch.name, s.Origin)
+}
+
+// launch is a command that a workspace defines.
+type launch struct {
+	store      *trust.Store
+	dirs       paths.Dirs
+	kind, name string
+	definition string
+	// dir is where command runs.
+	dir, command string
+}
+
+// item is the definition with the workspace's scripts that it names, as they
+// are now. What those scripts load in turn is not covered.
+func (l *launch) item() trust.Item {
+	content := l.definition + "\n"
+	for _, script := range l.scripts() {
+		content += fmt.Sprintf("\n# %s\n%s", l.dirs.Show(script), describeFile(script))
+	}
+	return trust.Item{Kind: l.kind, Name: l.name, Content: content}
+}
+
+func (l *launch) scripts() []string {
+	return slices.DeleteFunc(shell.Scripts(l.command, l.dir, l.dirs.Home), func(path string) bool {
+		return !paths.Within(l.dirs.Workspace, path)
+	})
+}
+
+// describeFile gives a script's text, or the hash of a file that is too large
+// or not text.
+func describeFile(path string) string {
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+		return "(no such file)\n"
+	} else if info.Size() > limits.HashedProgramBytes {
+		return fmt.Sprintf("(%d bytes, modified %d)\n", info.Size(), info.ModTime().UnixNano())
+	}
+	f, err := os.Open(path)
+	if err != nil {
+		return "(unreadable)\n"
+	}
+	defer f.Close()
+	sum := sha256.New()
+	head, _ := io.ReadAll(io.LimitReader(io.TeeReader(f, sum), limits.ShownScriptBytes)) // a failed read changes the hash
+	if rest, _ := io.Copy(sum, f); rest == 0 && utf8.Valid(head) && !slices.Contains(head, 0) {
+		return string(head)
+	}
+	return fmt.Sprintf("(SHA-256 %x)\n", sum.Sum(nil))
+}
+
+// admit reports whether a command may be used, and ties its source to the approval.
+func (l layer) admit(source *Source, ln launch, summary string) bool {
+	if l.store == nil {
+		return true
+	}
+	ln.store, ln.dirs = l.store, l.c.Dirs
+	source.launch = &ln
+	return l.offer(ln.item(), summary)
+}
+
+// admitHooks names a hook by its event and match, which outlast an edit to its
+// command, so that the edit can be shown as a diff.
+func (l layer) admitHooks(hooks []Hook) {
+	seen := map[string]int{}
+	for _, h := range hooks {
+		name := strings.TrimSpace(h.Event + " " + h.Match)
+		if seen[name]++; seen[name] > 1 {
+			name += fmt.Sprintf(" #%d", seen[name])
+		}
+		definition := fmt.Sprintf("event = %q\nmatch = %q\ncommand = %q", h.Event, h.Match, h.Command)
+		if h.Timeout > 0 {
+			definition += fmt.Sprintf("\ntimeout = %q", h.Timeout)
+		}
+		ln := launch{kind: "hook", name: name, definition: definition, dir: l.c.Dirs.Workspace, command: h.Command}
+		if l.admit(&h.Source, ln, name+": "+h.Command) {
+			l.c.Hooks = append(l.c.Hooks, h)
+		}
+	}
+}
+
+func (l layer) admitLanguageServer(s LanguageServer, definition string) {
+	ln := launch{kind: "language server", name: s.Name, definition: definition, dir: l.c.Dirs.Workspace, command: shell.Join(s.Command)}
+	if l.admit(&s.Source, ln, definition) {
+		others := slices.DeleteFunc(l.c.LanguageServers, func(old LanguageServer) bool { return old.Name == s.Name })
+		l.c.LanguageServers = append(others, s)
+	}
+}
+
+// GuardScripts lists the workspace's scripts that hooks in force run. Changing
+// one holds its hook back, which would be a way to switch a guard off.
+func (c *Config) GuardScripts() []string {
+	var all []string
+	for _, h := range c.Hooks {
+		ln := launch{dirs: c.Dirs, dir: c.Dirs.Workspace, command: h.Command}
+		all = append(all, ln.scripts()...)
+	}
+	return all
+}

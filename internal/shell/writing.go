@@ -1,0 +1,133 @@
+package shell
+
+import (
+	"net/netip"
+	"net/url"
+	"path"
+	"slices"
+	"strings"
+)
+
+// writing handles the programs that are known to change the paths they are given.
+func (r *reader) writing(p *Part, name string, args []word) bool {
+	mark := func(use Use, words []word) {
+		for _, w := range words {
+			r.addPath(p, w, use)
+		}
+	}
+	switch name {
+	case "touch":
+		mark(Written, scan(args, "rdt --reference --date").operands)
+	case "mkdir":
+		mark(Written, scan(args, "m --mode").operands)
+	case "tee", "rmdir":
+		mark(Written, scan(args, "").operands)
+	case "chmod", "chown", "chgrp":
+		mark(Written, scan(args, "").operands) // a mode or an owner, taken as a name in the workspace, does no harm
+	case "rm", "unlink":
+		mark(Removed, scan(args, "").operands)
+		r.discards(p, scan(args, "").operands)
+	case "truncate", "shred":
+		files := scan(args, "srn --size --reference").operands
+		mark(Written, files)
+		r.discards(p, files)
+	case "dd":
+		for _, w := range args {
+			if file, ok := strings.CutPrefix(w.text, "of="); ok {
+				r.addPath(p, word{text: file, known: w.known}, Written)
+			}
+		}
+		r.operands(p, args)
+	case "cp", "mv", "ln", "install":
+		r.copying(p, name, args)
+	default:
+		return false
+	}
+	return true
+}
+
+func (r *reader) copying(p *Part, name string, args []word) {
+	o := scan(args, "tSmog --target-directory --suffix")
+	sources, targets := o.operands, o.values("-t --target-directory")
+	if len(targets) == 0 && len(sources) > 1 {
+		sources, targets = sources[:len(sources)-1], sources[len(sources)-1:]
+	}
+	for _, source := range sources {
+		if name == "ln" && o.has("-s --symbolic") {
+			r.addPath(p, source, Named)
+		} else {
+			r.addPath(p, source, Searched)
+		}
+		if name == "mv" {
+			r.addPath(p, source, Removed)
+		}
+	}
+	for _, target := range targets {
+		r.addPath(p, target, Written)
+		for _, source := range sources {
+			// The target may be a folder, in which the source keeps its name.
+			if target.known && source.known {
+				r.addPath(p, literal(target.text+"/"+path.Base(source.text)), Written)
+			}
+		}
+	}
+}
+
+func (r *reader) discards(p *Part, files []word) {
+	if paths, some := r.atStake(files); some {
+		p.Discards = &Discard{Dir: r.dir, Paths: paths, Changed: true, Untracked: true}
+	}
+}
+
+// atStake turns words into a Discard's paths. If one is unknown there are none,
+// which stands for all.
+func (r *reader) atStake(files []word) (paths []string, some bool) {
+	for _, w := range files {
+		switch {
+		case w.scratch:
+		case !w.known:
+			return nil, true
+		case w.text != "":
+			paths = append(paths, r.abs(w.text))
+		}
+	}
+	return paths, len(paths) > 0
+}
+
+// network marks the programs that are of no use without the outside network.
+// Missing one costs a step, not safety: the sandbox stops it and says why.
+func network(p *Part, name string, args []word) {
+	o := scan(args, "")
+	verb := o.operand(0)
+	switch name {
+	case "curl", "wget":
+		noteHosts(p, args)
+		// A server that an earlier command started listens inside the sandbox.
+		p.Network = slices.ContainsFunc(p.Hosts, func(host string) bool { return !loopback(host) })
+		return
+	case "ssh", "scp", "sftp", "gh", "ping", "dig", "nslookup":
+		p.Network = true
+	case "npm", "pnpm", "yarn", "bun", "pip", "pip3", "cargo", "gem", "bundle", "poetry", "uv", "brew", "apt", "apt-get":
+		p.Network = slices.Contains([]string{"install", "i", "ci", "add", "update", "upgrade", "sync", "fetch", "download", "publish"}, verb)
+	case "go":
+		p.Network = verb == "get" || verb == "mod" && o.operand(1) == "download"
+	}
+	if p.Network {
+		noteHosts(p, args)
+	}
+}
+
+func noteHosts(p *Part, args []word) {
+	for _, w := range args {
+		if u, err := url.Parse(w.text); err == nil && u.Scheme != "" && u.Hostname() != "" {
+			p.Hosts = append(p.Hosts, u.Hostname())
+		} else if _, rest, ok := strings.Cut(w.text, "git@"); ok && strings.Contains(rest, ":") {
+			p.Hosts = append(p.Hosts, rest[:strings.IndexByte(rest, ':')])
+		}
+	}
+}
+
+func loopback(host string) bool {
+	addr, err := netip.ParseAddr(host)
+	return host == "localhost" || err == nil && addr.IsLoopback()
+}

@@ -1,0 +1,236 @@
+package trust
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/mentask-go/mentask/internal/paths"
+	"github.com/mentask-go/mentask/internal/rule"
+	"github.com/mentask-go/mentask/internal/shell"
+)
+
+// part is one part of a command line under judgement. Its methods take nil, for
+// a path that a tool names itself.
+type part struct {
+	shell.Part
+	j *judgement
+	// unsandboxed is set if the sandbox would stop what the part is asked to do.
+	unsandboxed bool
+}
+
+func (p *part) leavesSandbox() {
+	if p != nil {
+		p.unsandboxed = true
+	}
+}
+
+// allowedExactly reports whether a rule with no wildcard allows the part, and
+// so every path that it names.
+func (p *part) allowedExactly() bool {
+	return p != nil && p.j.allowed(rule.Shell, risky, func(r rule.Rule) bool {
+		_, whole := r.Fixed()
+		return whole && r.Match(p.Text)
+	})
+}
+
+func (p *part) allowed(l level) bool {
+	return p.j.toolAllowed(l) || p.j.allowed(rule.Shell, l, func(r rule.Rule) bool { return r.Match(p.Text) })
+}
+
+// remedy is the narrowest rule that is still of use the next time.
+func (p *part) remedy() rule.Rule {
+	r := rule.Exactly(rule.Shell, p.Text)
+	if p.Family != "" {
+		r = rule.Exactly(rule.Shell, p.Family)
+		r.Pattern += " *"
+	}
+	// What an unknown word stands for can differ next time.
+	if _, err := rule.Parse(r.String()); err != nil || p.Family == "" && len(p.Beginnings) > 0 || strings.Contains(r.Pattern, "\n") {
+		return rule.Rule{}
+	}
+	return r
+}
+
+func (p *part) String() string {
+	const most = 120
+	if len(p.Text) > most {
+		return "`" + strings.ToValidUTF8(p.Text[:most], "") + "…`"
+	}
+	return "`" + p.Text + "`"
+}
+
+// command judges each part of a command line, and decides where the line runs.
+func (j *judgement) command(ctx context.Context) {
+	read, err := shell.Read(j.req.Access.Command, j.dirs.Workspace, j.dirs.Home)
+	if err != nil {
+		j.unparsed(err)
+	}
+	parts := make([]*part, len(read))
+	for i := range read {
+		parts[i] = &part{Part: read[i], j: j}
+		j.forbidPart(parts[i])
+		j.partPaths(parts[i])
+		j.grant.ReadOnly = j.grant.ReadOnly && read[i].Kind != shell.Runs
+	}
+	if j.mode == Full {
+		j.grant.Unsandboxed = true
+		return
+	}
+	j.discards(ctx, parts)
+	if j.refusal != nil {
+		return
+	}
+
+	why := j.whyUnconfined(parts)
+	for _, p := range parts {
+		switch {
+		case why != "" && j.needsSandbox(p) && !p.allowed(risky):
+			j.raise(concern{risky, fmt.Sprintf("runs %s %s", p, why), p.remedy()})
+		case why == "" && p.Kind == shell.Runs && !p.allowed(change):
+			j.raise(concern{change, fmt.Sprintf("runs %s", p), p.remedy()})
+		}
+	}
+	if j.req.Access.Unsandboxed && len(j.concerns) == 0 && !slices.ContainsFunc(parts, func(p *part) bool { return p.allowed(risky) || p.unsandboxed }) {
+		j.grant.Unsandboxed = j.confined(j.grant.ReadOnly) != nil // nothing in it needs to leave
+	}
+}
+
+// unparsed asks, since the line could do anything. Full mode asks only where
+// there is a rule that the line might break.
+func (j *judgement) unparsed(err error) {
+	j.grant.ReadOnly = false
+	c := concern{level: risky, reason: fmt.Sprintf("has a command line that cannot be read (%v)", err)}
+	if j.mode == Full && slices.ContainsFunc(j.rules, func(r parsedRule) bool { return r.effect != "allow" && r.Kind != rule.Tool }) {
+		c.level = always
+	}
+	j.raise(c)
+}
+
+func (j *judgement) forbidPart(p *part) {
+	matches := func(r rule.Rule) bool { return slices.ContainsFunc(p.Spellings, r.Match) }
+	j.forbid(rule.Shell, p.String(), matches)
+	for _, r := range j.rules {
+		if r.Kind == rule.Shell && r.effect != "allow" && !matches(r.Rule) && slices.ContainsFunc(p.Beginnings, r.MayMatch) {
+			j.raise(concern{level: always, reason: fmt.Sprintf("%s is not known until it runs, and may match the %s rule %s", p, r.effect, r.cite())})
+		}
+	}
+	for _, host := range p.Hosts {
+		j.forbidHost(host)
+	}
+}
+
+func (j *judgement) partPaths(p *part) {
+	for _, path := range p.Paths {
+		if isDevice(filepath.Clean(path.Name)) {
+			continue
+		}
+		switch t := j.target(path.Name); path.Use {
+		case shell.Named:
+			if t.info != nil && t.real != "/" {
+				j.read(t, p)
+			}
+		case shell.Executed:
+			j.secret(t, p)
+		case shell.Listed:
+			j.list(t, p)
+		case shell.Opened, shell.Searched:
+			j.read(t, p)
+		case shell.Written:
+			if j.write(t, p); p.Text == "" {
+				j.edit(t)
+			}
+		case shell.Removed:
+			j.remove(path.Name, p)
+		}
+	}
+}
+
+func isDevice(path string) bool {
+	name, ok := strings.CutPrefix(path, "/dev/")
+	return ok && slices.Contains([]string{"null", "zero", "random", "urandom", "stdin", "stdout", "stderr", "fd/0", "fd/1", "fd/2"}, name)
+}
+
+// remove judges taking a name away, with whatever is protected or denied below it.
+func (j *judgement) remove(name string, p *part) {
+	gone := j.target(name)
+	gone.real = unfollowed(name)
+	j.write(gone, p)
+	below := j.dirs.Protected()
+	if j.gate.opts.Protected != nil {
+		below = append(below, j.gate.opts.Protected()...)
+	}
+	for _, r := range j.rules {
+		if r.Kind == rule.Write && r.effect != "allow" {
+			below = append(below, strings.TrimSuffix(j.dirs.GlobPath(r.Pattern), "/**"))
+		}
+	}
+	for _, path := range below {
+		if path != gone.real && paths.Within(gone.real, path) {
+			if t := j.target(path); t.info != nil {
+				j.write(t, p)
+			}
+		}
+	}
+}
+
+// unfollowed resolves all of a path but its last name: rm deletes a link and
+// not its target, unless a slash follows.
+func unfollowed(name string) string {
+	dir, base := filepath.Split(name)
+	return filepath.Join(paths.Real("/", dir), base)
+}
+
+// whyUnconfined decides whether the line runs outside the sandbox, and returns
+// the words that tell the user so.
+func (j *judgement) whyUnconfined(parts []*part) string {
+	j.grant.Unsandboxed = true
+	if err := j.confined(j.grant.ReadOnly); err != nil {
+		return fmt.Sprintf("with no sandbox (%v)", err)
+	}
+	for _, p := range parts {
+		if p.Outside != "" {
+			return fmt.Sprintf("outside the sandbox, since %s %s", p.subject(len(parts)), p.Outside)
+		}
+	}
+	if j.req.Access.Unsandboxed || slices.ContainsFunc(parts, func(p *part) bool { return p.unsandboxed }) {
+		return "outside the sandbox"
+	}
+	// That a part wants the network adds no question: the sandbox may do, and
+	// says so if not. But a line that is approved anyway should work at once.
+	if slices.ContainsFunc(parts, func(p *part) bool { return p.Network }) {
+		unapproved := func(l level) bool {
+			return slices.ContainsFunc(parts, func(p *part) bool { return j.needsSandbox(p) && !p.allowed(l) })
+		}
+		if !unapproved(risky) || j.req.ByUser || j.mode == Manual && unapproved(change) {
+			return "outside the sandbox, for the network"
+		}
+	}
+	j.grant.Unsandboxed = false
+	return ""
+}
+
+func (p *part) subject(parts int) string {
+	if parts == 1 {
+		return "it"
+	}
+	return p.String()
+}
+
+// needsSandbox reports whether a part is safe only inside one. Searching a
+// folder would reach the secrets that the sandbox masks, and git obeys a
+// stranger's settings.
+func (j *judgement) needsSandbox(p *part) bool {
+	store := j.gate.opts.Store
+	return p.Kind == shell.Runs ||
+		p.Git && (store == nil || !store.Trusted()) ||
+		slices.ContainsFunc(p.Paths, func(path shell.Path) bool {
+			if path.Use != shell.Searched {
+				return false
+			}
+			t := j.target(path.Name)
+			return t.info != nil && t.info.IsDir()
+		})
+}

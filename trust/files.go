@@ -1,0 +1,167 @@
+package trust
+
+import (
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/mentask-go/mentask/internal/paths"
+	"github.com/mentask-go/mentask/internal/rule"
+)
+
+// target is a path as it was named and as it really is. What forbids is checked
+// against both, and what allows against the real one.
+type target struct {
+	named, real string
+	// info is nil if there is nothing at the path.
+	info fs.FileInfo
+}
+
+func (j *judgement) target(path string) target {
+	t := target{named: filepath.Clean(path), real: paths.Real(j.dirs.Workspace, path)}
+	if !filepath.IsAbs(path) {
+		t.named = filepath.Join(j.dirs.Workspace, path)
+	}
+	t.info, _ = os.Lstat(t.real) // what cannot be looked at cannot be opened either
+	return t
+}
+
+func (t target) either(is func(path string) bool) bool {
+	return is(t.real) || t.named != t.real && is(t.named)
+}
+
+func (j *judgement) inside(t target) bool { return paths.Within(j.dirs.Workspace, t.real) }
+
+func (j *judgement) forbidPath(kind rule.Kind, verb string, t target) {
+	j.forbid(kind, verb+" "+j.dirs.Show(t.real), func(r rule.Rule) bool {
+		covers := func(path string) bool { return j.dirs.Covers(r.Pattern, path) }
+		return t.either(covers) || j.dirs.Covers(j.dirs.RealGlob(r.Pattern), t.real)
+	})
+}
+
+// pathAllowed reports whether a read(…) or write(…) rule allows the path. For a
+// secret or protected one, a broad rule such as write(**) is not enough: the
+// rule's own text must name such a path.
+func (j *judgement) pathAllowed(kind rule.Kind, l level, t target, special func(path string) bool) bool {
+	return j.allowed(kind, l, func(r rule.Rule) bool {
+		glob := r.Pattern
+		if !paths.Within(j.dirs.Workspace, j.dirs.GlobPath(glob)) {
+			glob = j.dirs.RealGlob(glob) // as /tmp is a link on macOS
+		}
+		return j.dirs.MatchGlob(glob, t.real) &&
+			(special == nil || special(j.dirs.GlobPath(glob)) || r == j.pathRule(kind, t.real))
+	})
+}
+
+func (j *judgement) pathRule(kind rule.Kind, path string) rule.Rule {
+	shown := j.dirs.Show(path)
+	if paths.Within(j.dirs.Workspace, path) && strings.HasPrefix(shown, "~") {
+		shown = "./" + shown
+	}
+	return rule.Exactly(kind, shown)
+}
+
+func (j *judgement) isSecret(path string) bool {
+	if j.secrets == nil {
+		j.secrets = new(j.dirs.Secrets())
+	}
+	return j.secrets.Match(path)
+}
+
+// ours reports whether the path is one that the agent is pointed to outside the
+// workspace: saved output, and the user's skills and plugins.
+func (j *judgement) ours(t target) bool {
+	for _, dir := range append(j.dirs.UserSkills(), j.dirs.Output(), filepath.Join(j.dirs.Config, "plugins")) {
+		if paths.Within(paths.Real("/", dir), t.real) {
+			return true
+		}
+		// A skill is often a link to where its author keeps it.
+		if rest, ok := strings.CutPrefix(t.named, dir+"/"); ok && dir != j.dirs.Output() {
+			if skill, _, _ := strings.Cut(rest, "/"); paths.Within(paths.Real(dir, skill), t.real) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// read judges reading a file, by a tool or by a part of a command.
+func (j *judgement) read(t target, by *part) {
+	j.secret(t, by)
+	j.list(t, by)
+}
+
+func (j *judgement) secret(t target, by *part) {
+	j.forbidPath(rule.Read, "reading", t)
+	// A folder with such a name is a Python environment, as a rule.
+	isPlainFolder := t.info != nil && t.info.IsDir() && !j.isSecret(filepath.Join(t.real, "x"))
+	if isPlainFolder || !t.either(j.isSecret) {
+		return
+	}
+	by.leavesSandbox()
+	if !j.pathAllowed(rule.Read, risky, t, j.isSecret) && !by.allowedExactly() {
+		j.raise(concern{risky, "reads " + j.dirs.Show(t.real) + ", which looks secret", j.pathRule(rule.Read, t.real)})
+	}
+}
+
+// list judges looking at a path at all.
+func (j *judgement) list(t target, by *part) {
+	switch {
+	case j.inside(t), j.ours(t), by != nil && isSystem(t.real):
+	case j.pathAllowed(rule.Read, risky, t, nil), j.pathAllowed(rule.Write, risky, t, nil):
+	case by.allowedExactly(), by == nil && j.toolAllowed(risky):
+	default:
+		j.raise(concern{risky, "reads " + j.dirs.Show(t.real) + ", outside the workspace", j.pathRule(rule.Read, t.real)})
+	}
+}
+
+// isSystem knows where installed programs live, which commands name all the time.
+func isSystem(path string) bool {
+	dirs := []string{"/usr", "/bin", "/sbin", "/lib", "/lib64", "/opt/homebrew", "/nix/store"}
+	return slices.ContainsFunc(dirs, func(dir string) bool { return paths.Within(dir, path) }) && !paths.Within("/usr/home", path)
+}
+
+func (j *judgement) isProtected(path string) bool {
+	return j.dirs.IsProtected(path) || j.gate.opts.Protected != nil && slices.ContainsFunc(j.gate.opts.Protected(), func(p string) bool {
+		return strings.EqualFold(p, path) || paths.Real("/", p) == path
+	})
+}
+
+// write judges what makes changing a path a risky act.
+func (j *judgement) write(t target, by *part) {
+	j.grant.ReadOnly = false
+	j.forbidPath(rule.Write, "writing", t)
+	if t.info == nil {
+		j.creates = append(j.creates, t.real)
+	} else {
+		j.secret(t, by) // an edit shows and tests what the file holds
+	}
+
+	var why string
+	var special func(string) bool
+	switch {
+	case t.either(j.isProtected):
+		why, special = "which is protected", j.isProtected
+	case !j.inside(t):
+		why = "outside the workspace"
+	case by == nil && t.info != nil && t.info.Mode().IsRegular() && t.info.Mode()&0o200 == 0:
+		why = "which is read-only"
+	default:
+		return
+	}
+	by.leavesSandbox()
+	if !j.pathAllowed(rule.Write, risky, t, special) && !by.allowedExactly() {
+		j.raise(concern{risky, "changes " + j.dirs.Show(t.real) + ", " + why, j.pathRule(rule.Write, t.real)})
+	}
+}
+
+// edit judges a change as such, which needs a yes in manual mode.
+func (j *judgement) edit(t target) {
+	remedy := j.pathRule(rule.Write, t.real)
+	raised := slices.ContainsFunc(j.concerns, func(c concern) bool { return c.remedy == remedy })
+	if !raised && !j.pathAllowed(rule.Write, change, t, nil) && !j.toolAllowed(change) {
+		j.raise(concern{change, "changes " + j.dirs.Show(t.real), remedy})
+	}
+}

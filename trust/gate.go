@@ -1,0 +1,212 @@
+package trust
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/mentask-go/mentask/internal/paths"
+)
+
+// Options configure a [Gate].
+type Options struct {
+	// Dirs are the workspace, the user's home and mentask's own three folders.
+	// All are absolute and hold no symlinks.
+	Dirs struct{ Workspace, Home, Config, Data, Cache string }
+	// Mode defaults to [Manual].
+	Mode Mode
+	// Ask is nil when there is nobody to ask. Then asking means refusing.
+	Ask Asker
+	// Store holds the folder's trust and the rules saved by answering "always".
+	// Without one, the folder is not trusted and "always" is not on offer.
+	Store *Store
+	// Rules returns the rules in force, and is called for each check.
+	Rules func() []Rule
+	// Protected returns more absolute paths that no call writes unasked.
+	Protected func() []string
+	// Sandbox returns nil if the kernel would confine a command, or one that
+	// only reads, and otherwise the reason why not. Without it, none is confined.
+	Sandbox func(readOnly bool) error
+}
+
+// Gate judges what a call would touch, and asks the user where the mode and the
+// rules say so. It is safe for concurrent use.
+type Gate struct {
+	opts Options
+	dirs paths.Dirs
+	// turn is held while a question is open.
+	turn chan struct{}
+
+	mu   sync.Mutex
+	mode Mode
+	ask  Asker
+	// made holds the files that allowed calls created. Deleting one of those
+	// loses no work of the user's.
+	made map[string]bool
+}
+
+// NewGate returns a gate. It touches nothing until the first check.
+func NewGate(opts Options) *Gate {
+	return &Gate{
+		opts: opts, dirs: paths.Dirs(opts.Dirs), turn: make(chan struct{}, 1),
+		mode: cmp.Or(opts.Mode, Manual), ask: opts.Ask, made: map[string]bool{},
+	}
+}
+
+// Mode returns the mode in force.
+func (g *Gate) Mode() Mode {
+	mode, _ := g.state()
+	return mode
+}
+
+// SetMode changes the mode from the next check on.
+func (g *Gate) SetMode(mode Mode) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	g.mode = mode
+}
+
+// SetAsker changes who is asked. Nil means nobody.
+func (g *Gate) SetAsker(ask Asker) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	g.ask = ask
+}
+
+func (g *Gate) state() (Mode, Asker) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	return g.mode, g.ask
+}
+
+// Check returns the terms on which a call may run, or an error that says why it
+// may not, written for both the model and the user.
+func (g *Gate) Check(ctx context.Context, req Request) (Grant, error) {
+	j := g.judge(ctx, req)
+	_, ask := g.state()
+	if j.refusal == nil && len(j.concerns) > 0 && ask != nil && !req.ByUser {
+		select {
+		case g.turn <- struct{}{}:
+		default:
+			select {
+			case g.turn <- struct{}{}:
+			case <-ctx.Done():
+				return Grant{}, errInterrupted
+			}
+			// The answer to the other question may have settled this one.
+			j = g.judge(ctx, req)
+		}
+		defer func() { <-g.turn }()
+	}
+
+	switch {
+	case j.refusal != nil:
+		return Grant{}, j.refusal
+	case j.untrusted && (ask == nil || req.ByUser || g.opts.Store == nil):
+		return Grant{}, fmt.Errorf(`refused: %s works only in a trusted folder; the user can run "mentask trust", or pass --trust for one run`, req.Tool)
+	case len(j.concerns) == 0, req.ByUser:
+	case ask == nil:
+		return Grant{}, j.unasked()
+	default:
+		if err := g.put(ctx, ask, j); err != nil {
+			return Grant{}, err
+		}
+	}
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	for _, path := range j.creates {
+		g.made[path] = true
+	}
+	return j.grant, nil
+}
+
+var errInterrupted = errors.New("interrupted before the user answered")
+
+// put asks the user, and acts on the answer.
+func (g *Gate) put(ctx context.Context, ask Asker, j *judgement) error {
+	q := Question{Request: j.req, Reason: j.reasons(), TrustFolder: j.untrusted}
+	var always []savedRule
+	if g.opts.Store != nil && !j.once {
+		always = j.remedies()
+	}
+	for _, r := range always {
+		q.Rules = append(q.Rules, r.Allow)
+	}
+	answer, err := ask(ctx, q)
+	switch {
+	case ctx.Err() != nil:
+		return errInterrupted
+	case err != nil:
+		return fmt.Errorf("refused: the user could not be asked: %w", err)
+	case !answer.Allow && answer.Instructions != "":
+		return fmt.Errorf("refused by the user, who says: %s", answer.Instructions)
+	case !answer.Allow:
+		return errors.New("refused by the user. Do not try another way to do the same; ask what they would like instead")
+	}
+	if j.untrusted {
+		err = g.opts.Store.Trust()
+	}
+	if answer.Always && len(always) > 0 {
+		err = errors.Join(err, g.opts.Store.saveRules(always))
+	}
+	return err
+}
+
+// reasons says why the call needs a yes.
+func (j *judgement) reasons() string {
+	const most = 5
+	var all []string
+	for _, c := range j.concerns {
+		if !slices.Contains(all, c.reason) && len(all) <= most {
+			all = append(all, c.reason)
+		}
+	}
+	if len(all) > most {
+		all[most] = "and more"
+	}
+	return strings.Join(all, "; ")
+}
+
+// remedies are the narrowest allow rules that lift every concern, if rules can.
+func (j *judgement) remedies() []savedRule {
+	var all []savedRule
+	at := map[string]int{}
+	for _, c := range j.concerns {
+		if c.remedy.Pattern == "" {
+			return nil
+		}
+		text := c.remedy.String()
+		if _, seen := at[text]; !seen {
+			at[text], all = len(all), append(all, savedRule{Allow: text})
+		}
+		all[at[text]].Risky = all[at[text]].Risky || c.level >= risky
+	}
+	return all
+}
+
+// unasked is the refusal for when there is nobody to ask.
+func (j *judgement) unasked() error {
+	var ways []string
+	switch worst := slices.MaxFunc(j.concerns, func(a, b concern) int { return cmp.Compare(a.level, b.level) }); {
+	case worst.level == always:
+	case worst.level == risky || j.mode == Auto:
+		ways = append(ways, "pass --mode full")
+	default:
+		ways = append(ways, "pass --mode auto")
+	}
+	if remedies := j.remedies(); len(remedies) > 0 {
+		var quoted []string
+		for _, r := range remedies {
+			quoted = append(quoted, fmt.Sprintf("%q", r.Allow))
+		}
+		ways = append(ways, fmt.Sprintf("add allow = [%s] under [permissions] in %s", strings.Join(quoted, ", "), j.dirs.Show(j.dirs.UserConfig())))
+	}
+	if len(ways) == 0 {
+		ways = []string{"run mentask in a terminal and approve it there"}
+	}
+	return fmt.Errorf("refused: this needs approval (%s) and there is nobody to ask. To allow it, the user can %s", j.reasons(), strings.Join(ways, ", or "))
+}

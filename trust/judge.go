@@ -1,0 +1,270 @@
+package trust
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/mentask-go/mentask/internal/paths"
+	"github.com/mentask-go/mentask/internal/rule"
+)
+
+// level is how much a mode must allow for something to go unasked.
+type level int
+
+const (
+	change level = iota // an edit, or a command in the sandbox: auto allows it
+	risky               // full allows it
+	always              // no mode does
+)
+
+// concern is one reason to ask.
+type concern struct {
+	level  level
+	reason string
+	// remedy is the narrowest allow rule that lifts it. It is zero if none does.
+	remedy rule.Rule
+}
+
+// judgement is the gate's finding on one request.
+type judgement struct {
+	gate    *Gate
+	dirs    paths.Dirs
+	req     Request
+	mode    Mode
+	rules   []parsedRule
+	secrets *paths.Secrets
+
+	refusal  error
+	concerns []concern
+	grant    Grant
+	// untrusted is set if the call needs a trust that the folder lacks.
+	untrusted bool
+	// once is set if one yes says nothing about the next call.
+	once bool
+	// creates are the paths that the call writes and that do not exist yet.
+	creates []string
+}
+
+type parsedRule struct {
+	rule.Rule
+	effect, origin string
+	// upTo is the highest level that an allow rule lifts.
+	upTo level
+}
+
+func (g *Gate) judge(ctx context.Context, req Request) *judgement {
+	j := &judgement{gate: g, dirs: g.dirs, req: req, mode: g.Mode(), grant: Grant{ReadOnly: true}}
+	if req.ReadOnly || !slices.Contains([]Mode{Manual, Auto, Full}, j.mode) {
+		j.mode = ReadOnly
+	}
+	j.loadRules()
+	j.forbid(rule.Tool, req.Tool, func(r rule.Rule) bool { return matchFold(r, req.Tool) })
+
+	a := req.Access
+	for _, path := range a.Reads {
+		j.read(j.target(path), nil)
+	}
+	for _, path := range a.Writes {
+		t := j.target(path)
+		j.write(t, nil)
+		j.edit(t)
+	}
+	for _, host := range a.Hosts {
+		j.host(host)
+	}
+	if a.Command != "" {
+		j.command(ctx)
+	}
+	j.capabilities()
+	if a.Risky != "" {
+		j.grant.ReadOnly = false
+		j.unlessToolAllowed(risky, a.Risky)
+	}
+	if a.Confirm != "" {
+		j.raise(concern{level: always, reason: a.Confirm})
+	}
+	if a.NeedsTrust && (g.opts.Store == nil || !g.opts.Store.Trusted()) {
+		j.untrusted = true
+		j.raise(concern{level: always, reason: "needs this folder to be trusted"})
+	}
+	return j
+}
+
+func (j *judgement) loadRules() {
+	add := func(r Rule, upTo level) {
+		parsed, err := rule.Parse(r.Text)
+		switch {
+		case err == nil && (r.Effect == "allow" || r.Effect == "ask" || r.Effect == "deny"):
+			j.rules = append(j.rules, parsedRule{parsed, r.Effect, r.Origin, upTo})
+		case r.Effect != "allow":
+			j.refuse("refused: the %s rule %q (%s) cannot be read, so nothing runs until it is mended", r.Effect, r.Text, r.Origin)
+		}
+	}
+	if j.gate.opts.Rules != nil {
+		for _, r := range j.gate.opts.Rules() {
+			add(r, risky)
+		}
+	}
+	if j.gate.opts.Store != nil {
+		for _, saved := range j.gate.opts.Store.savedRules() {
+			add(saved.rule(), saved.upTo())
+		}
+	}
+}
+
+func (j *judgement) refuse(format string, args ...any) {
+	if j.refusal == nil {
+		j.refusal = fmt.Errorf(format, args...)
+	}
+}
+
+// forbid applies the deny and ask rules of one kind to what, in every mode.
+func (j *judgement) forbid(kind rule.Kind, what string, matches func(rule.Rule) bool) {
+	for _, r := range j.rules {
+		switch {
+		case r.Kind != kind || r.effect == "allow" || !matches(r.Rule):
+		case r.effect == "deny":
+			// A deny rule's refusal is the more useful one: no mode lifts it.
+			j.refusal = fmt.Errorf("refused: %s is denied by the rule %s. Do not try another way to do the same", what, r.cite())
+		default:
+			j.raise(concern{level: always, reason: fmt.Sprintf("%s matches the ask rule %s", what, r.cite())})
+		}
+	}
+}
+
+func (r parsedRule) cite() string {
+	if r.origin == "" {
+		return r.String()
+	}
+	return fmt.Sprintf("%s (%s)", r, r.origin)
+}
+
+// allowed reports whether an allow rule of one kind lifts a concern of that level.
+func (j *judgement) allowed(kind rule.Kind, l level, matches func(rule.Rule) bool) bool {
+	// Readonly mode refuses and does not ask, so there is no question to lift.
+	return j.mode != ReadOnly && slices.ContainsFunc(j.rules, func(r parsedRule) bool {
+		return r.effect == "allow" && r.Kind == kind && l <= r.upTo && matches(r.Rule)
+	})
+}
+
+func (j *judgement) toolAllowed(l level) bool {
+	return j.allowed(rule.Tool, l, func(r rule.Rule) bool { return r.Match(j.req.Tool) })
+}
+
+func (j *judgement) unlessToolAllowed(l level, reason string) {
+	if !j.toolAllowed(l) {
+		j.raise(concern{l, reason, rule.Exactly(rule.Tool, j.req.Tool)})
+	}
+}
+
+// raise applies the mode's table to a concern.
+func (j *judgement) raise(c concern) {
+	switch {
+	case j.mode == ReadOnly && c.level < always && j.req.ReadOnly:
+		j.refuse("refused: this task may only read, and the call %s", c.reason)
+	case j.mode == ReadOnly && c.level < always:
+		j.refuse("refused in readonly mode: the call %s. The user can switch with --mode manual or --mode auto", c.reason)
+	case j.mode == Auto && c.level == change, j.mode == Full && c.level < always:
+	default:
+		j.concerns = append(j.concerns, c)
+	}
+}
+
+func matchFold(r rule.Rule, text string) bool {
+	r.Pattern = strings.ToLower(r.Pattern)
+	return r.Match(strings.ToLower(text))
+}
+
+func (j *judgement) host(host string) {
+	j.forbidHost(host)
+	if !j.hostAllowed(host) && !j.toolAllowed(risky) {
+		j.raise(concern{risky, "reaches " + host + " over the network", rule.Exactly(rule.Net, hostName(host))})
+	}
+}
+
+func (j *judgement) forbidHost(host string) {
+	j.forbid(rule.Net, host, func(r rule.Rule) bool { return matchHost(r, host) })
+}
+
+func (j *judgement) hostAllowed(host string) bool {
+	return j.allowed(rule.Net, risky, func(r rule.Rule) bool { return matchHost(r, host) })
+}
+
+func matchHost(r rule.Rule, host string) bool {
+	return matchFold(r, host) || matchFold(r, hostName(host))
+}
+
+// hostName drops a port, and the final dot with which a name still resolves.
+func hostName(host string) string {
+	if inner, _, ok := strings.Cut(host, "]"); ok {
+		return strings.TrimPrefix(inner, "[")
+	}
+	if strings.Count(host, ":") == 1 {
+		host, _, _ = strings.Cut(host, ":")
+	}
+	return strings.ToLower(strings.TrimRight(host, "."))
+}
+
+// capabilities judges plugin code by what it declares.
+func (j *judgement) capabilities() {
+	everything := func(r rule.Rule) bool { return r.Pattern == "*" || r.Pattern == "**" }
+	// A rule for a tool that takes code would cover all code to come.
+	j.once = j.req.Access.Source != "" && len(j.req.Access.Capabilities) > 0
+	for _, capability := range j.req.Access.Capabilities {
+		what := "the capability " + capability
+		j.grant.ReadOnly = j.grant.ReadOnly && capability == "read"
+		switch name, variable, _ := strings.Cut(capability, "="); name {
+		case "read":
+			j.forbid(rule.Read, what, func(r rule.Rule) bool { return r.Pattern == "**" })
+		case "tools": // each inner call is judged by itself
+		case "write":
+			j.forbid(rule.Write, what, everything)
+			j.mayBreak(rule.Write, "code that writes files")
+			if !j.allowed(rule.Write, change, func(r rule.Rule) bool { return r.Pattern == "**" }) {
+				j.unlessToolAllowed(change, "can write in the workspace")
+			}
+		case "exec":
+			j.forbid(rule.Shell, what, everything)
+			j.unlessToolAllowed(change, "can run programs")
+			if err := j.confined(false); err != nil {
+				j.unlessToolAllowed(risky, "can run programs, and there is no sandbox: "+err.Error())
+			}
+		case "net":
+			j.forbid(rule.Net, what, everything)
+			j.mayBreak(rule.Net, "code that uses the network")
+			if !j.allowed(rule.Net, risky, everything) {
+				j.unlessToolAllowed(risky, "can use the network")
+			}
+		case "env":
+			j.unlessToolAllowed(risky, "can read the variable "+variable)
+		default:
+			j.refuse("refused: there is no capability %q", capability)
+		}
+	}
+}
+
+// mayBreak treats code as risky where a deny rule stands that the gate cannot
+// hold it to.
+func (j *judgement) mayBreak(kind rule.Kind, what string) {
+	for _, r := range j.rules {
+		if r.Kind == kind && r.effect == "deny" {
+			j.unlessToolAllowed(risky, fmt.Sprintf("runs %s, which the rule %s cannot bind", what, r.cite()))
+			return
+		}
+	}
+}
+
+// confined says why a command would run with no sandbox. In full mode none has
+// one, and none is asked about.
+func (j *judgement) confined(readOnly bool) error {
+	switch {
+	case j.mode == Full:
+		return nil
+	case j.gate.opts.Sandbox == nil:
+		return errors.New("none is set up")
+	}
+	return j.gate.opts.Sandbox(readOnly)
+}
