@@ -18,9 +18,6 @@ const (
 	// HashedProgramBytes is the largest such program that is hashed at each
 	// start, about a second's work. A larger one is known by its size and time.
 	HashedProgramBytes = 512 << 20
-	// CommandBytes is the longest command line that is parsed: the most that
-	// Linux lets one argument hold, and so all that "sh -c" can be given.
-	CommandBytes = 128 << 10
 	// CommandDepth is how deeply a command line may nest substitutions, blocks
 	// and wrappers. People stop at three or four.
 	CommandDepth = 64

@@ -109,7 +109,7 @@ func Read(line, dir, home string) ([]Part, error) {
 
 func (r *reader) script(line string) {
 	if r.parsed += len(line); len(line) > limits.CommandBytes || r.parsed > 4*limits.CommandBytes {
-		r.fail(fmt.Errorf("it is longer than %d kB", limits.CommandBytes>>10))
+		r.fail(fmt.Errorf("it is longer than %d kB", (limits.CommandBytes+1)>>10))
 		return
 	}
 	// The parser drops these, where the shell takes them as part of a word.
