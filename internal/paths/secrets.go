@@ -1,7 +1,6 @@
 package paths
 
 import (
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -80,10 +79,12 @@ func isFixture(path string) bool {
 // ~/.ssh. They need not exist.
 func (s Secrets) Fixed() []string { return slices.Clone(s.fixed) }
 
-// Existing lists the secret files and folders that exist now, for a sandbox to
-// mask, with symlinks followed. It walks the workspace, so keep the result.
-// Folders of installed packages are passed over.
-func (s Secrets) Existing() []string {
+// Equal reports whether two lists for the same folders name the same paths.
+func (s Secrets) Equal(other Secrets) bool { return slices.Equal(s.denied, other.denied) }
+
+// Outside lists the secret paths that a walk of the workspace would not find:
+// those of [Secrets.Fixed], and what the deny rules match elsewhere.
+func (s Secrets) Outside() []string {
 	candidates := s.Fixed()
 	for _, glob := range s.denied {
 		if dir, rest := s.dirs.splitGlob(glob); !Within(s.dirs.Workspace, dir) {
@@ -97,8 +98,15 @@ func (s Secrets) Existing() []string {
 			}
 		}
 	}
+	return candidates
+}
+
+// Existing lists the secret files and folders that exist now, for a sandbox to
+// mask, with symlinks followed. It walks the workspace, so keep the result.
+// Folders of installed packages are passed over.
+func (s Secrets) Existing() []string {
 	var found []string
-	for _, path := range append(candidates, s.walk()...) {
+	for _, path := range append(s.Outside(), s.walk()...) {
 		if _, err := os.Stat(path); err == nil {
 			found = append(found, Real("/", path))
 		}
@@ -115,7 +123,7 @@ func (s Secrets) walk() (found []string) {
 		for _, e := range entries {
 			path := filepath.Join(queue[0], e.Name())
 			switch {
-			case s.matchEntry(path, e):
+			case s.MatchEntry(path, e.IsDir()):
 				found = append(found, path)
 			case e.IsDir() && !slices.Contains([]string{".git", "node_modules", "site-packages"}, e.Name()):
 				queue = append(queue, path)
@@ -125,10 +133,10 @@ func (s Secrets) walk() (found []string) {
 	return found
 }
 
-// matchEntry spares a folder with a secret file's name: ".env" is also a common
-// name for a Python virtual environment.
-func (s Secrets) matchEntry(path string, e fs.DirEntry) bool {
-	if e.IsDir() && secretName(e.Name()) {
+// MatchEntry is [Secrets.Match], but spares a folder with a secret file's name:
+// ".env" is also a common name for a Python virtual environment.
+func (s Secrets) MatchEntry(path string, isDir bool) bool {
+	if isDir && secretName(filepath.Base(path)) {
 		return slices.ContainsFunc(s.denied, func(glob string) bool { return s.dirs.Covers(glob, path) })
 	}
 	return s.Match(path)
