@@ -97,8 +97,8 @@ func (c *client) attempt(ctx context.Context, req llm.Request, delta func(llm.De
 
 func (c *client) usage(draft *wire.Draft) llm.Usage {
 	u := draft.Usage
-	unreported := u.Input+u.Output == 0 && draft.Finish != wire.Unfinished
-	if free := c.facts.price != nil && *c.facts.price == (price{}); u.Cost == nil && (free || !unreported) {
+	// Without a count of tokens the cost is unknown, unless tokens are free.
+	if u.Cost == nil && (u.Input+u.Output > 0 || c.local && draft.Finish != wire.Unfinished) {
 		u.Cost = c.facts.price.cost(u, draft.CacheWrites)
 	}
 	return u

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/mentask-go/mentask/internal/limits"
+	"github.com/mentask-go/mentask/internal/provider/anthropic"
 	"github.com/mentask-go/mentask/internal/provider/wire"
 	"github.com/mentask-go/mentask/internal/vault"
 	"github.com/mentask-go/mentask/llm"
@@ -109,8 +110,7 @@ func Ask(ctx context.Context, opts Options) ([]Listing, error) {
 	path, header := "/models", wire.Bearer(t.Key)
 	switch service.Name {
 	case "anthropic":
-		path = "/v1/models?limit=1000"
-		header.Set("Anthropic-Version", "2026-10-21")
+		path, header = "/v1/models?limit=1000", anthropic.Header(t.Key)
 	case "gemini":
 		path, header = "/v1beta/models?pageSize=1000", http.Header{"X-Goog-Api-Key": {t.Key}}
 	case "ollama":

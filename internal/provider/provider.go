@@ -15,8 +15,11 @@ import (
 	"time"
 
 	"github.com/mentask-go/mentask/internal/limits"
+	"github.com/mentask-go/mentask/internal/provider/anthropic"
 	"github.com/mentask-go/mentask/internal/provider/chat"
+	"github.com/mentask-go/mentask/internal/provider/gemini"
 	"github.com/mentask-go/mentask/internal/provider/ollama"
+	"github.com/mentask-go/mentask/internal/provider/responses"
 	"github.com/mentask-go/mentask/internal/provider/schema"
 	"github.com/mentask-go/mentask/internal/provider/wire"
 	"github.com/mentask-go/mentask/internal/vault"
@@ -80,8 +83,12 @@ func Open(ctx context.Context, opts Options) (llm.Provider, error) {
 	if err := t.facts.apply(opts.Models[t.ID]); err != nil {
 		return nil, fmt.Errorf("the settings for %s: %w", t.ID, err)
 	}
+	adapter, err := t.adapter(ctx, opts)
+	if err != nil {
+		return nil, err
+	}
 	c := &client{
-		target: t, adapter: t.adapter(opts), scrubber: opts.Scrubber, warnings: warnings{tell: opts.Warn},
+		target: t, adapter: adapter, scrubber: opts.Scrubber, warnings: warnings{tell: opts.Warn},
 		firstToken: limits.FirstToken, idle: limits.StreamIdle,
 		selfHosted: t.service.Name == "compat" || t.service.Name == "ollama",
 	}
@@ -106,16 +113,22 @@ type target struct {
 	local     bool
 }
 
-func (t target) adapter(opts Options) wire.Adapter {
+func (t target) adapter(ctx context.Context, opts Options) (wire.Adapter, error) {
 	switch t.service.Name {
+	case "openai":
+		return responses.Adapter{Endpoint: t.Endpoint}, nil
+	case "gemini":
+		return gemini.New(ctx, t.Endpoint)
+	case "anthropic":
+		return anthropic.Adapter{Endpoint: t.Endpoint}, nil
 	case "ollama":
-		return ollama.Adapter{Endpoint: t.Endpoint, Window: cmp.Or(opts.Window, t.facts.window), Thinks: t.facts.thinks}
+		return ollama.Adapter{Endpoint: t.Endpoint, Window: cmp.Or(opts.Window, t.facts.window), Thinks: t.facts.thinks}, nil
 	case "deepseek":
-		return chat.Adapter{Endpoint: t.Endpoint, Dialect: chat.DeepSeek}
+		return chat.Adapter{Endpoint: t.Endpoint, Dialect: chat.DeepSeek}, nil
 	case "openrouter":
-		return chat.Adapter{Endpoint: t.Endpoint, Dialect: chat.OpenRouter}
+		return chat.Adapter{Endpoint: t.Endpoint, Dialect: chat.OpenRouter}, nil
 	}
-	return chat.Adapter{Endpoint: t.Endpoint}
+	return chat.Adapter{Endpoint: t.Endpoint}, nil
 }
 
 func choose(ctx context.Context, opts Options) (target, error) {

@@ -70,18 +70,21 @@ func checkCall(raw *wire.Call, atLimit bool) llm.Call {
 		arguments = bytes.TrimSpace([]byte(inner)) // encoded twice
 	}
 	empty := len(arguments) == 0 || string(arguments) == "null"
+	// Compact is how arguments are stored, so a resumed request has the same bytes.
+	var compact bytes.Buffer
+	invalid := json.Compact(&compact, arguments)
 	switch {
 	case call.Problem != "":
 	case strings.TrimSpace(raw.Name) == "":
 		call.Problem = "Nothing ran: the call names no tool. Make it again."
-	case !empty && arguments[0] == '{' && json.Valid(arguments):
-		call.Arguments = arguments
+	case !empty && arguments[0] == '{' && invalid == nil:
+		call.Arguments = compact.Bytes()
 	case atLimit:
 		call.Problem = cutOff
 	case !empty:
 		why := "they are not an object"
-		if err := json.Unmarshal(arguments, new(json.RawMessage)); err != nil {
-			why = err.Error()
+		if invalid != nil {
+			why = invalid.Error()
 		}
 		call.Problem = fmt.Sprintf("Nothing ran: the arguments are malformed (%s). They began: %.200s\n"+
 			"Make the call again, with one valid JSON object as its arguments.", why, arguments)

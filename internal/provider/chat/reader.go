@@ -97,7 +97,7 @@ func (r *reader) finish(reason string) error {
 	case "length", "max_tokens", "model_length":
 		r.draft.Finish = wire.CutOff
 	case "content_filter":
-		return wire.Final("the service's content filter stopped the reply; rephrase the request")
+		return wire.Filtered(reason)
 	case "error", "abort", "insufficient_system_resource":
 		return wire.Retry("the service gave up on the reply (%s)", reason)
 	default:

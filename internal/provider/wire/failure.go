@@ -38,6 +38,11 @@ func Final(format string, args ...any) *Failure {
 	return &Failure{Class: llm.Error{Message: fmt.Sprintf(format, args...)}}
 }
 
+// Filtered is the failure for a reply that the service would not give.
+func Filtered(reason string) *Failure {
+	return Final("the service withheld the reply (%s); rephrase the request or change the model", reason)
+}
+
 // Garbled is the failure for a chunk that could not be decoded.
 func Garbled(err error) *Failure { return Retry("the stream is garbled: %v", err) }
 

@@ -49,7 +49,7 @@ func WithExchange(ctx context.Context, x *Exchange) context.Context {
 
 // WithBody returns a context whose request is sent with body in place of the
 // SDK's own. go-openai's types lack fields that the services require, and
-// patching its output would mean decoding the whole history at every step.
+// patching an SDK's output would mean decoding the whole history at every step.
 func WithBody(ctx context.Context, body []byte) context.Context {
 	return context.WithValue(ctx, bodyKey{}, body)
 }

@@ -1,0 +1,99 @@
+package gemini
+
+import (
+	"google.golang.org/genai"
+
+	"github.com/mentask-go/mentask/internal/provider/wire"
+	"github.com/mentask-go/mentask/llm"
+)
+
+type reader struct{ draft *wire.Draft }
+
+func (r reader) chunk(c *genai.GenerateContentResponse) error {
+	if u := c.UsageMetadata; u != nil && u.PromptTokenCount > 0 {
+		r.draft.Usage = llm.Usage{
+			Input: int(u.PromptTokenCount), Cached: int(u.CachedContentTokenCount),
+			Output: int(u.CandidatesTokenCount + u.ThoughtsTokenCount),
+		}
+	}
+	if f := c.PromptFeedback; f != nil && f.BlockReason != "" {
+		return wire.Filtered(string(f.BlockReason))
+	}
+	if len(c.Candidates) == 0 || c.Candidates[0] == nil {
+		return nil
+	}
+	candidate := c.Candidates[0]
+	if candidate.Content != nil {
+		for _, p := range candidate.Content.Parts {
+			if err := r.part(p); err != nil {
+				return err
+			}
+		}
+	}
+	return r.finish(candidate.FinishReason)
+}
+
+// part keeps a signature on the very part that brought it.
+func (r reader) part(p *genai.Part) (err error) {
+	if p == nil {
+		return nil
+	}
+	laid, kept := wire.Part{Kind: wire.TextPart, Len: len(p.Text)}, marks{Signature: p.ThoughtSignature}
+	signed := len(p.ThoughtSignature) > 0
+	switch call := p.FunctionCall; {
+	case call != nil:
+		laid, kept.ID = wire.Part{Kind: wire.CallPart}, call.ID
+		if r.draft.Open(call.ID, call.Name).Arguments, err = wire.Encode(call.Args); err != nil {
+			return err
+		}
+	case p.Thought:
+		if r.draft.Think(p.Text); !signed {
+			return nil
+		}
+		laid, kept.Thought = wire.Part{Kind: wire.OpaquePart}, p.Text
+	default:
+		if r.draft.Say(p.Text); !signed && (p.Text == "" || r.extendText(len(p.Text))) {
+			return nil
+		}
+	}
+	if signed || kept.ID != "" {
+		laid.Data, err = wire.Encode(kept)
+	}
+	r.draft.Layout = append(r.draft.Layout, laid)
+	return err
+}
+
+// extendText joins a fragment to the unsigned text before it, if there is one.
+func (r reader) extendText(n int) bool {
+	last := len(r.draft.Layout) - 1
+	if last < 0 || r.draft.Layout[last].Kind != wire.TextPart || r.draft.Layout[last].Data != nil {
+		return false
+	}
+	r.draft.Layout[last].Len += n
+	return true
+}
+
+func (r reader) finish(reason genai.FinishReason) error {
+	switch reason {
+	case "", genai.FinishReasonUnspecified:
+	case genai.FinishReasonStop:
+		r.draft.Finish = wire.Complete
+	case genai.FinishReasonMaxTokens, genai.FinishReasonContinuation:
+		r.draft.Finish = wire.CutOff
+	case genai.FinishReasonMalformedFunctionCall, genai.FinishReasonUnexpectedToolCall:
+		// The service withholds the call, so one stands in to carry the news.
+		r.draft.Finish = wire.Complete
+		r.draft.Open("", "unknown").Problem = "Nothing ran: the call was malformed, or its tool is not declared (" + string(reason) +
+			"). Make it again with a declared tool and valid arguments; use call_tool for any other."
+		r.draft.Layout = append(r.draft.Layout, wire.Part{Kind: wire.CallPart})
+	case genai.FinishReasonMissingThoughtSignature:
+		f := wire.Final("the service refused the replayed reasoning (%s)", reason)
+		f.Class.BadBlock = true
+		return f
+	case genai.FinishReasonOther, genai.FinishReasonMalformedResponse, genai.FinishReasonTooManyToolCalls:
+		return wire.Retry("the service gave up on the reply (%s)", reason)
+	default:
+		return wire.Filtered(string(reason))
+	}
+	return nil
+}

@@ -1,0 +1,189 @@
+// Package gemini is the adapter for the Gemini API, on google.golang.org/genai.
+package gemini
+
+import (
+	"context"
+	"encoding/json"
+	"strings"
+
+	"google.golang.org/genai"
+
+	"github.com/mentask-go/mentask/internal/provider/wire"
+	"github.com/mentask-go/mentask/llm"
+)
+
+// Adapter implements wire.Adapter.
+type Adapter struct {
+	wire.Endpoint
+	models *genai.Models
+}
+
+// Stream implements wire.Adapter.
+func (a Adapter) Stream(ctx context.Context, req llm.Request, draft *wire.Draft) error {
+	body, err := wire.Encode(a.request(req))
+	if err != nil {
+		return err
+	}
+	r := reader{draft: draft}
+	// Continuing would be a second, hidden request.
+	config := &genai.GenerateContentConfig{AutomaticContinuation: new(false)}
+	for chunk, err := range a.models.GenerateContentStream(wire.WithBody(ctx, body), a.Model, nil, config) {
+		if err != nil {
+			return wire.Garbled(err) // any other failure is the transport's to report
+		}
+		if err := r.chunk(chunk); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// request is encoded here, once. The SDK would take the whole history through
+// maps and back, which also reorders schemas and rounds large numbers.
+type request struct {
+	Config   genai.GenerationConfig `json:"generationConfig"`
+	System   *content               `json:"systemInstruction,omitempty"`
+	Tools    []genai.Tool           `json:"tools,omitempty"`
+	Contents []content              `json:"contents"`
+}
+
+type content struct {
+	Role  string `json:"role,omitempty"`
+	Parts []part `json:"parts"`
+}
+
+type part struct {
+	Text      *string     `json:"text,omitempty"`
+	Thought   bool        `json:"thought,omitempty"`
+	Image     *genai.Blob `json:"inlineData,omitempty"`
+	Call      *function   `json:"functionCall,omitempty"`
+	Response  *function   `json:"functionResponse,omitempty"`
+	Signature []byte      `json:"thoughtSignature,omitempty"`
+}
+
+type function struct {
+	ID       string            `json:"id,omitempty"`
+	Name     string            `json:"name"`
+	Args     json.RawMessage   `json:"args,omitempty"`
+	Response map[string]string `json:"response,omitempty"`
+}
+
+// marks is what is kept of a part, besides its content.
+type marks struct {
+	Signature []byte `json:"signature,omitempty"`
+	// ID is the service's own id for a call, if it gave one.
+	ID string `json:"id,omitempty"`
+	// Thought is the text of a signed thought.
+	Thought string `json:"thought,omitempty"`
+}
+
+// unsigned stands in for the signature of a call that another model made.
+const unsigned = "skip_thought_signature_validator"
+
+func (a Adapter) request(req llm.Request) request {
+	r := request{Contents: a.contents(req.Messages)}
+	r.Config.MaxOutputTokens, r.Config.ThinkingConfig = int32(req.MaxOutput), a.thinking(req.Effort)
+	if req.System != "" {
+		r.System = &content{Parts: []part{{Text: &req.System}}}
+	}
+	if len(req.Tools) > 0 {
+		r.Tools = make([]genai.Tool, 1)
+	}
+	for _, t := range req.Tools {
+		r.Tools[0].FunctionDeclarations = append(r.Tools[0].FunctionDeclarations,
+			&genai.FunctionDeclaration{Name: t.Name, Description: t.Description, ParametersJsonSchema: t.Schema})
+	}
+	return r
+}
+
+func (a Adapter) thinking(effort string) *genai.ThinkingConfig {
+	if strings.Contains(a.Model, "gemma") || strings.Contains(a.Model, "gemini-2.0") {
+		return nil
+	}
+	config := &genai.ThinkingConfig{IncludeThoughts: true}
+	switch {
+	case effort == "":
+	case strings.Contains(a.Model, "gemini-2.5"):
+		config.ThinkingBudget = new(map[string]int32{"off": 512, "low": 2048, "medium": 8192, "high": 24576}[effort])
+	case effort == "off":
+		config.ThinkingLevel = genai.ThinkingLevelLow // the least that every model has
+	default:
+		config.ThinkingLevel = genai.ThinkingLevel(strings.ToUpper(effort))
+	}
+	return config
+}
+
+func (a Adapter) contents(rest []llm.Message) []content {
+	out := make([]content, 0, len(rest))
+	var calls map[string]*function
+	for len(rest) > 0 {
+		results := wire.Results(rest)
+		switch rest[0].Role {
+		case llm.Tool:
+			out = append(out, responses(results, calls))
+			if images, ok := wire.ResultImages(results); ok {
+				out = append(out, user(images))
+			}
+		case llm.Assistant:
+			var turn content
+			if turn, calls = a.model(rest[0]); len(turn.Parts) > 0 {
+				out = append(out, turn)
+			}
+		default:
+			out = append(out, user(rest[0]))
+		}
+		rest = rest[max(len(results), 1):]
+	}
+	return out
+}
+
+func user(m llm.Message) content {
+	turn := content{Role: genai.RoleUser, Parts: []part{{Text: new(wire.Content(m))}}}
+	for _, img := range m.Images {
+		turn.Parts = append(turn.Parts, part{Image: &genai.Blob{MIMEType: img.MediaType, Data: img.Data}})
+	}
+	return turn
+}
+
+// model returns an assistant's turn, and its calls by our own ids.
+func (a Adapter) model(m llm.Message) (content, map[string]*function) {
+	turn, calls := content{Role: genai.RoleModel}, map[string]*function{}
+	for _, p := range a.Parts(m) {
+		var kept marks
+		_ = json.Unmarshal(p.Data, &kept) // most parts have none
+		out := part{Signature: kept.Signature}
+		switch {
+		case p.Kind == wire.CallPart:
+			if len(calls) == 0 && out.Signature == nil {
+				out.Signature = []byte(unsigned)
+			}
+			out.Call = &function{ID: kept.ID, Name: wire.Portable(p.Call.Name), Args: p.Call.Arguments}
+			calls[p.Call.ID] = out.Call
+		case p.Kind == wire.OpaquePart:
+			out.Text, out.Thought = &kept.Thought, true
+		case p.Text == "" && out.Signature == nil:
+			continue
+		default:
+			out.Text = &p.Text
+		}
+		turn.Parts = append(turn.Parts, out)
+	}
+	return turn, calls
+}
+
+// responses answers all the calls of a turn in one turn.
+func responses(results []llm.Message, calls map[string]*function) content {
+	turn := content{Role: genai.RoleUser}
+	for _, m := range results {
+		key := "output"
+		if m.IsError {
+			key = "error"
+		}
+		response := function{Name: wire.Portable(m.Name), Response: map[string]string{key: m.Content()}}
+		if call := calls[m.CallID]; call != nil {
+			response.ID, response.Name = call.ID, call.Name
+		}
+		turn.Parts = append(turn.Parts, part{Response: &response})
+	}
+	return turn
+}
