@@ -1,0 +1,157 @@
+package mcp
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/mentask-go/mentask/event"
+	"github.com/mentask-go/mentask/internal/limits"
+	"github.com/mentask-go/mentask/mcp/internal/content"
+	"github.com/mentask-go/mentask/mcp/internal/link"
+	"github.com/mentask-go/mentask/tools"
+)
+
+// request is one exchange with a server. It calls alive at each sign of progress.
+type request func(ctx context.Context, l *link.Link, alive func()) (tools.Result, error)
+
+// ask makes a request, once the server is up. It is sent a second time only if
+// the server turned it away for having forgotten the session.
+func (p *peer) ask(ctx context.Context, send request) (tools.Result, error) {
+	if err := p.verify(); err != nil {
+		return tools.Result{}, err
+	}
+	timeout := cmp.Or(p.Timeout, limits.MCPCall)
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	silence := time.AfterFunc(timeout, func() {
+		cancel(fmt.Errorf("it said nothing for %s, so the call was cancelled; it may have had an effect", timeout))
+	})
+	defer silence.Stop()
+
+	var lost *link.Link
+	for {
+		now, err := p.await(ctx, func(c condition) bool {
+			return c.state == starting || c.state == restarting || c.state == ready && (c.link == lost || c.link.Over())
+		})
+		if err != nil || now.state != ready {
+			return tools.Result{}, p.explain(cmp.Or(err, now.err, errors.New("it is switched off")))
+		}
+		tracked, accepted := link.Track(ctx)
+		res, err := exchange(tracked, now.link, send, func() { silence.Reset(timeout) })
+		if errors.Is(err, sdk.ErrSessionMissing) && lost == nil && !accepted() {
+			lost = now.link
+			continue
+		}
+		return res, p.explain(err)
+	}
+}
+
+// exchange returns when ctx ends, even if the server has stopped reading.
+func exchange(ctx context.Context, l *link.Link, send request, alive func()) (tools.Result, error) {
+	var res tools.Result
+	done := make(chan error, 1)
+	go func() {
+		var err error
+		res, err = send(ctx, l, alive)
+		done <- err
+	}()
+	select {
+	case <-ctx.Done():
+		return tools.Result{}, context.Cause(ctx)
+	case err := <-done:
+		switch {
+		case err == nil, errors.Is(err, sdk.ErrSessionMissing):
+			return res, err
+		case ctx.Err() != nil:
+			return res, context.Cause(ctx)
+		case l.Broke(err):
+			return res, fmt.Errorf("%w; the call may have had an effect, and the server is being restarted", l.Err())
+		}
+		return res, link.Plain(err)
+	}
+}
+
+func (p *peer) explain(err error) error {
+	switch {
+	case err == nil:
+		return nil
+	case errors.Is(err, context.Canceled):
+		return errors.New("interrupted; the MCP server was told to stop")
+	case errors.Is(err, link.ErrLogin):
+		return fmt.Errorf("the MCP server %s needs a login for this; the user can run: mentask mcp login %[1]s", p.Name)
+	}
+	return fmt.Errorf("MCP server %s: %w", p.Name, err)
+}
+
+func (p *peer) caller(tool string) func(context.Context, *tools.Call) (tools.Result, error) {
+	return func(ctx context.Context, call *tools.Call) (tools.Result, error) {
+		return p.ask(ctx, func(ctx context.Context, l *link.Link, alive func()) (tools.Result, error) {
+			params, token := &sdk.CallToolParams{Name: tool, Arguments: call.Arguments}, rand.Text()
+			params.SetProgressToken(token)
+			p.listeners.Store(token, func(n *sdk.ProgressNotificationParams) {
+				if ctx.Err() == nil {
+					alive()
+					call.Emit(event.Event{Type: event.Progress, ID: call.ID, Kind: "output", Text: progressLine(n)})
+				}
+			})
+			defer p.listeners.Delete(token)
+			res, err := l.CallTool(ctx, params)
+			if err != nil {
+				return tools.Result{}, err
+			}
+			return content.Result(res), nil
+		})
+	}
+}
+
+func progressLine(n *sdk.ProgressNotificationParams) string {
+	line := fmt.Sprint(n.Progress)
+	if n.Total > 0 {
+		line += fmt.Sprint("/", n.Total)
+	}
+	return strings.TrimSpace(line+" "+n.Message) + "\n"
+}
+
+type resourceInput struct {
+	URI string `json:"uri,omitempty"`
+}
+
+func (p *peer) readResource(ctx context.Context, _ *tools.Call, in resourceInput) (tools.Result, error) {
+	return p.ask(ctx, func(ctx context.Context, l *link.Link, _ func()) (tools.Result, error) {
+		if in.URI == "" {
+			return listResources(ctx, l)
+		}
+		res, err := l.ReadResource(ctx, &sdk.ReadResourceParams{URI: in.URI})
+		if err != nil {
+			return tools.Result{}, err
+		}
+		var b content.Builder
+		for _, r := range res.Contents {
+			b.AddResource(r)
+		}
+		return b.Result(), nil
+	})
+}
+
+func listResources(ctx context.Context, l *link.Link) (tools.Result, error) {
+	var b content.Builder
+	resources, err := collect(l.Resources(ctx, nil))
+	for _, r := range resources {
+		b.Addf("%s", content.Describe(r.URI, r.Name, r.Description))
+	}
+	templates, _ := collect(l.ResourceTemplates(ctx, nil)) // many servers lack the method
+	for _, t := range templates {
+		b.Addf("%s", content.Describe(t.URITemplate, t.Name, t.Description))
+	}
+	if err == nil && len(resources)+len(templates) == 0 {
+		b.Addf("The server lists no resources.")
+	}
+	return b.Result(), err
+}

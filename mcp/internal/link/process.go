@@ -1,0 +1,143 @@
+package link
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/mentask-go/mentask/internal/limits"
+	"github.com/mentask-go/mentask/internal/proc"
+)
+
+func startProcess(t Target) (carrier, error) {
+	cmd := exec.Command(lookPath(t.Command, t.Env), t.Args...)
+	cmd.Env, cmd.Dir, cmd.Stderr = t.Env, t.Dir, t.Log
+	p, stdin, stdout, err := proc.StartPiped(cmd)
+	if errors.Is(err, exec.ErrNotFound) {
+		return carrier{}, fmt.Errorf("%s is not on PATH; install it, or give its full path", t.Command)
+	} else if err != nil {
+		return carrier{}, err
+	}
+	messages, sink := io.Pipe()
+	var hungUp atomic.Bool
+	go func() {
+		err := sift(stdout, sink, t.Log)
+		hungUp.Store(err == nil)
+		sink.CloseWithError(err)
+	}()
+	go func() {
+		// What the server left behind would hold its stdout open, and hide its end.
+		p.Wait()
+		p.Stop()
+	}()
+	release := func() (ended error) {
+		byItself := hungUp.Load()
+		stdin.Close()
+		messages.Close()
+		select {
+		case <-p.Done():
+			if exit := p.Wait(); exit.Code != 0 || byItself {
+				ended = fmt.Errorf("it ended with %s%s", exit, t.Log.lastLine(": "))
+			}
+		case <-time.After(limits.MCPGoodbye):
+		}
+		p.Stop()
+		stdout.Close()
+		return ended
+	}
+	return carrier{&sdk.IOTransport{Reader: messages, Writer: stdin, MaxLineLength: -1}, release}, nil
+}
+
+// lookPath honours a PATH that the server's own settings give.
+func lookPath(command string, env []string) string {
+	for _, entry := range slices.Backward(env) {
+		path, ok := strings.CutPrefix(entry, "PATH=")
+		if !ok || strings.Contains(command, "/") {
+			continue
+		}
+		for _, dir := range filepath.SplitList(path) {
+			if found, err := exec.LookPath(filepath.Join(dir, command)); err == nil && filepath.IsAbs(dir) {
+				return found
+			}
+		}
+		break
+	}
+	return command
+}
+
+// sift passes on the lines that are messages. Many servers also print a banner
+// or their log on stdout, at which the SDK would end the session.
+func sift(stdout io.Reader, messages io.Writer, log *Log) error {
+	lines := bufio.NewScanner(stdout)
+	lines.Buffer(nil, limits.MCPMessageBytes)
+	for lines.Scan() {
+		line := bytes.TrimSpace(bytes.TrimPrefix(lines.Bytes(), []byte("\uFEFF")))
+		if len(line) == 0 {
+			continue
+		}
+		to := io.Writer(log)
+		if isMessage(line) {
+			to = messages
+		}
+		if _, err := to.Write(append(slices.Clip(line), '\n')); err != nil {
+			return err
+		}
+	}
+	if errors.Is(lines.Err(), bufio.ErrTooLong) {
+		return fmt.Errorf("it sent a message of more than %d MB", limits.MCPMessageBytes>>20)
+	}
+	return lines.Err()
+}
+
+func isMessage(line []byte) bool {
+	var head struct {
+		Version string `json:"jsonrpc"`
+	}
+	if line[0] == '[' {
+		return bytes.Contains(line, []byte(`"jsonrpc"`)) && json.Valid(line)
+	}
+	return json.Unmarshal(line, &head) == nil && head.Version == "2.0"
+}
+
+// Log keeps the end of what a server wrote for people. It outlasts restarts.
+type Log struct {
+	mu   sync.Mutex
+	text []byte
+}
+
+func (l *Log) Write(p []byte) (int, error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.text = append(l.text, p[max(0, len(p)-limits.MCPLogBytes):]...)
+	if len(l.text) > 2*limits.MCPLogBytes {
+		l.text = slices.Delete(l.text, 0, len(l.text)-limits.MCPLogBytes)
+	}
+	return len(p), nil
+}
+
+func (l *Log) String() string {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return strings.ToValidUTF8(string(l.text[max(0, len(l.text)-limits.MCPLogBytes):]), "")
+}
+
+// lastLine gives the last line after a prefix, or nothing if there is none.
+func (l *Log) lastLine(prefix string) string {
+	text := strings.TrimSpace(l.String())
+	if text == "" {
+		return ""
+	}
+	return fmt.Sprintf("%s%.200s", prefix, text[strings.LastIndexByte(text, '\n')+1:])
+}

@@ -1,0 +1,53 @@
+package mcp
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/mentask-go/mentask/mcp/internal/link"
+	"github.com/mentask-go/mentask/mcp/internal/oauth"
+)
+
+// Login logs in to a server with OAuth, and then starts it afresh. It calls
+// visit with the page that the user must open, and waits for their browser.
+func (c *Client) Login(ctx context.Context, name string, visit func(page string)) error {
+	p, err := c.loginPeer(name)
+	if err != nil {
+		return err
+	}
+	if err := p.verify(); err != nil {
+		return err
+	}
+	login := &oauth.Login{ClientID: p.ClientID, ClientSecret: p.ClientSecret, Port: p.CallbackPort, Visit: visit}
+	target := p.target()
+	target.Auth = login.Listen
+	// This visit is only for hearing the challenge, so it is meant to fail.
+	probeCtx, cancel := withStartLimit(ctx)
+	defer cancel()
+	if l, err := link.Dial(probeCtx, p.sdkClient(nil), target); err == nil {
+		_, _ = l.ListTools(probeCtx, nil)
+		l.Close()
+	}
+	if err := login.Run(ctx, p.account); err != nil {
+		return fmt.Errorf("logging in to %s: %w", name, err)
+	}
+	return c.Enable(name, true)
+}
+
+// Logout stops a server and forgets its login.
+func (c *Client) Logout(name string) error {
+	p, err := c.loginPeer(name)
+	if err != nil {
+		return err
+	}
+	return errors.Join(c.Enable(name, false), p.account.Logout())
+}
+
+func (c *Client) loginPeer(name string) (*peer, error) {
+	p, err := c.peer(name)
+	if err == nil && p.account == nil {
+		err = fmt.Errorf("the MCP server %s has no login: that takes a URL, and a place to keep tokens", name)
+	}
+	return p, err
+}

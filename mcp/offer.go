@@ -1,0 +1,129 @@
+package mcp
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"iter"
+	"maps"
+	"slices"
+
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/mentask-go/mentask/internal/limits"
+	"github.com/mentask-go/mentask/mcp/internal/link"
+	"github.com/mentask-go/mentask/mcp/internal/names"
+	"github.com/mentask-go/mentask/tools"
+	"github.com/mentask-go/mentask/trust"
+)
+
+// offer is what a server has for us.
+type offer struct {
+	tools   []tools.Tool
+	prompts []Prompt
+	skipped []string
+}
+
+func (p *peer) list(ctx context.Context, l *link.Link) (offer, error) {
+	var o offer
+	has := cmp.Or(l.InitializeResult().Capabilities, &sdk.ServerCapabilities{})
+	// Some servers have tools without saying so, so all are asked.
+	listed, err := collect(l.Tools(ctx, nil))
+	if err != nil && (has.Tools != nil || ctx.Err() != nil || errors.Is(err, link.ErrLogin)) {
+		return o, fmt.Errorf("listing its tools: %w", cmp.Or(context.Cause(ctx), link.Plain(err)))
+	}
+	p.offerTools(&o, listed, has.Resources != nil)
+	if has.Prompts != nil {
+		prompts, err := collect(l.Prompts(ctx, nil))
+		if err != nil {
+			o.skipped = append(o.skipped, fmt.Sprintf("its prompts: %v", link.Plain(err)))
+		}
+		for _, prompt := range prompts {
+			o.prompts = append(o.prompts, describePrompt(prompt))
+		}
+	}
+	return o, nil
+}
+
+// collect reads all pages of a list.
+func collect[T any](list iter.Seq2[*T, error]) ([]*T, error) {
+	var all []*T
+	for item, err := range list {
+		switch {
+		case err != nil:
+			return all, err
+		case len(all) == limits.MCPListItems:
+			return all, fmt.Errorf("the list has more than %d entries", limits.MCPListItems)
+		case item != nil:
+			all = append(all, item)
+		}
+	}
+	return all, nil
+}
+
+func (p *peer) offerTools(o *offer, listed []*sdk.Tool, hasResources bool) {
+	var originals []string
+	for _, t := range listed {
+		originals = append(originals, t.Name)
+	}
+	reader := "read_resource"
+	for slices.Contains(originals, reader) {
+		reader += "_"
+	}
+	full, seen := names.Tools(p.prefix, append(originals, reader)), map[string]bool{}
+	for _, t := range listed {
+		if seen[t.Name] || !p.wants(t.Name) {
+			continue
+		}
+		seen[t.Name] = true
+		schema, err := objectSchema(t.InputSchema)
+		if t.Name == "" {
+			err = errors.New("it has no name")
+		}
+		if err != nil {
+			o.skipped = append(o.skipped, fmt.Sprintf("the tool %q: %v", t.Name, err))
+			continue
+		}
+		o.tools = append(o.tools, p.own(tools.Tool{
+			Name: full[t.Name], Description: cmp.Or(t.Description, t.Title), Schema: schema, Run: p.caller(t.Name),
+		}))
+	}
+	if hasResources && p.wants(reader) {
+		description := fmt.Sprintf("Read a resource of the MCP server %s. With no uri, list them.", p.Name)
+		o.tools = append(o.tools, p.own(tools.New(full[reader], description, nil, p.readResource)))
+	}
+}
+
+func (p *peer) wants(tool string) bool {
+	return !slices.Contains(p.Exclude, tool) && (len(p.Include) == 0 || slices.Contains(p.Include, tool))
+}
+
+// own makes every call of t a risky act, whatever the server hints about it.
+func (p *peer) own(t tools.Tool) tools.Tool {
+	t.Layer = tools.MCP
+	t.Access = func(context.Context, *tools.Call) (trust.Access, error) {
+		// A server that may not run is not worth a question to the user.
+		return trust.Access{Risky: "calls the MCP server " + p.Name}, p.verify()
+	}
+	return t
+}
+
+// objectSchema takes a missing schema, or a missing type, for an object.
+func objectSchema(value any) (json.RawMessage, error) {
+	schema, ok := value.(map[string]any)
+	switch {
+	case value == nil:
+		return json.RawMessage(`{"type":"object"}`), nil
+	case !ok:
+		return nil, errors.New("its input schema is not a JSON object")
+	}
+	types, _ := schema["type"].([]any)
+	if kind := schema["type"]; kind != nil && kind != "object" && !slices.Contains(types, "object") {
+		return nil, fmt.Errorf("its arguments have the type %v, and not object", kind)
+	}
+	schema = maps.Clone(schema) // the SDK keeps the original
+	schema["type"] = "object"
+	return json.Marshal(schema)
+}
