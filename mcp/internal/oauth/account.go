@@ -121,7 +121,8 @@ func (a *Account) Sign(next http.RoundTripper) http.RoundTripper {
 			return next.RoundTrip(req)
 		}
 		rejected := ""
-		for range 2 {
+		// Three tokens may be tried: ours, one that another process saved, and a refreshed one.
+		for range 3 {
 			token, err := a.token(req.Context(), next, rejected)
 			if err != nil {
 				return nil, err
