@@ -82,6 +82,9 @@ func (r *Registry) Call(ctx context.Context, call Call) Result {
 }
 
 func (r *Registry) answer(ctx context.Context, call *Call) Result {
+	if err := r.prepare(call.Name); err != nil {
+		return failure(err)
+	}
 	tool := r.entry(call.Name)
 	if tool == nil {
 		return failure(r.unknownTool(call.Name))

@@ -31,6 +31,7 @@ type Registry struct {
 	sources []*source
 	byName  map[string]*entry
 	hooks   []Hook
+	before  []func(name string) error
 	version uint64
 }
 
@@ -78,6 +79,27 @@ func (r *Registry) Version() uint64 {
 	r.mu.RLock()
 	defer r.mu.RUnlock()
 	return r.version
+}
+
+// BeforeLookup has f run at the start of each call, before the tool is looked
+// up, so that an owner can bring its tools up to date. An error from f says why
+// that name cannot be called, and is the call's result.
+func (r *Registry) BeforeLookup(f func(name string) error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.before = append(r.before, f)
+}
+
+func (r *Registry) prepare(name string) error {
+	r.mu.RLock()
+	before := r.before
+	r.mu.RUnlock()
+	for _, f := range before {
+		if err := f(name); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (r *Registry) index() {
