@@ -1,0 +1,133 @@
+package forge
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/mentask-go/mentask/event"
+	"github.com/mentask-go/mentask/forge/internal/engine"
+	"github.com/mentask-go/mentask/forge/internal/example"
+	"github.com/mentask-go/mentask/forge/internal/fault"
+	"github.com/mentask-go/mentask/forge/internal/plugin"
+	"github.com/mentask-go/mentask/tools"
+	"github.com/mentask-go/mentask/trust"
+)
+
+// caller says who makes a call, where that is not the model. It travels in the context.
+type caller struct {
+	// plugin is set inside host.Call, where a program reads the result.
+	plugin bool
+	// user is set by [Forge.Run].
+	user *userRun
+}
+
+type callerKey struct{}
+
+func callerOf(ctx context.Context) caller {
+	c, _ := ctx.Value(callerKey{}).(caller)
+	return c
+}
+
+// tool binds a tool to one version, so that what the gate judged is what runs.
+func (f *Forge) tool(s *slot) tools.Tool {
+	description := s.Spec.Description
+	if description == "" {
+		description = "A plugin with no description."
+	}
+	return tools.Tool{
+		Name: s.Name, Description: description, Schema: json.RawMessage(s.Spec.Schema),
+		Layer: tools.Forged, Parallel: s.Spec.Allow.ReadOnly(),
+		Access: func(context.Context, *tools.Call) (trust.Access, error) {
+			v, err := f.version(s)
+			if err != nil {
+				return trust.Access{}, err
+			}
+			return f.access(v), f.allowed(s, v)
+		},
+		Run: func(ctx context.Context, call *tools.Call) (tools.Result, error) { return f.callPlugin(ctx, call, s) },
+	}
+}
+
+func (f *Forge) access(v *plugin.Version) trust.Access {
+	access := trust.Access{Capabilities: v.Allow, Source: string(v.Code)}
+	if why := f.unconfined(v.Allow); why != nil {
+		access.Risky = fmt.Sprintf("runs plugin code that the kernel will not hold to its capabilities (%v)", why)
+	}
+	return access
+}
+
+func (f *Forge) callPlugin(ctx context.Context, call *tools.Call, s *slot) (tools.Result, error) {
+	v, err := f.version(s)
+	if err != nil {
+		return tools.Result{}, err
+	}
+	res, err := f.execute(ctx, call, v, engine.Call{Input: call.Arguments})
+	if !call.ByUser && ctx.Err() == nil {
+		f.runner.Promote(v)
+	}
+	if err != nil && fault.StageOf(err) == fault.Run && !callerOf(ctx).plugin && ctx.Err() == nil {
+		err = fmt.Errorf("%s\n%s", quote(v, err), f.offerExample(s, call.Arguments))
+	}
+	return res, err
+}
+
+func (f *Forge) offerExample(s *slot, input json.RawMessage) string {
+	return fmt.Sprintf(`If the tool is at fault, read %s and send the mended source to forge_plugin, with this call as a new example: {"input":%s,"want":…}`,
+		f.shownPath(s), example.Excerpt(input))
+}
+
+// quote adds the line of source that an error comes from, where that can be told.
+func quote(v *plugin.Version, err error) string {
+	message := err.Error()
+	if !strings.Contains(message, v.File+":") {
+		if origin := v.Origin(message); origin != "" {
+			message += "\nThe text of this error stands at " + origin
+		}
+	}
+	return plugin.Quote(message, v.File, v.Code)
+}
+
+// execute calls Run, and writes its result for whoever called.
+func (f *Forge) execute(ctx context.Context, call *tools.Call, v *plugin.Version, c engine.Call) (tools.Result, error) {
+	who := callerOf(ctx)
+	c.Entry, c.Invoke = "Run", invoker(call.Invoke)
+	c.Print = func(text string) {
+		call.Emit(event.Event{Type: event.Progress, ID: call.ID, Kind: "output", Text: text})
+	}
+	if who.user != nil {
+		c.Engine, c.Timeout, c.Once = who.user.Engine, who.user.Timeout, true
+	}
+	res, err := f.runner.Call(ctx, v, c)
+	if who.user != nil {
+		who.user.outcome = new(outcomeOf(res, err))
+	}
+	content := resultText(res.Value)
+	if res.Output != "" && !who.plugin {
+		content = strings.TrimLeft(content+"\n\nIt printed:\n"+res.Output, "\n")
+	}
+	return tools.Result{Content: content}, err
+}
+
+// resultText gives a string as it is, which spares a model the escapes, and any
+// other value as JSON.
+func resultText(value json.RawMessage) string {
+	var text string
+	if len(value) == 0 || (value[0] == '"' && json.Unmarshal(value, &text) == nil) {
+		return text
+	}
+	return example.Readable(value)
+}
+
+// invoker serves host.Call by the whole path of a tool call, gate included.
+func invoker(invoke func(context.Context, string, json.RawMessage) tools.Result) engine.Invoker {
+	return func(ctx context.Context, name string, args json.RawMessage) (string, error) {
+		res := invoke(context.WithValue(ctx, callerKey{}, caller{plugin: true}), name, args)
+		if res.IsError {
+			return "", errors.New(res.Content)
+		}
+		return res.Content, nil
+	}
+}

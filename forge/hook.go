@@ -1,0 +1,87 @@
+package forge
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/mentask-go/mentask/forge/internal/engine"
+	"github.com/mentask-go/mentask/tools"
+)
+
+// hooks lists the hook functions of s that are in force.
+func (s *slot) hooks() []string {
+	switch {
+	case s.guard != nil:
+		return s.guard.Hooks
+	case s.status == loaded:
+		return s.Spec.Hooks
+	}
+	return nil
+}
+
+func (f *Forge) hooks(s *slot) []tools.Hook {
+	var hooks []tools.Hook
+	for _, entry := range s.hooks() {
+		spec := s.Spec
+		if s.guard != nil {
+			spec = s.guard.Spec
+		}
+		hooks = append(hooks, tools.Hook{
+			Name: fmt.Sprintf("%s (%s)", s.Name, f.shownPath(s)), Event: strings.ToLower(entry), Match: spec.Match,
+			Run: func(ctx context.Context, in tools.HookInput) (tools.HookOutput, error) {
+				return f.runHook(ctx, s, entry, in)
+			},
+		})
+	}
+	return hooks
+}
+
+// insideHook marks the calls that a plugin's hook makes, which it does not see again.
+type insideHook struct{ name string }
+
+func (f *Forge) runHook(ctx context.Context, s *slot, entry string, in tools.HookInput) (out tools.HookOutput, err error) {
+	if ctx.Value(insideHook{s.Name}) != nil {
+		return out, nil
+	}
+	// Not every event follows a tool call, so the slot may be out of date.
+	if s = f.current(s); s == nil || !slices.Contains(s.hooks(), entry) {
+		return out, nil
+	}
+	v := s.guard
+	if v == nil {
+		if v, err = f.version(s); err != nil {
+			return out, err
+		}
+	}
+	input, err := json.Marshal(in)
+	if err != nil {
+		return out, err
+	}
+	res, err := f.runner.Call(context.WithValue(ctx, insideHook{s.Name}, true), v, engine.Call{
+		Entry: entry, Input: input,
+		Invoke: invoker(func(ctx context.Context, name string, args json.RawMessage) tools.Result {
+			return f.opts.Registry.Call(ctx, tools.Call{Name: name, Arguments: args, Session: in.Session})
+		}),
+	})
+	if err != nil {
+		return out, err
+	}
+	err = json.Unmarshal(res.Value, &out)
+	return out, err
+}
+
+// current returns the slot that now stands where s did, or nil.
+func (f *Forge) current(s *slot) *slot {
+	f.reloadIfStale(s.Name)
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	for _, now := range f.slots {
+		if now.Name == s.Name && now.global == s.global {
+			return now
+		}
+	}
+	return nil
+}

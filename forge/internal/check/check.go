@@ -1,0 +1,163 @@
+// Package check decides whether source is a plugin, and says what that plugin
+// is: its name, schema, hooks and capabilities. It runs none of the code and
+// needs no Go toolchain.
+package check
+
+import (
+	"errors"
+	"fmt"
+	"go/ast"
+	"go/parser"
+	"go/scanner"
+	"go/token"
+	"go/types"
+	"slices"
+	"strings"
+
+	"github.com/mentask-go/mentask/forge/internal/fault"
+	"github.com/mentask-go/mentask/forge/internal/stdlib"
+	"github.com/mentask-go/mentask/internal/limits"
+)
+
+// Spec is what a plugin's source says about it.
+type Spec struct {
+	Name, Description string
+	// Schema is the JSON Schema of Input. It is empty if there is no Run.
+	Schema string
+	Allow  Capabilities
+	// Hooks are the exported hook functions, such as "ToolCall".
+	Hooks []string
+	// Match limits the hooks to tools of that name.
+	Match string
+	// LeavesState is set if a call may change its process for the next one.
+	LeavesState bool
+}
+
+// IsTool reports whether the plugin has a Run function.
+func (s *Spec) IsTool() bool { return s.Schema != "" }
+
+// Checker checks plugins one at a time, and shares the standard library's types
+// among them. The zero value is ready.
+type Checker struct {
+	// Unconfined says that no kernel will hold the plugin to its capabilities,
+	// so that packages which get round the check by symbol are refused.
+	Unconfined bool
+	// Passed is told of each stage that succeeds: "parse", "types", "capabilities".
+	Passed func(stage string)
+
+	fset     *token.FileSet
+	importer types.Importer
+}
+
+// unit is one file on its way through the stages.
+type unit struct {
+	fset     *token.FileSet
+	file     *ast.File
+	pkg      *types.Package
+	info     *types.Info
+	problems []problem
+}
+
+type problem struct {
+	pos  token.Pos
+	text string
+}
+
+// Check returns the plugin that src is, or a [*fault.Error] with file, line and
+// remedy for each of the first few problems.
+func (c *Checker) Check(filename string, src []byte) (spec *Spec, err error) {
+	defer func() {
+		// go/types has been known to panic on odd programs, and this runs in the agent.
+		if p := recover(); p != nil {
+			c.fset = nil
+			spec, err = nil, fault.New(fault.Check, "%s: the type checker failed on this source (%v); write it more plainly", filename, p)
+		}
+	}()
+	if c.fset == nil {
+		c.fset = token.NewFileSet()
+		c.importer = stdlib.Importer(c.fset)
+	}
+	u := &unit{fset: c.fset}
+	if u.file, err = parser.ParseFile(c.fset, filename, src, parser.ParseComments|parser.SkipObjectResolution); err != nil {
+		return nil, parseError(err)
+	}
+	c.passed("parse")
+
+	spec = &Spec{Name: u.file.Name.Name, Description: strings.Join(strings.Fields(u.file.Doc.Text()), " ")}
+	u.checkName()
+	u.readDirectives(spec)
+	u.checkImports(c.importer, spec.Allow, c.Unconfined)
+	if len(u.problems) == 0 {
+		u.checkTypes(c.importer)
+	}
+	if len(u.problems) == 0 {
+		u.checkEntries(spec)
+	}
+	if len(u.problems) > 0 {
+		return nil, u.err()
+	}
+	c.passed("types")
+
+	if u.checkCapabilities(spec); len(u.problems) > 0 {
+		return nil, u.err()
+	}
+	c.passed("capabilities")
+	return spec, nil
+}
+
+func (c *Checker) passed(stage string) {
+	if c.Passed != nil {
+		c.Passed(stage)
+	}
+}
+
+func (u *unit) checkTypes(importer types.Importer) {
+	u.info = &types.Info{
+		Types: map[ast.Expr]types.TypeAndValue{},
+		Uses:  map[*ast.Ident]types.Object{},
+	}
+	conf := types.Config{Importer: importer, GoVersion: "go1.26", Error: func(err error) {
+		e, _ := errors.AsType[types.Error](err)
+		if n := len(u.problems); n > 0 && strings.HasPrefix(e.Msg, "\t") {
+			u.problems[n-1].text += fmt.Sprintf("\n\t%s: %s", u.fset.Position(e.Pos), e.Msg[1:])
+			return
+		}
+		u.report(e.Pos, "%s", e.Msg)
+	}}
+	// Every error has gone to conf.Error.
+	u.pkg, _ = conf.Check(u.file.Name.Name, u.fset, []*ast.File{u.file}, u.info)
+}
+
+func (u *unit) report(pos token.Pos, format string, args ...any) {
+	u.problems = append(u.problems, problem{pos, fmt.Sprintf(format, args...)})
+}
+
+func (u *unit) err() error {
+	slices.SortStableFunc(u.problems, func(a, b problem) int { return int(a.pos - b.pos) })
+	lines := make([]string, len(u.problems))
+	for i, p := range u.problems {
+		lines[i] = fmt.Sprintf("%s: %s", u.fset.Position(p.pos), p.text)
+	}
+	return listed(fault.Check, lines)
+}
+
+func parseError(err error) error {
+	list, ok := errors.AsType[scanner.ErrorList](err)
+	if !ok {
+		return fault.New(fault.Parse, "%v", err)
+	}
+	// What follows a syntax error is mostly the parser's confusion.
+	return listed(fault.Parse, []string{list[0].Error()})
+}
+
+func listed(stage fault.Stage, lines []string) error {
+	if extra := len(lines) - limits.PluginProblems; extra > 0 {
+		lines = append(lines[:limits.PluginProblems], fmt.Sprintf("and %d more", extra))
+	}
+	for i, line := range lines {
+		if len(line) > limits.PluginProblemBytes {
+			lines[i] = strings.ToValidUTF8(line[:limits.PluginProblemBytes], "") + "…"
+		}
+	}
+	return &fault.Error{Stage: stage, Message: strings.Join(lines, "\n")}
+}

@@ -1,0 +1,47 @@
+package check
+
+import (
+	_ "embed" // for the table of symbols
+	"path"
+	"strings"
+	"sync"
+)
+
+//go:embed symbols.txt
+var symbolTable string
+
+type symbolRule struct{ pattern, need string }
+
+// symbolRules holds the table by import path.
+var symbolRules = sync.OnceValue(func() map[string][]symbolRule {
+	rules := map[string][]symbolRule{}
+	for line := range strings.Lines(symbolTable) {
+		words := strings.Fields(line)
+		if len(words) < 3 || words[0] == "#" {
+			continue
+		}
+		for _, pattern := range words[2:] {
+			rules[words[1]] = append(rules[words[1]], symbolRule{pattern, words[0]})
+		}
+	}
+	return rules
+})
+
+// needOf returns the capability that a symbol needs, if any.
+func needOf(pkg, name string) string {
+	for _, r := range symbolRules()[pkg] {
+		if ok, _ := path.Match(r.pattern, name); ok && r.need != "state" {
+			return r.need
+		}
+	}
+	return ""
+}
+
+func leavesState(pkg, name string) bool {
+	for _, r := range symbolRules()[pkg] {
+		if ok, _ := path.Match(r.pattern, name); ok && r.need == "state" {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,56 @@
+// Package fault is the error that every stage of the forge returns.
+package fault
+
+import (
+	"errors"
+	"fmt"
+)
+
+// Stage says how far a plugin got.
+type Stage string
+
+// The stages, in the order in which a plugin meets them.
+const (
+	Parse Stage = "parse"
+	Check Stage = "check"
+	// Unsupported is valid Go that the chosen engine cannot run. Nothing ran.
+	Unsupported Stage = "unsupported"
+	Trust       Stage = "trust"
+	Input       Stage = "input"
+	Run         Stage = "run"
+	Limit       Stage = "limit"
+)
+
+// Error is a failure at one stage.
+type Error struct {
+	Stage   Stage
+	Message string
+}
+
+func (e *Error) Error() string { return e.Message }
+
+// New formats an error of a stage.
+func New(stage Stage, format string, args ...any) *Error {
+	return &Error{Stage: stage, Message: fmt.Sprintf(format, args...)}
+}
+
+// StageOf returns the stage of err. One that names none happened while running.
+func StageOf(err error) Stage {
+	if e, ok := errors.AsType[*Error](err); ok {
+		return e.Stage
+	}
+	return Run
+}
+
+// Size writes a limit in bytes the way that it is configured.
+func Size(bytes int64) string {
+	switch {
+	case bytes >= 1<<30 && bytes%(1<<30) == 0:
+		return fmt.Sprintf("%d GB", bytes>>30)
+	case bytes >= 1<<20 && bytes%(1<<20) == 0:
+		return fmt.Sprintf("%d MB", bytes>>20)
+	case bytes >= 1<<10 && bytes%(1<<10) == 0:
+		return fmt.Sprintf("%d kB", bytes>>10)
+	}
+	return fmt.Sprintf("%d bytes", bytes)
+}

@@ -1,0 +1,169 @@
+// Package guest is the worker's end of the protocol between the agent and a
+// plugin. Both engines run it: native builds compile this very file, so it
+// imports only the standard library.
+//
+// Messages are lines of JSON on descriptors 3 and 4, which leaves the standard
+// streams to the plugin. The agent trusts nothing that a worker sends.
+package guest
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"runtime"
+	"runtime/debug"
+	"runtime/metrics"
+	"sync"
+	"syscall"
+	"time"
+)
+
+// Request goes to the worker: a call, or with an ID, the reply to an inner call.
+type Request struct {
+	// File and Source come with the first call of an interpreter.
+	File, Source string `json:",omitempty"`
+	// Entry is the function to call. With none, the plugin is only loaded.
+	Entry, Input, Dir string        `json:",omitempty"`
+	Timeout           time.Duration `json:",omitempty"`
+	// Memory is the limit, and IdleMemory the most to hold between calls.
+	Memory, IdleMemory int64 `json:",omitempty"`
+
+	ID      int    `json:",omitempty"`
+	Content string `json:",omitempty"`
+	IsError bool   `json:",omitempty"`
+}
+
+// Response comes from the worker: a call's outcome, or with an ID, an inner call.
+type Response struct {
+	Result json.RawMessage `json:",omitempty"`
+	// Stage is set for a failure.
+	Stage, Error string `json:",omitempty"`
+	// Spent says that the call left something behind.
+	Spent bool `json:",omitempty"`
+
+	ID        int             `json:",omitempty"`
+	Tool      string          `json:",omitempty"`
+	Arguments json.RawMessage `json:",omitempty"`
+}
+
+// Conn is the connection to the agent.
+type Conn struct {
+	calls chan Request
+
+	mu      sync.Mutex
+	out     *json.Encoder
+	lastID  int
+	waiting map[int]chan Request
+}
+
+// Connect opens the protocol. The process exits when the agent hangs up.
+func Connect() *Conn {
+	syscall.CloseOnExec(3)
+	syscall.CloseOnExec(4)
+	c := &Conn{calls: make(chan Request), out: json.NewEncoder(os.NewFile(4, "responses")), waiting: map[int]chan Request{}}
+	c.out.SetEscapeHTML(false)
+	go c.read(json.NewDecoder(os.NewFile(3, "requests")))
+	return c
+}
+
+func (c *Conn) read(in *json.Decoder) {
+	for {
+		var req Request
+		if in.Decode(&req) != nil {
+			os.Exit(0)
+		}
+		if req.ID == 0 {
+			c.calls <- req
+			continue
+		}
+		c.mu.Lock()
+		if reply := c.waiting[req.ID]; reply != nil {
+			reply <- req
+			delete(c.waiting, req.ID)
+		}
+		c.mu.Unlock()
+	}
+}
+
+// Serve answers calls for ever.
+func (c *Conn) Serve(answer func(context.Context, Request) Response) {
+	for req := range c.calls {
+		debug.SetMemoryLimit(req.Memory / 10 * 8)
+		goroutines := runtime.NumGoroutine()
+		// Where the folder is out of reach, so is every path in it.
+		_ = os.Chdir(req.Dir)
+		ctx, cancel := context.WithTimeout(context.Background(), req.Timeout)
+		res := answer(ctx, req)
+		cancel()
+		res.Spent = req.IdleMemory == 0 || spent(goroutines, req.IdleMemory)
+		c.mu.Lock()
+		err := c.out.Encode(res)
+		c.mu.Unlock()
+		if err != nil {
+			fmt.Fprintln(os.Stderr, "fatal error: cannot send the result:", err)
+			os.Exit(2)
+		}
+	}
+}
+
+// spent reports whether the next call could notice this one, or would inherit
+// its memory.
+func spent(goroutines int, idleMemory int64) bool {
+	// Goroutines that have done their work may need a moment to exit.
+	for i := 0; i < 20 && runtime.NumGoroutine() > goroutines; i++ {
+		time.Sleep(20 * time.Microsecond)
+	}
+	memory := []metrics.Sample{{Name: "/memory/classes/total:bytes"}, {Name: "/memory/classes/heap/released:bytes"}}
+	metrics.Read(memory)
+	_, outErr := os.Stdout.Write(nil)
+	_, errErr := os.Stderr.Write(nil)
+	return runtime.NumGoroutine() > goroutines || outErr != nil || errErr != nil ||
+		int64(memory[0].Value.Uint64()-memory[1].Value.Uint64()) > idleMemory
+}
+
+// Call serves host.Call.
+func (c *Conn) Call(ctx context.Context, name string, args json.RawMessage) (string, error) {
+	if err := ctx.Err(); err != nil {
+		return "", err
+	}
+	reply := make(chan Request, 1)
+	c.mu.Lock()
+	c.lastID++
+	c.waiting[c.lastID] = reply
+	err := c.out.Encode(Response{ID: c.lastID, Tool: name, Arguments: args})
+	c.mu.Unlock()
+	if err != nil {
+		return "", err
+	}
+	select {
+	case r := <-reply:
+		if r.IsError {
+			return "", errors.New(r.Content)
+		}
+		return r.Content, nil
+	case <-ctx.Done():
+		return "", ctx.Err()
+	}
+}
+
+// Native adapts a compiled entry point. It recovers no panic: the agent reads
+// the place from the trace, as it must for a panic in a goroutine.
+func Native[In, Out any](entry func(context.Context, In) (Out, error)) func(context.Context, Request) Response {
+	return func(ctx context.Context, req Request) Response {
+		var in In
+		if err := json.Unmarshal([]byte(req.Input), &in); err != nil {
+			return Response{Stage: "input", Error: err.Error()}
+		}
+		out, err := entry(ctx, in)
+		if err != nil {
+			return Response{Stage: "run", Error: err.Error()}
+		}
+		result, err := json.Marshal(out)
+		if err != nil {
+			return Response{Stage: "run", Error: err.Error()}
+		}
+		return Response{Result: result}
+	}
+}

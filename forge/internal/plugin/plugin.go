@@ -1,0 +1,144 @@
+// Package plugin holds one version of a plugin in memory. What is approved,
+// tested and run is such a version, never a file that could change meanwhile.
+package plugin
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/mentask-go/mentask/forge/internal/check"
+	"github.com/mentask-go/mentask/forge/internal/example"
+	"github.com/mentask-go/mentask/forge/internal/fault"
+	"github.com/mentask-go/mentask/internal/limits"
+	"github.com/mentask-go/mentask/internal/textfile"
+)
+
+// SourceFile is the name of the source in a plugin's folder.
+const SourceFile = "tool.go"
+
+// Text is a plugin as it is saved.
+type Text struct {
+	// File is what messages call the source.
+	File             string
+	Source, Examples []byte
+}
+
+const (
+	divider = "\n// " + example.File + "\n"
+	indent  = "//\t"
+)
+
+// Content is the text that the user approves. The examples are indented, so
+// that no other pair of files has the same content.
+func (t Text) Content() string {
+	var b strings.Builder
+	source, _ := textfile.Decode(t.Source) // text that does not decode never runs
+	examples, _ := textfile.Decode(t.Examples)
+	b.Write(source)
+	b.WriteString(divider)
+	for line := range bytes.Lines(examples) {
+		b.WriteString(indent)
+		b.Write(line)
+	}
+	return b.String()
+}
+
+// FromContent is the reverse of [Text.Content].
+func FromContent(content string) Text {
+	t := Text{File: SourceFile, Source: []byte(content)}
+	if at := strings.LastIndex(content, divider); at >= 0 {
+		t.Source = t.Source[:at]
+		for line := range strings.Lines(content[at+len(divider):]) {
+			t.Examples = append(t.Examples, strings.TrimPrefix(line, indent)...)
+		}
+	}
+	return t
+}
+
+// Digest identifies the content.
+func (t Text) Digest() string {
+	sum := sha256.Sum256([]byte(t.Content()))
+	return hex.EncodeToString(sum[:])
+}
+
+// Version is a plugin that has passed its checks. It is never changed.
+type Version struct {
+	Text
+	*check.Spec
+	// ID is the digest of Text.
+	ID string
+	// Code is the source in UTF-8.
+	Code  []byte
+	Cases []example.Example
+}
+
+// Load checks a plugin whose source may be up to sourceLimit bytes.
+func Load(t Text, checker *check.Checker, sourceLimit int64) (*Version, error) {
+	if int64(len(t.Source)) > sourceLimit {
+		return nil, fault.New(fault.Limit, "%s passes the source size limit of %s; keep data in files and read it, or raise plugins.max_source", t.File, fault.Size(sourceLimit))
+	}
+	if len(t.Examples) > limits.PluginExamples {
+		return nil, fault.New(fault.Limit, "%s passes its size limit of %s; use smaller examples", example.File, fault.Size(limits.PluginExamples))
+	}
+	v := &Version{Text: t, ID: t.Digest()}
+	var err error
+	if v.Code, err = textfile.Decode(t.Source); err != nil {
+		return nil, fault.New(fault.Parse, "%s: %v", t.File, err)
+	}
+	if v.Spec, err = checker.Check(t.File, v.Code); err != nil {
+		return nil, err
+	}
+	if v.Cases, err = example.Parse(t.Examples); err != nil {
+		return nil, err
+	}
+	return v, nil
+}
+
+// Quote adds the line of source that a message points at, if it points at one.
+func Quote(message, file string, code []byte) string {
+	_, rest, ok := strings.Cut(message, file+":")
+	digits := rest[:len(rest)-len(strings.TrimLeft(rest, "0123456789"))]
+	n, err := strconv.Atoi(digits)
+	lines := bytes.Split(code, []byte("\n"))
+	if !ok || err != nil || n < 1 || n > len(lines) {
+		return message
+	}
+	line := strings.TrimSpace(string(lines[n-1]))
+	return fmt.Sprintf("%s\n%5d | %.*s", message, n, limits.PluginProblemBytes, line)
+}
+
+// Origin guesses where an error that the plugin returned was made, from the
+// fixed text in its calls of errors.New and fmt.Errorf. It returns "" for none.
+func (v *Version) Origin(message string) string {
+	const shortest = 4 // less would match by chance
+	best, bestLine := shortest-1, 0
+	for i, line := range strings.Split(string(v.Code), "\n") {
+		for _, call := range []string{"errors.New(", "fmt.Errorf("} {
+			_, args, _ := strings.Cut(line, call)
+			literal, _ := strconv.QuotedPrefix(args) // empty unless a literal follows
+			text, _ := strconv.Unquote(literal)
+			for n, piece := range strings.Split(text, "%") {
+				if n > 0 {
+					piece = strings.TrimLeft(piece, "+-#.0123456789")
+					piece = piece[min(1, len(piece)):]
+				}
+				if len(piece) > best && strings.Contains(message, piece) {
+					best, bestLine = len(piece), i+1
+				}
+			}
+		}
+	}
+	if bestLine == 0 {
+		return ""
+	}
+	return fmt.Sprintf("%s:%d", v.File, bestLine)
+}
+
+// Equal reports whether both are the same bytes under the same name.
+func (t Text) Equal(other Text) bool {
+	return t.File == other.File && bytes.Equal(t.Source, other.Source) && bytes.Equal(t.Examples, other.Examples)
+}

@@ -1,0 +1,70 @@
+package shelf
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/mentask-go/mentask/forge/internal/plugin"
+)
+
+// Revision is one kept version of a plugin.
+type Revision struct {
+	Number int
+	Digest string
+	dir    string
+}
+
+const approvedMark = "approved"
+
+// History lists the kept versions of a plugin, the oldest first.
+func (s *Shelf) History(name string) []Revision {
+	dir := filepath.Join(s.state, "history", name)
+	var list []Revision
+	for _, folder := range names(dir) {
+		r := Revision{dir: filepath.Join(dir, folder)}
+		if _, err := fmt.Sscanf(folder, "%d-%s", &r.Number, &r.Digest); err == nil {
+			list = append(list, r)
+		}
+	}
+	return list
+}
+
+// Keep adds a version to the history, unless it is there. Approved says that
+// the user has let this version run.
+func (s *Shelf) Keep(name string, t plugin.Text, approved bool) error {
+	history, r := s.History(name), Revision{Number: 1, Digest: t.Digest()}
+	if i := slices.IndexFunc(history, func(kept Revision) bool { return kept.Digest == r.Digest }); i >= 0 {
+		r = history[i]
+	} else {
+		if len(history) > 0 {
+			r.Number = history[len(history)-1].Number + 1
+		}
+		r.dir = filepath.Join(s.state, "history", name, fmt.Sprintf("%06d-%s", r.Number, r.Digest))
+		// Another agent may have kept the same version just now.
+		if err := writeFolder(r.dir, t, 0o700); err != nil && !StampOf(r.dir).exists() {
+			return fmt.Errorf("keep a version of %s: %w", name, err)
+		}
+	}
+	if approved && !r.Approved() {
+		return os.WriteFile(filepath.Join(r.dir, approvedMark), nil, 0o600)
+	}
+	return nil
+}
+
+// Path is the kept source file.
+func (r Revision) Path() string { return filepath.Join(r.dir, plugin.SourceFile) }
+
+// Saved is when the version was first seen.
+func (r Revision) Saved() time.Time {
+	info, err := os.Stat(r.Path())
+	if err != nil {
+		return time.Time{}
+	}
+	return info.ModTime()
+}
+
+// Approved reports whether the user has let this version run.
+func (r Revision) Approved() bool { return StampOf(filepath.Join(r.dir, approvedMark)).exists() }

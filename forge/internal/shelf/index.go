@@ -1,0 +1,82 @@
+package shelf
+
+import (
+	"bufio"
+	"encoding/gob"
+	"os"
+	"path/filepath"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/mentask-go/mentask/internal/limits"
+)
+
+// Stamp tells whether a file may have changed. It is zero for a missing one.
+// It has the change time, which no program can set back.
+type Stamp struct {
+	Inode         uint64
+	Size, Changed int64
+}
+
+// StampOf follows links.
+func StampOf(path string) Stamp {
+	var st unix.Stat_t
+	if unix.Stat(path, &st) != nil {
+		return Stamp{}
+	}
+	return Stamp{st.Ino, st.Size, st.Ctim.Nano()}
+}
+
+func (s Stamp) exists() bool { return s != Stamp{} }
+
+// settled spoils the stamp of a file so young that a second write could still
+// get the same time, so that the file is read again at the next look.
+func (s Stamp) settled() Stamp {
+	if time.Since(time.Unix(0, s.Changed)).Abs() < limits.PluginClockTick {
+		s.Changed = -1
+	}
+	return s
+}
+
+// index caches the result of checking. It only decides what is listed: a
+// plugin is read and checked again before it first runs.
+type index struct {
+	Binary  Stamp
+	Terms   string
+	Entries []*Entry
+}
+
+func (s *Shelf) newIndex(entries []*Entry) index {
+	binary, _ := os.Executable() // without it, the index outlives an upgrade
+	return index{StampOf(binary), s.opts.Terms, entries}
+}
+
+func (s *Shelf) readIndex() []*Entry {
+	f, err := os.Open(s.indexFile)
+	if err != nil {
+		return nil
+	}
+	defer f.Close()
+	var saved index
+	if now := s.newIndex(nil); gob.NewDecoder(bufio.NewReader(f)).Decode(&saved) != nil || saved.Binary != now.Binary || saved.Terms != now.Terms {
+		return nil
+	}
+	return saved.Entries
+}
+
+// writeIndex may fail, and does not sync: that costs the next start some time.
+func (s *Shelf) writeIndex(entries []*Entry) {
+	dir := filepath.Dir(s.indexFile)
+	if os.MkdirAll(dir, 0o700) != nil {
+		return
+	}
+	f, err := os.CreateTemp(dir, "new-")
+	if err != nil {
+		return
+	}
+	err = gob.NewEncoder(f).Encode(s.newIndex(entries))
+	if f.Close() != nil || err != nil || os.Rename(f.Name(), s.indexFile) != nil {
+		os.Remove(f.Name())
+	}
+}

@@ -1,0 +1,223 @@
+// Package shelf keeps a folder of plugins: it lists them quickly, saves them
+// atomically, and remembers every version and which are switched off.
+package shelf
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+
+	"github.com/mentask-go/mentask/forge/internal/check"
+	"github.com/mentask-go/mentask/forge/internal/example"
+	"github.com/mentask-go/mentask/forge/internal/fault"
+	"github.com/mentask-go/mentask/forge/internal/plugin"
+	"github.com/mentask-go/mentask/internal/limits"
+	"github.com/mentask-go/mentask/internal/paths"
+	"github.com/mentask-go/mentask/internal/textfile"
+)
+
+// Options configure a [Shelf].
+type Options struct {
+	Dirs paths.Dirs
+	// Dir holds the plugins, and need not exist.
+	Dir string
+	// Inspect checks a plugin. Its answers are cached for as long as the files,
+	// this binary and Terms stay the same.
+	Inspect func(plugin.Text) (*plugin.Version, error)
+	Terms   string
+}
+
+// Shelf is one folder of plugins. It is not safe for concurrent use.
+type Shelf struct {
+	opts Options
+	// state lies outside the workspace, so that no tool call can switch a guard
+	// off or plant a version to roll back to.
+	state, indexFile string
+
+	entries  []*Entry
+	disabled []string
+	folders  [2]Stamp
+	scanned  bool
+}
+
+// Entry is a plugin as last seen on disk. It is replaced, never changed.
+type Entry struct {
+	Name string
+	// Lone is set for NAME.go, as against NAME/tool.go.
+	Lone   bool
+	Stamps [2]Stamp
+	Digest string
+	// Spec is nil for a broken plugin, which has a Stage and a Problem.
+	Spec    *check.Spec
+	Stage   fault.Stage
+	Problem string
+}
+
+// New returns a shelf, which reads nothing before [Shelf.Scan].
+func New(opts Options) *Shelf {
+	sum := sha256.Sum256([]byte(opts.Dir))
+	id := hex.EncodeToString(sum[:8])
+	return &Shelf{
+		opts:      opts,
+		state:     filepath.Join(opts.Dirs.Data, "plugins", id),
+		indexFile: filepath.Join(opts.Dirs.Cache, "forge", "index", id),
+	}
+}
+
+// Dir is the folder of the plugins.
+func (s *Shelf) Dir() string { return s.opts.Dir }
+
+// Path is the source file of a plugin.
+func (s *Shelf) Path(name string, lone bool) string {
+	if lone {
+		return s.opts.Dir + "/" + name + ".go"
+	}
+	return s.opts.Dir + "/" + name + "/" + plugin.SourceFile
+}
+
+// ExamplesPath is the file of a plugin's examples.
+func (s *Shelf) ExamplesPath(name string) string { return s.opts.Dir + "/" + name + "/" + example.File }
+
+// Scan lists the plugins by name, and checks only those that changed.
+func (s *Shelf) Scan() []*Entry {
+	s.folders = s.folderStamps()
+	s.disabled = names(s.DisabledDir())
+	found := names(s.opts.Dir)
+	if !s.scanned && len(found) > 0 {
+		s.entries = s.readIndex()
+	}
+	known := make(map[string]*Entry, len(s.entries))
+	for _, e := range s.entries {
+		known[e.Name] = e
+	}
+	entries := make([]*Entry, 0, len(found))
+	for _, file := range found {
+		name, lone := strings.CutSuffix(file, ".go")
+		_, hasFolder := slices.BinarySearch(found, name)
+		if lone && (strings.HasSuffix(name, "_test") || (hasFolder && StampOf(s.Path(name, false)).exists())) {
+			continue
+		}
+		if e := s.entry(name, lone, known[name]); e != nil {
+			entries = append(entries, e)
+		}
+	}
+	slices.SortFunc(entries, func(a, b *Entry) int { return cmp.Compare(a.Name, b.Name) })
+	if !slices.Equal(entries, s.entries) {
+		s.writeIndex(entries)
+	}
+	s.entries, s.scanned = entries, true
+	return entries
+}
+
+// names lists a folder in order, less what Go's tools and editors' backups hide.
+func names(dir string) []string {
+	f, err := os.OpenFile(dir, os.O_RDONLY|syscall.O_DIRECTORY, 0)
+	if err != nil {
+		return nil
+	}
+	defer f.Close()
+	list, _ := f.Readdirnames(-1) // what was listed before an error is still there
+	list = slices.DeleteFunc(list, func(name string) bool { return name[0] == '.' || name[0] == '_' })
+	slices.Sort(list)
+	return list
+}
+
+// entry returns nil where there is no source file.
+func (s *Shelf) entry(name string, lone bool, known *Entry) *Entry {
+	stamps := s.stamps(name, lone)
+	if !stamps[0].exists() {
+		return nil
+	}
+	if known != nil && known.Stamps == stamps {
+		return known
+	}
+	e := &Entry{Name: name, Lone: lone, Stamps: [2]Stamp{stamps[0].settled(), stamps[1].settled()}}
+	text, err := s.Read(name, lone)
+	if err == nil {
+		e.Digest = text.Digest()
+		e.Spec, err = s.inspect(name, text)
+	}
+	if err != nil {
+		e.Stage, e.Problem = fault.StageOf(err), err.Error()
+	}
+	return e
+}
+
+func (s *Shelf) inspect(name string, text plugin.Text) (*check.Spec, error) {
+	v, err := s.opts.Inspect(text)
+	if err != nil {
+		return nil, err
+	}
+	if v.Name != name {
+		return nil, fault.New(fault.Check, "%s: the package is called %s, but the plugin is saved as %s; rename one, so that both are the tool's name", text.File, v.Name, name)
+	}
+	return v.Spec, nil
+}
+
+func (s *Shelf) stamps(name string, lone bool) [2]Stamp {
+	if lone {
+		return [2]Stamp{StampOf(s.Path(name, true))}
+	}
+	return [2]Stamp{StampOf(s.Path(name, false)), StampOf(s.ExamplesPath(name))}
+}
+
+func (s *Shelf) folderStamps() [2]Stamp {
+	return [2]Stamp{StampOf(s.opts.Dir).settled(), StampOf(s.DisabledDir()).settled()}
+}
+
+// Stale reports, at the cost of a few stats, whether plugins came, went or were
+// switched since the last scan, or the one called name changed.
+func (s *Shelf) Stale(name string) bool {
+	if s.folders != [2]Stamp{StampOf(s.opts.Dir), StampOf(s.DisabledDir())} {
+		return true
+	}
+	if check.ValidName(name) != nil {
+		return false
+	}
+	if i, ok := slices.BinarySearchFunc(s.entries, name, func(e *Entry, name string) int { return cmp.Compare(e.Name, name) }); ok {
+		return s.entries[i].Stamps != s.stamps(name, s.entries[i].Lone)
+	}
+	return s.folders[0].exists() && StampOf(s.Path(name, false)).exists()
+}
+
+// Read returns the files of a plugin as they are now.
+func (s *Shelf) Read(name string, lone bool) (plugin.Text, error) {
+	path := s.Path(name, lone)
+	// Errors quote the source, so a link must not make them quote a secret.
+	for _, file := range []string{path, s.ExamplesPath(name)} {
+		if target := paths.Real("/", file); target != file && s.opts.Dirs.Secrets().Match(target) {
+			return plugin.Text{}, fault.New(fault.Check, "%s is a link to a secret file", filepath.Base(file))
+		}
+	}
+	return ReadFiles(path)
+}
+
+// ReadFiles reads a source file, and the examples beside it if it is a tool.go.
+func ReadFiles(path string) (plugin.Text, error) {
+	t := plugin.Text{File: filepath.Base(path)}
+	var err error
+	if t.Source, err = textfile.ReadBytes(path); err != nil {
+		return t, readError(path, err)
+	}
+	if t.File == plugin.SourceFile {
+		path = filepath.Join(filepath.Dir(path), example.File)
+		if t.Examples, err = textfile.ReadBytes(path); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return t, readError(path, err)
+		}
+	}
+	return t, nil
+}
+
+func readError(path string, err error) error {
+	if StampOf(path).Size > limits.TextFileBytes {
+		return fault.New(fault.Limit, "%v, and far past the source size limit", err)
+	}
+	return fault.New(fault.Parse, "%v", err)
+}

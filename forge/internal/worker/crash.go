@@ -1,0 +1,63 @@
+package worker
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/mentask-go/mentask/forge/internal/fault"
+	"github.com/mentask-go/mentask/forge/internal/native"
+)
+
+// explainExit says why a worker ended without an answer, and splits the Go
+// runtime's report from what the plugin had printed.
+func explainExit(status, output, file string, memory int64) (printed string, err error) {
+	at := reportStart(output, file)
+	if at < 0 {
+		return output, fault.New(fault.Run, "the plugin ended its process (%s) before it returned; return an error instead of calling os.Exit or log.Fatal", status)
+	}
+	printed, report := output[:at], output[at:]
+	head, trace, _ := strings.Cut(report, "\n\n")
+	head = strings.TrimSpace(head)
+	where := placeIn(trace, file)
+	switch {
+	case strings.HasPrefix(head, "runtime: goroutine stack exceeds"):
+		return printed, fault.New(fault.Run, "%s: stack overflow: the recursion does not end, or goes too deep", where)
+	case !strings.HasPrefix(head, "panic: ") && (strings.Contains(head, "out of memory") || strings.Contains(head, "cannot allocate memory")):
+		return printed, fault.New(fault.Limit, "the plugin passed its memory limit of %s; work on less at a time, or raise plugins.max_memory", fault.Size(memory))
+	case strings.HasPrefix(head, file+":"):
+		return printed, fault.New(fault.Run, "%s", head)
+	}
+	head, _, _ = strings.Cut(head, "\n[signal ")
+	return printed, fault.New(fault.Run, "%s: %s", where, head)
+}
+
+// reportStart finds where the runtime, or the interpreter, took over the output.
+func reportStart(output, file string) int {
+	if at := strings.LastIndex(output, "fatal error: "); at >= 0 {
+		for _, lead := range []string{"runtime: goroutine stack exceeds", "runtime: out of memory", "runtime: mmap"} {
+			if earlier := strings.LastIndex(output[:at], lead); earlier >= 0 {
+				return earlier
+			}
+		}
+		return at
+	}
+	at := strings.LastIndex(output, "panic: ")
+	if at < 0 {
+		return -1
+	}
+	line := strings.LastIndexByte(output[:at], '\n') + 1
+	if place := strings.LastIndex(output[line:at], file+":"); place >= 0 {
+		return line + place
+	}
+	return at
+}
+
+// placeIn returns the plugin's innermost frame in the trace of a native build.
+func placeIn(trace, file string) string {
+	_, rest, _ := strings.Cut(trace, native.SourcePath+":")
+	var line int
+	if _, err := fmt.Sscanf(rest, "%d", &line); err != nil {
+		return file
+	}
+	return fmt.Sprintf("%s:%d", file, line)
+}

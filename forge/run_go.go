@@ -1,0 +1,70 @@
+package forge
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"strings"
+
+	"github.com/mentask-go/mentask/forge/internal/engine"
+	"github.com/mentask-go/mentask/forge/internal/example"
+	"github.com/mentask-go/mentask/forge/internal/fault"
+	"github.com/mentask-go/mentask/forge/internal/plugin"
+	"github.com/mentask-go/mentask/tools"
+	"github.com/mentask-go/mentask/trust"
+)
+
+const (
+	runGoName   = "run_go"
+	runGoSchema = `{"type":"object","properties":{"source":{"type":"string"},"input":{"type":"object","additionalProperties":true}},"required":["source"]}`
+)
+
+type runGoInput struct {
+	Source string          `json:"source"`
+	Input  json.RawMessage `json:"input,omitempty"`
+}
+
+func (f *Forge) runGoTool() tools.Tool {
+	return tools.Tool{
+		Name: runGoName, Description: strings.TrimSpace(runGoDescription), Schema: json.RawMessage(runGoSchema),
+		Access: func(ctx context.Context, call *tools.Call) (trust.Access, error) {
+			v, _, err := f.program(ctx, call)
+			if err != nil {
+				return trust.Access{}, f.rejection(call, "Nothing ran.", err)
+			}
+			return f.access(v), nil
+		},
+		Run: func(ctx context.Context, call *tools.Call) (tools.Result, error) {
+			v, input, err := f.program(ctx, call)
+			if err != nil {
+				return tools.Result{}, err
+			}
+			res, err := f.execute(ctx, call, v, engine.Call{Input: input, Once: true})
+			if err != nil {
+				return res, errors.New(quote(v, err))
+			}
+			return res, nil
+		},
+	}
+}
+
+// program returns what a call of run_go would run, and on what.
+func (f *Forge) program(ctx context.Context, call *tools.Call) (*plugin.Version, json.RawMessage, error) {
+	in := runGoInput{Input: json.RawMessage("{}")}
+	if err := json.Unmarshal(call.Arguments, &in); err != nil {
+		return nil, nil, err
+	}
+	text := plugin.Text{File: plugin.SourceFile, Source: unfenced(in.Source)}
+	// What the user named runs as they wrote it, unless a hook rewrote the call.
+	if user := callerOf(ctx).user; user != nil && string(user.version.Code) == in.Source && example.Equal(user.Input, in.Input) {
+		return user.version, user.Input, nil
+	}
+	v, err := f.load(text, nil)
+	if err != nil {
+		return nil, nil, quoteSource(err, text.Source)
+	}
+	if !v.IsTool() {
+		return nil, nil, fault.New(fault.Check, "there is no Run function; a hook is saved with forge_plugin")
+	}
+	return v, in.Input, v.CheckInput(in.Input)
+}

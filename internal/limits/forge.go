@@ -1,0 +1,48 @@
+package limits
+
+import "time"
+
+// The defaults of the limits on a plugin, which the user can change.
+const (
+	// PluginTimeout ends a call that hangs, and leaves room for one that builds or tests.
+	PluginTimeout = 60 * time.Second
+	// PluginMemory holds a large input several times over and spares the machine.
+	PluginMemory = 2 << 30
+	// PluginOutput caps what a call prints, and what it returns. The agent holds both in memory.
+	PluginOutput = 8 << 20
+	// PluginSource caps tool.go. It is far beyond what a model writes in one reply.
+	PluginSource = 1 << 20
+)
+
+const (
+	// PluginExamples caps examples.json, which holds the files of each example.
+	PluginExamples = 8 << 20
+	// PluginName is the longest tool name that every provider accepts.
+	PluginName = 64
+	// PluginProblems is how many errors of one source are listed; later ones
+	// mostly follow from these.
+	PluginProblems = 10
+	// PluginProblemBytes cuts an error that quotes a very long expression or value.
+	PluginProblemBytes = 1000
+	// PluginSchemaNodes stops nested types from multiplying into a huge schema.
+	PluginSchemaNodes = 2000
+	// PluginWorkers is how many idle interpreters stay alive, at about 20 MB each.
+	PluginWorkers = 4
+	// PluginWorkerHeap retires an idle interpreter that holds more than this.
+	PluginWorkerHeap = 64 << 20
+	// PluginInnerCalls is how many of one plugin's host.Calls run at once.
+	PluginInnerCalls = 8
+	// PluginBuildTimeout covers compiling the standard library on a slow machine.
+	PluginBuildTimeout = 10 * time.Minute
+	// PluginBuilds is how many native builds are kept, at about 3 MB each.
+	PluginBuilds = 100
+	// PluginSettle is how long files must rest before they are reloaded: an
+	// editor's save is several events.
+	PluginSettle = 40 * time.Millisecond
+	// PluginClockTick is the coarsest step in which a usual kernel's file times move.
+	PluginClockTick = 10 * time.Millisecond
+	// PluginRivals is how many similar tools are tried on a new plugin's examples.
+	PluginRivals = 3
+	// PluginRivalTimeout keeps a slow one of those from holding up the forging.
+	PluginRivalTimeout = 5 * time.Second
+)
