@@ -51,7 +51,7 @@ func changeTool[In changer](f *Files, name, description string) tools.Tool {
 			}
 			res := tools.Result{Content: c.note + c.summary, Diff: c.diff()}
 			if f.opts.AfterEdit != nil && c.differs() {
-				res.Content = strings.TrimSpace(res.Content + "\n" + f.opts.AfterEdit(ctx, c.abs))
+				res.Content = strings.TrimSpace(res.Content + "\n" + f.opts.AfterEdit(ctx, c.abs, c.before))
 			}
 			return res, nil
 		})

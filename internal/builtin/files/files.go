@@ -21,9 +21,9 @@ type Options struct {
 	// Scrub is the registry's. With it the tools know where the model was shown
 	// a mask, and keep the value that the mask stands for.
 	Scrub func(string) string
-	// AfterEdit is given the absolute path of a file that was changed. What it
-	// returns is appended to the result.
-	AfterEdit func(ctx context.Context, path string) string
+	// AfterEdit is given the absolute path of a file that was changed, and its
+	// earlier content. What it returns is appended to the result.
+	AfterEdit func(ctx context.Context, path string, before []byte) string
 	// Images reports whether the model takes images.
 	Images func() bool
 }

@@ -1,0 +1,147 @@
+// Package web is web_fetch: it turns a page into Markdown, and keeps a model away
+// from the user's own network. It uses no proxy, behind which it could not see
+// the address.
+package web
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"net/netip"
+	"net/url"
+	"strings"
+
+	"github.com/JohannesKaufmann/html-to-markdown/v2/converter"
+	"github.com/JohannesKaufmann/html-to-markdown/v2/plugin/base"
+	"github.com/JohannesKaufmann/html-to-markdown/v2/plugin/commonmark"
+	"github.com/JohannesKaufmann/html-to-markdown/v2/plugin/table"
+	"golang.org/x/net/html/charset"
+
+	"github.com/mentask-go/mentask/internal/limits"
+	"github.com/mentask-go/mentask/tools"
+	"github.com/mentask-go/mentask/trust"
+)
+
+// Options configure the tool.
+type Options struct {
+	// Private reports whether a host may have a private address.
+	Private func(host string) bool
+	// Resolve and Dial default to those of package net.
+	Resolve func(ctx context.Context, network, host string) ([]netip.Addr, error)
+	Dial    func(ctx context.Context, network, address string) (net.Conn, error)
+}
+
+type fetcher struct{ Options }
+
+type input struct {
+	URL    string `json:"url"`
+	Offset int    `json:"offset,omitempty"`
+}
+
+// Tool returns web_fetch.
+func Tool(opts Options) tools.Tool {
+	if opts.Resolve == nil {
+		opts.Resolve = net.DefaultResolver.LookupNetIP
+	}
+	if opts.Dial == nil {
+		opts.Dial = new(net.Dialer).DialContext
+	}
+	t := tools.New("web_fetch", "Fetch a web page as Markdown.",
+		func(_ context.Context, _ *tools.Call, in input) (trust.Access, error) {
+			u, err := url.Parse(in.URL)
+			if err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Hostname() == "" {
+				return trust.Access{}, fmt.Errorf("%q is not a web address: give a whole one, starting with https:// or http://", in.URL)
+			}
+			return trust.Access{Hosts: []string{hostOf(u)}}, nil
+		}, fetcher{opts}.run)
+	t.Parallel = true
+	return t
+}
+
+func hostOf(u *url.URL) string { return strings.TrimSuffix(strings.ToLower(u.Hostname()), ".") }
+
+func (f fetcher) run(ctx context.Context, call *tools.Call, in input) (tools.Result, error) {
+	resp, err := f.get(ctx, in.URL)
+	if err != nil {
+		return tools.Result{}, err
+	}
+	defer resp.Body.Close()
+	if next, err := resp.Location(); err == nil && resp.StatusCode/100 == 3 {
+		// Another host is another question for the gate.
+		args, _ := json.Marshal(input{next.String(), in.Offset})
+		res := call.Invoke(ctx, call.Name, args)
+		res.Content = "Redirected to " + next.Redacted() + "\n" + res.Content
+		return res, nil
+	}
+	text, err := read(resp)
+	if resp.StatusCode >= http.StatusBadRequest {
+		return tools.Result{}, fmt.Errorf("the server answered %s\n%.1000s", resp.Status, text)
+	}
+	return tools.Result{Content: page(text, in.Offset)}, err
+}
+
+func (f fetcher) get(ctx context.Context, address string) (*http.Response, error) {
+	client := http.Client{
+		Timeout:   limits.WebTime,
+		Transport: &http.Transport{DialContext: f.dial, DisableKeepAlives: true},
+		CheckRedirect: func(req *http.Request, via []*http.Request) error {
+			switch {
+			case hostOf(req.URL) != hostOf(via[0].URL):
+				return http.ErrUseLastResponse
+			case len(via) > limits.WebRedirects:
+				return errors.New("too many redirects")
+			}
+			return nil
+		},
+	}
+	req, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
+	if err != nil {
+		return nil, err
+	}
+	req.Header.Set("User-Agent", "mentask")
+	req.Header.Set("Accept", "text/markdown, text/html;q=0.9, */*;q=0.5")
+	return client.Do(req)
+}
+
+func read(resp *http.Response) (string, error) {
+	body, err := io.ReadAll(io.LimitReader(resp.Body, limits.WebBytes+1))
+	if err != nil || len(body) == 0 {
+		return "", err
+	}
+	cut := ""
+	if len(body) > limits.WebBytes {
+		cut = fmt.Sprintf("\n[only the first %d MB were read]", limits.WebBytes>>20)
+	}
+	kind, sniffed := resp.Header.Get("Content-Type"), http.DetectContentType(body)
+	if !strings.HasPrefix(sniffed, "text/") {
+		return "", fmt.Errorf("it is %s, not text; download it with a command", sniffed)
+	}
+	if strings.Contains(strings.ToLower(kind), "charset=") || !bytes.Equal(bytes.ToValidUTF8(body, nil), body) && cut == "" {
+		encoding, _, _ := charset.DetermineEncoding(body, kind)
+		if body, err = encoding.NewDecoder().Bytes(body); err != nil {
+			return "", err
+		}
+	}
+	if !strings.Contains(kind, "html") && (kind != "" || !strings.Contains(sniffed, "html")) {
+		return string(body) + cut, nil
+	}
+	conv := converter.NewConverter(converter.WithPlugins(base.NewBasePlugin(), commonmark.NewCommonmarkPlugin(), table.NewTablePlugin()))
+	conv.Register.TagType("nav", converter.TagTypeRemove, converter.PriorityEarly)
+	text, err := conv.ConvertString(string(body), converter.WithDomain(resp.Request.URL.String()))
+	return text + cut, err
+}
+
+func page(text string, offset int) string {
+	start := min(max(offset, 0), len(text))
+	end := min(start+limits.WebPage, len(text))
+	part := strings.ToValidUTF8(text[start:end], "")
+	if end < len(text) {
+		part += fmt.Sprintf("\n[%d of %d bytes; for more, call again with offset %d]", end, len(text), end)
+	}
+	return part
+}
