@@ -116,6 +116,13 @@ func (c *Conversation) Messages() []llm.Message {
 	return slices.Clone(c.log.messages)
 }
 
+// System returns the message that opened the current context, if one has.
+func (c *Conversation) System() llm.Message {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.log.system
+}
+
 // Context estimates the tokens in use, and gives the size of the window.
 func (c *Conversation) Context() (used, window int) {
 	c.mu.Lock()

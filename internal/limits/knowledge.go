@@ -29,3 +29,10 @@ const (
 	// DelegateSteps is a sub-agent's own budget of requests.
 	DelegateSteps = 60
 )
+
+// How many bytes of plugins and MCP tools are declared, unless the user says
+// otherwise: some twenty tools, or five for a small model.
+const (
+	DeclaredBytes      = 8000
+	DeclaredBytesLocal = 2000
+)

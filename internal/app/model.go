@@ -1,0 +1,99 @@
+package app
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/mentask-go/mentask/internal/config"
+	"github.com/mentask-go/mentask/internal/provider"
+	"github.com/mentask-go/mentask/internal/vault"
+	"github.com/mentask-go/mentask/llm"
+)
+
+// ProviderOptions are the settings for opening a model, or the configured one if
+// model is empty.
+func ProviderOptions(cfg *config.Config, model string) (provider.Options, error) {
+	opts := provider.Options{
+		Model: cmp.Or(model, cfg.Model), Models: map[string]provider.Override{},
+		FirstToken: cfg.FirstTokenTimeout, Idle: cfg.IdleTimeout,
+		Getenv: cfg.Getenv, Vault: vault.NewStore(cfg.Dirs.KeyFile()),
+	}
+	for id, m := range cfg.Models {
+		opts.Models[id] = provider.Override{Window: m.Window, Input: m.InputPrice, Cached: m.CachedPrice, Output: m.OutputPrice}
+	}
+	name := func(id string) string { service, _, _ := strings.Cut(id, ":"); return strings.ToLower(service) }
+	own := cfg.Providers[name(opts.Model)]
+	opts.BaseURL, opts.Key = own.BaseURL, own.APIKey
+	// An address that was given for one provider must never get another's key.
+	if name(opts.Model) == name(cfg.Model) {
+		opts.BaseURL = cmp.Or(cfg.BaseURL, own.BaseURL)
+	}
+	if opts.Local = cfg.Local; opts.Model == cfg.Model {
+		opts.Window = cfg.ContextWindow
+	}
+	return opts, own.Err
+}
+
+func (a *Agent) openModel(ctx context.Context, model string) (llm.Provider, error) {
+	opts, err := ProviderOptions(a.Config(), model)
+	if err != nil {
+		return nil, &ConfigError{err}
+	}
+	opts.Vault, opts.Scrubber, opts.Debug, opts.Warn = a.Vault, a.Scrubber, a.opts.Debug, a.warner("model")
+	p, err := provider.Open(ctx, opts)
+	if err != nil {
+		return nil, &ConfigError{err}
+	}
+	return p, nil
+}
+
+// Model describes the model in use. It is the zero value before [Agent.Connect].
+func (a *Agent) Model() llm.Model {
+	if p := a.currentProvider(); p != nil {
+		return p.Model()
+	}
+	return llm.Model{}
+}
+
+func (a *Agent) currentProvider() llm.Provider {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	return a.provider
+}
+
+// SetModel changes the model from the next request on. Empty means the configured one.
+func (a *Agent) SetModel(ctx context.Context, model string) error {
+	p, err := a.openModel(ctx, model)
+	if err != nil {
+		return err
+	}
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if a.provider = p; a.conversation != nil {
+		a.conversation.SetProvider(p)
+	}
+	return nil
+}
+
+// Effort is how hard the model is asked to think; empty leaves it to the service.
+func (a *Agent) Effort() string {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	return a.effort
+}
+
+// SetEffort changes [Agent.Effort] from the next request on.
+func (a *Agent) SetEffort(effort string) error {
+	if !slices.Contains([]string{"", "off", "low", "medium", "high"}, effort) {
+		return fmt.Errorf("there is no effort %q: use off, low, medium or high", effort)
+	}
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if a.effort = effort; a.conversation != nil {
+		a.conversation.SetEffort(effort)
+	}
+	return nil
+}

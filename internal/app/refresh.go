@@ -1,0 +1,47 @@
+package app
+
+import (
+	"context"
+
+	"github.com/mentask-go/mentask/internal/config"
+	"github.com/mentask-go/mentask/internal/hooks"
+	"github.com/mentask-go/mentask/tools"
+)
+
+// refresh applies settings and approvals that changed while the agent runs. It
+// is called before each request and each call of the user's.
+func (a *Agent) refresh() {
+	a.refreshMu.Lock()
+	defer a.refreshMu.Unlock()
+	cfg := a.Config()
+	if err := a.Settings.TakeFault(); err != nil {
+		a.notice("config", "%v", err)
+	}
+	if cfg == a.applied {
+		return
+	}
+	a.applied = cfg
+	a.secrets.Store(new(cfg.Secrets()))
+	a.Scrubber.Add(cfg.SecretValues...)
+	for _, warning := range cfg.Warnings {
+		a.warner("config")(warning)
+	}
+	a.Registry.Set("hooks", nil, a.commandHooks(cfg))
+}
+
+func (a *Agent) commandHooks(cfg *config.Config) []tools.Hook {
+	list := make([]tools.Hook, len(cfg.Hooks))
+	for i, h := range cfg.Hooks {
+		command := hooks.Command{Line: h.Command, Env: a.ChildEnv(), Timeout: h.Timeout}
+		list[i] = tools.Hook{
+			Name: h.Command + " (" + h.Origin + ")", Event: h.Event, Match: h.Match,
+			Run: func(ctx context.Context, in tools.HookInput) (tools.HookOutput, error) {
+				if err := h.Verify(); err != nil {
+					return tools.HookOutput{}, err
+				}
+				return command.Run(ctx, in)
+			},
+		}
+	}
+	return list
+}

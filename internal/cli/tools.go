@@ -1,0 +1,76 @@
+package cli
+
+import (
+	"encoding/json"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/mentask-go/mentask/internal/app"
+	"github.com/mentask-go/mentask/internal/termtext"
+	"github.com/mentask-go/mentask/tools"
+)
+
+func (e *env) toolsCommand() *cobra.Command {
+	list := &cobra.Command{
+		Use: "list", Short: "List every registered tool", Args: cobra.NoArgs,
+		RunE: func(*cobra.Command, []string) error { return e.withAgent(nil, e.listTools) },
+	}
+	var input string
+	call := &cobra.Command{
+		Use: "call NAME", Short: "Call a tool by the same path as a model", Args: cobra.ExactArgs(1),
+		Example: `  mentask tools call grep_search --input '{"pattern": "TODO"}'`,
+		PreRunE: onlyByUser,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			arguments, err := e.jsonInput(input)
+			if err != nil {
+				return &exitError{exitUsage, err}
+			}
+			return e.withAgent(nil, func(a *app.Agent) error {
+				res := a.Call(cmd.Context(), args[0], arguments)
+				if err := e.printResult(res); err != nil || !res.IsError {
+					return err
+				}
+				if cmd.Context().Err() != nil {
+					return &exitError{code: exitInterrupted}
+				}
+				return &exitError{code: exitFailed}
+			})
+		},
+	}
+	call.Flags().StringVar(&input, "input", "", "the arguments: `JSON`, @FILE, or - for standard input")
+	return group("tools", "List and call registered tools", list, call)
+}
+
+func (e *env) listTools(a *app.Agent) error {
+	type listed struct {
+		Name        string          `json:"name"`
+		Layer       tools.Layer     `json:"layer"`
+		Description string          `json:"description"`
+		Schema      json.RawMessage `json:"schema"`
+	}
+	var all []listed
+	for _, t := range a.Registry.Tools() {
+		all = append(all, listed{t.Name, t.Layer, t.Description, t.Schema})
+	}
+	return printList(e, all, "NAME LAYER DESCRIPTION", func(t listed) []string {
+		first, _, _ := strings.Cut(t.Description, ". ")
+		return []string{t.Name, string(t.Layer), fmt.Sprintf("%.80s", first)}
+	})
+}
+
+func (e *env) printResult(res tools.Result) error {
+	if e.json {
+		return e.printJSON(struct {
+			Content string `json:"content"`
+			IsError bool   `json:"is_error"`
+		}{res.Content, res.IsError})
+	}
+	out := e.stdout
+	if res.IsError {
+		out = e.stderr
+	}
+	_, err := fmt.Fprintln(out, strings.TrimRight(termtext.Clean(res.Content), "\n"))
+	return err
+}
