@@ -15,6 +15,7 @@ const PricesChecked = "2026-12-25"
 type Override struct {
 	Window                int
 	Input, Cached, Output *float64
+	Images                *bool
 }
 
 // price is in US dollars for a million tokens.
@@ -70,6 +71,9 @@ func lookUp(id string) facts {
 func (f *facts) apply(o Override) error {
 	if o.Window > 0 {
 		f.window = o.Window
+	}
+	if o.Images != nil {
+		f.blind = !*o.Images
 	}
 	if o.Input == nil && o.Cached == nil && o.Output == nil {
 		return nil

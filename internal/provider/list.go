@@ -31,7 +31,7 @@ type Listing struct {
 }
 
 func listing(opts Options, id string, f facts, available bool) Listing {
-	_ = f.apply(opts.Models[id]) // Open reports a bad override
+	_ = f.apply(opts.override(id)) // Open reports a bad override
 	l := Listing{ID: id, Available: available}
 	if f.window > 0 {
 		l.Window = &f.window

@@ -59,7 +59,8 @@ func localAddresses(opts Options) []string {
 	case opts.BaseURL != "":
 		addresses = []string{opts.BaseURL}
 	case addresses == nil:
-		addresses = []string{cmp.Or(ollamaHost(opts), "http://127.0.0.1:11434"), "http://127.0.0.1:8080/v1", "http://127.0.0.1:1234/v1"}
+		ollama, _ := Find("ollama")
+		addresses = []string{addressOf(opts, ollama), "http://127.0.0.1:8080/v1", "http://127.0.0.1:1234/v1"}
 	}
 	return slices.DeleteFunc(slices.Clone(addresses), func(a string) bool { return !isNearby(a) })
 }
@@ -72,6 +73,9 @@ func chooseLocal(ctx context.Context, opts Options, service Service, name string
 		if !isNearby(opts.BaseURL) {
 			opts.BaseURL = ""
 		}
+	}
+	if service.Name == "compat" {
+		opts.BaseURL = addressOf(opts, service)
 	}
 	if opts.BaseURL != "" {
 		address, err := cleanURL(opts.BaseURL)

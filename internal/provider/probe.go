@@ -16,7 +16,7 @@ import (
 func identify(ctx context.Context, opts Options, address string) LocalServer {
 	if opts.BaseURL == "" {
 		// Whatever listens on a guessed port is not shown a key.
-		opts.Key, opts.Getenv, opts.Vault = "", nil, nil
+		opts.Key, opts.Getenv, opts.Vault, opts.Providers = "", nil, nil, nil
 	}
 	opts.BaseURL = address
 	compat, _ := Find("compat")

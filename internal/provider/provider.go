@@ -38,7 +38,10 @@ type Options struct {
 	Local bool
 	// Window replaces the context size.
 	Window int
-	// Models corrects or extends the table of windows and prices, by model id.
+	// Providers holds the user's settings, by provider name.
+	Providers map[string]Settings
+	// Models corrects or extends the table of windows and prices. A key is
+	// "provider:name", or a name alone.
 	Models map[string]Override
 	// FirstToken and Idle replace the timeouts for the start of a reply and for
 	// silence within one.
@@ -63,6 +66,23 @@ type Options struct {
 	ports []string
 }
 
+// Settings are the user's for one provider. A variable outranks them.
+type Settings struct {
+	BaseURL, APIKey string
+	// Headers go with every request.
+	Headers map[string]string
+	// Err is a fault in these settings, which matters only if they are used.
+	Err error
+}
+
+func (o Options) override(id string) Override {
+	if override, ok := o.Models[id]; ok {
+		return override
+	}
+	_, name, _ := strings.Cut(id, ":")
+	return o.Models[name]
+}
+
 func (o Options) getenv(name string) string {
 	if o.Getenv == nil {
 		return ""
@@ -80,7 +100,7 @@ func Open(ctx context.Context, opts Options) (llm.Provider, error) {
 		return nil, err
 	}
 	t.ID = t.service.Name + ":" + t.Model
-	if err := t.facts.apply(opts.Models[t.ID]); err != nil {
+	if err := t.facts.apply(opts.override(t.ID)); err != nil {
 		return nil, fmt.Errorf("the settings for %s: %w", t.ID, err)
 	}
 	adapter, err := t.adapter(ctx, opts)
@@ -176,12 +196,14 @@ func parseModel(model string) (service Service, name string, err error) {
 
 // connect settles a service's address and key.
 func connect(opts Options, service Service) (t target, err error) {
-	t.service, t.HTTP = service, newTransport(opts)
-	address := opts.BaseURL
-	if service.Name == "ollama" {
-		address = cmp.Or(address, ollamaHost(opts))
+	settings := opts.Providers[service.Name]
+	if settings.Err != nil {
+		return t, settings.Err
 	}
-	if address = cmp.Or(address, service.BaseURL); address == "" {
+	t.service, t.HTTP = service, newTransport(opts)
+	t.HTTP.Header = settings.Headers
+	address := addressOf(opts, service)
+	if address == "" {
 		return t, fmt.Errorf("%s needs the server's address; add --base-url, such as http://localhost:8080/v1", service.Name)
 	}
 	if t.BaseURL, err = cleanURL(address); err != nil {
@@ -194,10 +216,18 @@ func connect(opts Options, service Service) (t target, err error) {
 		return t, err
 	}
 	// A gateway at another address may hold the key itself.
-	if t.Key == "" && !service.Local && opts.BaseURL == "" {
+	if t.Key == "" && !service.Local && t.BaseURL == service.BaseURL {
 		return t, fmt.Errorf("%s needs a key; set %s, or run `mentask auth login %[1]s`", service.Name, service.KeyVariables[0])
 	}
 	return t, nil
+}
+
+func addressOf(opts Options, service Service) string {
+	address := opts.BaseURL
+	if service.Name == "ollama" {
+		address = cmp.Or(address, ollamaHost(opts))
+	}
+	return cmp.Or(address, opts.Providers[service.Name].BaseURL, service.BaseURL)
 }
 
 func cleanURL(address string) (string, error) {

@@ -51,11 +51,14 @@ func Find(name string) (Service, error) {
 	return Service{}, fmt.Errorf("%q is not a provider; use one of %s", name, strings.Join(names, ", "))
 }
 
-// KeySource says where a provider's own key is: a variable's name, "keyring",
-// "file", or "" if it has none. It does not read the keyring.
+// KeySource says where a provider's own key is: a variable's name, "config",
+// "keyring", "file", or "" if it has none. It does not read the keyring.
 func KeySource(opts Options, s Service) (string, error) {
 	if name := firstSet(opts, s.KeyVariables); name != "" {
 		return name, nil
+	}
+	if opts.Providers[s.Name].APIKey != "" {
+		return "config", nil
 	}
 	stored, err := opts.Vault.List()
 	return string(stored[s.Name]), err
@@ -87,7 +90,7 @@ func firstWithKey(opts Options) (Service, error) {
 		return Service{}, err
 	}
 	for _, s := range Services() {
-		if !s.Local && stored[s.Name] != "" {
+		if !s.Local && (opts.Providers[s.Name].APIKey != "" || stored[s.Name] != "") {
 			return s, nil
 		}
 	}
@@ -104,6 +107,8 @@ func findKey(opts Options, s Service) (key, source string, err error) {
 		key, source = opts.Key, "the key given"
 	case variable != "":
 		key, source = opts.getenv(variable), "the key in "+variable
+	case opts.Providers[s.Name].APIKey != "":
+		key, source = opts.Providers[s.Name].APIKey, "api_key in [providers."+s.Name+"]"
 	default:
 		if key, err = opts.Vault.Get(s.Name); key == "" {
 			return "", "", err

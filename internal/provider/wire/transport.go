@@ -23,6 +23,8 @@ import (
 type Transport struct {
 	// Log, if set, is given each request and each event. It never gets headers.
 	Log func(string)
+	// Header is set on every request, over the adapter's own.
+	Header map[string]string
 
 	once sync.Once
 	base *http.Transport
@@ -165,6 +167,9 @@ func (t *Transport) send(req *http.Request) (*http.Response, error) {
 		}
 	})
 	req.Header.Set("User-Agent", "mentask")
+	for name, value := range t.Header {
+		req.Header.Set(name, value)
+	}
 	t.logRequest(req)
 	resp, err := t.base.RoundTrip(req)
 	if err != nil {
