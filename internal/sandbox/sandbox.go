@@ -6,7 +6,9 @@
 package sandbox
 
 import (
+	"cmp"
 	"os"
+	"os/exec"
 
 	"github.com/mentask-go/mentask/internal/paths"
 	"github.com/mentask-go/mentask/internal/proc"
@@ -70,12 +72,108 @@ type Status struct {
 // is used, and is safe for concurrent use.
 type Sandbox struct {
 	opts Options
+	platform
 }
 
 // New returns a sandbox, which must be closed.
-func New(opts Options) *Sandbox { return &Sandbox{opts: opts} }
+func New(opts Options) *Sandbox {
+	if opts.Secrets == nil {
+		opts.Secrets = func() paths.Secrets { return opts.Dirs.Secrets() }
+	}
+	return &Sandbox{opts: opts}
+}
+
+// Status describes the sandbox of this machine.
+func (s *Sandbox) Status() Status { return s.status() }
+
+// Enforces returns nil if the kernel enforces all of p, or else says what it does not.
+func (s *Sandbox) Enforces(p Policy) error { return s.gap(s.complete(p)) }
+
+// Start starts a process under as much of p as the machine enforces.
+func (s *Sandbox) Start(spec Spec, p Policy) (*Process, error) {
+	files := make([]*os.File, max(3, len(spec.Files)))
+	copy(files, spec.Files)
+	null, err := os.OpenFile(os.DevNull, os.O_RDWR, 0)
+	if err != nil {
+		return nil, err
+	}
+	defer null.Close()
+	for i, f := range files {
+		files[i] = cmp.Or(f, null)
+	}
+	spec.Files = files
+	return s.start(spec, s.complete(p))
+}
+
+func (s *Sandbox) complete(p Policy) Policy {
+	p.Root, p.Read = paths.Real(s.opts.Dirs.Workspace, p.Root), p.Read || p.Write
+	return p
+}
+
+func startUnconfined(spec Spec, dir string) (*Process, error) {
+	started, err := proc.Start(&exec.Cmd{
+		Path: spec.Path, Args: spec.Args, Dir: dir,
+		Env:   append([]string{}, spec.Env...), // nil would inherit ours
+		Stdin: spec.Files[0], Stdout: spec.Files[1], Stderr: spec.Files[2], ExtraFiles: spec.Files[3:],
+	})
+	if err != nil {
+		return nil, err
+	}
+	return &Process{Process: started}, nil
+}
+
+// Repositories lists the folders of the workspace that hold a .git, where the
+// sandbox keeps track of them.
+func (s *Sandbox) Repositories() []string { return s.repositories() }
+
+// Close ends what still runs in the sandbox's namespaces, and frees the rest.
+func (s *Sandbox) Close() error {
+	s.close()
+	return nil
+}
 
 // Process is a confined process with all that it starts.
 type Process struct {
 	*proc.Process
+	// guard is nil if nothing is enforced.
+	guard guard
+}
+
+// guard keeps secret and protected paths so while a process runs.
+type guard interface {
+	refresh() error
+	sweep() error
+	detach()
+}
+
+// Confined reports whether the kernel enforces any of the policy.
+func (p *Process) Confined() bool { return p.guard != nil }
+
+// Refresh is for a long-lived process that is about to be given work. It covers
+// the secret and protected paths that have appeared since it started. After an
+// error the process must be replaced.
+func (p *Process) Refresh() error {
+	if p.guard == nil {
+		return nil
+	}
+	return p.guard.refresh()
+}
+
+// Sweep is for a process that has done its work. The kernel can protect only
+// what exists, so Sweep sets aside the protected paths that were created since
+// the start or the last Refresh. The error names them.
+func (p *Process) Sweep() error {
+	if p.guard == nil {
+		return nil
+	}
+	return p.guard.sweep()
+}
+
+// Detach says that a command goes on in the background. From then on new secret
+// and protected paths are covered as they appear, and Sweep only names the
+// latter, since the user is now as likely to have made them.
+func (p *Process) Detach() {
+	if p.guard != nil {
+		p.guard.detach()
+	}
 }

@@ -45,7 +45,9 @@ func LandlockVersion() int {
 type ruleset struct {
 	fd      int
 	handled uint64
-	err     error
+	// closed folders get no rights from above, and except adds those that may still be listed.
+	closed, except []string
+	err            error
 }
 
 func (s *server) landlock(r *Request) error {
@@ -55,15 +57,15 @@ func (s *server) landlock(r *Request) error {
 	}
 	defer unix.Close(rules.fd)
 	// Read-only mounts do not cover devices, and root could read a whole disk.
-	except := []string{"/dev"}
+	rules.closed, rules.except = r.Closed, append([]string{"/dev"}, r.Closed...)
 	if !s.Namespaces {
-		except = append(except, r.Hidden...)
+		rules.except = append(rules.except, r.Hidden...)
 	}
 	for _, path := range r.Read {
-		rules.allowExcept(path, readRights, except)
+		rules.allowExcept(path, readRights)
 	}
 	for _, path := range r.Run {
-		rules.allowExcept(path, runRights, except)
+		rules.allowExcept(path, runRights)
 	}
 	rules.allow(writeRights, "/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom")
 	if r.Flags&Exec == 0 {
@@ -134,19 +136,21 @@ func (rs *ruleset) allow(rights uint64, paths ...string) {
 
 // allowExcept grants rights below dir but for some paths. Landlock can only
 // allow, so on the way to those it allows each of their neighbours.
-func (rs *ruleset) allowExcept(dir string, rights uint64, except []string) {
-	if slices.Contains(except, dir) {
+func (rs *ruleset) allowExcept(dir string, rights uint64) {
+	if slices.Contains(rs.except, dir) {
 		return
 	}
-	if !anyWithin(dir, except) {
+	if !anyWithin(dir, rs.except) {
 		rs.allow(rights, dir)
 		return
 	}
-	rs.allow(unix.LANDLOCK_ACCESS_FS_READ_DIR, dir)
+	if !anyWithin(dir, rs.closed) {
+		rs.allow(unix.LANDLOCK_ACCESS_FS_READ_DIR, dir)
+	}
 	entries, _ := os.ReadDir(dir) // what cannot be listed gets no rights
 	for _, e := range entries {
 		if e.Type()&os.ModeSymlink == 0 {
-			rs.allowExcept(strings.TrimSuffix(dir, "/")+"/"+e.Name(), rights, except)
+			rs.allowExcept(strings.TrimSuffix(dir, "/")+"/"+e.Name(), rights)
 		}
 	}
 }

@@ -39,6 +39,8 @@ type Request struct {
 
 	// Read, Run and Write are what it may read, also execute, and also change.
 	Read, Run, Write []string
+	// Closed folders stay so, even where they lie below one of Read or Run.
+	Closed []string
 	// Protected paths are read-only and Hidden ones cannot be opened, whatever
 	// the lists above say. Pinned folders cannot be renamed or removed.
 	Protected, Hidden, Pinned []string
@@ -49,7 +51,7 @@ type Request struct {
 }
 
 func (r *Request) lists() []*[]string {
-	return []*[]string{&r.Args, &r.Env, &r.Read, &r.Run, &r.Write, &r.Protected, &r.Hidden, &r.Pinned, &r.Replaced, &r.Kept}
+	return []*[]string{&r.Args, &r.Env, &r.Read, &r.Run, &r.Write, &r.Closed, &r.Protected, &r.Hidden, &r.Pinned, &r.Replaced, &r.Kept}
 }
 
 // encode does not use JSON, which would mangle names that are not UTF-8.

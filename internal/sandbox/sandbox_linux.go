@@ -1,0 +1,188 @@
+package sandbox
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"sync"
+
+	"github.com/mentask-go/mentask/internal/proc"
+	"github.com/mentask-go/mentask/internal/sandbox/helper"
+)
+
+type platform struct {
+	// Tests set these to stand in for a lesser kernel.
+	withoutNamespaces bool
+	landlockAtMost    int
+
+	mu   sync.Mutex
+	conn *helper.Conn
+	// lacking says why there are no namespaces, or with no conn, no sandbox at all.
+	lacking error
+	closed  bool
+
+	surveyor surveyor
+	gitIndex gitIndex
+}
+
+var errClosed = errors.New("the sandbox is closed")
+
+// connect returns the helper, which it starts if need be. It is nil where the
+// kernel can enforce nothing.
+func (s *Sandbox) connect() (conn *helper.Conn, lacking error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.closed {
+		return nil, errClosed
+	}
+	if s.conn == nil && s.lacking == nil {
+		s.conn, s.lacking = s.launch()
+	}
+	return s.conn, s.lacking
+}
+
+func (s *Sandbox) launch() (conn *helper.Conn, lacking error) {
+	config := helper.Config{Namespaces: true, Landlock: helper.LandlockVersion(), Temp: helper.PrivateTemp}
+	if s.landlockAtMost != 0 {
+		config.Landlock = min(config.Landlock, s.landlockAtMost)
+	}
+	if config.Landlock <= 0 {
+		return nil, errors.New("this kernel has no Landlock")
+	}
+	lacking = errors.New("user namespaces are off")
+	if !s.withoutNamespaces {
+		conn, err := helper.Launch(config)
+		if err == nil {
+			return conn, nil
+		}
+		lacking = fmt.Errorf("%w (%w)", lacking, err)
+	}
+	var err error
+	config.Namespaces = false
+	if config.Temp, err = os.MkdirTemp("", "mentask-"); err != nil {
+		return nil, fmt.Errorf("%w, and there is no temp folder: %w", lacking, err)
+	}
+	if conn, err = helper.Launch(config); err != nil {
+		os.Remove(config.Temp)
+		return nil, fmt.Errorf("the sandbox did not start: %w", err)
+	}
+	return conn, lacking
+}
+
+// disconnect lets the next start replace a helper that has died.
+func (s *Sandbox) disconnect(conn *helper.Conn) {
+	conn.Close()
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.conn == conn {
+		s.conn, s.lacking = nil, nil
+	}
+}
+
+func (s *Sandbox) status() Status {
+	conn, lacking := s.connect()
+	switch {
+	case conn == nil:
+		return Status{
+			Summary: fmt.Sprintf("nothing is enforced: %v", lacking),
+			Remedy:  "use Linux 5.13 or later with landlock in its lsm= list; until then commands and plugins ask first",
+		}
+	case !conn.Namespaces:
+		return Status{
+			Summary: fmt.Sprintf("Landlock %d and seccomp only, so whatever can write asks first: %v", conn.Landlock, lacking),
+			Remedy:  "allow unprivileged user namespaces, at least for mentask; docs/security.md says how",
+		}
+	}
+	if err := s.gap(s.complete(Command(false))); err != nil {
+		return Status{Summary: err.Error(), Remedy: "start mentask in the folder of one project"}
+	}
+	summary := fmt.Sprintf("namespaces, Landlock %d and seccomp", conn.Landlock)
+	if conn.Landlock < helper.LandlockSockets {
+		summary += "; this kernel cannot tell Unix sockets apart, so all are blocked"
+	}
+	return Status{Complete: true, Summary: summary}
+}
+
+func (s *Sandbox) gap(p Policy) error {
+	conn, lacking := s.connect()
+	switch {
+	case conn == nil:
+		return fmt.Errorf("there is no sandbox: %w", lacking)
+	case !conn.Namespaces && p.writes():
+		return errors.New("user namespaces are off, so the sandbox cannot guard protected and secret paths from what can write")
+	case !conn.Namespaces && conn.Landlock < helper.LandlockTruncate:
+		return errors.New("user namespaces are off, and this kernel's Landlock cannot stop a file from being emptied")
+	case s.readsWorkspace(p):
+		return s.surveyor.workspace(s.opts).gap()
+	}
+	return nil
+}
+
+// writes covers the build caches too.
+func (p Policy) writes() bool { return p.Write || p.Exec && !p.command }
+
+func (s *Sandbox) start(spec Spec, p Policy) (*Process, error) {
+	conn, lacking := s.connect()
+	if errors.Is(lacking, errClosed) {
+		return nil, lacking
+	}
+	if conn == nil {
+		return startUnconfined(spec, p.Root)
+	}
+	process, err := s.startWith(conn, spec, p)
+	if !errors.Is(err, helper.ErrGone) {
+		return process, err
+	}
+	s.disconnect(conn)
+	// The gate may have relied on the old helper, so a lesser one will not do.
+	if next, _ := s.connect(); next != nil && next.Namespaces == conn.Namespaces {
+		return s.startWith(next, spec, p)
+	}
+	return nil, err
+}
+
+func (s *Sandbox) startWith(conn *helper.Conn, spec Spec, p Policy) (*Process, error) {
+	if !conn.Namespaces {
+		if err := proc.Watch(); err != nil {
+			return nil, err
+		}
+	}
+	r := s.request(spec, p, conn.Config)
+	g := &pathGuard{sandbox: s, conn: conn, policy: p, writable: r.Write}
+	g.begin(r)
+	// A plugin's children end with its PID namespace, and its environment stays clean.
+	var mark proc.Mark
+	if p.command || p.Exec && !conn.Namespaces {
+		mark = proc.NewMark()
+		r.Env = append(r.Env, string(mark))
+	}
+	var err error
+	if g.child, err = conn.Start(r, spec.Files); err != nil {
+		return nil, err
+	}
+	process := proc.Adopt(g.child.Pid, mark, func() proc.Exit { return proc.ExitOf(g.child.Wait()) })
+	if !p.command {
+		g.follow()
+	}
+	go func() {
+		<-process.Gone()
+		g.end()
+	}()
+	return &Process{Process: process, guard: g}, nil
+}
+
+func (s *Sandbox) repositories() []string { return s.surveyor.workspace(s.opts).repositories() }
+
+func (s *Sandbox) close() {
+	s.mu.Lock()
+	conn := s.conn
+	s.conn, s.closed = nil, true
+	s.mu.Unlock()
+	var wg sync.WaitGroup
+	// Side by side, because the kernel takes some milliseconds over each.
+	wg.Go(s.surveyor.close)
+	if conn != nil {
+		conn.Close()
+	}
+	wg.Wait()
+}

@@ -1,0 +1,24 @@
+//go:build !linux
+
+package sandbox
+
+import (
+	"errors"
+	"runtime"
+)
+
+const noSandbox = "mentask has no sandbox on " + runtime.GOOS + ", so nothing is enforced"
+
+type platform struct{}
+
+func (*Sandbox) status() Status {
+	return Status{Summary: noSandbox, Remedy: "commands and plugins ask first; to have them confined, run mentask in a Linux virtual machine"}
+}
+
+func (*Sandbox) gap(Policy) error { return errors.New(noSandbox) }
+
+func (*Sandbox) start(spec Spec, p Policy) (*Process, error) { return startUnconfined(spec, p.Root) }
+
+func (*Sandbox) repositories() []string { return nil }
+
+func (*Sandbox) close() {}

@@ -1,0 +1,229 @@
+package sandbox
+
+import (
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/mentask-go/mentask/internal/limits"
+	"github.com/mentask-go/mentask/internal/paths"
+	"github.com/mentask-go/mentask/internal/textfile"
+)
+
+// surveyor finds the secret and protected paths, and tells the guards that
+// follow it when those change.
+type surveyor struct {
+	mu        sync.Mutex
+	index     *index
+	changed   chan struct{}
+	done      chan struct{}
+	followers map[*pathGuard]bool
+
+	slowSecrets paths.Secrets
+	slowMatches []string
+	slowUntil   time.Time
+}
+
+// workspace returns the index, which it builds anew when the deny rules change.
+func (v *surveyor) workspace(opts Options) *index {
+	secrets := opts.Secrets()
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	if v.index == nil {
+		v.changed, v.done = make(chan struct{}, 1), make(chan struct{})
+		go v.inform(v.changed, v.done)
+	} else if v.index.secrets.Equal(secrets) {
+		return v.index
+	} else {
+		v.index.close()
+	}
+	v.index = newIndex(opts.Dirs, secrets, defaultBudget(), v.changed)
+	return v.index
+}
+
+func (v *surveyor) inform(changed, done <-chan struct{}) {
+	for {
+		select {
+		case <-done:
+			return
+		case <-changed:
+		}
+		v.mu.Lock()
+		guards := slices.Collect(maps.Keys(v.followers))
+		v.mu.Unlock()
+		for _, g := range guards {
+			g.catchUp()
+		}
+	}
+}
+
+func (v *surveyor) setFollowing(g *pathGuard, on bool) {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	if !on {
+		delete(v.followers, g)
+		return
+	}
+	if v.followers == nil {
+		v.followers = map[*pathGuard]bool{}
+	}
+	v.followers[g] = true
+}
+
+// outside spares each command a rule such as read(~/**/*.sql), which walks the home.
+func (v *surveyor) outside(secrets paths.Secrets) []string {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	start := time.Now()
+	if start.Before(v.slowUntil) && v.slowSecrets.Equal(secrets) {
+		return slices.Clone(v.slowMatches)
+	}
+	matches := secrets.Outside()
+	if time.Since(start) > limits.SlowGlob {
+		v.slowSecrets, v.slowMatches, v.slowUntil = secrets, slices.Clone(matches), time.Now().Add(limits.SlowGlobReuse)
+	}
+	return matches
+}
+
+// close keeps the closed index, so that a late caller does not build another.
+func (v *surveyor) close() {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	if v.done != nil {
+		close(v.done)
+		v.done = nil
+		v.index.close()
+	}
+}
+
+// identity tells a file from another that took its name. It is zero for none.
+type identity struct {
+	device, inode uint64
+	changed       int64
+	mode          uint32
+}
+
+func identify(path string) identity {
+	var st unix.Stat_t
+	if unix.Lstat(path, &st) != nil {
+		return identity{}
+	}
+	return identity{st.Dev, st.Ino, st.Ctim.Nano(), st.Mode}
+}
+
+func (id identity) is(fileType uint32) bool { return id.mode&unix.S_IFMT == fileType }
+
+// survey holds the existing paths that one process must not open or change. No
+// folder on the way to them is a link.
+type survey struct {
+	hidden, protected map[string]identity
+	// named are those of protected that are so by their own name, and not
+	// because something else leads to them.
+	named     []string
+	creations int
+}
+
+func (s *Sandbox) readsWorkspace(p Policy) bool {
+	workspace := s.opts.Dirs.Workspace
+	return p.Read && (paths.Within(workspace, p.Root) || paths.Within(p.Root, workspace))
+}
+
+func (s *Sandbox) survey(p Policy, writable []string) survey {
+	v := survey{hidden: map[string]identity{}, protected: map[string]identity{}}
+	if !p.Read && !p.Exec {
+		return v
+	}
+	secrets := s.opts.Secrets()
+	var hidden, protected []string
+	if s.readsWorkspace(p) {
+		hidden, protected, v.creations = s.surveyor.workspace(s.opts).current()
+	}
+	for _, path := range append(hidden, s.surveyor.outside(secrets)...) {
+		info, err := os.Stat(path)
+		// A link named .env may lead to /dev/null, or to a Python environment.
+		if err != nil || info.Mode()&os.ModeDevice != 0 || info.IsDir() && !secrets.MatchEntry(path, true) {
+			continue
+		}
+		// The root is spared: a scratch folder is ours, and the workspace the user's choice.
+		if path = paths.Real("/", path); !paths.Within(path, p.Root) {
+			v.hidden[path] = identify(path)
+		}
+	}
+	if len(writable) > 0 {
+		dirs := s.opts.Dirs
+		// Asked for by name, these are also found where .mentask is a link.
+		for _, path := range slices.Concat(protected, dirs.ProjectMCP(), []string{dirs.Project("config.toml")}) {
+			if path = v.protect(path, writable); path != "" {
+				v.named = append(v.named, path)
+			}
+		}
+		for _, path := range dirs.Protected() {
+			v.protect(path, writable)
+		}
+	}
+	return v
+}
+
+// protect also covers what path leads to, as a link or as a .git file. It
+// returns the place of path itself, if that exists and could be changed.
+func (v survey) protect(path string, writable []string) string {
+	if identify(path) == (identity{}) {
+		return ""
+	}
+	path = filepath.Join(paths.Real("/", filepath.Dir(path)), filepath.Base(path))
+	for _, path := range []string{path, paths.Real("/", path), gitDirOf(path)} {
+		if id := identify(path); id != (identity{}) && withinAny(writable, path) {
+			v.protected[path] = id
+		}
+	}
+	if !withinAny(writable, path) {
+		return ""
+	}
+	return path
+}
+
+func withinAny(dirs []string, path string) bool {
+	return slices.ContainsFunc(dirs, func(dir string) bool { return paths.Within(dir, path) })
+}
+
+// gitFileTarget returns the folder that a .git file points to, or "".
+func gitFileTarget(path string) string {
+	if filepath.Base(path) != ".git" || !identify(path).is(unix.S_IFREG) {
+		return ""
+	}
+	text, _ := textfile.Read(path) // what git cannot read leads nowhere
+	target, ok := strings.CutPrefix(strings.TrimSpace(string(text)), "gitdir: ")
+	if !ok {
+		return ""
+	}
+	return paths.Real(filepath.Dir(path), target)
+}
+
+// gitDirOf goes on from the folder of a linked worktree to the one around it,
+// which holds the settings.
+func gitDirOf(path string) string {
+	target := gitFileTarget(path)
+	if above := filepath.Dir(target); filepath.Base(above) == "worktrees" {
+		return filepath.Dir(above)
+	}
+	return target
+}
+
+// pinned lists the writable folders on the way to the survey's paths. Renaming
+// one would take a secret out of its rule's reach, or free a protected name.
+func (v survey) pinned(writable []string) (dirs []string) {
+	for _, set := range []map[string]identity{v.hidden, v.protected} {
+		for path := range set {
+			for dir := filepath.Dir(path); withinAny(writable, dir) && !slices.Contains(writable, dir); dir = filepath.Dir(dir) {
+				dirs = append(dirs, dir)
+			}
+		}
+	}
+	return sorted(dirs)
+}

@@ -1,0 +1,76 @@
+package sandbox
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/mentask-go/mentask/internal/paths"
+	"github.com/mentask-go/mentask/internal/proc"
+)
+
+// buildCaches lists the existing caches that builds and tests write to. It is
+// never all of ~/.cache, where shells and editors keep code that they run.
+func (s *Sandbox) buildCaches(env []string) []string {
+	home := s.opts.Dirs.Home
+	or := func(variable string, elem ...string) string {
+		return cmp.Or(proc.Getenv(env, variable), filepath.Join(elem...))
+	}
+	cache, cargo := or("XDG_CACHE_HOME", home, ".cache"), or("CARGO_HOME", home, ".cargo")
+	goEnv, _ := os.ReadFile(or("GOENV", or("XDG_CONFIG_HOME", home, ".config"), "go", "env")) // most have none
+	env = append(strings.Split(string(goEnv), "\n"), env...)
+	goPath, _, _ := strings.Cut(or("GOPATH", home, "go"), ":")
+	goCache := or("GOCACHE", cache, "go-build")
+	// Go alone refuses to work without its cache, and cannot make it from inside.
+	if _, err := os.Stat(goCache); err != nil && filepath.IsAbs(goCache) && onPath(env, "go") {
+		_ = os.MkdirAll(goCache, 0o755) // go will say what is wrong
+	}
+	return s.outside([]string{
+		goCache, or("GOMODCACHE", goPath, "pkg", "mod"), cache + "/golangci-lint", cache + "/staticcheck",
+		or("npm_config_cache", home, ".npm"), cache + "/yarn", cache + "/pnpm", cache + "/deno",
+		or("PIP_CACHE_DIR", cache, "pip"), or("UV_CACHE_DIR", cache, "uv"),
+		cargo + "/registry", cargo + "/git", home + "/.m2/repository", or("GRADLE_USER_HOME", home, ".gradle") + "/caches",
+		or("CCACHE_DIR", cache, "ccache"), cache + "/zig",
+	})
+}
+
+func onPath(env []string, program string) bool {
+	return slices.ContainsFunc(filepath.SplitList(proc.Getenv(env, "PATH")), func(dir string) bool {
+		_, err := os.Stat(filepath.Join(dir, program))
+		return err == nil
+	})
+}
+
+// toolchains lists what programs need to read: the system's folders, and the
+// installations that PATH leads to.
+func (s *Sandbox) toolchains(env []string) []string {
+	home := s.opts.Dirs.Home
+	own := []string{home + "/.rustup", home + "/.gitconfig", home + "/.config/git", home + "/.config/go"}
+	for _, dir := range filepath.SplitList(proc.Getenv(env, "PATH")) {
+		own = append(own, dir)
+		// Libraries lie beside the programs; but ~/.local holds much else.
+		if name, above := filepath.Base(dir), filepath.Dir(dir); (name == "bin" || name == "shims") && above != home+"/.local" {
+			own = append(own, above)
+		}
+	}
+	return append(s.outside(own), "/usr", "/bin", "/sbin", "/lib", "/lib64", "/etc", "/opt", "/nix", "/snap", "/proc", "/sys")
+}
+
+// outside returns, with links followed, those of list that exist and that open
+// neither the workspace nor the home. One inside the workspace could have been
+// made a link to anywhere.
+func (s *Sandbox) outside(list []string) (kept []string) {
+	dirs := s.opts.Dirs
+	for _, path := range list {
+		if _, err := os.Stat(path); err != nil || !filepath.IsAbs(path) || paths.Within(dirs.Workspace, filepath.Clean(path)) {
+			continue
+		}
+		path = paths.Real("/", path)
+		if !paths.Within(dirs.Workspace, path) && !paths.Within(path, dirs.Workspace) && !paths.Within(path, dirs.Home) {
+			kept = append(kept, path)
+		}
+	}
+	return sorted(kept)
+}
