@@ -48,8 +48,8 @@ func Run(ctx context.Context, in Input) (string, error) {
 			case *ast.GenDecl:
 				for _, spec := range decl.Specs {
 					if t, ok := spec.(*ast.TypeSpec); ok {
-						head, _, _ := strings.Cut(oneLine(t), " {")
-						add(t.Name, "type "+head)
+						head, _, _ := strings.Cut(oneLine(t), "{")
+						add(t.Name, "type "+strings.TrimSpace(head))
 					}
 				}
 			}

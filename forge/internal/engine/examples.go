@@ -22,7 +22,7 @@ type Trial struct {
 }
 
 // Try runs examples against v, each in a scratch folder that holds its files.
-// It stops after one that passes a limit or that the engine cannot run.
+// It stops after one that passes a limit or that cannot be run at all.
 func (r *Runner) Try(ctx context.Context, v *plugin.Version, cases []example.Example, c Call) ([]Trial, error) {
 	dir, err := os.MkdirTemp("", "mentask-example-")
 	if err != nil {
@@ -36,7 +36,7 @@ func (r *Runner) Try(ctx context.Context, v *plugin.Version, cases []example.Exa
 	for _, e := range cases {
 		t := r.try(ctx, v, &e, c)
 		trials = append(trials, t)
-		if stage := fault.StageOf(t.Verdict); stage == fault.Unsupported || stage == fault.Limit || ctx.Err() != nil {
+		if stage := fault.StageOf(t.Verdict); (stage != fault.Run && stage != fault.Input) || ctx.Err() != nil {
 			break
 		}
 	}

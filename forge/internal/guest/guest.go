@@ -95,6 +95,7 @@ func (c *Conn) Serve(answer func(context.Context, Request) Response) {
 		// Where the folder is out of reach, so is every path in it.
 		_ = os.Chdir(req.Dir)
 		ctx, cancel := context.WithTimeout(context.Background(), req.Timeout)
+		watchMemory(ctx, req.Memory)
 		res := answer(ctx, req)
 		cancel()
 		res.Spent = req.IdleMemory == 0 || spent(goroutines, req.IdleMemory)
@@ -102,8 +103,7 @@ func (c *Conn) Serve(answer func(context.Context, Request) Response) {
 		err := c.out.Encode(res)
 		c.mu.Unlock()
 		if err != nil {
-			fmt.Fprintln(os.Stderr, "fatal error: cannot send the result:", err)
-			os.Exit(2)
+			die("cannot send the result: " + err.Error())
 		}
 	}
 }
@@ -115,12 +115,34 @@ func spent(goroutines int, idleMemory int64) bool {
 	for i := 0; i < 20 && runtime.NumGoroutine() > goroutines; i++ {
 		time.Sleep(20 * time.Microsecond)
 	}
-	memory := []metrics.Sample{{Name: "/memory/classes/total:bytes"}, {Name: "/memory/classes/heap/released:bytes"}}
-	metrics.Read(memory)
 	_, outErr := os.Stdout.Write(nil)
 	_, errErr := os.Stderr.Write(nil)
-	return runtime.NumGoroutine() > goroutines || outErr != nil || errErr != nil ||
-		int64(memory[0].Value.Uint64()-memory[1].Value.Uint64()) > idleMemory
+	return runtime.NumGoroutine() > goroutines || outErr != nil || errErr != nil || memoryHeld() > idleMemory
+}
+
+// watchMemory stands in for the kernel's limit on systems that have none.
+func watchMemory(ctx context.Context, limit int64) {
+	time.AfterFunc(100*time.Millisecond, func() {
+		if ctx.Err() != nil {
+			return
+		}
+		if memoryHeld() > limit {
+			die("out of memory")
+		}
+		watchMemory(ctx, limit)
+	})
+}
+
+func memoryHeld() int64 {
+	memory := []metrics.Sample{{Name: "/memory/classes/total:bytes"}, {Name: "/memory/classes/heap/released:bytes"}}
+	metrics.Read(memory)
+	return int64(memory[0].Value.Uint64() - memory[1].Value.Uint64())
+}
+
+// die ends the process as the runtime would.
+func die(why string) {
+	fmt.Fprintln(os.Stderr, "fatal error:", why)
+	os.Exit(2)
 }
 
 // Call serves host.Call.

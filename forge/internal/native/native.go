@@ -178,9 +178,13 @@ func (b *Build) Make(ctx context.Context, background bool) error {
 		return err
 	}
 	defer os.RemoveAll(work)
-	// The toolchain starts a process that outlives it unless its telemetry is off.
-	files := append(slices.Clone(b.files), [2]string{".config/go/telemetry/mode", "off"}, [2]string{"Library/Application Support/go/telemetry/mode", "off"})
-	for _, f := range files {
+	home := [][2]string{
+		{"tmp/.keep", ""},
+		// The toolchain starts a process that outlives it unless its telemetry is off.
+		{".config/go/telemetry/mode", "off"},
+		{"Library/Application Support/go/telemetry/mode", "off"},
+	}
+	for _, f := range slices.Concat(b.files, home) {
 		path := filepath.Join(work, f[0])
 		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(f[1]), 0o600)); err != nil {
 			return err
@@ -202,7 +206,7 @@ func (b *Build) compile(ctx context.Context, work, cache string, background bool
 	cmd := exec.Command(t.command, "build", "-trimpath", "-buildvcs=false", "-ldflags=-s -w", "-o", "built", ".")
 	cmd.Dir, cmd.Stdout, cmd.Stderr = work, &out, &out
 	cmd.Env = []string{
-		"HOME=" + work, "TMPDIR=" + work, "GOTMPDIR=" + work, "GOCACHE=" + cache,
+		"HOME=" + work, "TMPDIR=" + filepath.Join(work, "tmp"), "GOCACHE=" + cache,
 		"GOENV=off", "GOWORK=off", "GOPROXY=off", "GOTOOLCHAIN=local", "CGO_ENABLED=0",
 	}
 	p, err := proc.Start(cmd)
