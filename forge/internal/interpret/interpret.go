@@ -1,21 +1,22 @@
-// Package interpret runs lowered plugins under Yaegi.
+// Package interpret runs lowered plugins under Yaegi, and supplies the symbols
+// and helpers that lowered code is written in terms of.
+//
+// It runs a plugin in the calling process, unconfined, and cannot stop one:
+// call it only in a worker.
 package interpret
 
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
-	"go/parser"
-	"go/token"
-	"path"
 	"reflect"
-	"strconv"
+	"sync/atomic"
 
 	"github.com/traefik/yaegi/interp"
-	"github.com/traefik/yaegi/stdlib"
 
 	"github.com/mentask-go/mentask/forge/internal/lower"
-	"github.com/mentask-go/mentask/forge/internal/stdlib/host"
+	"github.com/mentask-go/mentask/forge/internal/synth"
 )
 
 // Options connects a program to the agent.
@@ -31,69 +32,122 @@ func (e *InputError) Error() string { return e.Err.Error() }
 func (e *InputError) Unwrap() error { return e.Err }
 
 // PanicError reports a panic that the plugin did not recover.
-type PanicError struct{ Where, Value string }
+type PanicError struct {
+	Where string // file:line:column
+	Value string
+}
 
 func (e *PanicError) Error() string { return e.Where + ": panic: " + e.Value }
 
 // A Program is a compiled plugin, good for one call.
 type Program struct {
-	file string
-	in   *interp.Interpreter
-	code *interp.Program
+	unit    *lower.Unit
+	options Options
+	types   *synth.Set
+	symbols map[string]reflect.Value
+	panics  panics
+	called  atomic.Bool
+	running atomic.Int64 // goroutines and timers that may yet run the plugin's code
 }
 
 // Load compiles u in a fresh interpreter. None of the plugin's code runs.
 func Load(u *lower.Unit, o Options) (*Program, error) {
-	file, err := parser.ParseFile(token.NewFileSet(), u.File, u.Source, parser.ImportsOnly)
+	types, err := takeTypes(u)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("%s: %w", u.File, err)
 	}
-	symbols := interp.Exports{"mentask/host/host": {
-		"Event":   reflect.ValueOf((*host.Event)(nil)),
-		"Verdict": reflect.ValueOf((*host.Verdict)(nil)),
-		"Call": reflect.ValueOf(func(ctx context.Context, name string, args any) (string, error) {
-			data, err := json.Marshal(args)
-			if err != nil {
-				return "", err
-			}
-			return o.Call(ctx, name, data)
-		}),
-	}}
-	for _, spec := range file.Imports {
-		p, _ := strconv.Unquote(spec.Path.Value)
-		if key := p + "/" + path.Base(p); stdlib.Symbols[key] != nil {
-			symbols[key] = stdlib.Symbols[key]
-		}
+	p := &Program{unit: u, options: o, types: types, symbols: make(map[string]reflect.Value, len(u.Symbols))}
+	p.panics.program = p
+	if err := p.compile(); err != nil {
+		types.Release()
+		return nil, fmt.Errorf("%s: the interpreter could not compile this plugin: %w", u.File, err)
 	}
-	in := interp.New(interp.Options{Unrestricted: true})
-	if err := in.Use(symbols); err != nil {
-		return nil, err
-	}
-	code, err := in.Compile(u.Source)
-	return &Program{u.File, in, code}, err
+	return p, nil
 }
 
-// Call initialises the package and calls an entry point.
-func (p *Program) Call(ctx context.Context, entry string, input json.RawMessage) (out json.RawMessage, err error) {
+func (p *Program) compile() (err error) {
+	// Yaegi and package reflect both panic at what they do not expect.
 	defer func() {
 		if r := recover(); r != nil {
-			err = &PanicError{p.file, fmt.Sprint(r)}
+			err = fmt.Errorf("%v", r)
 		}
 	}()
-	if _, err := p.in.Execute(p.code); err != nil {
-		return nil, err
+	for _, s := range p.unit.Symbols {
+		p.symbols[s.Name] = p.bind(s)
 	}
-	fn, err := p.in.Eval(p.code.PackageName() + "." + entry)
-	if err != nil {
-		return nil, err
+	in := interp.New(interp.Options{Stderr: &p.panics})
+	if err := in.Use(interp.Exports{lower.SymbolsPath + "/" + lower.SymbolsPath: p.symbols}); err != nil {
+		return err
 	}
+	if _, err := in.Eval(p.unit.Source); err != nil {
+		return err
+	}
+	funcs := in.Symbols(lower.Package)[lower.Package]
+	for _, s := range p.unit.Symbols {
+		if s.Kind == lower.FuncSymbol {
+			p.symbols[s.Name].Elem().Set(funcs[s.Value])
+		}
+	}
+	p.types.Bind(p.function)
+	return nil
+}
+
+// function returns the function that a symbol is, or points to.
+func (p *Program) function(symbol string) reflect.Value { return reflect.Indirect(p.symbols[symbol]) }
+
+// Call initialises the package, decodes input, calls an entry point and encodes
+// its result. An error of the plugin's own keeps only its text.
+func (p *Program) Call(ctx context.Context, entry string, input json.RawMessage) (json.RawMessage, error) {
+	e, ok := p.unit.Entries[entry]
+	if !ok {
+		return nil, fmt.Errorf("%s has no func %s(context.Context, In) (Out, error)", p.unit.File, entry)
+	}
+	if p.called.Swap(true) {
+		return nil, errors.New("a loaded plugin can be called only once")
+	}
+	var output json.RawMessage
+	err := fmt.Errorf("%s: %s ended by runtime.Goexit, with no result", p.unit.File, entry)
+	done := make(chan struct{})
+	go func() { // so that Goexit ends nothing of the caller's
+		defer close(done)
+		defer func() {
+			if r := recover(); r != nil {
+				err = p.panics.report(r)
+			}
+		}()
+		output, err = p.call(ctx, e, input)
+	}()
+	<-done
+	if p.running.Load() == 0 {
+		returnTypes(p.unit, p.types)
+	}
+	return output, err
+}
+
+func (p *Program) call(ctx context.Context, e lower.Entry, input json.RawMessage) (json.RawMessage, error) {
+	p.function(p.unit.Init).Call(nil)
+	fn := synth.Retype(p.function(e.Func).Interface(), p.types.Type(e.Type))
 	arg := reflect.New(fn.Type().In(1))
 	if err := json.Unmarshal(input, arg.Interface()); err != nil {
-		return nil, &InputError{err}
+		return nil, &InputError{flatten(err)}
 	}
-	results := fn.Call([]reflect.Value{reflect.ValueOf(ctx), arg.Elem()})
-	if err, _ := results[1].Interface().(error); err != nil {
-		return nil, err
+	results := fn.Call([]reflect.Value{reflect.ValueOf(&ctx).Elem(), arg.Elem()})
+	if err, failed := results[1].Interface().(error); failed {
+		return nil, flatten(err)
 	}
-	return json.Marshal(results[0].Interface())
+	output, err := json.Marshal(results[0].Interface())
+	if err != nil {
+		return nil, fmt.Errorf("encoding the result: %w", flatten(err))
+	}
+	return output, nil
+}
+
+// flatten keeps no value of the plugin's, whose methods end with the call. The
+// errors of package json hold only types, and callers can word them better.
+func flatten(err error) error {
+	switch err.(type) { //nolint:errorlint // what wraps one may be the plugin's
+	case *json.SyntaxError, *json.UnmarshalTypeError:
+		return err
+	}
+	return errors.New(err.Error())
 }

@@ -1,0 +1,73 @@
+package interpret
+
+import (
+	"reflect"
+	"unsafe"
+)
+
+// defers holds the deferred calls of one call of a function. Lowered code has
+// it as an unsafe.Pointer.
+type defers struct {
+	calls []postponed
+	panic any // in progress, or nil
+	trace *trace
+}
+
+// A postponed call has its function and arguments evaluated.
+type postponed struct {
+	fn   any
+	args []any
+}
+
+func (p *Program) invoke(c postponed) {
+	fn := reflect.ValueOf(c.fn)
+	if fn.IsNil() {
+		p.nilPointer("")
+	}
+	args := make([]reflect.Value, len(c.args))
+	for i, arg := range c.args {
+		args[i] = reflect.ValueOf(arg)
+	}
+	fn.Call(args)
+}
+
+func newDefers() unsafe.Pointer { return unsafe.Pointer(new(defers)) }
+
+func addDeferred(to unsafe.Pointer, fn any, args ...any) {
+	d := (*defers)(to)
+	d.calls = append(d.calls, postponed{fn, args})
+}
+
+// try runs a function's body and then its deferred calls. It returns if no
+// panic is left.
+func (p *Program) try(d unsafe.Pointer, body func()) {
+	defer p.unwind((*defers)(d))
+	body()
+}
+
+// unwind makes the last deferred call. It is itself deferred, before the body
+// and before each call, so that neither a panic nor Goexit skips the rest.
+func (p *Program) unwind(d *defers) {
+	if r := recover(); r != nil {
+		d.panic, d.trace = r, p.panics.take()
+	}
+	if len(d.calls) == 0 {
+		if d.panic != nil {
+			p.panics.resume(d.panic, d.trace)
+		}
+		return
+	}
+	call := d.calls[len(d.calls)-1]
+	d.calls = d.calls[:len(d.calls)-1]
+	defer p.unwind(d)
+	defer p.panics.offer(d)()
+	p.invoke(call)
+}
+
+// recoverClaimed is recover, in a function that claimed the given offer.
+func recoverClaimed(claimed unsafe.Pointer) (value any) {
+	if d := (*defers)(claimed); d != nil {
+		value, d.panic = d.panic, nil
+	}
+	return value
+}

@@ -1,0 +1,76 @@
+package interpret
+
+import (
+	"strings"
+)
+
+// Lowered code calls these when one of its checks fails. Where they can, they
+// commit the same fault in compiled code, to panic with Go's very own error.
+
+func (p *Program) faultHelper(name string) any {
+	switch name {
+	case "Fault":
+		return p.fault
+	case "NilPointer":
+		return p.nilPointer
+	case "NilMap":
+		return func(site string) { p.at(site, func() { (*new(map[int]int))[0] = 0 }) }
+	case "DivideByZero":
+		return func(site string) { p.at(site, func() { _ = 1 / len(site[:0]) }) }
+	case "BadIndex":
+		return func(site string, i, length int) { p.at(site, func() { _ = make([]struct{}, length)[i] }) }
+	case "BadSlice":
+		return p.badSlice
+	case "BadStringSlice":
+		return p.badStringSlice
+	case "BadChan":
+		return func(site string, size int) { p.at(site, func() { _ = make(chan int, size) }) }
+	case "BadMake":
+		return p.badMake
+	}
+	return nil
+}
+
+// at runs f, and places any panic of it at site.
+func (p *Program) at(site string, f func()) {
+	defer func() {
+		if r := recover(); r != nil {
+			p.panics.raise(site, r)
+		}
+	}()
+	f()
+}
+
+type runtimeError string
+
+func (runtimeError) RuntimeError()   {}
+func (e runtimeError) Error() string { return "runtime error: " + string(e) }
+
+func (p *Program) fault(site, text string) { p.panics.raise(site, runtimeError(text)) }
+
+func (p *Program) nilPointer(site string) { p.at(site, func() { **new(*int) = 0 }) }
+
+func (p *Program) badSlice(site string, capacity int, bounds ...int) {
+	p.at(site, func() {
+		s := make([]struct{}, capacity)
+		if len(bounds) == 3 {
+			_ = s[bounds[0]:bounds[1]:bounds[2]]
+		}
+		_ = s[bounds[0]:bounds[1]]
+	})
+}
+
+// badStringSlice serves arrays too: both report a length, not a capacity.
+func (p *Program) badStringSlice(site string, length int, bounds ...int) {
+	if len(bounds) == 3 {
+		p.badSlice(site, length, bounds...)
+	}
+	p.at(site, func() { _ = strings.Repeat(" ", length)[bounds[0]:bounds[1]] })
+}
+
+func (p *Program) badMake(site string, length, capacity int) {
+	if length < 0 || length == capacity {
+		p.fault(site, "makeslice: len out of range")
+	}
+	p.fault(site, "makeslice: cap out of range")
+}

@@ -1,0 +1,124 @@
+package interpret
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"reflect"
+	"strconv"
+	"sync"
+	"time"
+
+	"github.com/mentask-go/mentask/forge/internal/lower"
+	"github.com/mentask-go/mentask/forge/internal/stdlib"
+	"github.com/mentask-go/mentask/forge/internal/synth"
+)
+
+// bind returns the value of a symbol. It panics if there is none.
+func (p *Program) bind(s lower.Symbol) reflect.Value {
+	t := p.types.Type(s.Type)
+	reals := make([]reflect.Type, len(s.Real))
+	for i, id := range s.Real {
+		reals[i] = p.types.Type(id)
+	}
+	switch s.Kind {
+	case lower.TypeSymbol:
+		return reflect.Zero(reflect.PointerTo(t))
+	case lower.ConstSymbol:
+		return constant(s.Value, t)
+	case lower.GlobalSymbol:
+		return reflect.New(t.Elem()).Convert(t)
+	case lower.FuncSymbol:
+		return reflect.New(t)
+	case lower.LibrarySymbol:
+		return synth.Retype(p.library(s.Pkg, s.Value), t)
+	case lower.MethodSymbol:
+		return synth.Retype(p.method(reals[0], s.Value), t)
+	case lower.TabSymbol:
+		return reflect.ValueOf(synth.Tab(reals[0], reals[1]))
+	}
+	helper := p.helper(s, t, reals)
+	if s.Type == 0 {
+		return reflect.ValueOf(helper)
+	}
+	return synth.Retype(helper, t)
+}
+
+func constant(text string, t reflect.Type) reflect.Value {
+	var value any
+	var err error
+	switch zero := reflect.Zero(t); {
+	case text == "":
+		return zero
+	case zero.CanInt():
+		value, err = strconv.ParseInt(text, 10, 64)
+	case zero.CanUint():
+		value, err = strconv.ParseUint(text, 10, 64)
+	case zero.CanFloat():
+		value, err = strconv.ParseFloat(text, 64)
+	case zero.CanComplex():
+		value, err = strconv.ParseComplex(text, 128)
+	case t.Kind() == reflect.Bool:
+		value, err = strconv.ParseBool(text)
+	default:
+		value, err = strconv.Unquote(text)
+	}
+	if err != nil {
+		panic(fmt.Errorf("constant %s: %w", text, err))
+	}
+	return reflect.ValueOf(value).Convert(t)
+}
+
+// library returns a function, or a pointer to a variable. Those that start
+// goroutines are wrapped, so that a panic in one is placed like any other.
+func (p *Program) library(pkg, name string) any {
+	switch pkg + "." + name {
+	case stdlib.HostPath + ".Call":
+		return p.hostCall
+	case "time.AfterFunc":
+		return func(d time.Duration, f func()) *time.Timer {
+			p.running.Add(1) // for good, as a timer can be reset
+			return time.AfterFunc(d, func() { p.orCrash(f) })
+		}
+	case "context.AfterFunc":
+		return func(ctx context.Context, f func()) func() bool {
+			p.running.Add(1)
+			return context.AfterFunc(ctx, func() { p.orCrash(f) })
+		}
+	}
+	symbol := stdlib.Lookup(pkg, name)
+	if symbol == nil {
+		panic(fmt.Sprintf("%s.%s is not in this binary", pkg, name))
+	}
+	return symbol
+}
+
+// method returns a compiled method as a function that takes its receiver first.
+func (p *Program) method(recv reflect.Type, name string) any {
+	if recv == reflect.TypeFor[*sync.WaitGroup]() && name == "Go" {
+		return func(wg *sync.WaitGroup, f func()) {
+			p.running.Add(1)
+			wg.Go(func() {
+				defer p.running.Add(-1)
+				p.orCrash(f)
+			})
+		}
+	}
+	m, ok := recv.MethodByName(name)
+	if !ok {
+		panic(fmt.Sprintf("method %s of %s is not in this binary", name, recv))
+	}
+	return m.Func.Interface()
+}
+
+func (p *Program) hostCall(ctx context.Context, name string, args any) (string, error) {
+	data, err := json.Marshal(args)
+	if err != nil {
+		return "", fmt.Errorf("host.Call %s: %w", name, err)
+	}
+	if p.options.Call == nil {
+		return "", errors.New("host.Call: no agent is attached")
+	}
+	return p.options.Call(ctx, name, data)
+}

@@ -1,0 +1,107 @@
+package lower
+
+import (
+	"go/types"
+	"strconv"
+
+	"golang.org/x/tools/go/ssa"
+)
+
+func (f *function) builtin(instr *ssa.Call, name string) {
+	args := instr.Call.Args
+	switch name {
+	case "len":
+		if t := args[0].Type(); is[*types.Slice](t) || hasInfo(t, types.IsString) {
+			f.texts[instr] = f.length(args[0])
+			return
+		}
+		f.set(instr, "len(%s)", f.computed(args[0]))
+	case "cap":
+		f.set(instr, "cap(%s)", f.computed(args[0]))
+	case "append":
+		f.appends(instr, args[0], args[1])
+	case "copy":
+		f.set(instr, "copy(%s, %s)", f.variable(args[0]), f.variable(args[1]))
+	case "delete":
+		f.emit("delete(%s, %s)", f.variable(args[0]), f.variable(args[1]))
+	case "min", "max":
+		f.extreme(instr, name)
+	case "real", "imag", "complex":
+		helper := map[string]string{"real": "Real", "imag": "Imag", "complex": "Complex"}[name]
+		f.set(instr, "%s", callText(f.helper(helper+floatBits(args[0].Type())), f.values(args)...))
+	case "ssa:wrapnilchk":
+		f.checkNil(args[0])
+		f.texts[instr] = f.variable(args[0])
+	case "ssa:deferstack":
+		if f.texts[instr] = f.defers; f.defers == "" {
+			f.texts[instr] = f.zero(wordType)
+		}
+	default:
+		parts := f.builtinHelper(name, args)
+		f.callValue(f.define(instr), parts[0], parts[1:]...)
+	}
+}
+
+// builtinHelper returns a helper that does what a built-in statement does, and
+// then its arguments.
+func (f *function) builtinHelper(name string, args []ssa.Value) []string {
+	texts := f.values(args)
+	site := strconv.Quote(f.site)
+	switch name {
+	case "recover":
+		return []string{f.typedHelper("Recover", f.viewsOf(wordType), f.viewsOf(anyType)), f.claimed}
+	case "panic":
+		return []string{f.typedHelper("Panic", f.viewsOf(stringType, anyType), nil), site, texts[0]}
+	case "close":
+		return []string{f.helper("Close"), site, texts[0]}
+	}
+	helper := map[string]string{"clear": "Clear", "copy": "Copy", "delete": "Delete", "print": "Print", "println": "Println"}[name]
+	if helper == "" {
+		panic("unexpected built-in " + name)
+	}
+	return append([]string{f.helper(helper)}, texts...)
+}
+
+func (f *function) appends(instr *ssa.Call, slice, more ssa.Value) {
+	values := f.varargs[more]
+	element := elem(instr.Type())
+	// Yaegi tells an element from a slice of them by type, not by the dots.
+	if values == nil || f.view(element) == f.view(instr.Type()) {
+		f.set(instr, "append(%s, %s...)", f.variable(slice), f.variable(more))
+		return
+	}
+	args := []string{f.computed(slice)}
+	for _, v := range values {
+		if types.IsInterface(element) && !types.IsInterface(v.Type()) {
+			args = append(args, f.box(v, element))
+		} else {
+			args = append(args, f.value(v))
+		}
+	}
+	f.set(instr, "%s", callText("append", args...))
+}
+
+func (f *function) extreme(instr *ssa.Call, name string) {
+	args := each(instr.Call.Args, f.operand)
+	best := f.copied(args[0], instr.Type())
+	for _, arg := range args[1:] {
+		switch {
+		case hasInfo(instr.Type(), types.IsFloat): // NaN and -0 have rules of their own
+			helper := map[string]string{"min": "Min", "max": "Max"}[name] + floatBits(instr.Type())
+			f.assign([]string{best}, callText(f.helper(helper), best, arg))
+		case name == "min":
+			f.compute([]string{best}, "if "+arg+" < "+best+" { "+best+" = "+arg+" }", arg+" "+best)
+		default:
+			f.compute([]string{best}, "if "+arg+" > "+best+" { "+best+" = "+arg+" }", arg+" "+best)
+		}
+	}
+	f.texts[instr] = best
+}
+
+// floatBits returns the size of a float, or of each part of a complex number.
+func floatBits(typ types.Type) string {
+	if kind := typ.Underlying().(*types.Basic).Kind(); kind == types.Float32 || kind == types.Complex64 {
+		return "32"
+	}
+	return "64"
+}

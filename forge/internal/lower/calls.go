@@ -1,0 +1,178 @@
+package lower
+
+import (
+	"fmt"
+	"go/types"
+	"slices"
+	"strings"
+
+	"golang.org/x/tools/go/ssa"
+
+	"github.com/mentask-go/mentask/forge/internal/synth"
+)
+
+func (f *function) call(instr *ssa.Call) {
+	common := &instr.Call
+	switch callee := common.Value.(type) {
+	case *ssa.Builtin:
+		f.builtin(instr, callee.Name())
+		return
+	case *ssa.Function:
+		if isCompiled(callee) {
+			f.callCompiled(instr, callee)
+			return
+		}
+		f.withdraw(callee)
+		f.noteCall(f.name(callee))
+		f.callLowered(f.define(instr), callee, common.Args)
+		return
+	}
+	if callee := common.StaticCallee(); callee != nil {
+		f.noteCall(f.name(callee))
+	} else {
+		f.noteCall("")
+		if !common.IsInvoke() {
+			f.checkNil(common.Value)
+		}
+	}
+	parts := f.postponed(common)
+	f.withdraw(common.StaticCallee())
+	f.callValue(f.define(instr), parts[0], parts[1:]...)
+}
+
+func (f *function) noteCall(callee string) {
+	if f.origin != nil {
+		f.origin.Calls[callee] = append(f.origin.Calls[callee], f.site)
+	}
+}
+
+// postponed returns the func that a call is to, and then its arguments.
+func (f *function) postponed(call *ssa.CallCommon) []string {
+	if builtin, ok := call.Value.(*ssa.Builtin); ok {
+		return f.builtinHelper(builtin.Name(), call.Args)
+	}
+	if call.IsInvoke() {
+		return append(f.methodOf(call.Value, call.Method), f.values(call.Args)...)
+	}
+	if fn, ok := call.Value.(*ssa.Function); ok {
+		return append([]string{f.value(fn)}, f.values(call.Args)...)
+	}
+	return append([]string{f.variable(call.Value)}, f.values(call.Args)...)
+}
+
+// callValue calls a func that Yaegi takes for compiled code.
+func (f *function) callValue(results []string, fn string, args ...string) {
+	f.assign(results, f.protect(results, callText(fn, args...)))
+}
+
+// protect parenthesises a call that returns a func. Without that, Yaegi would
+// replace the variable with a value that can never be assigned to again.
+func (f *function) protect(results []string, call string) string {
+	if f.returnsFunc(results) {
+		return "(" + call + ")"
+	}
+	return call
+}
+
+func (f *function) callCompiled(instr *ssa.Call, callee *ssa.Function) {
+	args := instr.Call.Args
+	view := f.view(plain(callee.Signature))
+	// Values of predeclared types are their own views, and need no boxing by us.
+	if last := len(args) - 1; last >= 0 && f.arePredeclared(args[last]) {
+		spec := f.specs[view]
+		spec.In, spec.Variadic = append(slices.Clone(spec.In[:last]), f.real(args[last].Type())), true
+		view, args = f.intern(spec), append(args[:last:last], f.varargs[args[last]]...)
+	}
+	name := f.compiled(callee, view)
+	f.noteCall(name)
+	texts := f.values(args)
+	f.callValue(f.define(instr), name, texts...)
+}
+
+// arePredeclared reports whether slice is the arguments to a ...any, all of
+// predeclared types.
+func (f *function) arePredeclared(slice ssa.Value) bool {
+	values := f.varargs[slice]
+	return values != nil && types.Identical(elem(slice.Type()), anyType) && !slices.ContainsFunc(values, func(v ssa.Value) bool {
+		_, basic := types.Unalias(v.Type()).(*types.Basic)
+		return !basic
+	})
+}
+
+// callLowered calls a lowered function, or the maker of a closure.
+func (f *function) callLowered(results []string, callee *ssa.Function, args []ssa.Value) {
+	texts := f.values(args)
+	direct := callText(f.name(callee), texts...)
+	// Yaegi does not pass an argument that equals zero, and so loses the sign
+	// of -0. A call through a func value is slower but passes everything.
+	var risks []string
+	for i, arg := range args {
+		if _, isConst := arg.(*ssa.Const); !isConst && firstFloat(arg.Type()) != nil {
+			risks = append(risks, f.isFloatZero(f.stable(texts[i], arg.Type()), arg.Type()))
+		}
+	}
+	if len(risks) == 0 {
+		f.assign(results, direct)
+		return
+	}
+	sig := plain(callee.Signature)
+	if len(callee.FreeVars) > 0 {
+		sig = signature(each(callee.FreeVars, (*ssa.FreeVar).Type), []types.Type{callee.Signature})
+	}
+	fn := f.pinned(sig)
+	cell := f.symbol("V", Symbol{Kind: FuncSymbol, Type: f.view(sig), Value: f.name(callee)})
+	indirect := fmt.Sprintf("%s = *%s; %s", fn, cell, assignment(results, f.protect(results, callText(fn, texts...))))
+	risk := strings.Join(risks, " || ")
+	f.compute(results, fmt.Sprintf("if %s { %s } else { %s }", risk, indirect, assignment(results, direct)), risk+direct)
+}
+
+// firstFloat returns the path of fields and elements to the first float in typ,
+// or nil if it holds none.
+func firstFloat(typ types.Type) []int {
+	switch under := typ.Underlying().(type) {
+	case *types.Struct:
+		for i := range under.NumFields() {
+			if rest := firstFloat(under.Field(i).Type()); rest != nil {
+				return append([]int{i}, rest...)
+			}
+		}
+	case *types.Array:
+		if rest := firstFloat(under.Elem()); rest != nil && under.Len() > 0 {
+			return append([]int{0}, rest...)
+		}
+	case *types.Basic:
+		if under.Info()&(types.IsFloat|types.IsComplex) != 0 {
+			return []int{}
+		}
+	}
+	return nil
+}
+
+// isFloatZero returns a condition that holds at least when text equals zero.
+func (f *function) isFloatZero(text string, typ types.Type) string {
+	if isSymbol(text) {
+		text = f.copied(text, typ)
+	}
+	for _, i := range firstFloat(typ) {
+		if s, ok := typ.Underlying().(*types.Struct); ok {
+			text, typ = selector(text, f.fieldName(typ, i)), s.Field(i).Type()
+		} else {
+			text, typ = text+"[0]", elem(typ)
+		}
+	}
+	return text + " == " + f.zero(typ)
+}
+
+// pack makes the slice of a variadic call's arguments.
+func (f *function) pack(values []ssa.Value, slice types.Type) string {
+	texts := f.values(values)
+	if !types.Identical(elem(slice), anyType) {
+		return f.copied(f.viewName(slice)+"{"+strings.Join(texts, ", ")+"}", slice)
+	}
+	reals := each(values, func(v ssa.Value) synth.ID {
+		f.expose(v.Type())
+		return f.real(v.Type())
+	})
+	view := f.intern(synth.Spec{Kind: synth.Func, In: []synth.ID{f.real(types.NewSlice(anyType))}, Out: f.viewsOf(slice), Variadic: true})
+	return f.copied(callText(f.symbol("Pack", Symbol{Kind: HelperSymbol, Value: "Pack", Type: view, Real: reals}), texts...), slice)
+}

@@ -1,0 +1,141 @@
+package lower
+
+import (
+	"go/constant"
+	"go/types"
+	"slices"
+	"strconv"
+	"strings"
+
+	"golang.org/x/tools/go/ssa"
+
+	"github.com/mentask-go/mentask/forge/internal/synth"
+)
+
+func (f *function) writeControl(instr ssa.Instruction) bool {
+	switch instr := instr.(type) {
+	case *ssa.Phi, *ssa.RunDefers:
+	case *ssa.Jump:
+		f.leave("")
+	case *ssa.If:
+		if _, isComparison := instr.Cond.(*ssa.BinOp); isComparison {
+			f.leave(f.computed(instr.Cond))
+		} else {
+			f.leave(f.variable(instr.Cond))
+		}
+	case *ssa.Return:
+		f.emit("%s", strings.TrimSpace("return "+strings.Join(f.values(instr.Results), ", ")))
+	case *ssa.Panic:
+		f.panics(instr)
+	case *ssa.Go:
+		f.emit("%s", callText(f.helper("Go"), f.postponed(&instr.Call)...))
+	case *ssa.Defer:
+		f.deferCall(instr)
+	case *ssa.Send:
+		f.emit("%s", f.siteCall("Send", f.value(instr.Chan), f.value(instr.X)))
+	case *ssa.Select:
+		f.selects(instr)
+	case *ssa.Range:
+		f.startRange(instr)
+	case *ssa.Next:
+		ok := f.temp(boolType)
+		f.assign([]string{ok}, callText(f.helper("Next"), f.value(instr.Iter)))
+		f.tuples[instr] = append([]string{ok}, f.tuples[instr.Iter]...)
+	default:
+		return false
+	}
+	return true
+}
+
+// leave ends the block. Each way out gets a block that sets the target's phis,
+// by way of temporaries because they change all at once.
+func (f *function) leave(cond string) {
+	from := f.block
+	from.cond = cond
+	for i, to := range f.ssaBlock.Succs {
+		edge := slices.Index(to.Preds, f.ssaBlock)
+		if i == 1 && to == f.ssaBlock.Succs[0] {
+			edge += 1 + slices.Index(to.Preds[edge+1:], f.ssaBlock)
+		}
+		f.block = f.newBlock()
+		f.block.next = []*block{f.blocks[to]}
+		from.next = append(from.next, f.block)
+		var temps []string
+		for _, instr := range to.Instrs {
+			phi, ok := instr.(*ssa.Phi)
+			if !ok {
+				break
+			}
+			temps = append(temps, f.copied(f.value(phi.Edges[edge]), phi.Type()))
+		}
+		for i, temp := range temps {
+			f.assign([]string{f.texts[to.Instrs[i].(*ssa.Phi)]}, temp)
+		}
+	}
+}
+
+// siteCall returns a call of a helper that is told where it is called from.
+func (f *function) siteCall(helper string, args ...string) string {
+	return callText(f.helper(helper), append([]string{strconv.Quote(f.site)}, args...)...)
+}
+
+func (f *function) panics(instr *ssa.Panic) {
+	// SSA construction words the misuse of an iterator in its own way.
+	if c, ok := unboxed(instr.X).(*ssa.Const); ok && !instr.Pos().IsValid() {
+		text := "range function continued iteration after function for loop body returned false"
+		if strings.Contains(constant.StringVal(c.Value), "preserve panic") {
+			text = "range function recovered a loop body panic and did not resume panicking"
+		}
+		f.emit("%s", f.siteCall("Fault", strconv.Quote(text)))
+		return
+	}
+	f.emit("%s(%q, %s)", f.typedHelper("Panic", f.viewsOf(stringType, anyType), nil), f.site, f.value(instr.X))
+}
+
+// startRange makes an iterator that writes to two variables of its own.
+func (f *function) startRange(instr *ssa.Range) {
+	helper := "RangeString"
+	key, value := types.Type(intType), types.Type(types.Typ[types.Rune])
+	if m, ok := instr.X.Type().Underlying().(*types.Map); ok {
+		helper, key, value = "RangeMap", m.Key(), m.Elem()
+	}
+	targets := []string{f.pinned(key), f.pinned(value)}
+	f.tuples[instr] = targets
+	f.set(instr, "%s(%s, &%s, &%s)", f.helper(helper), f.value(instr.X), targets[0], targets[1])
+}
+
+// selects passes a letter for each case, and for each its channel and either
+// the value to send or where to put the one received.
+func (f *function) selects(instr *ssa.Select) {
+	var cases string
+	var args, received []string
+	for _, state := range instr.States {
+		args = append(args, f.value(state.Chan))
+		if state.Dir == types.SendOnly {
+			cases += "s"
+			args = append(args, f.value(state.Send))
+			continue
+		}
+		cases += "r"
+		target := f.pinned(elem(state.Chan.Type()))
+		args, received = append(args, "&"+target), append(received, target)
+	}
+	if !instr.Blocking {
+		cases += "d"
+	}
+	results := []string{f.temp(intType), f.temp(boolType)}
+	f.assign(results, f.siteCall("Select", append([]string{strconv.Quote(cases)}, args...)...))
+	f.tuples[instr] = append(results, received...)
+}
+
+// returnsFunc reports whether regs is one register that holds a func.
+func (f *function) returnsFunc(regs []string) bool {
+	if len(regs) != 1 {
+		return false
+	}
+	spec := f.specs[f.registers[registersIn(regs[0])[0]].typ]
+	if spec.Kind == synth.Named {
+		spec = f.specs[spec.Elem]
+	}
+	return spec.Kind == synth.Func
+}

@@ -1,0 +1,92 @@
+package lower
+
+import (
+	"fmt"
+	"go/ast"
+	"go/types"
+
+	"golang.org/x/tools/go/ssa"
+)
+
+// bodyWithDefers writes a function that defers. Yaegi's defer is not used: the
+// body becomes a closure, which the helper Try runs before the deferred calls.
+// The results live outside it, where they are read however the body ended.
+func (f *function) bodyWithDefers() string {
+	before, after := &block{}, &block{}
+	f.outside, f.block = true, before
+	f.defers = f.copied(callText(f.helper("NewDefers")), wordType)
+	for _, instr := range f.fn.Recover.Instrs {
+		if load, ok := instr.(*ssa.UnOp); ok {
+			f.alloc(load.X.(*ssa.Alloc))
+		}
+	}
+	f.block = after
+	f.writeBlock(f.fn.Recover)
+	f.outside = false
+	entry := f.writeBlocks()
+	f.assignSlots()
+	return fmt.Sprintf("%s%s%s(%s, func() {\n%s%s})\n%s",
+		f.declarations(true), f.lines(before), f.helper("Try"), f.named(f.defers),
+		f.declarations(false), f.render(entry), f.lines(after))
+}
+
+func (f *function) deferCall(instr *ssa.Defer) {
+	defers := f.defers
+	if instr.DeferStack != nil {
+		defers = f.value(instr.DeferStack)
+	}
+	f.emit("%s", callText(f.helper("Defer"), append([]string{defers}, f.postponed(&instr.Call)...)...))
+}
+
+// Only a function that was itself deferred may recover. The interpreter offers
+// the panic just before each deferred call, and a function that uses recover
+// claims the offer on entry. Where an ordinary call might reach such a function
+// first, the caller withdraws the offer.
+
+func (f *function) claim() {
+	if recovers(f.fn) {
+		f.claimed = f.copied(callText(f.helper("Claim")), wordType)
+	}
+}
+
+// withdraw precedes an ordinary call of callee, which is nil if it is not known.
+func (f *function) withdraw(callee *ssa.Function) {
+	if f.looseRecover && !isWrapper(f.fn) && (callee == nil || isWrapper(callee) || recovers(callee)) {
+		f.emit("%s()", f.helper("Claim"))
+	}
+}
+
+func recovers(fn *ssa.Function) bool {
+	for _, b := range fn.Blocks {
+		for _, instr := range b.Instrs {
+			if call, ok := instr.(ssa.CallInstruction); ok {
+				if builtin, ok := call.Common().Value.(*ssa.Builtin); ok && builtin.Name() == "recover" {
+					return true
+				}
+			}
+		}
+	}
+	return false
+}
+
+// hasLooseRecover reports whether recover is used anywhere but in a function
+// literal that is deferred on the spot.
+func hasLooseRecover(s *source) bool {
+	loose := false
+	ast.PreorderStack(s.files[0], nil, func(n ast.Node, stack []ast.Node) bool {
+		id, ok := n.(*ast.Ident)
+		if !ok || s.info.Uses[id] != types.Universe.Lookup("recover") {
+			return true
+		}
+		for i := len(stack) - 1; i >= 2; i-- {
+			if lit, ok := stack[i].(*ast.FuncLit); ok {
+				deferred, ok := stack[i-2].(*ast.DeferStmt)
+				loose = loose || !ok || deferred.Call.Fun != lit
+				return true
+			}
+		}
+		loose = true
+		return true
+	})
+	return loose
+}

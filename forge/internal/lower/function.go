@@ -1,0 +1,320 @@
+package lower
+
+import (
+	"fmt"
+	"go/types"
+	"strconv"
+	"strings"
+
+	"golang.org/x/tools/go/ssa"
+
+	"github.com/mentask-go/mentask/forge/internal/synth"
+	"github.com/mentask-go/mentask/internal/limits"
+)
+
+// A function is one SSA function being written as statements.
+//
+// A value is represented by its text: a register, a symbol, or an expression
+// left for its only user to evaluate. Text that is kept for later must be made
+// stable first.
+type function struct {
+	*program
+	code
+	fn     *ssa.Function
+	origin *Func  // nil unless the author wrote fn
+	site   string // of the current instruction
+
+	varargs map[ssa.Value][]ssa.Value
+	uses    map[ssa.Value][]ssa.Instruction
+	stretch map[ssa.Instruction]int
+
+	ssaBlock *ssa.BasicBlock
+	blocks   map[*ssa.BasicBlock]*block
+	texts    map[ssa.Value]string
+	places   map[ssa.Value]string   // for an address, the variable that it is the address of
+	tuples   map[ssa.Value][]string // for several results, a register each
+	lengths  map[ssa.Value]string
+	nils     map[synth.ID]string
+	checked  map[check][]*ssa.BasicBlock
+
+	defers  string // the register that holds the deferred calls
+	claimed string // the register that holds what recover may recover
+}
+
+func (p *program) writeFunction(w *strings.Builder, fn *ssa.Function) {
+	f := &function{
+		program: p, fn: fn,
+		varargs: map[ssa.Value][]ssa.Value{},
+		uses:    map[ssa.Value][]ssa.Instruction{},
+		stretch: map[ssa.Instruction]int{},
+		blocks:  map[*ssa.BasicBlock]*block{},
+		texts:   map[ssa.Value]string{},
+		places:  map[ssa.Value]string{},
+		tuples:  map[ssa.Value][]string{},
+		lengths: map[ssa.Value]string{},
+		nils:    map[synth.ID]string{},
+		checked: map[check][]*ssa.BasicBlock{},
+	}
+	f.locate()
+	p.marks.removeMarks(fn)
+	f.gatherVarargs()
+	f.findUses()
+
+	sig := "(" + declare(f, "p", fn.Params) + ") " + f.results()
+	if len(fn.FreeVars) == 0 {
+		fmt.Fprintf(w, "\nfunc %s%s {\n%s}\n", p.name(fn), sig, f.body())
+		return
+	}
+	// A closure is made by a function of its own, so that all it captures is
+	// parameters, which never change.
+	captured := declare(f, "c", fn.FreeVars)
+	fmt.Fprintf(w, "\nfunc %s(%s) %s {\nreturn func%s {\n%s}\n}\n", p.name(fn), captured, p.viewName(fn.Signature), sig, f.body())
+}
+
+// locate notes where the author wrote the function, if the author did.
+func (f *function) locate() {
+	pos := f.fn.Pos()
+	if f.fn == f.ssa.Package(f.plugin.pkg).Func("init") {
+		pos = f.plugin.files[0].Package
+	} else if isWrapper(f.fn) {
+		return
+	}
+	if f.site = f.plugin.site(pos); f.site != "" {
+		f.pos = pos
+		f.origin = &Func{Site: f.site, Calls: map[string][]string{}}
+		f.unit.Funcs[f.name(f.fn)] = f.origin
+	}
+}
+
+// isWrapper reports whether fn only adapts a method's receiver.
+func isWrapper(fn *ssa.Function) bool {
+	return strings.HasPrefix(fn.Synthetic, "wrapper for") || strings.HasPrefix(fn.Synthetic, "thunk for") ||
+		strings.HasPrefix(fn.Synthetic, "bound method")
+}
+
+func declare[V ssa.Value](f *function, prefix string, params []V) string {
+	if len(params)+f.fn.Signature.Results().Len() > limits.InterpretedParams {
+		f.refuse(fmt.Sprintf("a function has over %d parameters, results and captured variables", limits.InterpretedParams), "group them in a struct")
+	}
+	var list []string
+	for i, param := range params {
+		name := prefix + strconv.Itoa(i)
+		f.texts[param] = f.newRegister(register{typ: f.view(param.Type()), name: name, pinned: true})
+		list = append(list, name+" "+f.viewName(param.Type()))
+	}
+	return strings.Join(list, ", ")
+}
+
+func (f *function) results() string {
+	if f.fn.Signature.Results().Len() == 0 {
+		return ""
+	}
+	return "(" + strings.Join(each(members(f.fn.Signature.Results()), f.viewName), ", ") + ")"
+}
+
+func (f *function) body() string {
+	if f.fn.Recover != nil {
+		return f.bodyWithDefers()
+	}
+	entry := f.writeBlocks()
+	f.assignSlots()
+	return f.declarations(false) + f.render(entry)
+}
+
+// writeBlocks writes the function's blocks, each after those that dominate it,
+// and returns the first.
+func (f *function) writeBlocks() *block {
+	for _, b := range f.fn.Blocks {
+		f.blocks[b] = f.newBlock()
+		for _, instr := range b.Instrs {
+			if phi, ok := instr.(*ssa.Phi); ok {
+				f.texts[phi] = f.temp(phi.Type())
+			}
+		}
+	}
+	entry := f.blocks[f.fn.Blocks[0]]
+	f.block = entry
+	f.claim()
+	for _, b := range f.fn.DomPreorder() {
+		if b != f.fn.Recover {
+			f.block = f.blocks[b]
+			f.writeBlock(b)
+		}
+	}
+	return entry
+}
+
+func (f *function) writeBlock(b *ssa.BasicBlock) {
+	f.ssaBlock = b
+	for _, instr := range b.Instrs {
+		if site := f.plugin.site(instr.Pos()); site != "" && f.origin != nil {
+			f.pos, f.site = instr.Pos(), site
+		}
+		if _, ok := instr.(*ssa.RunDefers); ok && f.defers != "" {
+			f.emit("return")
+			return
+		}
+		if !f.writeMemory(instr) && !f.writeValue(instr) && !f.writeControl(instr) {
+			panic(fmt.Sprintf("unexpected instruction %T", instr))
+		}
+	}
+}
+
+func (f *function) writeValue(instr ssa.Instruction) bool {
+	switch instr := instr.(type) {
+	case *ssa.BinOp:
+		f.binary(instr)
+	case *ssa.UnOp:
+		f.unary(instr)
+	case *ssa.Convert:
+		f.convert(instr)
+	case *ssa.ChangeType:
+		f.texts[instr] = f.stable(f.changeType(f.value(instr.X), instr.X.Type(), instr.Type()), instr.Type())
+	case *ssa.ChangeInterface:
+		f.texts[instr] = f.changeInterface(f.value(instr.X), instr.X.Type(), instr.Type())
+	case *ssa.MakeInterface:
+		if len(f.uses[instr]) > 0 {
+			f.texts[instr] = f.box(instr.X, instr.Type())
+		}
+	case *ssa.TypeAssert:
+		f.assert(instr)
+	case *ssa.Extract:
+		f.texts[instr] = f.tuples[instr.Tuple][instr.Index]
+	case *ssa.MakeClosure:
+		f.callLowered(f.define(instr), instr.Fn.(*ssa.Function), instr.Bindings)
+	case *ssa.Call:
+		f.call(instr)
+	default:
+		return false
+	}
+	return true
+}
+
+// value returns the text of v.
+func (f *function) value(v ssa.Value) string {
+	if text, ok := f.texts[v]; ok {
+		return text
+	}
+	if place, ok := f.places[v]; ok {
+		return f.copied("&"+place, v.Type())
+	}
+	if values := f.varargs[v]; values != nil {
+		return f.pack(values, v.Type())
+	}
+	switch v := v.(type) {
+	case *ssa.Const:
+		if v.Value == nil {
+			return f.zero(v.Type())
+		}
+		return f.constant(v.Value, v.Type())
+	case *ssa.Global:
+		return f.global(v)
+	case *ssa.Function:
+		if isCompiled(v) {
+			return f.funcSymbol(v)
+		}
+		return "*" + f.funcSymbol(v)
+	}
+	panic(fmt.Sprintf("%s is used before it is set", v))
+}
+
+func (f *function) values(list []ssa.Value) []string { return each(list, f.value) }
+
+// zero returns the zero of typ. Yaegi takes a symbol that is a nil pointer for
+// a type, so a register that is never set stands for one.
+func (f *function) zero(typ types.Type) string {
+	if !is[*types.Pointer](typ) {
+		return f.constant(nil, typ)
+	}
+	if f.nils[f.view(typ)] == "" {
+		f.nils[f.view(typ)] = f.pinned(typ)
+	}
+	return f.nils[f.view(typ)]
+}
+
+func (f *function) temp(typ types.Type) string {
+	return f.newRegister(register{typ: f.view(typ)})
+}
+
+// pinned returns a register that shares its variable with no other.
+func (f *function) pinned(typ types.Type) string {
+	return f.newRegister(register{typ: f.view(typ), pinned: true})
+}
+
+// define returns new registers for v: one, or one for each member of a tuple.
+func (f *function) define(v ssa.Value) []string {
+	regs := each(members(v.Type()), f.temp)
+	if is[*types.Tuple](v.Type()) {
+		f.tuples[v] = regs
+	} else {
+		f.texts[v] = regs[0]
+	}
+	return regs
+}
+
+// set computes v now.
+func (f *function) set(v ssa.Value, format string, args ...any) {
+	f.assign(f.define(v), fmt.Sprintf(format, args...))
+}
+
+// read makes v the content of place, read by its user if that is safe.
+func (f *function) read(v ssa.Value, place string) {
+	switch f.soleUser(v).(type) {
+	case *ssa.Field, *ssa.Index, *ssa.Store, *ssa.Return:
+		f.texts[v] = place
+	case nil:
+		f.set(v, "%s", place)
+	default:
+		// A whole local variable would pass for a register, which never changes.
+		if f.texts[v] = place; isRegister(place) {
+			f.set(v, "%s", place)
+		}
+	}
+}
+
+// copied evaluates text into a new register.
+func (f *function) copied(text string, typ types.Type) string {
+	reg := f.temp(typ)
+	f.assign([]string{reg}, text)
+	return reg
+}
+
+// stable returns text as a register or a symbol.
+func (f *function) stable(text string, typ types.Type) string {
+	if isRegister(text) || isSymbol(text) {
+		return text
+	}
+	return f.copied(text, typ)
+}
+
+// variable returns v in a register. Yaegi folds operations on symbols as it
+// compiles, with faults of its own.
+func (f *function) variable(v ssa.Value) string {
+	text := f.value(v)
+	if isRegister(text) {
+		return text
+	}
+	reg := f.copied(text, v.Type())
+	if _, pending := f.texts[v]; pending && !isSymbol(text) {
+		f.texts[v] = reg
+	}
+	return reg
+}
+
+// operand returns v as a register or a symbol.
+func (f *function) operand(v ssa.Value) string {
+	switch v.(type) {
+	case *ssa.Const, *ssa.Global:
+		return f.value(v)
+	}
+	return f.variable(v)
+}
+
+// computed returns v as anything but a symbol.
+func (f *function) computed(v ssa.Value) string {
+	text := f.value(v)
+	if isSymbol(text) {
+		return f.copied(text, v.Type())
+	}
+	return text
+}

@@ -1,0 +1,155 @@
+package lower
+
+import (
+	"fmt"
+	"go/types"
+	"strings"
+
+	"golang.org/x/tools/go/ssa"
+)
+
+func (f *function) writeMemory(instr ssa.Instruction) bool {
+	switch instr := instr.(type) {
+	case *ssa.Alloc:
+		f.alloc(instr)
+	case *ssa.Store:
+		place := f.place(instr.Addr)
+		f.emit("%s = %s", place, f.value(instr.Val))
+	case *ssa.FieldAddr:
+		f.places[instr] = selector(f.place(instr.X), f.fieldName(elem(instr.X.Type()), instr.Field))
+	case *ssa.Field:
+		f.read(instr, selector(f.computed(instr.X), f.fieldName(instr.X.Type(), instr.Field)))
+	case *ssa.IndexAddr:
+		f.indexAddress(instr)
+	case *ssa.Index:
+		f.index(instr)
+	case *ssa.Slice:
+		f.slice(instr)
+	case *ssa.MakeSlice:
+		f.makeSlice(instr, f.asInt(instr.Len), f.asInt(instr.Cap), instr.Len, instr.Cap)
+	case *ssa.MakeMap:
+		f.set(instr, "make(%s)", f.viewName(instr.Type()))
+	case *ssa.MakeChan:
+		size := f.asInt(instr.Size)
+		f.checkSign(instr.Size, size, f.siteCall("BadChan", size))
+		f.set(instr, "make(%s, %s)", f.viewName(instr.Type()), size)
+	case *ssa.SliceToArrayPointer:
+		helper := f.typedHelper("ToArray", append(f.viewsOf(stringType), f.anything()...), f.viewsOf(instr.Type()), elem(instr.Type()))
+		f.set(instr, "%s(%q, %s)", helper, f.site, f.value(instr.X))
+	case *ssa.Lookup:
+		f.lookup(instr)
+	case *ssa.MapUpdate:
+		f.checkNil(instr.Map)
+		f.emit("%s[%s] = %s", f.variable(instr.Map), f.value(instr.Key), f.value(instr.Value))
+	default:
+		return false
+	}
+	return true
+}
+
+func (f *function) alloc(instr *ssa.Alloc) {
+	typ := elem(instr.Type())
+	switch {
+	case f.places[instr] != "" || f.texts[instr] != "": // a result, made outside the body
+	case f.isMadeSlice(instr):
+	case instr.Heap:
+		f.set(instr, "new(%s)", f.viewName(typ))
+	default:
+		f.places[instr] = f.pinned(typ)
+		if instr.Block().Index != 0 { // the first block runs once, and finds it zero
+			f.emit("%s = %s", f.places[instr], f.zero(typ))
+		}
+	}
+}
+
+// isMadeSlice reports whether v is the array of a make with a constant capacity.
+func (f *function) isMadeSlice(v ssa.Value) bool {
+	alloc, ok := v.(*ssa.Alloc)
+	return ok && alloc.Comment == "makeslice" && !f.isVariable(alloc)
+}
+
+// place returns the variable that addr points to, in terms that stay valid.
+func (f *function) place(addr ssa.Value) string {
+	if place, ok := f.places[addr]; ok {
+		return place
+	}
+	f.checkNil(addr)
+	return "*" + f.operand(addr)
+}
+
+// indexable returns an array's place in a form that can be indexed. Given *p,
+// Yaegi would set aside room for a whole array on each call.
+func (f *function) indexable(place string, array types.Type) string {
+	pointer, isTarget := strings.CutPrefix(place, "*")
+	if isTarget && !isRegister(pointer) {
+		return f.copied(pointer, types.NewPointer(array))
+	}
+	return pointer
+}
+
+func (f *function) indexAddress(instr *ssa.IndexAddr) {
+	var base string
+	if is[*types.Pointer](instr.X.Type()) {
+		base = f.indexable(f.place(instr.X), elem(instr.X.Type()))
+	} else {
+		base = f.variable(instr.X)
+	}
+	f.places[instr] = base + "[" + f.checkIndex(instr.X, instr.Index) + "]"
+}
+
+func (f *function) index(instr *ssa.Index) {
+	index := f.checkIndex(instr.X, instr.Index)
+	if is[*types.Array](instr.X.Type()) {
+		f.read(instr, f.indexable(f.computed(instr.X), instr.X.Type())+"["+index+"]")
+	} else {
+		f.read(instr, f.variable(instr.X)+"["+index+"]")
+	}
+}
+
+func (f *function) slice(instr *ssa.Slice) {
+	if f.isMadeSlice(instr.X) {
+		f.makeSlice(instr, f.asInt(instr.High), f.length(instr.X), instr.High, nil)
+		return
+	}
+	var base string
+	if is[*types.Pointer](instr.X.Type()) {
+		base = "(" + f.place(instr.X) + ")"
+	} else {
+		base = f.variable(instr.X)
+	}
+	f.set(instr, "%s[%s]", base, strings.Join(f.checkSlice(instr), ":"))
+}
+
+func (f *function) makeSlice(v ssa.Value, length, capacity string, lengthValue, capValue ssa.Value) {
+	fail := f.siteCall("BadMake", length, capacity)
+	f.checkSign(lengthValue, length, fail)
+	if lengthValue != capValue {
+		f.checkOrder(length, capacity, fail)
+	}
+	if capValue != nil {
+		f.checkOrder(capacity, f.integer(maxAllocation), fail)
+	}
+	f.set(v, "make(%s, %s, %s)", f.viewName(v.Type()), length, capacity)
+}
+
+// maxAllocation is the most that the runtime will try to allocate.
+const maxAllocation = 1 << 48
+
+func (f *function) lookup(instr *ssa.Lookup) {
+	entry := fmt.Sprintf("%s[%s]", f.computed(instr.X), f.value(instr.Index))
+	if strings.HasPrefix(entry, "*") {
+		entry = fmt.Sprintf("%s[%s]", f.variable(instr.X), f.value(instr.Index))
+	}
+	regs := f.define(instr)
+	if !instr.CommaOk {
+		f.assign(regs, entry)
+		return
+	}
+	// Yaegi leaves the value as it was if the key is missing.
+	if f.usesFirst(instr) {
+		f.assign(regs[:1], f.zero(elem(instr.X.Type())))
+		f.compute(regs, assignment(regs, entry), entry+" "+regs[0])
+		return
+	}
+	f.compute(regs[1:], "_, "+regs[1]+" = "+entry, entry)
+}

@@ -1,0 +1,74 @@
+package lower
+
+import (
+	"fmt"
+	"go/ast"
+	"go/types"
+	"strconv"
+	"strings"
+
+	"github.com/mentask-go/mentask/forge/internal/stdlib"
+)
+
+const needsToolchain = "do without it, or install Go so that the plugin is built natively"
+
+// screen refuses what can be told from the syntax alone.
+func (p *program) screen() {
+	file := p.plugin.files[0]
+	for _, group := range file.Comments {
+		for _, c := range group.List {
+			if directive, _, _ := strings.Cut(c.Text, " "); directive == "//go:embed" || directive == "//go:linkname" {
+				p.pos = c.Pos()
+				p.refuse(directive+" needs the compiler", "put the data or the code in the source")
+			}
+		}
+	}
+	for _, spec := range file.Imports {
+		// Without tzdata's copy, time zones come from the system.
+		if path, _ := strconv.Unquote(spec.Path.Value); !stdlib.Linked(path) && path != "time/tzdata" && path != "embed" {
+			p.pos = spec.Path.Pos()
+			p.refuse("package "+path+" is not in the interpreter", needsToolchain)
+		}
+	}
+	idents(file, p.screenIdent)
+	for _, decl := range file.Decls {
+		if fn, ok := decl.(*ast.FuncDecl); ok && fn.Body == nil {
+			p.pos = fn.Pos()
+			p.refuse("func "+fn.Name.Name+" has no body", "give it one")
+		}
+	}
+	p.pos = file.Package
+}
+
+func (p *program) screenIdent(id *ast.Ident) {
+	obj := p.plugin.info.Uses[id]
+	if obj == nil || obj.Pkg() == nil || obj.Pkg() == p.plugin.pkg {
+		return
+	}
+	p.pos = id.Pos()
+	name := obj.Pkg().Path() + "." + obj.Name()
+	switch name {
+	case "runtime.Caller", "runtime.Callers", "runtime.CallersFrames", "runtime.FuncForPC",
+		"log.Lshortfile", "log.Llongfile", "log/slog.AddSource":
+		p.refuse(name+" would describe the interpreter, not the plugin", "pass names and positions as strings")
+	}
+	if p.plugin.library(id) != nil && needsSymbol(obj) && stdlib.Lookup(obj.Pkg().Path(), obj.Name()) == nil {
+		p.refuse(fmt.Sprintf("%s is not in the interpreter", name), needsToolchain)
+	}
+}
+
+// needsSymbol reports whether obj exists at run time. Constants are folded,
+// and generics are instantiated.
+func needsSymbol(obj types.Object) bool {
+	switch obj := obj.(type) {
+	case *types.Var:
+		return true
+	case *types.Func:
+		return obj.Signature().TypeParams().Len() == 0
+	case *types.TypeName:
+		named, ok := obj.Type().(*types.Named)
+		iface, isInterface := obj.Type().Underlying().(*types.Interface)
+		return ok && named.TypeParams().Len() == 0 && (!isInterface || iface.IsMethodSet())
+	}
+	return false
+}

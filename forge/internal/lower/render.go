@@ -1,0 +1,101 @@
+package lower
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// declarations declares the variables of the body, or of the function around
+// it. Yaegi zeroes them all on entry, and would allocate each again if it ran
+// the declaration, so the code jumps over them; the compiler would not allow that.
+func (f *function) declarations(outside bool) string {
+	var text strings.Builder
+	declared := map[string]bool{}
+	for _, r := range f.registers {
+		if r.outside == outside && r.name[0] == 'v' && !declared[r.name] {
+			declared[r.name] = true
+			fmt.Fprintf(&text, "var %s %s\n", r.name, f.typeName(r.typ))
+		}
+	}
+	if text.Len() == 0 {
+		return ""
+	}
+	return fmt.Sprintf("goto start%[1]t\n%[2]sstart%[1]t:\n{}\n", outside, &text)
+}
+
+func (c *code) named(text string) string {
+	return replaceRegisters(text, func(n int) string { return c.registers[n].name })
+}
+
+// lines returns the statements of b, less the moves that sharing made idle.
+func (c *code) lines(b *block) string {
+	var text strings.Builder
+	for _, s := range b.statements {
+		if !s.isMove || c.registers[s.writes[0]].name != c.registers[s.reads[0]].name {
+			text.WriteString(c.named(s.text) + "\n")
+		}
+	}
+	return text.String()
+}
+
+// render writes the blocks that entry leads to.
+func (c *code) render(entry *block) string {
+	lines := map[*block]string{}
+	for _, b := range c.all {
+		lines[b] = c.lines(b)
+	}
+	order := layOut(entry, lines)
+	labels := map[*block]string{}
+	jump := func(to *block) string {
+		if labels[to] == "" {
+			labels[to] = fmt.Sprintf("L%d", len(labels))
+		}
+		return "goto " + labels[to]
+	}
+	for i, b := range order {
+		if b.cond != "" {
+			lines[b] += fmt.Sprintf("if %s { %s }\n", c.named(b.cond), jump(b.next[0]))
+		}
+		if n := len(b.next); n > 0 && (i+1 == len(order) || order[i+1] != b.next[n-1]) {
+			lines[b] += jump(b.next[n-1]) + "\n"
+		}
+	}
+	var text strings.Builder
+	for _, b := range order {
+		if labels[b] != "" {
+			text.WriteString(labels[b] + ":\n")
+			// Yaegi loops for ever on a bare return that two jumps reach.
+			if lines[b] == "" || lines[b] == "return\n" {
+				text.WriteString("{}\n")
+			}
+		}
+		text.WriteString(lines[b])
+	}
+	return text.String()
+}
+
+// layOut routes jumps past empty blocks, and orders the blocks that are left so
+// that each falls into its last successor where it can.
+func layOut(entry *block, lines map[*block]string) []*block {
+	var order []*block
+	placed := map[*block]bool{}
+	for waiting := []*block{entry}; len(waiting) > 0; {
+		b := waiting[len(waiting)-1]
+		waiting = waiting[:len(waiting)-1]
+		if placed[b] {
+			continue
+		}
+		placed[b] = true
+		order = append(order, b)
+		for i, next := range b.next {
+			var passed []*block // an empty loop has no end
+			for lines[next] == "" && len(next.next) == 1 && !slices.Contains(passed, next) {
+				passed, next = append(passed, next), next.next[0]
+			}
+			b.next[i] = next
+		}
+		waiting = append(waiting, b.next...)
+	}
+	return order
+}

@@ -1,0 +1,14 @@
+package limits
+
+// Bounds of the interpreter.
+const (
+	// InterpretedParams bounds a function's parameters and results, and a
+	// closure's captured variables: package reflect makes no func type with
+	// more than 128, and helpers add a few.
+	InterpretedParams = 120
+
+	// InterpretedLiveValues is how many values may be live at once before
+	// lowering stops looking for variables to share, which takes time in
+	// proportion to its square.
+	InterpretedLiveValues = 200
+)
