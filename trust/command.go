@@ -2,7 +2,10 @@ package trust
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"io/fs"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -19,6 +22,8 @@ type part struct {
 	j *judgement
 	// unsandboxed is set if the sandbox would stop what the part is asked to do.
 	unsandboxed bool
+	// scratch are paths that matter only if the line runs outside the sandbox.
+	scratch []shell.Path
 }
 
 func (p *part) leavesSandbox() {
@@ -73,7 +78,7 @@ func (j *judgement) command(ctx context.Context) {
 		parts[i] = &part{Part: read[i], j: j}
 		j.forbidPart(parts[i])
 		j.partPaths(parts[i])
-		j.grant.ReadOnly = j.grant.ReadOnly && read[i].Kind != shell.Runs
+		j.grant.ReadOnly = j.grant.ReadOnly && parts[i].Kind != shell.Runs
 	}
 	if j.mode == Full {
 		j.grant.Unsandboxed = true
@@ -86,15 +91,17 @@ func (j *judgement) command(ctx context.Context) {
 
 	why := j.whyUnconfined(parts)
 	for _, p := range parts {
+		for _, path := range p.scratch {
+			if why != "" {
+				j.partPath(p, path, j.target(path.Name))
+			}
+		}
 		switch {
 		case why != "" && j.needsSandbox(p) && !p.allowed(risky):
 			j.raise(concern{risky, fmt.Sprintf("runs %s %s", p, why), p.remedy()})
 		case why == "" && p.Kind == shell.Runs && !p.allowed(change):
 			j.raise(concern{change, fmt.Sprintf("runs %s", p), p.remedy()})
 		}
-	}
-	if j.req.Access.Unsandboxed && len(j.concerns) == 0 && !slices.ContainsFunc(parts, func(p *part) bool { return p.allowed(risky) || p.unsandboxed }) {
-		j.grant.Unsandboxed = j.confined(j.grant.ReadOnly) != nil // nothing in it needs to leave
 	}
 }
 
@@ -124,28 +131,51 @@ func (j *judgement) forbidPart(p *part) {
 
 func (j *judgement) partPaths(p *part) {
 	for _, path := range p.Paths {
-		if isDevice(filepath.Clean(path.Name)) {
-			continue
-		}
-		switch t := j.target(path.Name); path.Use {
-		case shell.Named:
-			if t.info != nil && t.real != "/" {
-				j.read(t, p)
+		switch t := j.target(path.Name); {
+		case isDevice(t.named):
+		case j.mode != Full && isScratch(t) && !j.inside(t):
+			p.scratch = append(p.scratch, path)
+			if path.Use == shell.Written && p.Text == "" {
+				p.Kind, p.Text = shell.Runs, "> "+t.named
 			}
-		case shell.Executed:
-			j.secret(t, p)
-		case shell.Listed:
-			j.list(t, p)
-		case shell.Opened, shell.Searched:
-			j.read(t, p)
-		case shell.Written:
-			if j.write(t, p); p.Text == "" {
-				j.edit(t)
-			}
-		case shell.Removed:
-			j.remove(path.Name, p)
+		default:
+			j.partPath(p, path, t)
 		}
 	}
+}
+
+func (j *judgement) partPath(p *part, path shell.Path, t target) {
+	switch path.Use {
+	case shell.Named:
+		if t.info != nil && t.real != "/" {
+			j.read(t, p)
+		}
+	case shell.Executed:
+		j.secret(t, p)
+	case shell.Listed:
+		j.forbidPath(rule.Read, "reading", t)
+		j.list(t, p)
+	case shell.Opened, shell.Searched:
+		j.read(t, p)
+	case shell.Written:
+		if j.write(t, p); p.Text == "" {
+			j.edit(t)
+		}
+	case shell.Removed:
+		j.remove(path.Name, p)
+	}
+}
+
+// isScratch reports whether a path lies in a part of /tmp that does not exist.
+// The sandbox has a /tmp of its own, so a command that uses it leaves nothing.
+func isScratch(t target) bool {
+	rest, ok := strings.CutPrefix(t.real, "/tmp/")
+	top, _, _ := strings.Cut(rest, "/")
+	if !ok || t.info != nil {
+		return false
+	}
+	_, err := os.Lstat("/tmp/" + top)
+	return errors.Is(err, fs.ErrNotExist)
 }
 
 func isDevice(path string) bool {
@@ -157,7 +187,9 @@ func isDevice(path string) bool {
 func (j *judgement) remove(name string, p *part) {
 	gone := j.target(name)
 	gone.real = unfollowed(name)
+	j.moves = j.moves || p.Discards == nil
 	j.write(gone, p)
+	j.creates = slices.DeleteFunc(j.creates, func(path string) bool { return path == gone.real })
 	below := j.dirs.Protected()
 	if j.gate.opts.Protected != nil {
 		below = append(below, j.gate.opts.Protected()...)
@@ -195,7 +227,8 @@ func (j *judgement) whyUnconfined(parts []*part) string {
 			return fmt.Sprintf("outside the sandbox, since %s %s", p.subject(len(parts)), p.Outside)
 		}
 	}
-	if j.req.Access.Unsandboxed || slices.ContainsFunc(parts, func(p *part) bool { return p.unsandboxed }) {
+	// A line that only reads and redirects gains nothing by asking to leave.
+	if slices.ContainsFunc(parts, func(p *part) bool { return p.unsandboxed || j.req.Access.Unsandboxed && p.Kind == shell.Runs }) {
 		return "outside the sandbox"
 	}
 	// That a part wants the network adds no question: the sandbox may do, and

@@ -100,5 +100,21 @@ func (j *judgement) loses(d *shell.Discard, c git.Change) bool {
 func (g *Gate) wasMade(path string) bool {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	return g.made[path]
+	for ; path != "/"; path = filepath.Dir(path) {
+		if g.made[path] {
+			return true
+		}
+	}
+	return false
+}
+
+func (g *Gate) remember(j *judgement) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	for _, path := range j.creates {
+		g.made[path] = true
+	}
+	if j.moves {
+		clear(g.made)
+	}
 }

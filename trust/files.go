@@ -73,18 +73,17 @@ func (j *judgement) isSecret(path string) bool {
 // ours reports whether the path is one that the agent is pointed to outside the
 // workspace: saved output, and the user's skills and plugins.
 func (j *judgement) ours(t target) bool {
-	for _, dir := range append(j.dirs.UserSkills(), j.dirs.Output(), filepath.Join(j.dirs.Config, "plugins")) {
-		if paths.Within(paths.Real("/", dir), t.real) {
-			return true
-		}
-		// A skill is often a link to where its author keeps it.
-		if rest, ok := strings.CutPrefix(t.named, dir+"/"); ok && dir != j.dirs.Output() {
-			if skill, _, _ := strings.Cut(rest, "/"); paths.Within(paths.Real(dir, skill), t.real) {
-				return true
-			}
-		}
+	holds := func(dir string) bool { return paths.Within(paths.Real("/", dir), t.real) }
+	if paths.Within(j.dirs.Output(), t.real) || holds(filepath.Join(j.dirs.Config, "plugins")) {
+		return true
 	}
-	return false
+	return slices.ContainsFunc(j.dirs.UserSkills(), func(dir string) bool {
+		// A skill is often a link to where its author keeps it.
+		skills, _ := os.ReadDir(dir) // most of these folders do not exist
+		return holds(dir) || slices.ContainsFunc(skills, func(skill fs.DirEntry) bool {
+			return skill.Type() == fs.ModeSymlink && holds(filepath.Join(dir, skill.Name()))
+		})
+	})
 }
 
 // read judges reading a file, by a tool or by a part of a command.

@@ -44,7 +44,7 @@ type Gate struct {
 	mu   sync.Mutex
 	mode Mode
 	ask  Asker
-	// made holds the files that allowed calls created. Deleting one of those
+	// made holds the files and folders that allowed calls created. Deleting one of those
 	// loses no work of the user's.
 	made map[string]bool
 }
@@ -116,11 +116,7 @@ func (g *Gate) Check(ctx context.Context, req Request) (Grant, error) {
 			return Grant{}, err
 		}
 	}
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	for _, path := range j.creates {
-		g.made[path] = true
-	}
+	g.remember(j)
 	return j.grant, nil
 }
 

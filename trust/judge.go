@@ -46,6 +46,8 @@ type judgement struct {
 	once bool
 	// creates are the paths that the call writes and that do not exist yet.
 	creates []string
+	// moves is set if the call renames files, after which a new name may hold old work.
+	moves bool
 }
 
 type parsedRule struct {

@@ -8,6 +8,7 @@ package git
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -50,7 +51,7 @@ func Output(ctx context.Context, dirs paths.Dirs, root string, args ...string) (
 	out, err := run(ctx, root, env, "rev-parse", "--show-object-format", "--absolute-git-dir", "--git-common-dir", "--verify", "--quiet", "HEAD")
 	facts := strings.Split(string(out), "\n")
 	if len(facts) < 4 {
-		return nil, errors.Join(err, fmt.Errorf("%s is not a git repository", root))
+		return nil, cmp.Or(err, fmt.Errorf("%s is not a git repository", root))
 	}
 	format, gitDir, common, head := facts[0], facts[1], paths.Real(root, facts[2]), facts[3]
 

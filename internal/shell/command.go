@@ -121,7 +121,7 @@ func (r *reader) scripts(p *Part, name string, args []word) {
 			}
 			r.addPath(p, target, Executed)
 		}
-	case "sh", "bash", "dash", "zsh", "ksh", "fish", "source", "", "python", "node", "ruby", "perl", "php", "lua", "tsx", "pwsh":
+	case "python", "node", "ruby", "perl", "php", "lua", "tsx", "pwsh":
 		if o := scan(args, "WXIr"); len(o.operands) > 0 {
 			r.interpreted(p, o, args)
 		}
@@ -177,6 +177,8 @@ func (r *reader) builtin(p *Part, name string, args []word) bool {
 		if !slices.ContainsFunc(args, func(w word) bool { return w.text != "pipefail" && strings.Trim(w.text, "+-euxo") != "" }) {
 			p.Kind = Reads
 		}
+	case "source", ".":
+		r.sourced(p, o.operands)
 	case "alias", "hash", "enable":
 		p.Beginnings = []string{""} // they can give any command another name
 	default:

@@ -16,6 +16,8 @@ type options struct {
 type flag struct {
 	name  string
 	value word
+	// whole is set if name is known to be no abbreviation.
+	whole bool
 }
 
 // scan takes flags from anywhere before "--". valued lists the short flags that
@@ -42,7 +44,7 @@ func scanArgs(args []word, valued string, leading bool) (o options) {
 			}
 		case w.text[1] == '-':
 			name, value, attached := strings.Cut(w.text, "=")
-			o.flags = append(o.flags, flag{name, literal(value)})
+			o.flags = append(o.flags, flag{name, literal(value), slices.Contains(strings.Fields(long), name)})
 			if !attached && slices.ContainsFunc(strings.Fields(long), func(l string) bool { return abbreviates(name, l) }) {
 				args = o.takeValue(args)
 			}
@@ -59,7 +61,7 @@ func scanArgs(args []word, valued string, leading bool) (o options) {
 // one takes the next word as its value.
 func (o *options) cluster(letters, valued string) bool {
 	for i := range len(letters) {
-		o.flags = append(o.flags, flag{"-" + letters[i:i+1], literal("")})
+		o.flags = append(o.flags, flag{"-" + letters[i:i+1], literal(""), true})
 		if strings.IndexByte(valued, letters[i]) >= 0 {
 			o.flags[len(o.flags)-1].value.text = letters[i+1:]
 			return i == len(letters)-1
@@ -86,7 +88,7 @@ func abbreviates(given, name string) bool {
 func (o options) values(names string) (all []word) {
 	for _, f := range o.flags {
 		for name := range strings.FieldsSeq(names) {
-			if abbreviates(f.name, name) {
+			if f.name == name || !f.whole && abbreviates(f.name, name) {
 				all = append(all, f.value)
 				break
 			}

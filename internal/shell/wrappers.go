@@ -152,15 +152,27 @@ func (r *reader) shell(p *Part, name string, args []word, stdin *word) {
 	case o.has("-c") && len(o.operands) > 0:
 		r.subshell(func() { r.code(p, o.operands[0]) })
 	case o.has("--version --help"):
-	case len(o.operands) > 0 && !o.has("-s") && o.operands[0].known && !slices.Contains([]string{"-", "/dev/stdin"}, o.operand(0)):
-		p.Kind = Runs
-		r.operands(p, o.operands)
-		r.addPath(p, o.operands[0], Executed)
-	case stdin != nil && (len(o.operands) == 0 || o.operands[0].known):
+	case len(o.operands) > 0 && !o.has("-s"):
+		r.sourced(p, o.operands)
+	case stdin != nil:
 		r.subshell(func() { r.code(p, *stdin) })
 	default:
 		r.code(p, word{})
 	}
+}
+
+// sourced handles a shell script in a file. One that comes through a pipe is
+// the line's own text, hidden.
+func (r *reader) sourced(p *Part, operands []word) {
+	p.Kind = Runs
+	if len(operands) == 0 {
+		return
+	}
+	if file := operands[0]; !file.known || file.text == "-" || strings.HasPrefix(file.text, "/dev/") || strings.HasPrefix(file.text, "/proc/") {
+		r.code(p, word{})
+	}
+	r.operands(p, operands)
+	r.addPath(p, operands[0], Executed)
 }
 
 func (r *reader) env(p *Part, args []word, stdin *word) {
