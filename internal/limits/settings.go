@@ -24,6 +24,9 @@ const (
 	// CommandExpansion is how many folder entries and brace alternatives are
 	// looked at to expand one command line. Past it, its words count as unknown.
 	CommandExpansion = 20_000
+	// CommandPathBytes caps the paths that one command line names, each of
+	// which is looked up on the disk. A full expansion fits.
+	CommandPathBytes = 2 << 20
 	// GitTimeout bounds our own git calls. A status takes under a second even
 	// in a very large repository.
 	GitTimeout = 10 * time.Second

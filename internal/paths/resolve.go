@@ -66,16 +66,19 @@ func Real(dir, path string) string {
 	if !filepath.IsAbs(path) {
 		path = dir + "/" + path
 	}
-	at, hops := "/", 0
+	at, hops, missing := "/", 0, ""
 	for path != "" {
 		var name string
 		name, path, _ = strings.Cut(path, "/")
 		next := filepath.Join(at, name)
-		if name == "" || name == "." || name == ".." {
+		if name == "" || name == "." || name == ".." || Within(missing, next) {
 			at = next
 			continue
 		}
 		target, err := os.Readlink(next)
+		if errors.Is(err, fs.ErrNotExist) {
+			missing = next
+		}
 		if err != nil || hops == limits.SymlinkHops {
 			at = next
 			continue

@@ -27,6 +27,7 @@ func (r *reader) simple(c command) {
 	p.Text = p.Spellings[0]
 	if !program.known || program.pattern != "" {
 		p.Beginnings = []string{""}
+		r.addPath(&p, program, Executed)
 		r.operands(&p, r.expand(c.args[1:]))
 		r.parts[at] = p
 		return
@@ -78,7 +79,9 @@ func (p *Part) spell(env []string, args []word) {
 			p.Beginnings = append(p.Beginnings, strings.Join(bare, " "))
 		}
 		bare = append(bare, w.text)
-		if w.known {
+		if w.known && w.pattern == "" {
+			w.text = quote(w.text, " \t\n'\"$`*?")
+		} else if w.known {
 			w.text = quote(w.text, " \t\n'\"$`")
 		}
 		quoted = append(quoted, w.text)
@@ -95,7 +98,7 @@ func (r *reader) operands(p *Part, args []word) {
 	for _, w := range args {
 		if w.known {
 			if before, after, ok := strings.Cut(w.text, "="); ok && !strings.Contains(before, "/") {
-				w.text = after
+				w.text = r.tilde(after)
 			} else if strings.HasPrefix(w.text, "-") {
 				continue
 			}
@@ -103,6 +106,14 @@ func (r *reader) operands(p *Part, args []word) {
 		}
 		r.addPath(p, w, Named)
 	}
+}
+
+// tilde expands the value in a word such as of=~/x, as bash does.
+func (r *reader) tilde(value string) string {
+	if strings.HasPrefix(value, "~/") {
+		return r.home + value[1:]
+	}
+	return value
 }
 
 // scripts finds the files whose code a program runs. For an interpreter that is
@@ -189,13 +200,13 @@ func (r *reader) builtin(p *Part, name string, args []word) bool {
 
 func (r *reader) changeDir(p *Part, target word) {
 	r.addPath(p, target, Listed)
-	if !target.known || target.text == "-" {
+	if !target.known || target.text == "-" || r.err != nil {
 		r.lost = true
 		return
 	}
 	// cd shortens "link/.." by the letter, unlike every other program.
 	dir := path.Clean(r.abs(target.text))
-	p.Paths = append(p.Paths, Path{dir, Listed})
+	r.addPath(p, literal(dir), Listed)
 	// If there is no such folder yet, cd may fail and the line go on where it was.
 	info, err := os.Stat(dir)
 	r.dir, r.lost = dir, r.lost || err != nil || !info.IsDir()

@@ -149,7 +149,7 @@ func Scripts(line, dir, home string) []string {
 func Join(words []string) string {
 	quoted := make([]string, len(words))
 	for i, w := range words {
-		quoted[i] = quote(w, " \t\n'\"\\$`;&|<>()#*?[")
+		quoted[i] = quote(w, " \t\n'\"\\$`;&|<>()#*?[{~")
 	}
 	return strings.Join(quoted, " ")
 }

@@ -22,7 +22,8 @@ type reader struct {
 	// holds a name made by mktemp.
 	temp map[string]bool
 
-	depth, budget, parsed int
+	// These count against the limits on nesting, expansion, text and paths.
+	depth, budget, parsed, named int
 }
 
 func (r *reader) fail(err error) {

@@ -1,11 +1,14 @@
 package shell
 
 import (
+	"errors"
 	"os"
 	"path"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/mentask-go/mentask/internal/limits"
 )
 
 // word is one argument, after quotes are removed.
@@ -132,7 +135,7 @@ func (r *reader) word(parts []syntax.WordPart) word {
 }
 
 func (r *reader) build(b *builder, parts []syntax.WordPart, quoted bool) (known bool) {
-	for _, part := range parts {
+	for i, part := range parts {
 		switch p := part.(type) {
 		case *syntax.Lit:
 			text := p.Value
@@ -141,7 +144,7 @@ func (r *reader) build(b *builder, parts []syntax.WordPart, quoted bool) (known 
 				continue
 			}
 			if b.text.Len() == 0 && strings.HasPrefix(text, "~") {
-				if _, assigned := r.temp["HOME"]; assigned || text != "~" && text[1] != '/' {
+				if _, assigned := r.temp["HOME"]; assigned || i > 0 || !strings.HasPrefix(text, "~/") && (text != "~" || len(parts) > 1) {
 					return false
 				}
 				b.quoted(r.home)
@@ -275,10 +278,17 @@ func (r *reader) addPath(p *Part, w word, use Use) {
 		case w.scratch && use != Written, w.known && (w.text == "" || w.text == "-"):
 		case !w.known:
 			p.Kind = Runs
+			// In "$ROOT/guard.sh", the unknown beginning is the workspace, as a rule.
+			if rest := w.text[strings.LastIndexAny(w.text, "$)}`")+1:]; use == Executed && strings.Contains(rest, "/") {
+				r.addPath(p, literal(strings.ReplaceAll(rest[strings.IndexByte(rest, '/')+1:], `"`, "")), use)
+			}
+		case r.named > limits.CommandPathBytes:
+			r.fail(errors.New("it names too many paths"))
 		default:
 			if r.lost && w.text[0] != '/' {
 				p.Kind = Runs
 			}
+			r.named += len(r.dir) + len(w.text)
 			p.Paths = append(p.Paths, Path{r.abs(w.text), use})
 		}
 	}

@@ -34,7 +34,7 @@ func (r *reader) writing(p *Part, name string, args []word) bool {
 	case "dd":
 		for _, w := range args {
 			if file, ok := strings.CutPrefix(w.text, "of="); ok {
-				r.addPath(p, word{text: file, known: w.known}, Written)
+				r.addPath(p, word{text: r.tilde(file), known: w.known}, Written)
 			}
 		}
 		r.operands(p, args)
