@@ -31,6 +31,9 @@ func (d Dirs) Project(elem ...string) string {
 // Database is the SQLite file of conversations.
 func (d Dirs) Database() string { return filepath.Join(d.Data, "mentask.db") }
 
+// Snapshots holds the copies of workspaces that undo restores from.
+func (d Dirs) Snapshots() string { return filepath.Join(d.Data, "undo") }
+
 // TrustFile holds the user's approvals.
 func (d Dirs) TrustFile() string { return filepath.Join(d.Data, "trust.json") }
 

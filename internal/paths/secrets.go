@@ -22,7 +22,8 @@ type Secrets struct {
 
 // Secrets returns the built-in list, plus the globs of read(…) deny rules.
 func (d Dirs) Secrets(denied ...string) Secrets {
-	s := Secrets{dirs: d, fixed: []string{d.KeyFile()}, denied: denied}
+	// Snapshots hold copies of secret files.
+	s := Secrets{dirs: d, fixed: []string{d.KeyFile(), d.Snapshots()}, denied: denied}
 	for _, name := range []string{
 		".ssh", ".gnupg", ".aws", ".azure", ".kube", ".password-store", ".vault-token",
 		".netrc", ".git-credentials", ".npmrc", ".pypirc", ".pgpass",
