@@ -1,0 +1,33 @@
+package limits
+
+import "time"
+
+const (
+	// UndoTreeFiles and UndoTreeBytes are the size of workspace up to which undo
+	// covers what commands change. That takes a copy of the tree, and a look at
+	// every file twice a turn. UndoTreeTime stops a first copy on a slow disk.
+	UndoTreeFiles = 100_000
+	UndoTreeBytes = 1 << 30
+	UndoTreeTime  = 30 * time.Second
+	// UndoFileBytes is the largest file that is saved: larger ones are data or
+	// build output. It is above [EditBytes], so every edit is covered.
+	UndoFileBytes = 32 << 20
+	// UndoIgnoredBytes is the same for a git-ignored file. It takes in local
+	// settings and leaves out binaries and logs.
+	UndoIgnoredBytes = 1 << 20
+	// UndoTurns and UndoTurnBytes cap the turns that a workspace keeps. The
+	// bytes also cap the new content that one turn saves.
+	UndoTurns     = 100
+	UndoTurnBytes = 512 << 20
+	// UndoStoreBytes caps the snapshots of other workspaces when a new copy is
+	// made, and UndoAge drops those of a workspace that is no longer used.
+	UndoStoreBytes = 4 << 30
+	UndoAge        = 30 * 24 * time.Hour
+	// UndoPulse is how often a turn marks that it is alive. After a kill, that
+	// tells its changes from later ones.
+	UndoPulse = 100 * time.Millisecond
+	// UndoWait is how long to wait for another agent's checkpoint.
+	UndoWait = UndoTreeTime + 10*time.Second
+	// UndoDiffBytes is the largest file that is shown as a diff or merged.
+	UndoDiffBytes = 1 << 20
+)

@@ -1,0 +1,245 @@
+package snapshot
+
+import (
+	"bytes"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"syscall"
+
+	"github.com/mentask-go/mentask/internal/paths"
+)
+
+// Resolution says what to do about a plan's conflicts.
+type Resolution int
+
+// The resolutions. Whichever is chosen, the opposite command brings back what was there.
+const (
+	// KeepMine leaves the files in conflict as they are.
+	KeepMine Resolution = iota
+	// Merge takes back only the turn's lines where it can, and keeps the other files.
+	Merge
+	// Overwrite puts back the earlier content.
+	Overwrite
+)
+
+// Outcome is what a plan did.
+type Outcome struct {
+	Turns   []Label  `json:"turns"`
+	Changes []Change `json:"changes"`
+	// Left is what was not taken back: conflicts that were kept, and all that is uncovered.
+	Left []Remark `json:"left"`
+}
+
+// errInTheWay leaves one path as it is and lets the others go ahead.
+var errInTheWay = errors.New("something else is in its place")
+
+// Apply carries out the plan. It first saves the present content and checks
+// every saved one, and afterwards reads back what it wrote.
+func (p *Plan) Apply(how Resolution) (*Outcome, error) {
+	h := p.history
+	out := &Outcome{Turns: p.Turns, Changes: []Change{}, Left: append([]Remark{}, p.Uncovered...)}
+	return out, h.idle(func() error {
+		dir, err := h.newRecordDir(p.suffix)
+		if err != nil {
+			return err
+		}
+		contents, err := openPack(filepath.Join(dir, recordPack))
+		if err != nil {
+			return errors.Join(err, os.RemoveAll(dir))
+		}
+		defer contents.close()
+		opposite := &record{Turns: p.Turns, dir: dir}
+		if err := p.prepare(opposite, contents, how); err != nil {
+			return errors.Join(err, os.RemoveAll(dir))
+		}
+		// On failure both records stay: this command can be tried again, or its opposite.
+		if err := p.restore(opposite, contents, how, out); err != nil {
+			return err
+		}
+		for _, r := range p.records {
+			err = errors.Join(err, os.RemoveAll(r.dir))
+		}
+		if len(opposite.Changes) == 0 {
+			return errors.Join(err, os.RemoveAll(dir))
+		}
+		return err
+	})
+}
+
+// goesAhead reports whether a step is taken under a resolution.
+func (s *step) goesAhead(how Resolution) bool {
+	return !s.Left && s.obstacle == "" && (s.conflict == "" || how == Overwrite || how == Merge && s.merged != nil)
+}
+
+// prepare makes the record that undoes this plan, with a change for each step.
+func (p *Plan) prepare(opposite *record, contents *pack, how Resolution) error {
+	packs := packSet{}
+	defer packs.close()
+	for _, r := range p.records {
+		if _, err := os.Stat(filepath.Join(r.dir, recordFile)); err != nil {
+			return errors.New("the undo history changed in the meantime; no file was changed. Try again")
+		}
+	}
+	for i := range p.steps {
+		s := &p.steps[i]
+		c, err := p.reverse(s, contents, packs, how)
+		if err != nil {
+			return s.failed(err)
+		}
+		opposite.Changes = append(opposite.Changes, c)
+	}
+	if err := errors.Join(contents.out.Flush(), contents.file.Sync()); err != nil {
+		return err
+	}
+	return opposite.save(true)
+}
+
+func (p *Plan) reverse(s *step, contents *pack, packs packSet, how Resolution) (change, error) {
+	c := s.change
+	first, err := packs.of(s.first)
+	last, lastErr := packs.of(s.last)
+	if err = errors.Join(err, lastErr); err != nil {
+		return c, err
+	}
+	if c.Before, err = contents.copyFrom(first, s.Before); err != nil {
+		return c, err
+	}
+	if !s.goesAhead(how) {
+		c.Left = !s.Left
+		c.After, err = contents.copyFrom(last, s.After)
+		return c, err
+	}
+	current, err := p.history.look(s.Path, contents)
+	switch {
+	case err != nil:
+	case !current.same(s.current):
+		err = errors.New("it changed in the meantime; try again")
+	case current.same(s.Before):
+		current, err = contents.copyFrom(last, s.After) // so that the opposite makes the change again
+	case s.conflict != "" && how == Merge:
+		c.Before.Mode = current.Mode
+		c.Before.blob, err = contents.add(bytes.NewReader(s.merged), int64(len(s.merged)))
+	case s.conflict != "" && p.suffix == undoSuffix:
+		c.Doubt = "holds changes made after the turn"
+	}
+	// The doubt is about the content that is being put away, and returns with it.
+	c.Before, c.After, c.Dormant, c.Doubt = current, c.Before, c.Doubt, s.Dormant
+	return c, err
+}
+
+// restore removes from the deepest path up, and then writes from the top down.
+func (p *Plan) restore(opposite *record, contents *pack, how Resolution, out *Outcome) error {
+	h := p.history
+	failures := make([]error, len(p.steps))
+	for i, s := range slices.Backward(p.steps) {
+		if want := opposite.Changes[i].After; s.goesAhead(how) && s.current.Kind != absent && (want.Kind == absent || (want.Kind == folder) != (s.current.Kind == folder)) {
+			failures[i] = h.remove(s.Path)
+		}
+	}
+	for i, s := range p.steps {
+		if want := opposite.Changes[i].After; s.goesAhead(how) && failures[i] == nil && !s.current.same(want) {
+			failures[i] = h.put(s.Path, want, contents)
+		}
+	}
+	var failed error
+	for i, s := range p.steps {
+		switch path := h.show(s.Path); {
+		case s.Left || s.obstacle != "":
+		case !s.goesAhead(how):
+			out.Left = append(out.Left, Remark{path, s.conflict})
+		case errors.Is(failures[i], errInTheWay):
+			if s.visible() {
+				out.Left = append(out.Left, Remark{path, errInTheWay.Error()})
+			}
+		case failures[i] != nil:
+			failed = errors.Join(failed, fmt.Errorf("cannot restore %s: %w", path, failures[i]))
+		case s.conflict != "" && how == Merge:
+			out.Changes = append(out.Changes, Change{path, "merged"})
+		case s.visible():
+			out.Changes = append(out.Changes, Change{path, s.action()})
+		}
+	}
+	return failed
+}
+
+// parentOf opens the folder of a path, which must not lie behind a symlink.
+func (h *History) parentOf(n name) (*os.Root, string, error) {
+	dir, base := filepath.Split(h.abs(n))
+	if dir = filepath.Clean(dir); paths.Real("/", dir) != dir || n.inGit() {
+		return nil, "", errInTheWay
+	}
+	if err := os.MkdirAll(dir, 0o777); errors.Is(err, syscall.ENOTDIR) {
+		return nil, "", errInTheWay
+	}
+	root, err := os.OpenRoot(dir)
+	return root, base, err
+}
+
+// remove never empties a folder: what is still in one is not the turn's.
+func (h *History) remove(n name) error {
+	root, base, err := h.parentOf(n)
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+	if err = root.Remove(base); errors.Is(err, fs.ErrExist) { // which includes "not empty"
+		return errInTheWay
+	}
+	return err
+}
+
+// put gives a path a state, and checks that it has it.
+func (h *History) put(n name, want state, contents *pack) error {
+	if want.Kind != absent {
+		data, err := contents.read(want)
+		if err != nil {
+			return err
+		}
+		root, base, err := h.parentOf(n)
+		if err != nil {
+			return err
+		}
+		defer root.Close()
+		if err := create(root, base, want, data); err != nil {
+			return err
+		}
+	}
+	got, err := h.look(n, nil)
+	// Some file systems have no modes to restore.
+	if got.Mode = want.Mode; err == nil && !got.same(want) {
+		return errors.New("it does not read back as it was written")
+	}
+	return err
+}
+
+func create(root *os.Root, base string, want state, data []byte) (err error) {
+	if want.Kind == folder {
+		if err := root.Mkdir(base, 0o700); err != nil && !errors.Is(err, fs.ErrExist) {
+			return err
+		}
+		return root.Chmod(base, want.Mode|0o700) // its files are still to come
+	}
+	temp := ".mentask-" + rand.Text()[:10] + ".tmp"
+	if want.Kind == link {
+		err = root.Symlink(string(data), temp)
+	} else {
+		err = errors.Join(root.WriteFile(temp, data, 0o600), root.Chmod(temp, want.Mode))
+	}
+	if old, statErr := root.Lstat(base); err == nil && statErr == nil {
+		if st, ok := old.Sys().(*syscall.Stat_t); ok {
+			_ = root.Lchown(temp, int(st.Uid), int(st.Gid)) // only root may give a file away
+		}
+	}
+	if err == nil {
+		err = root.Rename(temp, base)
+	}
+	if err != nil {
+		_ = root.Remove(temp) // the first error is the one to report
+	}
+	return err
+}

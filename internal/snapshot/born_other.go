@@ -1,0 +1,18 @@
+//go:build !linux
+
+package snapshot
+
+import (
+	"time"
+
+	"golang.org/x/sys/unix"
+)
+
+// born is when a file was made.
+func born(path string) time.Time {
+	var st unix.Stat_t
+	if unix.Lstat(path, &st) != nil {
+		return time.Time{}
+	}
+	return time.Unix(st.Btim.Unix())
+}

@@ -1,0 +1,125 @@
+package snapshot
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"io"
+	"strings"
+	"time"
+
+	"github.com/aymanbagabas/go-udiff"
+
+	"github.com/mentask-go/mentask/internal/limits"
+)
+
+// Diff returns a unified diff of what a conversation's finished turns changed,
+// less what was undone.
+func (h *History) Diff(conversation string) (string, error) {
+	if len(h.recordDirs(turnSuffix)) == 0 {
+		return "", nil
+	}
+	var out strings.Builder
+	err := h.locked(context.Background(), func() error {
+		if _, err := h.finishKilled(); err != nil {
+			return err
+		}
+		records, err := ofConversation(conversation, time.Time{})(h.recordDirs(turnSuffix))
+		packs := packSet{}
+		defer packs.close()
+		for _, s := range compose(records) {
+			before, after, err := s.sides(packs)
+			if err != nil {
+				return s.failed(err)
+			}
+			out.WriteString(unified(h.show(s.Path), before, after))
+		}
+		return err
+	})
+	return out.String(), err
+}
+
+// side is a state with its content, if that is text small enough to show.
+type side struct {
+	state
+	text   string
+	isText bool
+}
+
+func sideOf(s state, read func(state) ([]byte, error)) (side, error) {
+	if s.Size > limits.UndoDiffBytes || s.Kind == opaque {
+		return side{state: s}, nil
+	}
+	data, err := read(s)
+	return side{s, string(data), bytes.IndexByte(data, 0) < 0}, err
+}
+
+func (s *step) sides(packs packSet) (before, after side, err error) {
+	from := func(r *record) func(state) ([]byte, error) {
+		return func(s state) ([]byte, error) {
+			p, err := packs.of(r)
+			if err != nil {
+				return nil, err
+			}
+			return p.read(s)
+		}
+	}
+	if before, err = sideOf(s.Before, from(s.first)); err == nil {
+		after, err = sideOf(s.After, from(s.last))
+	}
+	return before, after, err
+}
+
+func unified(path string, before, after side) string {
+	if !before.hasContent() && !after.hasContent() {
+		return ""
+	}
+	path = strings.TrimPrefix(path, "/")
+	from, to := "a/"+path, "b/"+path
+	if !before.hasContent() {
+		from = "/dev/null"
+	} else if !after.hasContent() {
+		to = "/dev/null"
+	}
+	switch {
+	case before.Kind == after.Kind && before.Sum == after.Sum:
+		return fmt.Sprintf("Mode of %s: %04o to %04o\n", path, before.Mode, after.Mode)
+	case !before.isText || !after.isText:
+		return fmt.Sprintf("Binary or large files %s and %s differ\n", from, to)
+	case before.text == after.text:
+		return fmt.Sprintf("--- %s\n+++ %s\n", from, to)
+	}
+	return udiff.Unified(from, to, before.text, after.text)
+}
+
+// describe shows a conflict, and tries to merge it.
+func (h *History) describe(s *step, packs packSet) (Conflict, error) {
+	c := Conflict{Remark: Remark{h.show(s.Path), s.conflict}}
+	before, after, err := s.sides(packs)
+	if err != nil {
+		return c, err
+	}
+	current, err := sideOf(s.current, func(state) ([]byte, error) {
+		if _, content := open(h.abs(s.Path), limits.UndoDiffBytes); content != nil {
+			defer content.Close()
+			return io.ReadAll(content)
+		}
+		return nil, nil
+	})
+	if s.Doubt != "" {
+		c.Diff = unified(c.Path, before, current) // all of it is in doubt
+		return c, err
+	}
+	c.Diff = unified(c.Path, after, current)
+	for _, v := range []side{before, after, current} {
+		if v.Kind != file || !v.isText {
+			return c, err
+		}
+	}
+	if edits, ok := udiff.Merge(udiff.Lines(after.text, before.text), udiff.Lines(after.text, current.text)); ok {
+		if merged, err := udiff.Apply(after.text, edits); err == nil {
+			s.merged, c.Mergeable = append([]byte{}, merged...), true
+		}
+	}
+	return c, err
+}

@@ -1,0 +1,163 @@
+package snapshot
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/mentask-go/mentask/internal/limits"
+)
+
+// A record is a folder named by a rising number and one of these suffixes.
+const (
+	turnSuffix = ".turn" // changes that undo takes back
+	undoSuffix = ".undo" // changes of an undo, which redo takes back
+
+	recordFile = "record.json"
+	recordPack = "contents.pack"
+)
+
+// record is a set of changes, with both sides of each in its pack.
+type record struct {
+	Turns     []Label     `json:"turns"`
+	Changes   []change    `json:"changes"`
+	Uncovered []uncovered `json:"uncovered,omitempty"`
+
+	dir string
+}
+
+type change struct {
+	Path   name  `json:"path"`
+	Before state `json:"before"`
+	After  state `json:"after"`
+	// Doubt, if set, is why After may hold someone else's work, and Dormant is
+	// the same for Before.
+	Doubt   string `json:"doubt,omitempty"`
+	Dormant string `json:"dormant,omitempty"`
+	// Ignored files, such as logs, change all the time. Undo leaves one that has
+	// changed again, and does not ask.
+	Ignored bool `json:"ignored,omitempty"`
+	// Left marks a change of the opposite record that was not taken back. It is
+	// carried along so that it can be taken back another time.
+	Left bool `json:"left,omitempty"`
+}
+
+type uncovered struct {
+	Path name   `json:"path"`
+	Why  string `json:"why"`
+}
+
+func (r *record) save(durable bool) error {
+	data, err := json.Marshal(r)
+	if err != nil {
+		return err
+	}
+	return replaceFile(filepath.Join(r.dir, recordFile), data, durable)
+}
+
+func readRecord(dir string) (*record, error) {
+	r := &record{dir: dir}
+	data, err := os.ReadFile(filepath.Join(dir, recordFile))
+	if err == nil {
+		err = json.Unmarshal(data, r)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("the snapshot in %s is missing or damaged (%w), and no file was changed; remove that folder to reach earlier turns", dir, err)
+	}
+	return r, nil
+}
+
+// recordDirs lists records, the oldest first.
+func (h *History) recordDirs(suffix string) (dirs []string) {
+	entries, _ := os.ReadDir(h.dir) // no folder, no records
+	for _, e := range entries {
+		if strings.HasSuffix(e.Name(), suffix) {
+			dirs = append(dirs, filepath.Join(h.dir, e.Name()))
+		}
+	}
+	return dirs
+}
+
+// newRecordDir makes a folder that sorts last even if the clock was set back.
+func (h *History) newRecordDir(suffix string) (string, error) {
+	number := time.Now().UnixNano()
+	if dirs := h.recordDirs(suffix); len(dirs) > 0 {
+		last, _ := strconv.ParseInt(strings.TrimSuffix(filepath.Base(dirs[len(dirs)-1]), suffix), 10, 64) // 0 for a stray name
+		number = max(number, last+1)
+	}
+	dir := filepath.Join(h.dir, fmt.Sprintf("%019d%s", number, suffix))
+	return dir, os.Mkdir(dir, 0o700)
+}
+
+// dropRedo forgets what was undone, as an editor does at the next change.
+func (h *History) dropRedo() {
+	for _, dir := range h.recordDirs(undoSuffix) {
+		os.RemoveAll(dir)
+	}
+}
+
+// pruneTurns drops the oldest turns that are over the limits, but never the newest.
+func (h *History) pruneTurns() {
+	var count int
+	var size int64
+	for _, dir := range slices.Backward(h.recordDirs(turnSuffix)) {
+		if _, err := os.Stat(filepath.Join(dir, journalFile)); !errors.Is(err, fs.ErrNotExist) {
+			continue
+		}
+		if info, err := os.Stat(filepath.Join(dir, recordPack)); err == nil {
+			size += info.Size()
+		}
+		if count++; count > 1 && (count > h.bounds.turns || size > h.bounds.turnBytes) {
+			os.RemoveAll(dir)
+		}
+	}
+}
+
+// pruneOthers drops the snapshots of the workspaces that were used longest ago.
+func (h *History) pruneOthers() {
+	root := filepath.Dir(h.dir)
+	entries, _ := os.ReadDir(root) // pruning can wait
+	var others []fs.FileInfo
+	for _, e := range entries {
+		if info, err := e.Info(); err == nil && e.Name() != filepath.Base(h.dir) {
+			others = append(others, info)
+		}
+	}
+	slices.SortFunc(others, func(a, b fs.FileInfo) int { return b.ModTime().Compare(a.ModTime()) })
+	var total int64
+	for _, info := range others {
+		dir := filepath.Join(root, info.Name())
+		size, busy := survey(dir)
+		if total += size; busy || total <= h.bounds.storeBytes && time.Since(info.ModTime()) < limits.UndoAge {
+			continue
+		}
+		if lock, err := tryLock(dir); err == nil {
+			os.RemoveAll(dir)
+			lock.Close()
+		}
+	}
+}
+
+// survey returns the size of a workspace's snapshots, and whether a turn is running there.
+func survey(dir string) (size int64, busy bool) {
+	_ = filepath.Walk(dir, func(path string, info fs.FileInfo, _ error) error { // what vanished takes no room
+		if info != nil {
+			size += info.Size()
+		}
+		if filepath.Base(path) == journalFile {
+			lock, err := tryLock(path)
+			if busy = busy || err != nil; err == nil {
+				lock.Close()
+			}
+		}
+		return nil
+	})
+	return size, busy
+}

@@ -1,0 +1,187 @@
+package snapshot
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/mentask-go/mentask/internal/limits"
+	"github.com/mentask-go/mentask/internal/paths"
+	"github.com/mentask-go/mentask/internal/walk"
+)
+
+var errOversize = errors.New("the workspace is too large to copy")
+
+// stamp changes whenever a file does. A program can set the time of
+// modification, but not that of the last change.
+type stamp struct{ inode, length, changed int64 }
+
+func stampOf(st *unix.Stat_t) stamp { return stamp{int64(st.Ino), st.Size, st.Ctim.Nano()} }
+
+// entry is a path of the workspace. A scan leaves its blob empty.
+type entry struct {
+	state
+	stamp
+	ignored bool
+}
+
+type tree map[name]*entry
+
+// gitLog stands for the repository: it grows with each commit, reset or checkout.
+const gitLog name = ".git/logs/HEAD"
+
+// scanner looks at every path of the workspace that undo covers.
+type scanner struct {
+	*History
+	// earlier, if set, is the tree to compare with. It decides which of its
+	// folders are entered, or a change to .gitignore would make whole folders
+	// seem to come or go.
+	earlier tree
+	// knownOnly stays out of the folders that earlier does not have.
+	knownOnly bool
+
+	skip    func(*walk.Entry) bool
+	outputs []stamp
+
+	mu           sync.Mutex
+	found        tree
+	files, bytes int64
+}
+
+func (s *scanner) scan(ctx context.Context, expect int) (tree, error) {
+	s.found, s.skip = make(tree, expect), s.notOurs()
+	var st unix.Stat_t
+	// "mentask run > log" must not make the log a change of the turn.
+	for _, fd := range []int{unix.Stdout, unix.Stderr} {
+		if unix.Fstat(fd, &st) == nil && st.Mode&unix.S_IFMT == unix.S_IFREG {
+			s.outputs = append(s.outputs, stampOf(&st))
+		}
+	}
+	if unix.Lstat(s.abs(gitLog), &st) == nil {
+		s.found[gitLog] = &entry{state: state{Kind: opaque}, stamp: stampOf(&st)}
+	}
+	return s.found, s.walk(ctx, s.visit, func(path string) {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		s.found[name(path)].state = state{Kind: opaque}
+	})
+}
+
+func (h *History) walk(ctx context.Context, visit func(*walk.Entry) error, unreadable func(string)) error {
+	dir, err := os.Open(h.opts.Dirs.Workspace)
+	if err != nil {
+		return err
+	}
+	defer dir.Close()
+	return walk.Tree{Dir: dir, Path: h.opts.Dirs.Workspace, Unreadable: unreadable}.Walk(ctx, visit)
+}
+
+func (s *scanner) visit(w *walk.Entry) error {
+	if s.skip(w) {
+		return fs.SkipDir
+	}
+	var st unix.Stat_t
+	err := w.Lstat(&st)
+	if errors.Is(err, fs.ErrNotExist) {
+		return fs.SkipDir
+	}
+	n, e := name(w.Path), &entry{state: state{Kind: opaque}, stamp: stampOf(&st), ignored: w.Ignored}
+	if err == nil {
+		e.state = s.classify(e, &st, s.earlier[n])
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.found[n] = e; e.hasContent() {
+		s.bytes += e.length
+	}
+	if s.files++; s.files > int64(s.bounds.treeFiles) && !s.knownOnly {
+		return s.tooManyFiles()
+	}
+	if s.bytes > s.bounds.treeBytes && s.earlier == nil {
+		return fmt.Errorf("%w (over %d MiB)", errOversize, s.bounds.treeBytes>>20)
+	}
+	if e.Kind != folder {
+		return fs.SkipDir
+	}
+	return nil
+}
+
+func (s *scanner) classify(e *entry, st *unix.Stat_t, was *entry) state {
+	mode, limit := fs.FileMode(st.Mode).Perm(), s.bounds.fileBytes
+	switch st.Mode & unix.S_IFMT {
+	case unix.S_IFDIR:
+		if known := was != nil && was.Kind == folder; known || !e.ignored && !s.knownOnly && (was == nil || was.Kind != opaque) {
+			return state{Kind: folder, Mode: mode}
+		}
+	case unix.S_IFLNK:
+		return state{Kind: link}
+	case unix.S_IFREG:
+		if e.ignored && (was == nil || was.Kind != file) {
+			limit = min(limit, limits.UndoIgnoredBytes)
+		}
+		if slices.ContainsFunc(s.outputs, func(o stamp) bool { return o.inode == e.inode }) {
+			e.stamp = stamp{}
+		} else if e.length <= limit {
+			return state{Kind: file, Mode: mode}
+		}
+	}
+	return state{Kind: opaque}
+}
+
+// notOurs picks what changes by itself in a workspace that holds the home
+// folder: our own folders, and the settings and caches of other programs.
+func (h *History) notOurs() func(*walk.Entry) bool {
+	d := h.opts.Dirs
+	data, cache, home := string(h.name(d.Data)), string(h.name(d.Cache)), string(h.name(d.Home))
+	holdsHome := paths.Within(d.Workspace, d.Home)
+	return func(e *walk.Entry) bool {
+		return e.Path == data || e.Path == cache ||
+			holdsHome && e.Type.IsDir() && e.Name != ".mentask" && (strings.HasPrefix(e.Name, ".") || e.Name == "Library") && filepath.Dir(e.Path) == home
+	}
+}
+
+// measure counts names only, so that even a turn that runs no command can
+// tell the user what undo will cover here.
+func (h *History) measure(ctx context.Context) error {
+	var files atomic.Int64
+	skip := h.notOurs()
+	err := h.walk(ctx, func(e *walk.Entry) error {
+		if files.Add(1) > int64(h.bounds.treeFiles) {
+			return h.tooManyFiles()
+		}
+		if e.Ignored || skip(e) {
+			return fs.SkipDir
+		}
+		return nil
+	}, nil)
+	if errors.Is(err, errOversize) {
+		return err
+	}
+	return nil
+}
+
+func (h *History) tooManyFiles() error {
+	return fmt.Errorf("%w (over %d files)", errOversize, h.bounds.treeFiles)
+}
+
+// sees reports whether the tree knows what was at a path, be that nothing.
+func (t tree) sees(n name) bool {
+	if filepath.IsAbs(string(n)) {
+		return false
+	}
+	for ; !n.top(); n = n.parent() {
+		if e := t[n]; e != nil {
+			return e.Kind != opaque
+		}
+	}
+	return true
+}
