@@ -111,6 +111,8 @@ type TUI struct {
 	Status []string
 	// Notify is "bell", "desktop" or "off".
 	Notify string
+	// NotifyAfter is how long the user must have been away for that.
+	NotifyAfter time.Duration
 	// Plain is also set by a dumb terminal, and NoColor by NO_COLOR.
 	Plain, NoColor bool
 }

@@ -258,6 +258,8 @@ func (l layer) tui(table value) {
 			plain(l, v, &t.Status, v.texts())
 		case "notify":
 			plain(l, v, &t.Notify, v.oneOf("bell", "desktop", "off"))
+		case "notify_after":
+			plain(l, v, &t.NotifyAfter, v.duration())
 		case "plain":
 			plain(l, v, &t.Plain, v.boolean())
 		default:

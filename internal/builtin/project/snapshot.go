@@ -18,13 +18,14 @@ import (
 // first calls. It starts no process: git would obey the folder's config.
 func (p *Project) Snapshot(now time.Time) string {
 	text := fmt.Sprintf("Workspace: %s (%s/%s). Date: %s.", p.opts.Dirs.Workspace, runtime.GOOS, runtime.GOARCH, now.Format(time.DateOnly))
-	if branch := p.branch(); branch != "" {
+	if branch := p.Branch(); branch != "" {
 		text += " Git branch: " + plainName(branch) + "."
 	}
 	return text + "\nTop level: " + p.topLevel()
 }
 
-func (p *Project) branch() string {
+// Branch returns the git branch that is checked out, or "".
+func (p *Project) Branch() string {
 	dir := filepath.Join(p.root, ".git")
 	if link, err := textfile.Read(dir); err == nil { // a worktree or a submodule
 		if dir = strings.TrimSpace(strings.TrimPrefix(string(link), "gitdir:")); !filepath.IsAbs(dir) {
