@@ -46,6 +46,7 @@ type History struct {
 
 	mu    sync.Mutex
 	label Label
+	depth int   // of Begins that have not ended
 	turn  *turn // nil until something is about to change
 	// sized is set once the workspace has been measured, and oversize is why it
 	// is too large to copy.
@@ -73,11 +74,14 @@ func New(opts Options) *History {
 	}
 }
 
-// Begin names the turn that is starting. It costs nothing.
+// Begin names the turn that is starting. It costs nothing. Turns that overlap
+// count as one, the first.
 func (h *History) Begin(label Label) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	h.label = label
+	if h.depth++; h.depth == 1 {
+		h.label = label
+	}
 }
 
 // BeforeChange saves what a call is about to change: the paths in writes and,
@@ -138,6 +142,21 @@ func (h *History) saveTree(ctx context.Context) error {
 func (h *History) End() error {
 	h.mu.Lock()
 	defer h.mu.Unlock()
+	if h.depth = max(h.depth-1, 0); h.depth > 0 {
+		return nil
+	}
+	return h.end()
+}
+
+// Close ends whatever turns are still open.
+func (h *History) Close() error {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.depth = 0
+	return h.end()
+}
+
+func (h *History) end() error {
 	t := h.turn
 	h.turn, h.label = nil, Label{}
 	if t == nil {

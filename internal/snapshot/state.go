@@ -84,7 +84,7 @@ func (h *History) look(n name, into *pack) (state, error) {
 func open(path string, limit int64) (state, io.ReadCloser) {
 	info, err := os.Lstat(path)
 	switch {
-	case errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR):
+	case errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) || errors.Is(err, syscall.ELOOP):
 		return state{}, nil
 	case err != nil:
 	case info.IsDir():

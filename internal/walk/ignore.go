@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/bmatcuk/doublestar/v4"
 	"golang.org/x/sys/unix"
@@ -106,6 +107,13 @@ func readRules(dir int, name string) (rules []rule) {
 	return rules
 }
 
+// fromGit respells a pattern for the matcher, which gives braces a meaning and
+// has no named classes.
+var fromGit = sync.OnceValue(func() *strings.Replacer {
+	return strings.NewReplacer(`\{`, `\{`, `\}`, `\}`, "{", `\{`, "}", `\}`, "[:alpha:]", "a-zA-Z", "[:alnum:]", "a-zA-Z0-9",
+		"[:digit:]", "0-9", "[:xdigit:]", "0-9a-fA-F", "[:lower:]", "a-z", "[:upper:]", "A-Z", "[:space:]", " \t")
+})
+
 func parseRule(line string) (r rule, ok bool) {
 	for strings.HasSuffix(line, " ") && !strings.HasSuffix(line, `\ `) {
 		line = line[:len(line)-1]
@@ -120,8 +128,7 @@ func parseRule(line string) (r rule, ok bool) {
 	if strings.HasSuffix(line, "/**") {
 		line += "/*" // for git this names what is inside a folder, not the folder
 	}
-	// Braces are plain text to git.
-	r.glob = strings.ReplaceAll(strings.ReplaceAll(line, "{", `\{`), "}", `\}`)
+	r.glob = fromGit().Replace(line)
 	r.head, r.tail = r.glob, r.glob
 	const special = `*?[]\`
 	if i := strings.IndexAny(r.glob, special); i >= 0 {
