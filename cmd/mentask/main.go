@@ -4,9 +4,11 @@ package main
 import (
 	"os"
 
+	"github.com/mentask-go/mentask/forge"
 	"github.com/mentask-go/mentask/internal/cli"
 )
 
 func main() {
+	forge.WorkerMain()
 	os.Exit(cli.Main(os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
 }

@@ -10,10 +10,12 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
+	"github.com/mentask-go/mentask/forge"
 	"github.com/mentask-go/mentask/internal/modeltest"
 )
 
 func TestMain(m *testing.M) {
+	forge.WorkerMain()
 	testscript.Main(m, map[string]func(){"mentask": main})
 }
 

@@ -11,6 +11,7 @@ import (
 	"sync/atomic"
 
 	"github.com/mentask-go/mentask/event"
+	"github.com/mentask-go/mentask/forge"
 	"github.com/mentask-go/mentask/internal/builtin/ask"
 	"github.com/mentask-go/mentask/internal/builtin/files"
 	"github.com/mentask-go/mentask/internal/builtin/lsp"
@@ -68,6 +69,7 @@ type Agent struct {
 	Settings *config.Live
 	Trust    *trust.Store
 	Gate     *trust.Gate
+	Forge    *forge.Forge
 	Registry *tools.Registry
 	Store    *store.Store
 	Sandbox  *sandbox.Sandbox
@@ -134,6 +136,9 @@ func Open(opts Options) (_ *Agent, err error) {
 	a.wireGate(cfg)
 	a.wireCoreTools()
 	a.refresh()
+	if err := a.wireForge(cfg); err != nil {
+		return nil, err
+	}
 	return a, nil
 }
 

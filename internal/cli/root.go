@@ -99,6 +99,7 @@ func (e *env) rootCommand() *cobra.Command {
 	})
 	e.addFlags(root)
 	root.AddCommand(
+		e.pluginsCommand(),
 		e.runCommand(),
 		e.toolsCommand(),
 	)

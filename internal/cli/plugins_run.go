@@ -1,0 +1,217 @@
+package cli
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/mentask-go/mentask/forge"
+	"github.com/mentask-go/mentask/internal/app"
+	"github.com/mentask-go/mentask/internal/termtext"
+)
+
+// pluginReport is an outcome as scripts read it.
+type pluginReport struct {
+	Plugin  string          `json:"plugin,omitempty"`
+	Example int             `json:"example,omitempty"`
+	OK      bool            `json:"ok"`
+	Result  json.RawMessage `json:"result,omitempty"`
+	Error   *pluginError    `json:"error,omitempty"`
+	Output  *string         `json:"output,omitempty"`
+	Engine  string          `json:"engine,omitempty"`
+	Note    string          `json:"note,omitempty"`
+}
+
+type pluginError struct {
+	Stage   string `json:"stage"`
+	Message string `json:"message"`
+}
+
+func reportOf(o forge.Outcome) pluginReport {
+	r := pluginReport{OK: o.Stage == "", Result: o.Result, Engine: o.Engine}
+	if r.OK {
+		r.Note = o.Message
+	} else {
+		r.Error = &pluginError{o.Stage, o.Message}
+	}
+	if o.Result != nil || o.Output != "" {
+		r.Output = &o.Output
+	}
+	return r
+}
+
+// pluginExit turns reports that have been printed into the exit code.
+func pluginExit(ctx context.Context, reports ...pluginReport) error {
+	switch i := slices.IndexFunc(reports, func(r pluginReport) bool { return !r.OK }); {
+	case i < 0:
+		return nil
+	case ctx.Err() != nil:
+		return &exitError{code: exitInterrupted}
+	case reports[i].Error.Stage == "limit":
+		return &exitError{code: exitStopped}
+	}
+	return &exitError{code: exitFailed}
+}
+
+// withRunFlags makes a command that runs plugin code on the user's say-so.
+func withRunFlags(cmd *cobra.Command, opts *forge.RunOptions) *cobra.Command {
+	engines := []string{"auto", "yaegi", "native"}
+	cmd.Flags().StringVar(&opts.Engine, "engine", "auto", "`ENGINE` is auto, yaegi or native")
+	cmd.Flags().DurationVar(&opts.Timeout, "timeout", 0, "stop a call after this long (default: plugins.timeout, or 60s)")
+	_ = cmd.RegisterFlagCompletionFunc("engine", cobra.FixedCompletions(engines, cobra.ShellCompDirectiveNoFileComp)) // the flag exists
+	cmd.PreRunE = func(cmd *cobra.Command, args []string) error {
+		switch {
+		case !slices.Contains(engines, opts.Engine):
+			return usageErrorf("there is no engine %q; use auto, yaegi or native", opts.Engine)
+		case opts.Timeout <= 0 && cmd.Flags().Changed("timeout"):
+			return usageErrorf("--timeout must be above zero, such as 30s")
+		}
+		return onlyByUser(cmd, args)
+	}
+	return cmd
+}
+
+// pluginTarget lets a path be relative to the current folder where -C has moved
+// the workspace and nothing of that name is there.
+func pluginTarget(a *app.Agent, target string) string {
+	if _, err := os.Stat(filepath.Join(a.Dirs.Workspace, target)); err == nil || !strings.ContainsAny(target, "./") {
+		return target
+	}
+	if abs, err := filepath.Abs(target); err == nil {
+		return abs
+	}
+	return target
+}
+
+func (e *env) pluginRunCommand() *cobra.Command {
+	var opts forge.RunOptions
+	var input string
+	cmd := e.pluginCommand("run NAME|PATH", "Run a plugin, or any file in the plugin format", cobra.ExactArgs(1), func(ctx context.Context, a *app.Agent, args []string) error {
+		var outcome forge.Outcome
+		var err error
+		if opts.Input, err = e.jsonInput(input); err != nil {
+			outcome = forge.Outcome{Stage: "input", Message: err.Error()}
+		} else {
+			outcome = a.RunPlugin(ctx, pluginTarget(a, args[0]), opts)
+		}
+		if err := e.printOutcome(outcome); err != nil {
+			return err
+		}
+		return pluginExit(ctx, reportOf(outcome))
+	})
+	cmd.Example = `  mentask plugins run count_lines --input '{"path": "README.md"}'`
+	cmd.Flags().StringVar(&input, "input", "", "the arguments: `JSON`, @FILE, or - for standard input")
+	return withRunFlags(cmd, &opts)
+}
+
+// printOutcome keeps standard output for the result: a string as it is, and
+// anything else as JSON.
+func (e *env) printOutcome(o forge.Outcome) error {
+	if e.json {
+		return e.printJSON(reportOf(o))
+	}
+	if o.Output != "" {
+		fmt.Fprintln(e.stderr, strings.TrimSuffix(termtext.Clean(o.Output), "\n"))
+	}
+	if o.Stage != "" {
+		_, err := fmt.Fprintf(e.stderr, "mentask: %s: %s\n", o.Stage, termtext.Clean(o.Message))
+		return err
+	}
+	var text *string
+	if json.Unmarshal(o.Result, &text) != nil || text == nil {
+		return e.printJSON(o.Result)
+	}
+	if isTerminal(e.stdout) {
+		*text = termtext.Clean(*text)
+	}
+	_, err := fmt.Fprintln(e.stdout, strings.TrimSuffix(*text, "\n"))
+	return err
+}
+
+// orAll returns the targets, or with none the names of all plugins not disabled.
+func orAll(a *app.Agent, targets []string) []string {
+	if len(targets) > 0 {
+		return targets
+	}
+	for _, p := range a.Forge.List() {
+		if p.Status != "disabled" {
+			targets = append(targets, p.Name)
+		}
+	}
+	return slices.Compact(targets)
+}
+
+func (e *env) checkPlugins(ctx context.Context, a *app.Agent, args []string) error {
+	reports := []pluginReport{}
+	for _, target := range orAll(a, args) {
+		r := reportOf(a.Forge.Check(ctx, pluginTarget(a, target)))
+		if r.Plugin = target; r.Note != "" {
+			r.Note = "it runs only natively: " + r.Note
+		}
+		reports = append(reports, r)
+	}
+	var err error
+	if e.json && len(args) == 1 {
+		err = e.printJSON(reports[0])
+	} else {
+		err = e.printReports(reports)
+	}
+	if err != nil {
+		return err
+	}
+	return pluginExit(ctx, reports...)
+}
+
+func (e *env) pluginTestCommand() *cobra.Command {
+	var opts forge.RunOptions
+	return withRunFlags(e.pluginCommand("test [NAME|PATH]...", "Run the examples of plugins; all by default", cobra.ArbitraryArgs, func(ctx context.Context, a *app.Agent, args []string) error {
+		reports := []pluginReport{}
+		for _, target := range orAll(a, args) {
+			outcomes := a.Forge.Test(ctx, pluginTarget(a, target), opts)
+			if len(outcomes) == 0 {
+				reports = append(reports, pluginReport{Plugin: target, OK: true, Note: "it has no examples"})
+			}
+			for i, o := range outcomes {
+				r := reportOf(o)
+				if r.Plugin = target; len(outcomes) > 1 || o.Engine != "" {
+					r.Example = i + 1
+				}
+				reports = append(reports, r)
+			}
+		}
+		if err := e.printReports(reports); err != nil {
+			return err
+		}
+		return pluginExit(ctx, reports...)
+	}), &opts)
+}
+
+func (e *env) printReports(reports []pluginReport) error {
+	if e.json {
+		return e.printJSON(reports)
+	}
+	for _, r := range reports {
+		line := "ok    " + r.Plugin
+		if !r.OK {
+			line = "FAIL  " + r.Plugin
+		}
+		if r.Example > 0 {
+			line += fmt.Sprintf(", example %d", r.Example)
+		}
+		if !r.OK {
+			line += fmt.Sprintf(": %s: %s", r.Error.Stage, strings.ReplaceAll(r.Error.Message, "\n", "\n      "))
+		} else if r.Note != "" {
+			line += ": " + r.Note
+		}
+		if _, err := fmt.Fprintln(e.stdout, termtext.Clean(line)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
