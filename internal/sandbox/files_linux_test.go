@@ -187,11 +187,13 @@ func TestNewProtectedPathsAreSetAside(t *testing.T) {
 		}
 		f.absent(".git")
 
+		f.put("c/file")
+		f.must(os.Symlink("later.json", f.path("c/.mcp.json")))
 		p := f.probe(Command(false))
-		p.can("mkdir .git/hooks", "write .git/hooks/pre-commit", "mkdir a/b", "write a/b/.git", "symlink a.txt .mcp.json",
+		p.can("write c/later.json", "mkdir .git/hooks", "write .git/hooks/pre-commit", "mkdir a/b", "write a/b/.git", "symlink a.txt .mcp.json",
 			"mkdir m", "write m/config.toml", "symlink m .mentask")
 		err := p.process.Sweep()
-		for _, name := range []string{".git", "a/b/.git", ".mcp.json", "m/config.toml"} {
+		for _, name := range []string{".git", "a/b/.git", ".mcp.json", "m/config.toml", "c/later.json"} {
 			f.absent(name)
 			if err == nil || !strings.Contains(err.Error(), name+" is protected") {
 				f.Errorf("Sweep = %v, which does not name %s", err, name)

@@ -24,9 +24,9 @@ type pathGuard struct {
 
 	mu sync.Mutex
 	// covered is what its mounts were made for.
-	covered survey
-	// known are the protected paths that it cannot have made.
-	known           map[string]identity
+	covered *survey
+	// known holds the protected paths that it cannot have made.
+	known           *survey
 	detached, ended bool
 }
 
@@ -40,7 +40,7 @@ func (g *pathGuard) begin(r *helper.Request) {
 		}
 	}
 	g.covered = g.sandbox.survey(g.policy, g.writable)
-	g.known = g.covered.protected
+	g.known = g.covered
 	r.Hidden, r.Protected = keys(g.covered.hidden), keys(g.covered.protected)
 	if g.conn.Namespaces {
 		r.Pinned = g.covered.pinned(g.writable)
@@ -96,7 +96,7 @@ func (g *pathGuard) refresh() error {
 	if err := g.cover(); err != nil {
 		return err
 	}
-	g.known = g.covered.protected
+	g.known = g.covered
 	return nil
 }
 
@@ -125,10 +125,15 @@ func (g *pathGuard) sweep() error {
 	}
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	dirs, now := g.sandbox.opts.Dirs, g.sandbox.survey(g.policy, g.writable)
+	s, now := g.sandbox, &survey{protected: map[string]identity{}}
+	dirs := s.opts.Dirs
+	if s.readsWorkspace(g.policy) {
+		_, found, _ := s.surveyor.workspace(s.opts).current()
+		now.protectNamed(dirs, found, g.writable)
+	}
 	var notes []string
-	for _, path := range sorted(now.named) {
-		if g.knows(path, now.protected[path]) {
+	for _, path := range sorted(append(now.named, g.known.awaited...)) {
+		if id := identify(path); !id.exists() || g.knows(path, id) {
 			continue
 		}
 		if g.detached {
@@ -140,7 +145,7 @@ func (g *pathGuard) sweep() error {
 			delete(now.protected, path)
 		}
 	}
-	g.known = now.protected
+	g.known = now
 	if len(notes) == 0 {
 		return nil
 	}
@@ -150,7 +155,7 @@ func (g *pathGuard) sweep() error {
 // knows is true for a known name with a new file, which an editor saved, and
 // for a known file under a new name, whose folder the user moved.
 func (g *pathGuard) knows(path string, id identity) bool {
-	for name, known := range g.known {
+	for name, known := range g.known.protected {
 		if name == path || known.device == id.device && known.inode == id.inode && identify(name).inode != id.inode {
 			return true
 		}

@@ -42,7 +42,7 @@ func TestIndexFollowsRandomChanges(t *testing.T) {
 				}
 				secrets, protecteds, _ := x.current()
 				// A polled folder may still list what is gone, which does no harm.
-				got := slices.DeleteFunc(sorted(append(secrets, protecteds...)), func(path string) bool { return identify(path) == identity{} })
+				got := slices.DeleteFunc(sorted(append(secrets, protecteds...)), func(path string) bool { return !identify(path).exists() })
 				if want := filesIn(dirs.Workspace); !slices.Equal(got, want) {
 					t.Fatalf("step %d:\n got %q\nwant %q", step, got, want)
 				}

@@ -117,7 +117,19 @@ func identify(path string) identity {
 	return identity{st.Dev, st.Ino, st.Ctim.Nano(), st.Mode}
 }
 
+func (id identity) exists() bool { return id.mode != 0 }
+
 func (id identity) is(fileType uint32) bool { return id.mode&unix.S_IFMT == fileType }
+
+// canonical is paths.Real, in two system calls where there is no link on the way.
+func canonical(path string) string {
+	fd, err := unix.Openat2(unix.AT_FDCWD, path, &unix.OpenHow{Flags: unix.O_PATH | unix.O_CLOEXEC, Resolve: unix.RESOLVE_NO_SYMLINKS})
+	if err != nil {
+		return paths.Real("/", path)
+	}
+	unix.Close(fd)
+	return filepath.Clean(path)
+}
 
 // survey holds the existing paths that one process must not open or change. No
 // folder on the way to them is a link.
@@ -125,7 +137,9 @@ type survey struct {
 	hidden, protected map[string]identity
 	// named are those of protected that are so by their own name, and not
 	// because something else leads to them.
-	named     []string
+	named []string
+	// awaited are the places to which protected links lead in vain.
+	awaited   []string
 	creations int
 }
 
@@ -134,12 +148,12 @@ func (s *Sandbox) readsWorkspace(p Policy) bool {
 	return p.Read && (paths.Within(workspace, p.Root) || paths.Within(p.Root, workspace))
 }
 
-func (s *Sandbox) survey(p Policy, writable []string) survey {
-	v := survey{hidden: map[string]identity{}, protected: map[string]identity{}}
+func (s *Sandbox) survey(p Policy, writable []string) *survey {
+	v := &survey{hidden: map[string]identity{}, protected: map[string]identity{}}
 	if !p.Read && !p.Exec {
 		return v
 	}
-	secrets := s.opts.Secrets()
+	secrets, dirs := s.opts.Secrets(), s.opts.Dirs
 	var hidden, protected []string
 	if s.readsWorkspace(p) {
 		hidden, protected, v.creations = s.surveyor.workspace(s.opts).current()
@@ -151,40 +165,54 @@ func (s *Sandbox) survey(p Policy, writable []string) survey {
 			continue
 		}
 		// The root is spared: a scratch folder is ours, and the workspace the user's choice.
-		if path = paths.Real("/", path); !paths.Within(path, p.Root) {
+		if path = canonical(path); !paths.Within(path, p.Root) {
 			v.hidden[path] = identify(path)
 		}
 	}
 	if len(writable) > 0 {
-		dirs := s.opts.Dirs
-		// Asked for by name, these are also found where .mentask is a link.
-		for _, path := range slices.Concat(protected, dirs.ProjectMCP(), []string{dirs.Project("config.toml")}) {
-			if path = v.protect(path, writable); path != "" {
-				v.named = append(v.named, path)
-			}
-		}
+		v.protectNamed(dirs, protected, writable)
 		for _, path := range dirs.Protected() {
-			v.protect(path, writable)
+			if _, done := v.protected[path]; !done {
+				v.protect(path, writable)
+			}
 		}
 	}
 	return v
 }
 
+// protectNamed takes what the index found, and asks for the workspace's settings
+// by name, so that they are also found where .mentask is a link.
+func (v *survey) protectNamed(dirs paths.Dirs, found, writable []string) {
+	for _, path := range sorted(slices.Concat(found, dirs.ProjectMCP(), []string{dirs.Project("config.toml")})) {
+		if path = v.protect(path, writable); path != "" {
+			v.named = append(v.named, path)
+		}
+	}
+}
+
 // protect also covers what path leads to, as a link or as a .git file. It
 // returns the place of path itself, if that exists and could be changed.
-func (v survey) protect(path string, writable []string) string {
-	if identify(path) == (identity{}) {
+func (v *survey) protect(path string, writable []string) string {
+	id := identify(path)
+	if !id.exists() {
 		return ""
 	}
-	path = filepath.Join(paths.Real("/", filepath.Dir(path)), filepath.Base(path))
-	for _, path := range []string{path, paths.Real("/", path), gitDirOf(path)} {
-		if id := identify(path); id != (identity{}) && withinAny(writable, path) {
-			v.protected[path] = id
+	path = filepath.Join(canonical(filepath.Dir(path)), filepath.Base(path))
+	target := gitDirOf(path)
+	if id.is(unix.S_IFLNK) {
+		target = canonical(path)
+	}
+	if withinAny(writable, target) {
+		if id := identify(target); id.exists() {
+			v.protected[target] = id
+		} else {
+			v.awaited = append(v.awaited, target)
 		}
 	}
 	if !withinAny(writable, path) {
 		return ""
 	}
+	v.protected[path] = id
 	return path
 }
 
@@ -217,7 +245,7 @@ func gitDirOf(path string) string {
 
 // pinned lists the writable folders on the way to the survey's paths. Renaming
 // one would take a secret out of its rule's reach, or free a protected name.
-func (v survey) pinned(writable []string) (dirs []string) {
+func (v *survey) pinned(writable []string) (dirs []string) {
 	for _, set := range []map[string]identity{v.hidden, v.protected} {
 		for path := range set {
 			for dir := filepath.Dir(path); withinAny(writable, dir) && !slices.Contains(writable, dir); dir = filepath.Dir(dir) {

@@ -67,7 +67,7 @@ func (s *Sandbox) outside(list []string) (kept []string) {
 		if _, err := os.Stat(path); err != nil || !filepath.IsAbs(path) || paths.Within(dirs.Workspace, filepath.Clean(path)) {
 			continue
 		}
-		path = paths.Real("/", path)
+		path = canonical(path)
 		if !paths.Within(dirs.Workspace, path) && !paths.Within(path, dirs.Workspace) && !paths.Within(path, dirs.Home) {
 			kept = append(kept, path)
 		}
