@@ -15,6 +15,9 @@ import (
 	"github.com/mentask-go/mentask/internal/textfile"
 )
 
+// ServerKind is the Kind of the item by which a workspace's server is approved.
+const ServerKind = "MCP server"
+
 // Server is an MCP server, whichever program's syntax it was written in, with
 // variables expanded.
 type Server struct {
@@ -33,7 +36,12 @@ type Server struct {
 
 	URL     string
 	Headers map[string]string
+	// ClientID, ClientSecret and CallbackPort describe a registered OAuth client.
+	ClientID, ClientSecret string
+	CallbackPort           int
 
+	// Include, if not empty, names the only tools to take, and Exclude those to leave.
+	Include, Exclude []string
 	// Timeout bounds a call. Zero means the default.
 	Timeout  time.Duration
 	Disabled bool
@@ -59,6 +67,15 @@ type serverJSON struct {
 	Timeout   float64           `json:"timeout,omitempty"`
 	Disabled  bool              `json:"disabled,omitempty"`
 	Enabled   *bool             `json:"enabled,omitempty"`
+	Include   []string          `json:"includeTools,omitempty"`
+	Exclude   []string          `json:"excludeTools,omitempty"`
+	OAuth     oauthJSON         `json:"oauth,omitzero"`
+}
+
+type oauthJSON struct {
+	ClientID     string `json:"clientId,omitempty"`
+	ClientSecret string `json:"clientSecret,omitempty"`
+	CallbackPort int    `json:"callbackPort,omitempty"`
 }
 
 // scalar is a string that may be written as a number or a boolean, as ports are.
@@ -102,7 +119,7 @@ func (l layer) readServers(files ...string) {
 	for _, name := range slices.Sorted(maps.Keys(byName)) {
 		s := byName[name].Server
 		ln := launch{
-			kind: "MCP server", name: name, definition: byName[name].definition,
+			kind: ServerKind, name: name, definition: byName[name].definition,
 			dir: s.Dir, command: shell.Join(append([]string{s.Command}, s.Args...)),
 		}
 		if l.admit(&s.Source, ln, name+": "+s.Summary) {
@@ -147,7 +164,10 @@ func (l layer) server(name string, w serverJSON) (Server, error) {
 		Name: name, Scope: "user", Command: x.path(w.Command), Dir: x.path(w.Cwd), URL: x.expand(url),
 		Env: x.expandAll(convert[string](w.Env)), Headers: x.expandAll(convert[string](w.Headers)),
 		Timeout: serverTimeout(w.Timeout), Disabled: w.Disabled || w.Enabled != nil && !*w.Enabled,
+		ClientID: x.expand(w.OAuth.ClientID), ClientSecret: x.expand(w.OAuth.ClientSecret), CallbackPort: w.OAuth.CallbackPort,
+		Include: w.Include, Exclude: w.Exclude,
 	}
+	x.noteSecret("SECRET", s.ClientSecret)
 	if l.store != nil {
 		s.Scope = "workspace"
 	}
