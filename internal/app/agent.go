@@ -24,6 +24,7 @@ import (
 	"github.com/mentask-go/mentask/internal/store"
 	"github.com/mentask-go/mentask/internal/vault"
 	"github.com/mentask-go/mentask/llm"
+	"github.com/mentask-go/mentask/mcp"
 	"github.com/mentask-go/mentask/orchestrator"
 	"github.com/mentask-go/mentask/tools"
 	"github.com/mentask-go/mentask/trust"
@@ -56,6 +57,12 @@ type Options struct {
 	// Debug gets each request, scrubbed.
 	Debug io.Writer
 
+	// Servers are MCP servers beside those of the settings. Their Env is added to
+	// that of the agent's other children.
+	Servers []mcp.Server
+	// Version is the program's, as its peers are told it.
+	Version string
+
 	// Provider and History replace the configured model and the database's
 	// conversations.
 	Provider llm.Provider
@@ -82,7 +89,11 @@ type Agent struct {
 	shell   *shelltool.Shell
 	lsp     *lsp.Checker
 	toolbox *toolbox.Toolbox
+	mcp     servers
 	closers []func() error
+
+	// pluginsChanged, if set, is called when the forge's tools have changed.
+	pluginsChanged atomic.Pointer[func()]
 
 	emitMu sync.Mutex
 	warned sync.Map
@@ -135,6 +146,7 @@ func Open(opts Options) (_ *Agent, err error) {
 	a.onClose(a.Store.Close)
 	a.wireGate(cfg)
 	a.wireCoreTools()
+	a.wireMCP()
 	a.refresh()
 	if err := a.wireForge(cfg); err != nil {
 		return nil, err

@@ -26,6 +26,7 @@ func (a *Agent) Connect(ctx context.Context) error {
 			return err
 		}
 	}
+	a.StartMCP(nil)
 	if a.opts.Resume == "" && !a.opts.Continue {
 		return a.Clear(ctx)
 	}
@@ -131,6 +132,7 @@ func (a *Agent) Run(ctx context.Context, prompt llm.Message) (event.Event, error
 		return event.Event{Type: event.Done, Reason: "error"}, errors.New("no model is connected")
 	}
 	a.refresh()
+	a.needMCP(ctx)
 	return c.Run(ctx, prompt)
 }
 

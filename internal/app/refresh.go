@@ -27,6 +27,7 @@ func (a *Agent) refresh() {
 		a.warner("config")(warning)
 	}
 	a.Registry.Set("hooks", nil, a.commandHooks(cfg))
+	a.applyServers()
 }
 
 func (a *Agent) commandHooks(cfg *config.Config) []tools.Hook {

@@ -36,7 +36,7 @@ func (a *Agent) wireGate(cfg *config.Config) {
 		Dirs: a.Dirs, Mode: cfg.Mode, Ask: a.opts.Ask, Store: a.Trust, Rules: a.Settings.Rules,
 		Sandbox: func(readOnly bool) error { return a.Sandbox.Enforces(sandbox.Command(readOnly)) },
 	})
-	a.Registry = tools.NewRegistry(tools.Options{Workspace: a.Dirs.Workspace, Gate: a.Gate.Check, Scrub: a.Scrubber.Scrub})
+	a.Registry = tools.NewRegistry(tools.Options{Workspace: a.Dirs.Workspace, Gate: a.check, Scrub: a.Scrubber.Scrub})
 }
 
 func (a *Agent) wireCoreTools() {
@@ -59,6 +59,9 @@ func (a *Agent) wireCoreTools() {
 // Call runs a tool that the user named, by the same path as a model's call.
 func (a *Agent) Call(ctx context.Context, name string, args json.RawMessage) tools.Result {
 	a.refresh()
+	if a.mayReachMCP(name) {
+		a.needMCP(ctx)
+	}
 	call := tools.Call{Name: name, Arguments: args, ByUser: true}
 	if c := a.Conversation(); c != nil {
 		call.Session = c.ID()

@@ -89,6 +89,7 @@ func (e *env) config() (*config.Config, error) {
 // options are those that the flags give. Notices go to standard error.
 func (e *env) options() (opts app.Options, err error) {
 	opts = e.opts
+	opts.Version = version()
 	if e.debug {
 		opts.Debug = e.stderr
 	}

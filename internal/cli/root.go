@@ -99,6 +99,8 @@ func (e *env) rootCommand() *cobra.Command {
 	})
 	e.addFlags(root)
 	root.AddCommand(
+		e.acpCommand(),
+		e.mcpCommand(),
 		e.pluginsCommand(),
 		e.runCommand(),
 		e.toolsCommand(),

@@ -15,7 +15,12 @@ import (
 func (e *env) toolsCommand() *cobra.Command {
 	list := &cobra.Command{
 		Use: "list", Short: "List every registered tool", Args: cobra.NoArgs,
-		RunE: func(*cobra.Command, []string) error { return e.withAgent(nil, e.listTools) },
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			return e.withAgent(nil, func(a *app.Agent) error {
+				a.WaitMCP(cmd.Context())
+				return e.listTools(a)
+			})
+		},
 	}
 	var input string
 	call := &cobra.Command{

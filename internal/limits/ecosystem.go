@@ -43,4 +43,15 @@ const (
 	MCPImageBytes = 3_750_000
 	// MCPLogin is how long a login waits for the user in the browser.
 	MCPLogin = 5 * time.Minute
+
+	// EditorSessions is how many of the latest conversations an editor is offered.
+	EditorSessions = 200
+	// EditorTitle is the most characters in a call's title: one wide line.
+	EditorTitle = 200
+	// EditorOutputBytes is the tail of a running call's output that an editor
+	// is sent, about a screenful.
+	EditorOutputBytes = 4_000
+	// EditorOutputPause lies between two such updates, so that a noisy command
+	// cannot flood the editor.
+	EditorOutputPause = 100 * time.Millisecond
 )

@@ -1,0 +1,63 @@
+package acp
+
+import (
+	"context"
+	"strings"
+	"unicode"
+
+	sdk "github.com/coder/acp-go-sdk"
+
+	"github.com/mentask-go/mentask/llm"
+)
+
+// command is a slash command. It returns the prompt to run, if there is one.
+type command struct {
+	name, description, hint string
+	run                     func(ctx context.Context, arguments string) (llm.Message, error)
+}
+
+func (s *session) available() []command {
+	all := []command{{"compact", "Replace older history with a summary", "what to dwell on", func(ctx context.Context, focus string) (llm.Message, error) {
+		return llm.Message{}, s.agent.Conversation().Compact(ctx, focus)
+	}}}
+	for _, skill := range s.agent.Project.Skills() {
+		all = append(all, command{skill.Name, skill.Description, "the task", func(_ context.Context, task string) (llm.Message, error) {
+			body, err := s.agent.Project.Skill(skill.Name)
+			return llm.Message{Text: strings.TrimSpace("/" + skill.Name + " " + task), Note: body}, err
+		}})
+	}
+	for _, server := range s.agent.MCPServers() {
+		for _, p := range server.Prompts {
+			all = append(all, command{server.Name + ":" + p.Name, p.Description, strings.Join(p.Arguments, " "), func(ctx context.Context, arguments string) (llm.Message, error) {
+				return s.agent.MCPPrompt(ctx, server.Name, p.Name, arguments)
+			}})
+		}
+	}
+	return all
+}
+
+// command finds the command that text begins with. Any other text, such as a
+// path, is a prompt.
+func (s *session) command(text string) (c *command, arguments string) {
+	if !strings.HasPrefix(text, "/") {
+		return nil, ""
+	}
+	for _, c := range s.available() {
+		if rest, ok := strings.CutPrefix(text[1:], c.name); ok && (rest == "" || unicode.IsSpace(rune(rest[0]))) {
+			return &c, strings.TrimSpace(rest)
+		}
+	}
+	return nil, ""
+}
+
+func (s *session) commands() sdk.SessionUpdate {
+	update := &sdk.SessionAvailableCommandsUpdate{SessionUpdate: "available_commands_update"}
+	for _, c := range s.available() {
+		listed := sdk.AvailableCommand{Name: c.name, Description: c.description}
+		if c.hint != "" {
+			listed.Input = &sdk.AvailableCommandInput{Unstructured: &sdk.UnstructuredCommandInput{Hint: c.hint}}
+		}
+		update.AvailableCommands = append(update.AvailableCommands, listed)
+	}
+	return sdk.SessionUpdate{AvailableCommandsUpdate: update}
+}

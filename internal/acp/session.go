@@ -1,0 +1,143 @@
+package acp
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"strings"
+	"sync"
+
+	sdk "github.com/coder/acp-go-sdk"
+
+	"github.com/mentask-go/mentask/internal/app"
+	"github.com/mentask-go/mentask/llm"
+	"github.com/mentask-go/mentask/trust"
+)
+
+// session is one conversation.
+type session struct {
+	id    sdk.SessionId
+	agent *app.Agent
+	view  *view
+
+	life context.Context
+	end  context.CancelFunc
+	// turn is held during a prompt. A new prompt cancels the last, and waits here
+	// for it to wind up.
+	turn sync.Mutex
+	// settled is closed once the MCP servers have had their time to start.
+	settled chan struct{}
+}
+
+func openSession(ctx context.Context, opts app.Options, v *view) (*session, error) {
+	opts.Interactive, opts.Emit, opts.Ask = true, v.show, v.ask
+	a, err := app.Open(opts)
+	if err != nil {
+		return nil, err
+	}
+	if err := a.Connect(ctx); err != nil {
+		return nil, errors.Join(err, a.Close())
+	}
+	s := &session{id: sdk.SessionId(a.Conversation().ID()), agent: a, view: v, settled: make(chan struct{})}
+	s.life, s.end = context.WithCancel(context.Background())
+	// The editor may have named it by the start of its id.
+	s.id = cmp.Or(sdk.SessionId(opts.Resume), s.id)
+	go s.settle(ctx)
+	return s, nil
+}
+
+// settle starts the updates once the editor knows the session: the context of
+// the request that opens it ends when that is answered.
+func (s *session) settle(request context.Context) {
+	defer close(s.settled)
+	select {
+	case <-request.Done():
+	case <-s.life.Done():
+		return
+	}
+	s.view.attach(s.id)
+	s.agent.WaitMCP(s.life)
+	s.view.update(s.commands())
+}
+
+func (s *session) close() error {
+	s.end()
+	<-s.settled
+	s.turn.Lock()
+	defer s.turn.Unlock()
+	return s.agent.Close()
+}
+
+func (s *session) modes() *sdk.SessionModeState {
+	mode := func(m trust.Mode, name, description string) sdk.SessionMode {
+		return sdk.SessionMode{Id: sdk.SessionModeId(m), Name: name, Description: &description}
+	}
+	return &sdk.SessionModeState{CurrentModeId: sdk.SessionModeId(s.agent.Gate.Mode()), AvailableModes: []sdk.SessionMode{
+		mode(trust.ReadOnly, "Read only", "Reads, and changes nothing"),
+		mode(trust.Manual, "Manual", "Asks before each edit and command"),
+		mode(trust.Auto, "Auto", "Edits and runs sandboxed commands; asks before risky acts"),
+		mode(trust.Full, "Full", "Runs everything unasked, with no sandbox"),
+	}}
+}
+
+// replay shows the whole stored conversation, from before any summary too.
+func (s *session) replay(ctx context.Context) error {
+	entries, err := s.agent.Store.Transcript(ctx, s.agent.Conversation().ID())
+	if err != nil {
+		return failure(internalError, err)
+	}
+	s.view.attach(s.id)
+	for _, entry := range entries {
+		s.view.replay(entry.Message)
+	}
+	if steps, _ := s.agent.Plan(ctx); len(steps) > 0 {
+		s.view.update(planUpdate(steps))
+	}
+	return nil
+}
+
+func (s *session) prompt(ctx context.Context, input llm.Message) (sdk.StopReason, error) {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	defer context.AfterFunc(s.life, cancel)()
+	s.turn.Lock()
+	defer s.turn.Unlock()
+	select {
+	case <-s.settled: // an editor may prompt at once, and means its servers to be there
+	case <-ctx.Done():
+	}
+	if s.life.Err() != nil || ctx.Err() != nil {
+		return sdk.StopReasonCancelled, nil
+	}
+	reason, err := s.answer(ctx, input)
+	s.view.update(s.commands())
+	switch {
+	case ctx.Err() != nil:
+		return sdk.StopReasonCancelled, nil
+	case reason == "stalled" || reason == "max_steps" || reason == "max_cost":
+		return sdk.StopReasonMaxTurnRequests, nil
+	case err != nil:
+		return "", failure(internalError, errors.New(s.agent.Scrubber.Scrub(err.Error())))
+	}
+	return sdk.StopReasonEndTurn, nil
+}
+
+// answer runs a slash command or a turn, and gives the turn's reason for ending.
+func (s *session) answer(ctx context.Context, input llm.Message) (string, error) {
+	if c, arguments := s.command(input.Text); c != nil {
+		expanded, err := c.run(ctx, arguments)
+		if err != nil || expanded.Content() == "" && len(expanded.Images) == 0 {
+			return "", err
+		}
+		input.Text, input.Images = expanded.Text, append(expanded.Images, input.Images...)
+		input.Note = strings.TrimSpace(expanded.Note + "\n\n" + input.Note)
+	}
+	done, err := s.agent.Run(ctx, input)
+	s.showUsage()
+	return done.Reason, err
+}
+
+func (s *session) showUsage() {
+	used, window := s.agent.Conversation().Context()
+	s.view.update(sdk.SessionUpdate{UsageUpdate: &sdk.SessionUsageUpdate{SessionUpdate: "usage_update", Used: int64(used), Size: int64(window)}})
+}

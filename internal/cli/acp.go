@@ -1,0 +1,22 @@
+package cli
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/mentask-go/mentask/internal/acp"
+)
+
+func (e *env) acpCommand() *cobra.Command {
+	return &cobra.Command{
+		Use: "acp", Short: "Be the agent of an editor", Args: cobra.NoArgs,
+		Long: "Be the agent of an editor that speaks the Agent Client Protocol, on standard input\n" +
+			"and output. The editor names each conversation's workspace; flags apply to all.",
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			opts, err := e.options()
+			if err != nil {
+				return err
+			}
+			return acp.Serve(cmd.Context(), opts, e.stdin, e.stdout)
+		},
+	}
+}

@@ -1,0 +1,160 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os/exec"
+	"runtime"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/mentask-go/mentask/event"
+	"github.com/mentask-go/mentask/internal/app"
+	"github.com/mentask-go/mentask/internal/config"
+	"github.com/mentask-go/mentask/internal/proc"
+	"github.com/mentask-go/mentask/internal/termtext"
+	"github.com/mentask-go/mentask/internal/vault"
+	"github.com/mentask-go/mentask/mcp"
+)
+
+func (e *env) mcpCommand() *cobra.Command {
+	list := &cobra.Command{
+		Use: "list", Short: "Start each MCP server and show how it does", Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			return e.withAgent(withoutServerNotices, func(a *app.Agent) error { return e.listServers(cmd.Context(), a) })
+		},
+	}
+	serve := &cobra.Command{
+		Use: "serve", Short: "Offer the forge and forged tools to another agent", Args: cobra.NoArgs,
+		Long: "Offer the forge and forged tools to another agent, as an MCP server on standard\n" +
+			"input and output. It needs no model. The mode is auto unless one is set.",
+		Example: "  claude mcp add mentask -- mentask mcp serve",
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			return e.withAgent(func(o *app.Options) { o.Interactive = true }, func(a *app.Agent) error {
+				return a.ServeMCP(cmd.Context(), e.stdin, e.stdout)
+			})
+		},
+	}
+	return group("mcp", "Use MCP servers, or be one", list, e.mcpAddCommand(), e.mcpRemoveCommand(), serve,
+		e.serverCommand("log", "Start an MCP server and show its standard error", e.showServerLog),
+		e.serverCommand("login", "Log in to an MCP server with OAuth", e.loginToServer),
+		e.serverCommand("logout", "Forget the login to an MCP server", func(_ context.Context, a *app.Agent, name string) error {
+			return a.LogoutMCP(name)
+		}))
+}
+
+// withoutServerNotices is for a command whose own output says how servers do.
+func withoutServerNotices(o *app.Options) {
+	emit := o.Emit
+	o.Emit = func(ev event.Event) {
+		if ev.Kind != "mcp" {
+			emit(ev)
+		}
+	}
+}
+
+// serverCommand is about one server, and starts none.
+func (e *env) serverCommand(verb, short string, run func(context.Context, *app.Agent, string) error) *cobra.Command {
+	return &cobra.Command{
+		Use: verb + " NAME", Short: short, Args: cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			return e.withAgent(nil, func(a *app.Agent) error {
+				a.StartMCP(func(string) bool { return false })
+				switch s := serverStatus(a, args[0]); s.State {
+				case "":
+					return usageErrorf(`there is no MCP server named %q; see "mentask mcp list"`, args[0])
+				case "untrusted":
+					return fmt.Errorf("the MCP server %s is not approved; %s", s.Name, s.Error)
+				}
+				return run(cmd.Context(), a, args[0])
+			})
+		},
+	}
+}
+
+func serverStatus(a *app.Agent, name string) mcp.Status {
+	for _, s := range a.MCPServers() {
+		if s.Name == name {
+			return s
+		}
+	}
+	return mcp.Status{}
+}
+
+func (e *env) listServers(ctx context.Context, a *app.Agent) error {
+	type listed struct {
+		mcp.Status
+		Scope  string `json:"scope"`
+		Target string `json:"target"`
+	}
+	if a.WaitMCP(ctx); ctx.Err() != nil {
+		return &exitError{code: exitInterrupted}
+	}
+	var all []listed
+	cfg := a.Config()
+	for _, s := range a.MCPServers() {
+		item := listed{Status: s, Scope: "workspace"}
+		if i := slices.IndexFunc(cfg.Servers, func(c config.Server) bool { return c.Name == s.Name }); i >= 0 && s.State != "untrusted" {
+			item.Scope, item.Target = cfg.Servers[i].Scope, a.Scrubber.Scrub(cfg.Servers[i].Summary)
+		}
+		all = append(all, item)
+	}
+	if len(all) == 0 && !e.json {
+		fmt.Fprintln(e.stderr, `No MCP server is configured; see "mentask mcp add --help".`)
+	}
+	return printList(e, all, "NAME SCOPE STATE TOOLS TOKENS DETAIL", func(s listed) []string {
+		detail := cmp.Or(s.Error, s.Target)
+		if len(s.Skipped) > 0 {
+			detail += "; left out " + strings.Join(s.Skipped, "; ")
+		}
+		return []string{s.Name, s.Scope, s.State, strconv.Itoa(len(s.Tools)), strconv.Itoa(s.Tokens), detail}
+	})
+}
+
+func (e *env) showServerLog(ctx context.Context, a *app.Agent, name string) error {
+	if err := a.EnableMCP(name, true); err != nil {
+		return err
+	}
+	a.WaitMCP(ctx)
+	state := serverStatus(a, name).State
+	// Only once the server has ended is all that it wrote sure to have arrived.
+	if err := a.EnableMCP(name, false); err != nil {
+		return err
+	}
+	fmt.Fprint(e.stdout, termtext.Clean(serverStatus(a, name).Log))
+	if state != "ready" {
+		return &exitError{code: exitFailed}
+	}
+	return nil
+}
+
+func (e *env) loginToServer(ctx context.Context, a *app.Agent, name string) error {
+	err := a.LoginMCP(ctx, name, func(page string) {
+		fmt.Fprintf(e.stderr, "Open this page to log in:\n\n  %s\n\n", termtext.Line(page))
+		openBrowser(a, page)
+	})
+	if err != nil {
+		return errors.New(a.Scrubber.Scrub(err.Error()))
+	}
+	fmt.Fprintf(e.stdout, "Logged in to %s.\n", termtext.Line(name))
+	return nil
+}
+
+// openBrowser may fail unseen, since the address is printed. The browser is no
+// supervised child, because it is the user's and must outlive us.
+func openBrowser(a *app.Agent, page string) {
+	argv := strings.Fields(a.Config().Getenv("BROWSER"))
+	if len(argv) == 0 {
+		if argv = []string{"xdg-open"}; runtime.GOOS == "darwin" {
+			argv = []string{"open"}
+		}
+	}
+	cmd := exec.Command(argv[0], append(argv[1:], page)...)
+	cmd.Env = proc.SetEnv(a.ChildEnv(), vault.AgentMark)
+	go func() { _ = cmd.Run() }()
+}
