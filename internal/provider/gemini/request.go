@@ -4,6 +4,7 @@ package gemini
 import (
 	"context"
 	"encoding/json"
+	"fmt"
 	"strings"
 
 	"google.golang.org/genai"
@@ -19,21 +20,32 @@ type Adapter struct {
 }
 
 // Stream implements wire.Adapter.
-func (a Adapter) Stream(ctx context.Context, req llm.Request, draft *wire.Draft) error {
+func (a Adapter) Stream(ctx context.Context, req llm.Request, draft *wire.Draft) (err error) {
 	body, err := wire.Encode(a.request(req))
 	if err != nil {
 		return err
 	}
-	r := reader{draft: draft}
+	// The SDK panics on a chunk whose fields have other types than it expects.
+	r, inSDK := reader{draft: draft}, true
+	defer func() {
+		if !inSDK {
+			return
+		}
+		if cause := recover(); cause != nil {
+			err = wire.Garbled(fmt.Errorf("%v", cause))
+		}
+	}()
 	// Continuing would be a second, hidden request.
 	config := &genai.GenerateContentConfig{AutomaticContinuation: new(false)}
 	for chunk, err := range a.models.GenerateContentStream(wire.WithBody(ctx, body), a.Model, nil, config) {
 		if err != nil {
 			return wire.Garbled(err) // any other failure is the transport's to report
 		}
+		inSDK = false
 		if err := r.chunk(chunk); err != nil {
 			return err
 		}
+		inSDK = true
 	}
 	return nil
 }

@@ -24,7 +24,7 @@ func Recover(text string, req llm.Request) (prose string, calls []llm.Call) {
 		return text, nil
 	}
 	for _, start := range starts(text) {
-		prose, tail := strings.TrimSpace(text[:start]), strings.TrimSpace(text[start:])
+		prose, tail := strings.TrimRightFunc(text[:start], unicode.IsSpace), strings.TrimSpace(text[start:])
 		body, fenced := unfence(tail)
 		calls, tagged := parse(body, req.Tools)
 		if len(calls) == 0 {

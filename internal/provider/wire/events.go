@@ -157,6 +157,10 @@ func (e *Events) Read(p []byte) (int, error) {
 		if err != nil {
 			return 0, io.EOF
 		}
+		if rest, ok := bytes.CutPrefix(data, []byte(`{"error"`)); ok {
+			// go-openai swallows an event that starts so, even if the error is null.
+			data = append([]byte(`{ "error"`), rest...)
+		}
 		e.unread = append(append([]byte("data: "), data...), "\n\n"...)
 	}
 	n := copy(p, e.unread)
