@@ -19,6 +19,8 @@ type Options struct {
 	Dirs paths.Dirs
 	// Secrets returns the secret paths now in force. Nil means the built-in ones.
 	Secrets func() paths.Secrets
+	// Protected returns more paths to keep read-only, if they exist. It may be nil.
+	Protected func() []string
 }
 
 // Policy says what a process may do. The zero value can only compute.

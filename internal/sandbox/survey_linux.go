@@ -171,7 +171,11 @@ func (s *Sandbox) survey(p Policy, writable []string) *survey {
 	}
 	if len(writable) > 0 {
 		v.protectNamed(dirs, protected, writable)
-		for _, path := range dirs.Protected() {
+		fixed := dirs.Protected()
+		if s.opts.Protected != nil {
+			fixed = append(fixed, s.opts.Protected()...)
+		}
+		for _, path := range fixed {
 			if _, done := v.protected[path]; !done {
 				v.protect(path, writable)
 			}
