@@ -190,10 +190,7 @@ func (j *judgement) remove(name string, p *part) {
 	j.moves = j.moves || p.Discards == nil
 	j.write(gone, p)
 	j.creates = slices.DeleteFunc(j.creates, func(path string) bool { return path == gone.real })
-	below := j.dirs.Protected()
-	if j.gate.opts.Protected != nil {
-		below = append(below, j.gate.opts.Protected()...)
-	}
+	below := slices.Clone(j.protected())
 	for _, r := range j.rules {
 		if r.Kind == rule.Write && r.effect != "allow" {
 			below = append(below, strings.TrimSuffix(j.dirs.GlobPath(r.Pattern), "/**"))

@@ -123,9 +123,22 @@ func isSystem(path string) bool {
 }
 
 func (j *judgement) isProtected(path string) bool {
-	return j.dirs.IsProtected(path) || j.gate.opts.Protected != nil && slices.ContainsFunc(j.gate.opts.Protected(), func(p string) bool {
-		return strings.EqualFold(p, path) || paths.Real("/", p) == path
+	return j.dirs.IsProtected(path) || slices.ContainsFunc(j.protected(), func(p string) bool {
+		return strings.EqualFold(p, path) || paths.Within(p, path)
 	})
+}
+
+// protected lists the protected paths that have a fixed place, and where they lead.
+func (j *judgement) protected() []string {
+	if j.guarded == nil {
+		j.guarded = j.dirs.Protected()
+		if j.gate.opts.Protected != nil {
+			for _, path := range j.gate.opts.Protected() {
+				j.guarded = append(j.guarded, path, paths.Real("/", path))
+			}
+		}
+	}
+	return j.guarded
 }
 
 // write judges what makes changing a path a risky act.

@@ -26,7 +26,8 @@ type Options struct {
 	Store *Store
 	// Rules returns the rules in force, and is called for each check.
 	Rules func() []Rule
-	// Protected returns more absolute paths that no call writes unasked.
+	// Protected returns more absolute paths that no call writes unasked, and that
+	// the sandbox keeps read-only.
 	Protected func() []string
 	// Sandbox returns nil if the kernel would confine a command, or one that
 	// only reads, and otherwise the reason why not. Without it, none is confined.

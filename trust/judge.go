@@ -30,12 +30,14 @@ type concern struct {
 
 // judgement is the gate's finding on one request.
 type judgement struct {
-	gate    *Gate
-	dirs    paths.Dirs
-	req     Request
-	mode    Mode
-	rules   []parsedRule
+	gate  *Gate
+	dirs  paths.Dirs
+	req   Request
+	mode  Mode
+	rules []parsedRule
+	// secrets and guarded are worked out when they are first needed.
 	secrets *paths.Secrets
+	guarded []string
 
 	refusal  error
 	concerns []concern
@@ -252,11 +254,18 @@ func (j *judgement) capabilities() {
 // hold it to.
 func (j *judgement) mayBreak(kind rule.Kind, what string) {
 	for _, r := range j.rules {
-		if r.Kind == kind && r.effect == "deny" {
+		if r.Kind == kind && r.effect == "deny" && (kind != rule.Write || !j.frozen(r.Pattern)) {
 			j.unlessToolAllowed(risky, fmt.Sprintf("runs %s, which the rule %s cannot bind", what, r.cite()))
 			return
 		}
 	}
+}
+
+// frozen reports whether all that a glob covers is one protected file or
+// folder, which the sandbox keeps read-only.
+func (j *judgement) frozen(glob string) bool {
+	path, rest := j.dirs.SplitGlob(glob)
+	return (rest == "" || rest == "**") && slices.Contains(j.protected(), path) && j.target(path).info != nil
 }
 
 // confined says why a command would run with no sandbox. In full mode none has

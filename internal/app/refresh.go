@@ -9,7 +9,7 @@ import (
 )
 
 // refresh applies settings and approvals that changed while the agent runs. It
-// is called before each request and each call of the user's.
+// is called before each request and each call.
 func (a *Agent) refresh() {
 	a.refreshMu.Lock()
 	defer a.refreshMu.Unlock()
@@ -20,6 +20,7 @@ func (a *Agent) refresh() {
 	if cfg == a.applied {
 		return
 	}
+	a.applyTrust(a.applied, cfg)
 	a.applied = cfg
 	a.secrets.Store(new(cfg.Secrets()))
 	a.Scrubber.Add(cfg.SecretValues...)
@@ -37,7 +38,7 @@ func (a *Agent) commandHooks(cfg *config.Config) []tools.Hook {
 		list[i] = tools.Hook{
 			Name: h.Command + " (" + h.Origin + ")", Event: h.Event, Match: h.Match,
 			Run: func(ctx context.Context, in tools.HookInput) (tools.HookOutput, error) {
-				if err := h.Verify(); err != nil {
+				if ok, err := a.mayLaunch(h); !ok {
 					return tools.HookOutput{}, err
 				}
 				return command.Run(ctx, in)

@@ -30,10 +30,11 @@ import (
 
 // wireGate makes the sandbox, the gate and the empty registry.
 func (a *Agent) wireGate(cfg *config.Config) {
-	a.Sandbox = sandbox.New(sandbox.Options{Dirs: a.Dirs, Secrets: func() paths.Secrets { return a.Config().Secrets() }})
+	protected := func() []string { return a.Config().Protected() }
+	a.Sandbox = sandbox.New(sandbox.Options{Dirs: a.Dirs, Protected: protected, Secrets: func() paths.Secrets { return a.Config().Secrets() }})
 	a.onClose(a.Sandbox.Close)
 	a.Gate = trust.NewGate(trust.Options{
-		Dirs: a.Dirs, Mode: cfg.Mode, Ask: a.opts.Ask, Store: a.Trust, Rules: a.Settings.Rules,
+		Dirs: a.Dirs, Mode: cfg.Mode, Ask: a.opts.Ask, Store: a.Trust, Rules: a.Settings.Rules, Protected: protected,
 		Sandbox: func(readOnly bool) error { return a.Sandbox.Enforces(sandbox.Command(readOnly)) },
 	})
 	a.Registry = tools.NewRegistry(tools.Options{Workspace: a.Dirs.Workspace, Gate: a.check, Scrub: a.Scrubber.Scrub})

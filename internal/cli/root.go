@@ -101,9 +101,12 @@ func (e *env) rootCommand() *cobra.Command {
 	root.AddCommand(
 		e.acpCommand(),
 		e.mcpCommand(),
+		e.initCommand(),
 		e.pluginsCommand(),
 		e.runCommand(),
 		e.toolsCommand(),
+		e.trustCommand(),
+		e.untrustCommand(),
 	)
 	return root
 }

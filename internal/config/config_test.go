@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 	"syscall"
@@ -329,7 +330,7 @@ func TestAChangeIsHeldBackForThatItemAlone(t *testing.T) {
 	f.project("# a comment\n[[hooks]]\nevent = 'screen'\ncommand = './say.sh >> log'\n\n[[hooks]]\ncommand = 'echo one'\nevent = 'followup'")
 	equal(t, heldBack(f.load()), "")
 	equal(t, before.Hooks[0].Verify(), nil)
-	equal(t, before.GuardScripts(), []string{filepath.Join(f.Dirs.Workspace, "say.sh")})
+	equal(t, before.Protected(), []string{filepath.Join(f.Dirs.Workspace, "say.sh")})
 
 	f.write("say.sh", "echo two\n")
 	f.write("server.py", "print()") // it did not exist when it was approved
@@ -441,5 +442,38 @@ func BenchmarkLoad(b *testing.B) {
 	f.approveAll()
 	for b.Loop() {
 		f.load()
+	}
+}
+
+func TestChangingAGuardDoesNotSwitchItOff(t *testing.T) {
+	f := newFixture(t)
+	f.project("[[hooks]]\nevent = 'toolcall'\ncommand = './guard.sh'")
+	f.write("guard.sh", "exit 2")
+	f.approveAll()
+	live, err := Open(f.Options)
+	f.must(err)
+
+	f.write("guard.sh", "exit 0")
+	live.Reload()
+	equal(t, heldBack(live.Current()), "hook toolcall")
+	mentions(t, live.Current().Hooks[0].Verify(), "has changed")
+
+	f.approveAll()
+	equal(t, len(live.Current().Hooks), 1)
+	equal(t, live.Current().Hooks[0].Verify(), nil)
+}
+
+func TestStarterIsInertAndItsExamplesLoad(t *testing.T) {
+	f := newFixture(t)
+	for _, want := range []bool{true, false} {
+		created, err := Init(f.Dirs)
+		f.must(err)
+		equal(t, created, want)
+	}
+	equal(t, heldBack(f.load()), "")
+	f.project(regexp.MustCompile(`(?m)^#(\S)`).ReplaceAllString(starter, "$1"))
+	f.approveAll()
+	if c := f.load(); len(c.Warnings) > 0 || len(c.Offers) != 9 {
+		t.Errorf("%v %v", c.Warnings, c.Offers)
 	}
 }

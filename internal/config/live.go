@@ -2,6 +2,7 @@ package config
 
 import (
 	"fmt"
+	"strings"
 	"sync"
 
 	"github.com/mentask-go/mentask/internal/textfile"
@@ -15,6 +16,7 @@ type Live struct {
 
 	mu      sync.Mutex
 	stamps  stamps
+	stale   bool
 	current *Config
 	fault   error
 }
@@ -48,28 +50,40 @@ func (l *Live) Current() *Config {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	stamps := l.stamp()
-	if stamps == l.stamps {
+	if stamps == l.stamps && !l.stale {
 		return l.current
 	}
 	approvalsChanged := stamps[len(stamps)-1] != l.stamps[len(stamps)-1]
-	l.stamps = stamps
+	l.stamps, l.stale = stamps, false
 	c, err := Load(l.opts)
 	if err == nil {
+		c.keepGuards(l.current)
 		l.current, l.fault = c, nil
 		return c
 	}
 	l.fault = fmt.Errorf("%w; the last good settings stay in force", err)
 	if approvalsChanged && l.current.Trusted && !l.opts.Trust.Trusted() {
-		l.current = l.current.withoutAllowRules()
+		l.current = l.current.revoked()
 	}
 	return l.current
 }
 
-// withoutAllowRules makes a revocation hold although the files cannot be read
+// Reload makes the next [Live.Current] read everything again, which finds a
+// script that has changed while the files of settings have not.
+func (l *Live) Reload() {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.stale = true
+}
+
+// revoked makes a revocation hold although the files cannot be read
 // again. Hooks and servers verify their approval themselves.
-func (c *Config) withoutAllowRules() *Config {
+func (c *Config) revoked() *Config {
 	stricter := *c
-	stricter.Trusted, stricter.Rules = false, nil
+	stricter.Trusted, stricter.Rules, stricter.PrivateHosts = false, nil, nil
+	if stricter.Mode == trust.Auto && strings.HasPrefix(c.Origin("mode"), c.Dirs.Show(c.Dirs.Project("config.toml"))) {
+		stricter.Mode = trust.Manual
+	}
 	for _, r := range c.Rules {
 		if r.Effect != "allow" {
 			stricter.Rules = append(stricter.Rules, r)

@@ -4,13 +4,16 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/mentask-go/mentask/internal/limits"
 	"github.com/mentask-go/mentask/internal/paths"
+	"github.com/mentask-go/mentask/internal/rule"
 	"github.com/mentask-go/mentask/internal/shell"
 	"github.com/mentask-go/mentask/trust"
 )
@@ -118,13 +121,38 @@ func (l layer) admitLanguageServer(s LanguageServer, definition string) {
 	}
 }
 
-// GuardScripts lists the workspace's scripts that hooks in force run. Changing
-// one holds its hook back, which would be a way to switch a guard off.
-func (c *Config) GuardScripts() []string {
+// Protected lists the paths that the settings add to the built-in protected
+// ones: the workspace's scripts that guard hooks run, and what write(…) rules
+// deny, as far as it can be named without walking the workspace.
+func (c *Config) Protected() []string {
 	var all []string
 	for _, h := range c.Hooks {
-		ln := launch{dirs: c.Dirs, dir: c.Dirs.Workspace, command: h.Command}
-		all = append(all, ln.scripts()...)
+		if h.Event == "toolcall" || h.Event == "screen" {
+			ln := launch{dirs: c.Dirs, dir: c.Dirs.Workspace, command: h.Command}
+			all = append(all, ln.scripts()...)
+		}
+	}
+	for _, glob := range c.Denied(rule.Write) {
+		if dir, rest := c.Dirs.SplitGlob(glob); rest == "" || rest == "**" {
+			all = append(all, dir)
+		} else if !strings.Contains(rest, "**") {
+			matches, _ := fs.Glob(os.DirFS(dir), rest) // the gate still holds calls to the rule
+			for _, m := range matches {
+				all = append(all, filepath.Join(dir, m))
+			}
+		}
 	}
 	return all
+}
+
+// keepGuards carries over the toolcall hooks of old whose new form is held
+// back. Without that, changing a guard would switch it off in a running agent.
+func (c *Config) keepGuards(old *Config) {
+	for _, h := range old.Hooks {
+		if c.Trusted && h.launch != nil && h.Event == "toolcall" && slices.ContainsFunc(c.HeldBack(), func(o Offer) bool {
+			return o.Item.Kind == h.launch.kind && o.Item.Name == h.launch.name
+		}) {
+			c.Hooks = append(c.Hooks, h)
+		}
+	}
 }

@@ -11,7 +11,7 @@ import (
 // or a folder that holds it. A glob starts at the workspace root, unless it
 // begins with "/" or "~/". "*" stays within one name and "**" crosses folders.
 func (d Dirs) MatchGlob(glob, path string) bool {
-	dir, rest := d.splitGlob(glob)
+	dir, rest := d.SplitGlob(glob)
 	return matchBelow(dir, rest, path)
 }
 
@@ -22,13 +22,13 @@ func (d Dirs) Covers(glob, path string) bool {
 	if name := strings.TrimSuffix(glob, "/"); !strings.Contains(name, "/") && name != "~" && name != "." && name != ".." && name != "" {
 		glob = "**/" + name
 	}
-	dir, rest := d.splitGlob(glob)
+	dir, rest := d.SplitGlob(glob)
 	return matchBelow(strings.ToLower(dir), strings.ToLower(rest), strings.ToLower(path))
 }
 
-// splitGlob parts a glob into the absolute folder that it starts in and the
+// SplitGlob parts a glob into the absolute folder that it starts in and the
 // pattern from there on.
-func (d Dirs) splitGlob(glob string) (dir, rest string) {
+func (d Dirs) SplitGlob(glob string) (dir, rest string) {
 	dir, rest = d.Workspace, glob
 	if glob == "~" || strings.HasPrefix(glob, "~/") {
 		dir, rest = d.Home, glob[1:]
@@ -58,13 +58,13 @@ func matchBelow(dir, pattern, path string) bool {
 
 // GlobPath spells a glob as an absolute path, wildcards and all.
 func (d Dirs) GlobPath(glob string) string {
-	dir, rest := d.splitGlob(glob)
+	dir, rest := d.SplitGlob(glob)
 	return filepath.Join(dir, rest)
 }
 
 // RealGlob follows the symlinks in the part of a glob before its first wildcard.
 func (d Dirs) RealGlob(glob string) string {
-	dir, rest := d.splitGlob(glob)
+	dir, rest := d.SplitGlob(glob)
 	if target := Real("/", dir); target != dir && !strings.ContainsAny(target, `*?[{\`) {
 		return filepath.Join(target, rest)
 	}

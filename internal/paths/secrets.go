@@ -88,7 +88,7 @@ func (s Secrets) Equal(other Secrets) bool { return slices.Equal(s.denied, other
 func (s Secrets) Outside() []string {
 	candidates := s.Fixed()
 	for _, glob := range s.denied {
-		if dir, rest := s.dirs.splitGlob(glob); !Within(s.dirs.Workspace, dir) {
+		if dir, rest := s.dirs.SplitGlob(glob); !Within(s.dirs.Workspace, dir) {
 			if rest == "" || rest == "**" {
 				candidates = append(candidates, dir)
 				continue

@@ -1,0 +1,200 @@
+package app
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/aymanbagabas/go-udiff"
+
+	"github.com/mentask-go/mentask/forge"
+	"github.com/mentask-go/mentask/internal/config"
+	"github.com/mentask-go/mentask/internal/termtext"
+	"github.com/mentask-go/mentask/trust"
+)
+
+// Review is what trusting the workspace would enable that is not in force yet.
+type Review struct {
+	Folder string `json:"folder"`
+	// Trusted is set if the folder itself is trusted already.
+	Trusted bool          `json:"trusted"`
+	Pending []ReviewEntry `json:"pending"`
+	// Active counts what is in force already, and is not asked about again.
+	Active int `json:"active"`
+}
+
+// ReviewEntry is one thing that awaits approval. Its texts come from the
+// folder, and are not safe to print as they are.
+type ReviewEntry struct {
+	Kind    string `json:"kind"`
+	Name    string `json:"name"`
+	Summary string `json:"summary"`
+	// Content is all that approving the entry covers. It is empty for a setting
+	// that needs only the folder's trust.
+	Content string `json:"content,omitempty"`
+	// Diff is set if other content was approved under this name before.
+	Diff string `json:"diff,omitempty"`
+}
+
+// Review reads the workspace afresh and lists what it would enable.
+func (a *Agent) Review() Review {
+	a.Settings.Reload()
+	cfg := a.Config()
+	r := Review{Folder: a.Dirs.Workspace, Trusted: a.Trust.Trusted(), Pending: []ReviewEntry{}}
+	for _, o := range slices.Concat(cfg.Offers, a.pluginOffers()) {
+		if o.Active {
+			r.Active++
+			continue
+		}
+		entry := ReviewEntry{Kind: o.Item.Kind, Name: o.Item.Name, Summary: o.Summary, Content: o.Item.Content}
+		if old, ok := a.Trust.Previous(o.Item); ok && o.Item.Content != "" {
+			entry.Diff = udiff.Unified("approved", "now", old, o.Item.Content)
+		}
+		r.Pending = append(r.Pending, entry)
+	}
+	return r
+}
+
+func (a *Agent) pluginOffers() []config.Offer {
+	infos := map[string]forge.Info{}
+	for _, info := range a.Forge.List() {
+		if info.Scope == "workspace" {
+			infos[info.Name] = info
+		}
+	}
+	var offers []config.Offer
+	for _, item := range a.Forge.Items() {
+		info := infos[item.Name]
+		powers := "computes only"
+		if len(info.Allow) > 0 {
+			powers = "may use " + strings.Join(info.Allow, ", ")
+		}
+		if len(info.Hooks) > 0 {
+			powers += "; hooks into " + strings.Join(info.Hooks, ", ")
+		}
+		description, _, _ := strings.Cut(info.Description, "\n")
+		summary := fmt.Sprintf("%s (%s): %.100s", item.Name, powers, description)
+		offers = append(offers, config.Offer{Item: item, Summary: summary, Active: a.Trust.Approved(item)})
+	}
+	return offers
+}
+
+// Approve trusts the folder and approves the content that r showed. Whatever
+// has changed since stays held back.
+func (a *Agent) Approve(r Review) error {
+	var items []trust.Item
+	for _, e := range r.Pending {
+		if e.Content != "" {
+			items = append(items, trust.Item{Kind: e.Kind, Name: e.Name, Content: e.Content})
+		}
+	}
+	defer a.refresh()
+	return a.Trust.Trust(items...)
+}
+
+// Untrust withdraws the folder's trust and approvals.
+func (a *Agent) Untrust() error {
+	defer a.refresh()
+	return a.Trust.Revoke()
+}
+
+// String is the review as a person reads it, safe for a terminal.
+func (r Review) String() string {
+	var b strings.Builder
+	switch {
+	case !r.Trusted:
+		fmt.Fprintf(&b, "Trusting %s lets the agent forge tools there,\nfollow its instructions and skills, and run language servers on it.\n", oneLine(r.Folder))
+		if len(r.Pending) > 0 {
+			b.WriteString("\nIt also enables:\n")
+		}
+	case len(r.Pending) == 0:
+		fmt.Fprintf(&b, "%s is trusted, and nothing in it awaits approval.\n", oneLine(r.Folder))
+	default:
+		fmt.Fprintf(&b, "%s is trusted. These are new or have changed:\n", oneLine(r.Folder))
+	}
+	width := 0
+	for _, e := range r.Pending {
+		width = max(width, len(e.Kind))
+	}
+	for _, e := range r.Pending {
+		fmt.Fprintf(&b, "  %-*s  %s", width, e.Kind, oneLine(e.Summary))
+		if e.Diff != "" {
+			b.WriteString(" (changed)")
+		}
+		b.WriteString("\n")
+		// The bar keeps a folder's text from passing for our own.
+		for line := range strings.Lines(termtext.Reveal(e.details())) {
+			fmt.Fprintf(&b, "    │ %s\n", strings.TrimSuffix(line, "\n"))
+		}
+	}
+	return b.String()
+}
+
+// details are what the summary leaves out: a change, a server's variables and
+// headers, and the scripts that a command runs. A plugin's capabilities bound
+// it, so its source is left to "plugins show".
+func (e ReviewEntry) details() string {
+	switch {
+	case e.Diff != "":
+		return e.Diff
+	case e.Kind == "MCP server":
+		return e.Content
+	case e.Kind == "plugin":
+		return ""
+	}
+	_, scripts, _ := strings.Cut(e.Content, "\n\n")
+	return scripts
+}
+
+func oneLine(text string) string { return strings.ReplaceAll(termtext.Reveal(text), "\n", "‹0A›") }
+
+// check is the registry's gate. It refreshes first, so that "mentask untrust"
+// in another terminal holds from the very next call.
+func (a *Agent) check(ctx context.Context, req trust.Request) (trust.Grant, error) {
+	a.refresh()
+	return a.Gate.Check(ctx, req)
+}
+
+// applyTrust acts on settings that were read again. Old is nil at the start.
+func (a *Agent) applyTrust(old, cfg *config.Config) {
+	// A mode that the user chose during the session stays.
+	if old != nil && a.Gate.Mode() == old.Mode {
+		a.Gate.SetMode(cfg.Mode)
+	}
+	held := cfg.HeldBack()
+	// An interactive front end opens with the trust prompt instead.
+	if len(held) == 0 || old == nil && a.opts.Interactive {
+		return
+	}
+	const most = 6
+	var names []string
+	for _, o := range held[:min(len(held), most)] {
+		names = append(names, o.Item.Kind+" "+oneLine(o.Item.Name))
+	}
+	if len(held) > most {
+		names = append(names, fmt.Sprintf("%d more", len(held)-most))
+	}
+	why := "this folder is not trusted, so these are skipped"
+	if cfg.Trusted {
+		why = "these are new or have changed, and are held back"
+	}
+	a.warner("trust")(fmt.Sprintf("%s: %s. Review them with `mentask trust`", why, strings.Join(names, ", ")))
+}
+
+// mayLaunch reports whether a hook is still as it was approved. A guard on tool
+// calls that is not gives an error, which refuses the call: were it skipped,
+// changing its script would be a way round it.
+func (a *Agent) mayLaunch(h config.Hook) (bool, error) {
+	err := h.Verify()
+	switch {
+	case err == nil:
+		return true, nil
+	case !a.Trust.Trusted():
+		return false, nil
+	case h.Event == "toolcall":
+		return false, err
+	}
+	a.warner("trust")(err.Error())
+	return false, nil
+}

@@ -1,0 +1,187 @@
+package cli
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/mentask-go/mentask/event"
+	"github.com/mentask-go/mentask/internal/app"
+	"github.com/mentask-go/mentask/internal/config"
+	"github.com/mentask-go/mentask/internal/paths"
+	"github.com/mentask-go/mentask/internal/termtext"
+	"github.com/mentask-go/mentask/trust"
+)
+
+func (e *env) trustCommand() *cobra.Command {
+	var yes, list bool
+	cmd := &cobra.Command{
+		Use: "trust [DIR]", Short: "Show what a folder would enable, and approve it", Args: cobra.MaximumNArgs(1),
+		Long: "Show what a folder would enable, and approve it. Plugins, hooks, servers, allow\n" +
+			"rules, the mode and the model are approved by content: when one changes it is\n" +
+			"held back, and this command shows the difference.",
+		ValidArgsFunction: onlyFolders,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if list {
+				return e.listTrusted()
+			}
+			if err := onlyByUser(cmd, args); err != nil {
+				return err
+			}
+			e.inFolder(args)
+			return e.withAgent(forReview, func(a *app.Agent) error { return e.review(cmd.Context(), a, yes) })
+		},
+	}
+	cmd.Flags().BoolVarP(&yes, "yes", "y", false, "approve without asking")
+	cmd.Flags().BoolVar(&list, "list", false, "list the trusted folders")
+	cmd.MarkFlagsMutuallyExclusive("yes", "list")
+	return cmd
+}
+
+func onlyFolders(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
+	return nil, cobra.ShellCompDirectiveFilterDirs
+}
+
+// inFolder makes the DIR argument, if there is one, the workspace.
+func (e *env) inFolder(args []string) {
+	if len(args) == 1 && strings.HasPrefix(args[0], "/") {
+		e.dir = args[0]
+	} else if len(args) == 1 {
+		e.dir += "/" + args[0]
+	}
+}
+
+// forReview silences the notices about trust, which the review says better.
+func forReview(opts *app.Options) {
+	emit := opts.Emit
+	opts.Trust, opts.NoSave = false, true
+	opts.Emit = func(ev event.Event) {
+		if ev.Kind != "trust" {
+			emit(ev)
+		}
+	}
+}
+
+func (e *env) review(ctx context.Context, a *app.Agent, yes bool) error {
+	r := a.Review()
+	out := e.stdout
+	if e.json {
+		if err := e.printJSON(r); err != nil {
+			return err
+		}
+		out = e.stderr
+	} else {
+		fmt.Fprint(out, r)
+	}
+	if r.Trusted && len(r.Pending) == 0 && !yes {
+		return nil
+	}
+	if paths.Within(a.Dirs.Workspace, a.Dirs.Home) {
+		fmt.Fprintln(out, "\nThis covers your whole home folder, except for the git repositories in it.")
+	}
+	if !yes {
+		if err := e.confirmTrust(ctx); err != nil {
+			return err
+		}
+	}
+	if err := a.Approve(r); err != nil {
+		return err
+	}
+	fmt.Fprintln(out, "\nTrusted. To take it back: mentask untrust")
+	return nil
+}
+
+func (e *env) confirmTrust(ctx context.Context) error {
+	fmt.Fprint(e.stderr, "\nApprove? [y/N] ")
+	answer := make(chan string, 1)
+	go func() {
+		line, _ := bufio.NewReader(e.stdin).ReadString('\n') // the end of the input is a no
+		answer <- strings.ToLower(strings.TrimSpace(line))
+	}()
+	select {
+	case <-ctx.Done():
+		return &exitError{code: exitInterrupted}
+	case line := <-answer:
+		if line == "y" || line == "yes" {
+			return nil
+		}
+	}
+	if !isTerminal(e.stdin) {
+		fmt.Fprintln(e.stderr)
+		return errors.New("nothing was approved; pass --yes to approve without being asked")
+	}
+	return errors.New("nothing was approved")
+}
+
+func (e *env) listTrusted() error {
+	dirs, err := e.dirs()
+	if err != nil {
+		return err
+	}
+	folders, err := trust.NewStore(dirs.TrustFile(), dirs.Workspace, false).Folders()
+	if err != nil {
+		return err
+	}
+	type listed struct {
+		Path string `json:"path"`
+	}
+	var all []listed
+	for _, folder := range folders {
+		all = append(all, listed{folder})
+	}
+	return printList(e, all, "FOLDER", func(l listed) []string { return []string{l.Path} })
+}
+
+// untrustCommand reads no settings, so that it works in a folder whose own are
+// broken, and for one that has been deleted.
+func (e *env) untrustCommand() *cobra.Command {
+	return &cobra.Command{
+		Use: "untrust [DIR]", Short: "Withdraw a folder's trust, approvals and saved rules", Args: cobra.MaximumNArgs(1),
+		ValidArgsFunction: onlyFolders,
+		// Withdrawing trust also drops the folder's deny rules and guards.
+		PreRunE: onlyByUser,
+		RunE: func(_ *cobra.Command, args []string) error {
+			dirs, err := e.dirs()
+			if err != nil {
+				return err
+			}
+			folder := paths.Real(dirs.Workspace, strings.Join(args, ""))
+			store := trust.NewStore(dirs.TrustFile(), folder, false)
+			message := "%s was not trusted.\n"
+			if store.Trusted() {
+				message = "%s is no longer trusted.\n"
+			}
+			if err := store.Revoke(); err != nil {
+				return err
+			}
+			fmt.Fprintf(e.stdout, message, termtext.Line(folder))
+			return nil
+		},
+	}
+}
+
+func (e *env) initCommand() *cobra.Command {
+	return &cobra.Command{
+		Use: "init", Short: "Create .mentask/ with a commented config", Args: cobra.NoArgs,
+		RunE: func(*cobra.Command, []string) error {
+			dirs, err := e.dirs()
+			if err != nil {
+				return err
+			}
+			created, err := config.Init(dirs)
+			switch {
+			case err != nil:
+				return err
+			case created:
+				fmt.Fprintln(e.stdout, "Created .mentask/config.toml. Edit it, then run: mentask trust")
+			default:
+				fmt.Fprintln(e.stdout, ".mentask/config.toml exists already, and was left as it is.")
+			}
+			return nil
+		},
+	}
+}
