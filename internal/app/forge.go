@@ -15,6 +15,11 @@ func (a *Agent) wireForge(cfg *config.Config) (err error) {
 		Timeout: cfg.Plugins.Timeout, InterpretOnly: !cfg.Plugins.Native,
 		MemoryBytes: cfg.Plugins.MemoryBytes, OutputBytes: cfg.Plugins.OutputBytes, SourceBytes: cfg.Plugins.SourceBytes,
 		Notify: func(e event.Event) { a.notice(e.Kind, "%s", e.Text) },
+		Changed: func() {
+			if changed := a.pluginsChanged.Load(); changed != nil {
+				(*changed)()
+			}
+		},
 	})
 	if err != nil {
 		return err
