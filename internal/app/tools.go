@@ -124,5 +124,6 @@ func (a *Agent) startLanguageServer(path string, args []string) (io.ReadWriteClo
 		stdout.Close()
 		return nil, err
 	}
+	p.Detach()
 	return lsp.Pipe(p.Process, stdin, stdout), nil
 }

@@ -8,10 +8,6 @@ const (
 	TextFileBytes = 16 << 20
 	// SymlinkHops is how many links one path may pass through, as in Linux.
 	SymlinkHops = 40
-	// SecretScanEntries is how many folder entries are looked at to find the
-	// secret files of a workspace, nearest the root first: a few hundred
-	// milliseconds at worst.
-	SecretScanEntries = 200_000
 	// ShownScriptBytes is the largest script of a hook or server that is kept
 	// and shown as text. Nobody reviews more; a larger one is known by its hash.
 	ShownScriptBytes = 256 << 10

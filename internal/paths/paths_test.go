@@ -71,19 +71,17 @@ func TestIsProtected(t *testing.T) {
 func TestSecrets(t *testing.T) {
 	secret := []string{".env", "app/.env.local", "app/PROD.env", "certs/server.pem", "tls.key", "id_ed25519", "app/dump.sql"}
 	open := []string{".env.example", "env.go", "certs/fullchain.pem", "id_ed25519.pub", "testdata/fake.key", "venv/.env/bin/python", "app/vault/x"}
-	d := tree(t, slices.Concat(secret, open, []string{"vault/a/b", "../home/.ssh/config", "../home/notes/a.txt", "linked/.env -> ../env.txt", "env.txt"})...)
+	d := tree(t, slices.Concat(secret, open, []string{"vault/a/b", "../home/.ssh/config", "../home/notes/a.txt"})...)
 	s := d.Secrets("vault/**", "*.sql", "~/notes/*.txt")
 	for _, name := range slices.Concat(secret, open) {
 		if s.Match(filepath.Join(d.Workspace, name)) != slices.Contains(secret, name) {
 			t.Errorf("%s is misjudged", name)
 		}
 	}
-	var want []string
-	for _, name := range append(secret, "vault", "../home/.ssh", "../home/notes/a.txt", "env.txt") {
-		want = append(want, filepath.Join(d.Workspace, name))
-	}
-	slices.Sort(want)
-	if got := s.Existing(); !slices.Equal(got, want) {
+	if got, want := s.Outside(), append(s.Fixed(), filepath.Join(d.Home, "notes/a.txt")); !slices.Equal(got, want) {
 		t.Errorf("got  %q\nwant %q", got, want)
+	}
+	if !s.MatchEntry(filepath.Join(d.Workspace, "vault"), true) || s.MatchEntry(filepath.Join(d.Workspace, "venv/.env"), true) {
+		t.Error("a folder is misjudged")
 	}
 }

@@ -7,8 +7,6 @@ import (
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
-
-	"github.com/mentask-go/mentask/internal/limits"
 )
 
 // Secrets is the one list of what no reader opens unasked. It goes by name: a
@@ -100,38 +98,6 @@ func (s Secrets) Outside() []string {
 		}
 	}
 	return candidates
-}
-
-// Existing lists the secret files and folders that exist now, for a sandbox to
-// mask, with symlinks followed. It walks the workspace, so keep the result.
-// Folders of installed packages are passed over.
-func (s Secrets) Existing() []string {
-	var found []string
-	for _, path := range append(s.Outside(), s.walk()...) {
-		if _, err := os.Stat(path); err == nil {
-			found = append(found, Real("/", path))
-		}
-	}
-	slices.Sort(found)
-	return slices.Compact(found)
-}
-
-func (s Secrets) walk() (found []string) {
-	queue, seen := []string{s.dirs.Workspace}, 0
-	for ; len(queue) > 0 && seen < limits.SecretScanEntries; queue = queue[1:] {
-		entries, _ := os.ReadDir(queue[0]) // what cannot be listed cannot be read
-		seen += len(entries)
-		for _, e := range entries {
-			path := filepath.Join(queue[0], e.Name())
-			switch {
-			case s.MatchEntry(path, e.IsDir()):
-				found = append(found, path)
-			case e.IsDir() && !slices.Contains([]string{".git", "node_modules", "site-packages"}, e.Name()):
-				queue = append(queue, path)
-			}
-		}
-	}
-	return found
 }
 
 // MatchEntry is [Secrets.Match], but spares a folder with a secret file's name:
