@@ -79,8 +79,11 @@ func (a *Agent) mayReachMCP(tool string) bool {
 	return !ok || t.Layer == tools.MCP || tool == "call_tool" || tool == "find_tools"
 }
 
-// check is the gate. It also starts the servers for a plugin that calls tools.
+// check is the gate. It refreshes first, so that "mentask untrust" in another
+// terminal holds from the very next call. It also starts the servers for a
+// plugin that calls tools.
 func (a *Agent) check(ctx context.Context, req trust.Request) (trust.Grant, error) {
+	a.refresh()
 	grant, err := a.Gate.Check(ctx, req)
 	if err == nil && slices.Contains(req.Access.Capabilities, "tools") {
 		a.needMCP(ctx)

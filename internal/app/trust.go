@@ -1,7 +1,6 @@
 package app
 
 import (
-	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -148,13 +147,6 @@ func (e ReviewEntry) details() string {
 }
 
 func oneLine(text string) string { return strings.ReplaceAll(termtext.Reveal(text), "\n", "‹0A›") }
-
-// check is the registry's gate. It refreshes first, so that "mentask untrust"
-// in another terminal holds from the very next call.
-func (a *Agent) check(ctx context.Context, req trust.Request) (trust.Grant, error) {
-	a.refresh()
-	return a.Gate.Check(ctx, req)
-}
 
 // applyTrust acts on settings that were read again. Old is nil at the start.
 func (a *Agent) applyTrust(old, cfg *config.Config) {
