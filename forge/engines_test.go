@@ -70,7 +70,7 @@ func TestFaultsHaveTheirStage(t *testing.T) {
 		a.stops(run("recurse"), "run", "stack overflow")
 		a.stops(run("exit"), "run", "os.Exit")
 		a.stops(run("channel"), "run", "chan int")
-		a.stops(run("hoard"), "limit", "memory limit of 2 GB")
+		a.stops(run("hoard"), "limit", "memory limit of 1000 MB")
 		a.stops(run("chatter"), "limit", "output limit of 1 MB")
 		a.stops(run("large"), "limit", "output limit of 1 MB")
 		a.stops(a.run(engine, misbehave, `{"s": 1}`), "input", "string")
@@ -85,7 +85,7 @@ func TestFaultsHaveTheirStage(t *testing.T) {
 		if a.returns(fine, `"fine"`); fine.Output != "{\"Result\": 1}\n\x00\xff{" || fine.Engine != engine {
 			a.Errorf("printed %q in %s", fine.Output, fine.Engine)
 		}
-	}, func(o *forge.Options) { o.OutputBytes = 1 << 20 })
+	}, func(o *forge.Options) { o.OutputBytes, o.MemoryBytes = 1<<20, 1000<<20 })
 }
 
 func TestStagesBeforeRunning(t *testing.T) {
@@ -111,11 +111,12 @@ func TestSourceAsEditorsSaveIt(t *testing.T) {
 	})
 }
 
-// pids calls a plugin that returns its process id, after doing what body says.
-func pids(a *agent, name, imports, body string, calls int) map[string]bool {
+// workers calls a plugin that does what body says, and tells the workers that
+// served it apart by their pipes. Inside a sandbox, all have the same process id.
+func workers(a *agent, name, imports, body string, calls int) map[string]bool {
 	a.Helper()
-	a.write(filepath.Join(a.dirs.Config, "plugins", name+".go"), source(name, "", "os "+imports,
-		body+"\nif count++; count > 1 { panic(count) }\nreturn os.Getpid(), nil")+"var count int\n")
+	a.write(filepath.Join(a.dirs.Config, "plugins", name+".go"), source(name, "", "fmt os "+imports,
+		"pipe, err := os.Stdout.Stat()\n"+body+"\nif count++; count > 1 { panic(count) }\nreturn fmt.Sprint(pipe.Sys()), err")+"var count int\n")
 	seen := map[string]bool{}
 	for range calls {
 		res := a.call(name, "{}")
@@ -127,7 +128,7 @@ func pids(a *agent, name, imports, body string, calls int) map[string]bool {
 
 func TestWorkersStayWarmUnlessSoiled(t *testing.T) {
 	a := newAgent(t)
-	if seen := pids(a, "clean", "", "", 3); len(seen) != 1 {
+	if seen := workers(a, "clean", "", "", 3); len(seen) != 1 {
 		t.Errorf("three calls took %d workers", len(seen))
 	}
 	for name, tc := range map[string]struct{ imports, body string }{
@@ -136,7 +137,7 @@ func TestWorkersStayWarmUnlessSoiled(t *testing.T) {
 		"variable":  {"time", "time.Local = time.UTC"},
 		"stream":    {"", "os.Stdout.Close()"},
 	} {
-		if seen := pids(a, name, tc.imports, tc.body, 2); len(seen) != 2 {
+		if seen := workers(a, name, tc.imports, tc.body, 2); len(seen) != 2 {
 			t.Errorf("%s: a worker was used again", name)
 		}
 	}
@@ -144,9 +145,9 @@ func TestWorkersStayWarmUnlessSoiled(t *testing.T) {
 
 func TestIdleWorkersAreBounded(t *testing.T) {
 	a := newAgent(t)
-	first := pids(a, "first", "", "", 1)
+	first := workers(a, "first", "", "", 1)
 	for i := range limits.PluginWorkers {
-		pids(a, fmt.Sprint("other", i), "", "", 1)
+		workers(a, fmt.Sprint("other", i), "", "", 1)
 	}
 	if first[a.call("first", "{}").Content] {
 		t.Error("the longest idle worker is still alive")

@@ -169,7 +169,11 @@ func (a *agent) forge(name, source, examples string) tools.Result {
 // run runs source as a file that the user names.
 func (a *agent) run(engine, source, input string) forge.Outcome {
 	a.write("try/tool.go", source)
-	return a.Run(context.Background(), "try/tool.go", forge.RunOptions{Engine: engine, Input: json.RawMessage(input)})
+	return a.Run(context.Background(), "try/tool.go", runOptions(engine, input))
+}
+
+func runOptions(engine, input string) forge.RunOptions {
+	return forge.RunOptions{Engine: engine, Input: json.RawMessage(input)}
 }
 
 func (a *agent) ok(res tools.Result, parts ...string) {

@@ -126,6 +126,12 @@ func (u *unit) checkTypes(importer types.Importer) {
 	}}
 	// Every error has gone to conf.Error.
 	u.pkg, _ = conf.Check(u.file.Name.Name, u.fset, []*ast.File{u.file}, u.info)
+	// go/types leaves this to the compiler, which knows whether there is assembly.
+	for _, decl := range u.file.Decls {
+		if fn, ok := decl.(*ast.FuncDecl); ok && fn.Body == nil {
+			u.report(fn.Name.Pos(), "missing function body")
+		}
+	}
 }
 
 func (u *unit) report(pos token.Pos, format string, args ...any) {

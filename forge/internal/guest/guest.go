@@ -91,6 +91,8 @@ func (c *Conn) read(in *json.Decoder) {
 func (c *Conn) Serve(answer func(context.Context, Request) Response) {
 	for req := range c.calls {
 		debug.SetMemoryLimit(req.Memory / 10 * 8)
+		// Growing a stack copies it, so endless recursion is named before memory runs out.
+		debug.SetMaxStack(int(req.Memory / 4))
 		goroutines := runtime.NumGoroutine()
 		// Where the folder is out of reach, so is every path in it.
 		_ = os.Chdir(req.Dir)
