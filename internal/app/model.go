@@ -17,24 +17,30 @@ import (
 // model is empty.
 func ProviderOptions(cfg *config.Config, model string) (provider.Options, error) {
 	opts := provider.Options{
-		Model: cmp.Or(model, cfg.Model), Models: map[string]provider.Override{},
+		Model: cmp.Or(model, cfg.Model), Models: map[string]provider.Override{}, Providers: map[string]provider.Settings{},
 		FirstToken: cfg.FirstTokenTimeout, Idle: cfg.IdleTimeout,
 		Getenv: cfg.Getenv, Vault: vault.NewStore(cfg.Dirs.KeyFile()),
 	}
 	for id, m := range cfg.Models {
-		opts.Models[id] = provider.Override{Window: m.Window, Input: m.InputPrice, Cached: m.CachedPrice, Output: m.OutputPrice}
+		opts.Models[id] = provider.Override{Window: m.Window, Input: m.InputPrice, Cached: m.CachedPrice, Output: m.OutputPrice, Images: m.Images}
 	}
+	for name, settings := range cfg.Providers {
+		opts.Providers[strings.ToLower(name)] = provider.Settings(settings)
+	}
+	// The address and the key that were given for one provider must never go to another.
 	name := func(id string) string { service, _, _ := strings.Cut(id, ":"); return strings.ToLower(service) }
-	own := cfg.Providers[name(opts.Model)]
-	opts.BaseURL, opts.Key = own.BaseURL, own.APIKey
-	// An address that was given for one provider must never get another's key.
-	if name(opts.Model) == name(cfg.Model) {
-		opts.BaseURL = cmp.Or(cfg.BaseURL, own.BaseURL)
+	if name(opts.Model) == name(cfg.Model) || cfg.Local {
+		opts.BaseURL = cfg.BaseURL
+	} else {
+		opts.OwnKeyOnly = cfg.Model != ""
 	}
 	if opts.Local = cfg.Local; opts.Model == cfg.Model {
 		opts.Window = cfg.ContextWindow
 	}
-	return opts, own.Err
+	if cfg.Local {
+		return opts, nil // the configured provider may be set aside
+	}
+	return opts, opts.Providers[name(opts.Model)].Err
 }
 
 func (a *Agent) openModel(ctx context.Context, model string) (llm.Provider, error) {

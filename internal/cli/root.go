@@ -100,7 +100,9 @@ func (e *env) rootCommand() *cobra.Command {
 	e.addFlags(root)
 	root.AddCommand(
 		e.acpCommand(),
+		e.authCommand(),
 		e.mcpCommand(),
+		e.modelsCommand(),
 		e.initCommand(),
 		e.pluginsCommand(),
 		e.runCommand(),

@@ -47,7 +47,7 @@ func listing(opts Options, id string, f facts, available bool) Listing {
 func List(ctx context.Context, opts Options) ([]Listing, error) {
 	var list []Listing
 	if service, _, _ := parseModel(opts.Model); service.Name != "" && !service.Local {
-		opts.Key = "" // it is not for a local server
+		opts.Key, opts.OwnKeyOnly = "", true // the key is not for a local server
 	}
 	for _, s := range FindLocal(ctx, opts) {
 		list = append(list, s.listings(opts)...)

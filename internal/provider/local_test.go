@@ -170,7 +170,7 @@ func (p paced) Stream(ctx context.Context, _ llm.Request, draft *wire.Draft) err
 func TestDefaultTimeoutsSuitSlowModels(t *testing.T) {
 	for _, model := range []string{"compat:x", "deepseek"} {
 		synctest.Test(t, func(t *testing.T) {
-			c := mustOpen(t, Options{Model: model, BaseURL: "http://127.0.0.1:1"}).(*client)
+			c := mustOpen(t, Options{Model: model, BaseURL: "http://127.0.0.1:1", Key: testKey}).(*client)
 			c.adapter = paced(func(ctx context.Context, draft *wire.Draft) error {
 				for range 20 { // longer in all than either timeout
 					time.Sleep(90 * time.Second)

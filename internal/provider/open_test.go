@@ -72,12 +72,19 @@ func TestChoosingModelAndKey(t *testing.T) {
 		{Options{Vault: stored, Providers: settings}, "openai:gpt-6.1-sol", "config-key"},
 		{Options{Model: "OpenAI", Providers: settings, Getenv: variables("OPENAI_API_KEY", "o")}, "openai:gpt-6.1-sol", "o"},
 		{Options{Model: "openrouter:a/b:free", Getenv: variables("OPENROUTER_API_KEY", "r", "MENTASK_API_KEY", "m")}, "openrouter:a/b:free", "m"},
+		{Options{Model: "openai:x", OwnKeyOnly: true, Getenv: variables("OPENAI_API_KEY", "o", "MENTASK_API_KEY", "m")}, "openai:x", "o"},
 		{Options{Model: "compat:x", BaseURL: "http://127.0.0.1:1", Vault: stored, Getenv: variables("OPENAI_API_KEY", "o")}, "compat:x", ""},
 	} {
 		p := mustOpen(t, tc.opts)
 		same(t, "id", p.Model().ID, tc.id)
 		same(t, tc.id+": key", p.(*client).Key, tc.key)
 	}
+}
+
+func TestStoredKeysAreScrubbedWhetherUsedOrNot(t *testing.T) {
+	var scrubber vault.Scrubber
+	mustOpen(t, Options{Model: "openai", Key: testKey, Vault: storing(t, "gemini", "another-key"), Scrubber: &scrubber})
+	same(t, "scrubbed", scrubber.Scrub(testKey+" another-key"), "[secret] [secret]")
 }
 
 func TestBadConfiguration(t *testing.T) {
@@ -89,7 +96,7 @@ func TestBadConfiguration(t *testing.T) {
 		"name the model":         {Model: "compat:", BaseURL: "http://127.0.0.1:1"},
 		"must be a full address": {Model: "compat:x", BaseURL: "localhost:1"},
 		"holds a password":       {Model: "compat:x", BaseURL: "http://me:" + testKey + "@127.0.0.1:1"},
-		"add --model compat":     {BaseURL: "http://127.0.0.1:1", Getenv: key},
+		"--model compat:NAME":    {BaseURL: "http://127.0.0.1:1"},
 		"OPENAI_API_KEY cannot":  {Getenv: variables("OPENAI_API_KEY", testKey+"\nHost: x")},
 		"NAME is not set":        {Getenv: key, Providers: map[string]Settings{"openai": {Err: errors.New("NAME is not set")}}},
 		"both its input":         {Model: "openai:new", Getenv: key, Models: map[string]Override{"new": {Input: new(1.0)}}},

@@ -49,11 +49,13 @@ type Options struct {
 
 	// Key is used in place of any other key.
 	Key string
+	// OwnKeyOnly passes over MENTASK_API_KEY, which was set for another provider.
+	OwnKeyOnly bool
 	// Getenv is asked for key variables and OLLAMA_HOST, and for nothing else.
 	Getenv func(name string) string
 	// Vault is asked for a key that no variable holds.
 	Vault *vault.Store
-	// Scrubber is told the key in use, and cleans errors and the debug log.
+	// Scrubber is told the key in use and the stored ones, and cleans errors and the debug log.
 	Scrubber *vault.Scrubber
 
 	// Debug gets each request and each event of its answer.
@@ -84,7 +86,7 @@ func (o Options) override(id string) Override {
 }
 
 func (o Options) getenv(name string) string {
-	if o.Getenv == nil {
+	if o.Getenv == nil || o.OwnKeyOnly && name == anyKeyVariable {
 		return ""
 	}
 	return strings.TrimSpace(o.Getenv(name))
@@ -95,6 +97,7 @@ func (o Options) getenv(name string) string {
 // wraps [ErrNoModel] if there is none at all.
 func Open(ctx context.Context, opts Options) (llm.Provider, error) {
 	opts.Scrubber = cmp.Or(opts.Scrubber, &vault.Scrubber{})
+	opts.Vault.Conceal(opts.Scrubber)
 	t, err := choose(ctx, opts)
 	if err != nil {
 		return nil, err
@@ -160,10 +163,6 @@ func choose(ctx context.Context, opts Options) (target, error) {
 		return chooseLocal(ctx, opts, service, name)
 	}
 	if service.Name == "" {
-		if opts.BaseURL != "" {
-			// Guessing would send some service's key to a server that is not its own.
-			return target{}, fmt.Errorf("%w for the server at the base URL; add --model compat:NAME, or --local to ask it", ErrNoModel)
-		}
 		if service, err = firstWithKey(opts); err != nil {
 			return target{}, err
 		}
@@ -215,8 +214,8 @@ func connect(opts Options, service Service) (t target, err error) {
 	if t.Key, t.keySource, err = findKey(opts, service); err != nil {
 		return t, err
 	}
-	// A gateway at another address may hold the key itself.
-	if t.Key == "" && !service.Local && t.BaseURL == service.BaseURL {
+	// A gateway may take its credentials in a header of its own.
+	if t.Key == "" && !service.Local && len(settings.Headers) == 0 {
 		return t, fmt.Errorf("%s needs a key; set %s, or run `mentask auth login %[1]s`", service.Name, service.KeyVariables[0])
 	}
 	return t, nil

@@ -55,6 +55,15 @@ func (s *Store) List() (map[string]Place, error) {
 	return places, err
 }
 
+// Conceal tells a scrubber the keys in the file, which a command with no sandbox
+// could print.
+func (s *Store) Conceal(scrubber *Scrubber) {
+	entries, _ := s.read() // a damaged file is reported when a key is needed from it
+	for _, e := range entries {
+		scrubber.Add(e.Key)
+	}
+}
+
 // Get returns a provider's key, or "" if none is stored.
 func (s *Store) Get(name string) (string, error) {
 	entries, err := s.read()
