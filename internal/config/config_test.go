@@ -477,3 +477,24 @@ func TestStarterIsInertAndItsExamplesLoad(t *testing.T) {
 		t.Errorf("%v %v", c.Warnings, c.Offers)
 	}
 }
+
+func TestExamplesInTheDocsLoad(t *testing.T) {
+	loaded := 0
+	for _, page := range []string{"configuration", "permissions"} {
+		text, err := os.ReadFile("../../docs/" + page + ".md")
+		equal(t, err, nil)
+		for _, block := range regexp.MustCompile("(?s)```(toml|json)\n(.*?)```").FindAllStringSubmatch(string(text), -1) {
+			f := newFixture(t, "DB_URL=x", "TRACKER_TOKEN=y")
+			f.write(map[string]string{"toml": f.Dirs.UserConfig(), "json": f.Dirs.UserMCP()}[block[1]], block[2])
+			c := f.load()
+			equal(t, c.Warnings, nil)
+			for _, s := range c.Servers {
+				equal(t, s.Err, nil)
+			}
+			loaded++
+		}
+	}
+	if loaded < 3 {
+		t.Errorf("only %d examples were found", loaded)
+	}
+}
