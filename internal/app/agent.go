@@ -21,6 +21,7 @@ import (
 	"github.com/mentask-go/mentask/internal/config"
 	"github.com/mentask-go/mentask/internal/paths"
 	"github.com/mentask-go/mentask/internal/sandbox"
+	"github.com/mentask-go/mentask/internal/snapshot"
 	"github.com/mentask-go/mentask/internal/store"
 	"github.com/mentask-go/mentask/internal/vault"
 	"github.com/mentask-go/mentask/llm"
@@ -90,7 +91,10 @@ type Agent struct {
 	lsp     *lsp.Checker
 	toolbox *toolbox.Toolbox
 	mcp     servers
+	undo    *snapshot.History
 	closers []func() error
+	// turnStarted is when the latest turn began, in Unix microseconds.
+	turnStarted atomic.Int64
 
 	// pluginsChanged, if set, is called when the forge's tools have changed.
 	pluginsChanged atomic.Pointer[func()]
@@ -144,6 +148,7 @@ func Open(opts Options) (_ *Agent, err error) {
 		return nil, err
 	}
 	a.onClose(a.Store.Close)
+	a.wireUndo()
 	a.wireGate(cfg)
 	a.wireCoreTools()
 	a.wireMCP()

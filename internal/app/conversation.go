@@ -9,7 +9,6 @@ import (
 	"github.com/mentask-go/mentask/internal/builtin/delegate"
 	"github.com/mentask-go/mentask/internal/builtin/plan"
 	"github.com/mentask-go/mentask/internal/limits"
-	"github.com/mentask-go/mentask/internal/store"
 	"github.com/mentask-go/mentask/llm"
 	"github.com/mentask-go/mentask/orchestrator"
 )
@@ -57,12 +56,7 @@ func (a *Agent) Resume(ctx context.Context, id string) (err error) {
 		}
 		defer saved.Close()
 	}
-	var found store.Conversation
-	if id == "" {
-		found, err = saved.Latest(ctx)
-	} else {
-		found, err = saved.Find(ctx, id)
-	}
+	found, err := saved.Pick(ctx, id)
 	if err != nil {
 		return &ConfigError{err}
 	}
@@ -126,14 +120,15 @@ func (a *Agent) forget(conversation string) {
 }
 
 // Run answers one prompt in the current conversation; see [orchestrator.Conversation.Run].
-func (a *Agent) Run(ctx context.Context, prompt llm.Message) (event.Event, error) {
+func (a *Agent) Run(ctx context.Context, prompt llm.Message) (done event.Event, err error) {
 	c := a.Conversation()
 	if c == nil {
 		return event.Event{Type: event.Done, Reason: "error"}, errors.New("no model is connected")
 	}
 	a.refresh()
 	a.needMCP(ctx)
-	return c.Run(ctx, prompt)
+	a.runTurn(ctx, c.ID(), prompt.Text, func() { done, err = c.Run(ctx, prompt) })
+	return done, err
 }
 
 // Plan returns the current conversation's checklist.

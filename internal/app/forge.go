@@ -38,8 +38,9 @@ func (a *Agent) watchPlugins() {
 }
 
 // RunPlugin is [forge.Forge.Run] with the books kept as for [Agent.Call].
-func (a *Agent) RunPlugin(ctx context.Context, target string, opts forge.RunOptions) forge.Outcome {
+func (a *Agent) RunPlugin(ctx context.Context, target string, opts forge.RunOptions) (out forge.Outcome) {
 	a.refresh()
 	opts.Emit = func(e event.Event) { a.count(e); a.emit(e) }
-	return a.Forge.Run(ctx, target, opts)
+	a.undoable("plugins run "+target, func() { out = a.Forge.Run(ctx, target, opts) })
+	return out
 }

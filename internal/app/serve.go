@@ -48,13 +48,16 @@ func (a *Agent) ServeMCP(ctx context.Context, in io.Reader, out io.Writer) error
 
 // relays stand for the forge's tools, and call after when a call is over.
 func (a *Agent) relays(after func()) []tools.Tool {
-	relay := func(ctx context.Context, outer *tools.Call) (tools.Result, error) {
+	relay := func(ctx context.Context, outer *tools.Call) (res tools.Result, _ error) {
 		defer after()
 		a.refresh()
-		return a.Registry.Call(ctx, tools.Call{
-			ID: outer.ID, Name: outer.Name, Arguments: outer.Arguments, Session: outer.Session,
-			Emit: func(e event.Event) { a.count(e); a.emit(e); outer.Emit(e) },
-		}), nil
+		a.undoable(outer.Name+", called over MCP", func() {
+			res = a.Registry.Call(ctx, tools.Call{
+				ID: outer.ID, Name: outer.Name, Arguments: outer.Arguments, Session: outer.Session,
+				Emit: func(e event.Event) { a.count(e); a.emit(e); outer.Emit(e) },
+			})
+		})
+		return res, nil
 	}
 	var all []tools.Tool
 	for _, t := range a.Registry.Tools() {

@@ -37,7 +37,7 @@ func (a *Agent) wireGate(cfg *config.Config) {
 		Dirs: a.Dirs, Mode: cfg.Mode, Ask: a.opts.Ask, Store: a.Trust, Rules: a.Settings.Rules, Protected: protected,
 		Sandbox: func(readOnly bool) error { return a.Sandbox.Enforces(sandbox.Command(readOnly)) },
 	})
-	a.Registry = tools.NewRegistry(tools.Options{Workspace: a.Dirs.Workspace, Gate: a.check, Scrub: a.Scrubber.Scrub})
+	a.Registry = tools.NewRegistry(tools.Options{Workspace: a.Dirs.Workspace, Gate: a.check, BeforeChange: a.beforeChange, Scrub: a.Scrubber.Scrub})
 }
 
 func (a *Agent) wireCoreTools() {
@@ -58,7 +58,7 @@ func (a *Agent) wireCoreTools() {
 }
 
 // Call runs a tool that the user named, by the same path as a model's call.
-func (a *Agent) Call(ctx context.Context, name string, args json.RawMessage) tools.Result {
+func (a *Agent) Call(ctx context.Context, name string, args json.RawMessage) (res tools.Result) {
 	a.refresh()
 	if a.mayReachMCP(name) {
 		a.needMCP(ctx)
@@ -68,7 +68,8 @@ func (a *Agent) Call(ctx context.Context, name string, args json.RawMessage) too
 		call.Session = c.ID()
 	}
 	call.Emit = func(e event.Event) { a.count(e); a.emit(e) }
-	return a.Registry.Call(ctx, call)
+	a.undoable(name+" "+string(args), func() { res = a.Registry.Call(ctx, call) })
+	return res
 }
 
 // isSecret goes by the settings of the last refresh, since a search asks for every file.

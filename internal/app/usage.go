@@ -17,6 +17,7 @@ func (a *Agent) observe(conversation string, e event.Event) {
 		a.charge(conversation, e)
 	}
 	a.count(e)
+	a.noteTurn(conversation, e)
 	a.toolbox.Observe(conversation, e)
 	a.emit(e)
 }

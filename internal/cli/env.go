@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"bufio"
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -156,10 +158,31 @@ func (e *env) readStdin() ([]byte, error) {
 	return data, err
 }
 
+// askLine returns the user's answer in lower case. The end of the input is an empty one.
+func (e *env) askLine(ctx context.Context, question string) (string, error) {
+	fmt.Fprint(e.stderr, question)
+	answer := make(chan string, 1)
+	go func() {
+		line, _ := bufio.NewReader(e.stdin).ReadString('\n')
+		answer <- strings.ToLower(strings.TrimSpace(line))
+	}()
+	select {
+	case <-ctx.Done():
+		return "", &exitError{code: exitInterrupted}
+	case line := <-answer:
+		return line, nil
+	}
+}
+
 func (e *env) printJSON(v any) error {
-	enc := json.NewEncoder(e.stdout)
+	var text strings.Builder
+	enc := json.NewEncoder(&text)
 	enc.SetEscapeHTML(false)
-	return enc.Encode(v)
+	if err := enc.Encode(v); err != nil {
+		return err
+	}
+	_, err := io.WriteString(e.stdout, termtext.JSON(text.String()))
+	return err
 }
 
 // printList prints items as a JSON array with --json, and else as a table whose

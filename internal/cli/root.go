@@ -104,10 +104,15 @@ func (e *env) rootCommand() *cobra.Command {
 		e.mcpCommand(),
 		e.modelsCommand(),
 		e.initCommand(),
+		e.mcpCommand(),
 		e.pluginsCommand(),
+		e.redoCommand(),
 		e.runCommand(),
+		e.sessionsCommand(),
+		e.statsCommand(),
 		e.toolsCommand(),
 		e.trustCommand(),
+		e.undoCommand(),
 		e.untrustCommand(),
 	)
 	return root

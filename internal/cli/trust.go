@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"bufio"
 	"context"
 	"errors"
 	"fmt"
@@ -96,19 +95,8 @@ func (e *env) review(ctx context.Context, a *app.Agent, yes bool) error {
 }
 
 func (e *env) confirmTrust(ctx context.Context) error {
-	fmt.Fprint(e.stderr, "\nApprove? [y/N] ")
-	answer := make(chan string, 1)
-	go func() {
-		line, _ := bufio.NewReader(e.stdin).ReadString('\n') // the end of the input is a no
-		answer <- strings.ToLower(strings.TrimSpace(line))
-	}()
-	select {
-	case <-ctx.Done():
-		return &exitError{code: exitInterrupted}
-	case line := <-answer:
-		if line == "y" || line == "yes" {
-			return nil
-		}
+	if line, err := e.askLine(ctx, "\nApprove? [y/N] "); err != nil || line == "y" || line == "yes" {
+		return err
 	}
 	if !isTerminal(e.stdin) {
 		fmt.Fprintln(e.stderr)

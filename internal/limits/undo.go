@@ -28,6 +28,11 @@ const (
 	UndoPulse = 100 * time.Millisecond
 	// UndoWait is how long to wait for another agent's checkpoint.
 	UndoWait = UndoTreeTime + 10*time.Second
+	// UndoNamed is how many undone files the model is told by name.
+	UndoNamed = 30
+	// RewindTurns is how many turns of a conversation keep their start time,
+	// which is rewritten at each turn. No context holds more.
+	RewindTurns = 1000
 	// UndoDiffBytes is the largest file that is shown as a diff or merged.
 	UndoDiffBytes = 1 << 20
 )

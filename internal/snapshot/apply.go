@@ -29,6 +29,7 @@ const (
 
 // Outcome is what a plan did.
 type Outcome struct {
+	Command string   `json:"command"`
 	Turns   []Label  `json:"turns"`
 	Changes []Change `json:"changes"`
 	// Left is what was not taken back: conflicts that were kept, and all that is uncovered.
@@ -42,7 +43,7 @@ var errInTheWay = errors.New("something else is in its place")
 // every saved one, and afterwards reads back what it wrote.
 func (p *Plan) Apply(how Resolution) (*Outcome, error) {
 	h := p.history
-	out := &Outcome{Turns: p.Turns, Changes: []Change{}, Left: append([]Remark{}, p.Uncovered...)}
+	out := &Outcome{Command: p.Command, Turns: p.Turns, Changes: []Change{}, Left: append([]Remark{}, p.Uncovered...)}
 	return out, h.idle(func() error {
 		dir, err := h.newRecordDir(p.suffix)
 		if err != nil {

@@ -16,14 +16,16 @@ var ErrNothing = errors.New("nothing")
 
 // Plan is what an undo, redo or rewind would do. Nothing happens until [Plan.Apply].
 type Plan struct {
+	// Command is "undo" or "redo".
+	Command string `json:"command"`
 	// Turns made the changes, the earliest first.
-	Turns []Label
+	Turns []Label `json:"turns"`
 	// Changes can be made without losing anything.
-	Changes []Change
+	Changes []Change `json:"changes"`
 	// Conflicts hold work that is not the turns' own, so the user should be asked.
-	Conflicts []Conflict
+	Conflicts []Conflict `json:"conflicts"`
 	// Uncovered is what the turns changed that cannot be taken back.
-	Uncovered []Remark
+	Uncovered []Remark `json:"left"`
 
 	history *History
 	records []*record // the oldest first
@@ -110,7 +112,10 @@ func ofConversation(conversation string, since time.Time) picker {
 }
 
 func (h *History) plan(from, to, nothing string, pick picker) (*Plan, error) {
-	p := &Plan{history: h, suffix: to}
+	p := &Plan{Command: "undo", Changes: []Change{}, Conflicts: []Conflict{}, Uncovered: []Remark{}, history: h, suffix: to}
+	if from == undoSuffix {
+		p.Command = "redo"
+	}
 	if len(h.recordDirs(from)) > 0 {
 		err := h.idle(func() (err error) {
 			if p.records, err = pick(h.recordDirs(from)); err != nil {

@@ -80,7 +80,7 @@ func (s *Store) Latest(ctx context.Context) (Conversation, error) {
 		return Conversation{}, err
 	}
 	if len(all) == 0 {
-		return Conversation{}, fmt.Errorf("%w to continue in %s; \"mentask sessions list --all\" shows those of other folders", ErrNotFound, s.opts.Workspace)
+		return Conversation{}, fmt.Errorf("%w is stored for %s; \"mentask sessions list --all\" shows those of other folders", ErrNotFound, s.opts.Workspace)
 	}
 	return all[0], nil
 }
@@ -105,6 +105,14 @@ func (s *Store) Find(ctx context.Context, id string) (Conversation, error) {
 		ids = append(ids, c.ID)
 	}
 	return Conversation{}, fmt.Errorf("several conversations start with %q, such as %s; give more of the id", id, strings.Join(ids, ", "))
+}
+
+// Pick is [Store.Find], or with no ID [Store.Latest].
+func (s *Store) Pick(ctx context.Context, id string) (Conversation, error) {
+	if id == "" {
+		return s.Latest(ctx)
+	}
+	return s.Find(ctx, id)
 }
 
 // Fork copies a conversation, with its state, and returns the copy's ID. The

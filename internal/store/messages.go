@@ -40,7 +40,7 @@ func (s *Store) Append(_ context.Context, conversation string, msgs ...llm.Messa
 		}
 		shown++
 		if m.Role == llm.User && title == "" {
-			title = titleOf(m.Text)
+			title = Title(m.Text)
 		}
 		if m.Model != "" {
 			model = m.Model
@@ -161,7 +161,8 @@ func (s *Store) scrubbed(m llm.Message) llm.Message {
 	return m
 }
 
-func titleOf(prompt string) string {
+// Title is the start of a prompt, on one line.
+func Title(prompt string) string {
 	var title []rune
 	for word := range strings.FieldsSeq(prompt) {
 		if len(title) > 0 {

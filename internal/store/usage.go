@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"time"
@@ -11,7 +12,7 @@ import (
 // Group is what usage is summed by.
 type Group string
 
-// The groups.
+// The groups. The empty one keeps day, model and workspace all apart.
 const (
 	ByDay       Group = "day"
 	ByModel     Group = "model"
@@ -20,12 +21,17 @@ const (
 
 // Totals is the usage of some requests.
 type Totals struct {
-	// Key is the day, model or workspace that the requests share.
-	Key      string `json:"key"`
-	Requests int    `json:"requests"`
-	Input    int64  `json:"input_tokens"`
-	Cached   int64  `json:"cached_tokens"`
-	Output   int64  `json:"output_tokens"`
+	// Key is the day, model or workspace that the requests share. It is also in
+	// the field of that name.
+	Key       string `json:"-"`
+	Day       string `json:"day,omitempty"`
+	Model     string `json:"model,omitempty"`
+	Workspace string `json:"workspace,omitempty"`
+
+	Requests int   `json:"requests"`
+	Input    int64 `json:"input_tokens"`
+	Cached   int64 `json:"cached_tokens"`
+	Output   int64 `json:"output_tokens"`
 	// Cost is that of the requests with a known price, and nil if none has one.
 	Cost *float64 `json:"cost_usd"`
 	// Unpriced counts the requests that Cost leaves out.
@@ -44,20 +50,21 @@ func (s *Store) RecordUsage(_ context.Context, conversation, model string, u llm
 const totalsColumns = `count(*), coalesce(sum(input), 0), coalesce(sum(cached), 0), coalesce(sum(output), 0), sum(cost), count(*) - count(cost)`
 
 func scanTotals(r *sql.Rows) (t Totals, err error) {
-	err = r.Scan(&t.Key, &t.Requests, &t.Input, &t.Cached, &t.Output, &t.Cost, &t.Unpriced)
+	err = r.Scan(&t.Day, &t.Model, &t.Workspace, &t.Requests, &t.Input, &t.Cached, &t.Output, &t.Cost, &t.Unpriced)
+	t.Key = cmp.Or(t.Day, t.Model, t.Workspace)
 	return t, err
 }
 
 // Usage sums the requests made since a time, in the order of their keys.
 func (s *Store) Usage(ctx context.Context, by Group, since time.Time) ([]Totals, error) {
 	return collect(ctx, s, scanTotals, `
-		SELECT CASE ? WHEN 'day' THEN day WHEN 'model' THEN model ELSE workspace END AS key, `+totalsColumns+`
-		FROM usage WHERE time >= ? GROUP BY key ORDER BY key`, string(by), since.UnixMicro())
+		SELECT iif(?1 IN ('', 'day'), day, ''), iif(?1 IN ('', 'model'), model, ''), iif(?1 IN ('', 'workspace'), workspace, ''), `+totalsColumns+`
+		FROM usage WHERE time >= ?2 GROUP BY 1, 2, 3 ORDER BY 1, 2, 3`, string(by), since.UnixMicro())
 }
 
 // ConversationUsage sums the requests of one conversation.
 func (s *Store) ConversationUsage(ctx context.Context, conversation string) (Totals, error) {
-	rows, err := collect(ctx, s, scanTotals, `SELECT ?1, `+totalsColumns+` FROM usage WHERE conversation = ?1`, conversation)
+	rows, err := collect(ctx, s, scanTotals, `SELECT '', '', '', `+totalsColumns+` FROM usage WHERE conversation = ?1`, conversation)
 	if err != nil {
 		return Totals{}, err
 	}

@@ -1,0 +1,75 @@
+package app
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/mentask-go/mentask/llm"
+	"github.com/mentask-go/mentask/tools"
+)
+
+// Part is one kind of text in a request.
+type Part struct {
+	Name  string `json:"part"`
+	Bytes int    `json:"bytes"`
+}
+
+// Opening returns what a new conversation would be told before its first prompt.
+func (a *Agent) Opening(ctx context.Context) []llm.Message {
+	m := a.opening(ctx, "")
+	return []llm.Message{{Role: llm.System, Text: m.Text, Tools: m.Tools}, {Role: llm.User, Note: m.Note}}
+}
+
+// Parts says what fills a context, the largest part first. Images are left out.
+func (a *Agent) Parts(context []llm.Message) []Part {
+	sizes := map[string]int{}
+	for _, m := range context {
+		switch m.Role {
+		case llm.System:
+			own := len(m.Text)
+			for _, name := range []string{"system", "lean"} {
+				if strings.HasPrefix(m.Text, prompt(name)) {
+					own = len(prompt(name))
+				}
+			}
+			sizes["system prompt"] += own
+			sizes["instructions, skills and memory"] += len(m.Text) - own
+			for _, t := range m.Tools {
+				sizes[a.toolPart(t.Name)] += len(t.Name) + len(t.Description) + len(t.Schema)
+			}
+			continue
+		case llm.User:
+			sizes["your prompts"] += len(m.Text)
+		case llm.Assistant:
+			sizes["replies"] += len(m.Text)
+			sizes["reasoning"] += len(m.Reasoning)
+			for _, call := range m.Calls {
+				sizes["tool calls"] += len(call.Name) + len(call.Arguments)
+			}
+		case llm.Tool:
+			sizes["results of "+m.Name] += len(m.Text)
+		}
+		sizes["environment and guidance"] += len(m.Note)
+	}
+	var parts []Part
+	for name, size := range sizes {
+		if size > 0 {
+			parts = append(parts, Part{name, size})
+		}
+	}
+	slices.SortFunc(parts, func(x, y Part) int { return cmp.Or(y.Bytes-x.Bytes, strings.Compare(x.Name, y.Name)) })
+	return parts
+}
+
+func (a *Agent) toolPart(name string) string {
+	if rest, ok := strings.CutPrefix(name, "mcp__"); ok {
+		server, _, _ := strings.Cut(rest, "__")
+		return "tools of MCP server " + server
+	}
+	if t, ok := a.Registry.Lookup(name); ok && t.Layer == tools.Core {
+		return "core tools"
+	}
+	return "forged tools"
+}

@@ -1,0 +1,135 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/mentask-go/mentask/internal/app"
+	"github.com/mentask-go/mentask/internal/snapshot"
+	"github.com/mentask-go/mentask/internal/store"
+	"github.com/mentask-go/mentask/internal/termtext"
+)
+
+func (e *env) undoCommand() *cobra.Command {
+	return e.historyCommand("undo", "Take back the file changes of this workspace's last turn", (*snapshot.History).Undo)
+}
+
+func (e *env) redoCommand() *cobra.Command {
+	return e.historyCommand("redo", "Take back the last undo", (*snapshot.History).Redo)
+}
+
+// historyCommand reads no settings, so that a turn that broke them can be undone.
+func (e *env) historyCommand(name, short string, makePlan func(*snapshot.History) (*snapshot.Plan, error)) *cobra.Command {
+	var keep, merge, force, dryRun bool
+	cmd := &cobra.Command{
+		Use: name, Short: short, Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if keep && (merge || force) || merge && force {
+				return usageErrorf("give only one of --keep, --merge and --force")
+			}
+			dirs, err := e.dirs()
+			if err != nil {
+				return err
+			}
+			plan, err := makePlan(snapshot.New(snapshot.Options{Dirs: dirs}))
+			if err != nil {
+				return err
+			}
+			how := snapshot.KeepMine
+			switch {
+			case dryRun:
+				return e.showPlan(plan)
+			case force:
+				how = snapshot.Overwrite
+			case merge:
+				how = snapshot.Merge
+			case !keep && len(plan.Conflicts) > 0:
+				if how, err = e.askAboutConflicts(cmd.Context(), plan); err != nil {
+					return err
+				}
+			}
+			return e.applyPlan(plan, how)
+		},
+	}
+	cmd.Flags().BoolVar(&keep, "keep", false, "on a conflict, keep the file as it is")
+	cmd.Flags().BoolVar(&merge, "merge", false, "on a conflict, take back only the turn's lines, or else keep the file")
+	cmd.Flags().BoolVarP(&force, "force", "f", false, "on a conflict, overwrite the file; the opposite command brings it back")
+	cmd.Flags().BoolVarP(&dryRun, "dry-run", "n", false, "show what would happen")
+	return cmd
+}
+
+func (e *env) showPlan(plan *snapshot.Plan) error {
+	if e.json {
+		return e.printJSON(plan)
+	}
+	e.printChanges("Would "+plan.Command, plan.Turns, plan.Changes, plan.Uncovered)
+	fmt.Fprint(e.stdout, conflictText(plan))
+	return nil
+}
+
+func conflictText(plan *snapshot.Plan) string {
+	var text strings.Builder
+	for _, c := range plan.Conflicts {
+		fmt.Fprintf(&text, "conflict: %s %s\n%s", termtext.Line(c.Path), c.Reason, termtext.Reveal(c.Diff))
+	}
+	return text.String()
+}
+
+func (e *env) askAboutConflicts(ctx context.Context, plan *snapshot.Plan) (snapshot.Resolution, error) {
+	if e.json {
+		_ = e.printJSON(plan) // the error below says more
+	} else {
+		fmt.Fprint(e.stderr, conflictText(plan))
+	}
+	if e.json || !isTerminal(e.stdin) {
+		return 0, fmt.Errorf("no file was changed, because of later work in %s; run \"mentask %s\" with --keep, --merge or --force",
+			plan.Conflicts[0].Path, plan.Command)
+	}
+	word, err := e.askLine(ctx, "For these files: [k]eep them, [m]erge where the lines differ, [o]verwrite, or [c]ancel? ")
+	if err != nil {
+		return 0, err
+	}
+	for name, how := range map[string]snapshot.Resolution{"keep": snapshot.KeepMine, "merge": snapshot.Merge, "overwrite": snapshot.Overwrite} {
+		if word != "" && strings.HasPrefix(name, word) {
+			return how, nil
+		}
+	}
+	return 0, errors.New("cancelled; no file was changed")
+}
+
+func (e *env) applyPlan(plan *snapshot.Plan, how snapshot.Resolution) error {
+	out, err := plan.Apply(how)
+	// The files matter more than telling the model, so the database may fail.
+	_ = e.withStore(func(s *store.Store, _ string) error { app.TellUndone(s, out); return nil })
+	switch {
+	case err != nil && len(out.Changes) == 0:
+	case e.json:
+		return errors.Join(err, e.printJSON(out))
+	default:
+		e.printChanges(map[string]string{"undo": "Undid", "redo": "Redid"}[out.Command], out.Turns, out.Changes, out.Left)
+	}
+	return err
+}
+
+func (e *env) printChanges(verb string, turns []snapshot.Label, changes []snapshot.Change, left []snapshot.Remark) {
+	for _, turn := range turns {
+		what := "the turn"
+		if turn.Prompt != "" {
+			what = `"` + termtext.Line(turn.Prompt) + `"`
+		}
+		fmt.Fprintf(e.stdout, "%s %s of %s:\n", verb, what, turn.Started.Local().Format(timeLayout))
+	}
+	for _, c := range changes {
+		fmt.Fprintf(e.stdout, "  %-8s  %s\n", c.Action, termtext.Line(c.Path))
+	}
+	for _, r := range left {
+		fmt.Fprintf(e.stdout, "  %-8s  %s (%s)\n", "left", termtext.Line(r.Path), r.Reason)
+	}
+	if len(changes) == 0 {
+		fmt.Fprintln(e.stdout, "  no file changed")
+	}
+}
