@@ -14,6 +14,7 @@ import (
 	"golang.org/x/oauth2"
 
 	"github.com/mentask-go/mentask/internal/limits"
+	"github.com/mentask-go/mentask/mcp/internal/link"
 )
 
 // Login is one visit to the browser.
@@ -32,10 +33,12 @@ type Login struct {
 func (l *Login) Listen(next http.RoundTripper) http.RoundTripper {
 	return roundTripper(func(req *http.Request) (*http.Response, error) {
 		resp, err := next.RoundTrip(req)
-		if err == nil && challenges(resp) {
-			l.challenge.CompareAndSwap(nil, &resp.Header)
+		if err != nil || !challenges(resp) || isOptional(req) {
+			return resp, err
 		}
-		return resp, err
+		resp.Body.Close()
+		l.challenge.CompareAndSwap(nil, &resp.Header)
+		return nil, link.ErrLogin
 	})
 }
 
@@ -50,11 +53,13 @@ func (l *Login) Run(ctx context.Context, a *Account) error {
 	}
 	defer listener.Close()
 
-	handler, err := auth.NewAuthorizationCodeHandler(l.config(a, listener))
-	if err != nil {
-		return err
-	}
 	req, err := http.NewRequestWithContext(ctx, http.MethodPost, a.URL, nil)
+	if err != nil {
+		return link.Plain(err)
+	}
+	config := l.config(a, listener)
+	config.Client = &http.Client{Transport: withRootIssuer(req.URL, http.DefaultTransport)}
+	handler, err := auth.NewAuthorizationCodeHandler(config)
 	if err != nil {
 		return err
 	}
