@@ -31,9 +31,9 @@ type env struct {
 	// started is set once the command line has been accepted.
 	started bool
 
-	opts        app.Options
-	dir         string
-	json, debug bool
+	opts               app.Options
+	dir                string
+	json, debug, plain bool
 }
 
 func (e *env) addFlags(root *cobra.Command) {
@@ -53,6 +53,7 @@ func (e *env) addFlags(root *cobra.Command) {
 	f.BoolVar(&e.json, "json", false, "print JSON")
 	f.BoolVar(&e.debug, "debug", false, "log requests to standard error, with secrets scrubbed")
 	f.StringVarP(&e.dir, "directory", "C", ".", "use `DIR` as the workspace")
+	root.Flags().BoolVar(&e.plain, "plain", false, "print plain lines, for a screen reader or a dumb terminal")
 	// These fail only for a flag that does not exist.
 	_ = root.RegisterFlagCompletionFunc("mode", cobra.FixedCompletions([]string{"readonly", "manual", "auto", "full"}, cobra.ShellCompDirectiveNoFileComp))
 	_ = root.RegisterFlagCompletionFunc("level", cobra.FixedCompletions([]string{"L0", "L1", "L2", "L3"}, cobra.ShellCompDirectiveNoFileComp))

@@ -44,7 +44,12 @@ func (e *env) headless(opts *app.Options) {
 
 // runTurn turns the way a turn ended into an exit code. Its events have said why.
 func runTurn(ctx context.Context, a *app.Agent, prompt string) error {
-	switch done, _ := a.Run(ctx, llm.Message{Text: prompt}); done.Reason {
+	done, _ := a.Run(ctx, llm.Message{Text: prompt})
+	return exitFor(done.Reason)
+}
+
+func exitFor(reason string) error {
+	switch reason {
 	case "completed":
 		return nil
 	case "interrupted":

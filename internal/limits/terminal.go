@@ -67,6 +67,13 @@ const (
 	// CompletionFiles are offered after "@": as many as can be ranked within a
 	// frame.
 	CompletionFiles = 50_000
-	// AttachedImageBytes is the largest picture that every provider accepts.
-	AttachedImageBytes = 5 << 20
+	// Attachments are read for one prompt. At ResultBytes each, more would crowd
+	// the context; the model can still read the others itself.
+	Attachments = 8
+	// ListedConversations are offered by /resume, which takes words to find others.
+	ListedConversations = 100
+	// UserCommand bounds a "!command". The user is watching, and has Esc.
+	UserCommand = time.Hour
+	// KeyTest bounds the request that tests a key. A local model may have to load.
+	KeyTest = time.Minute
 )

@@ -22,7 +22,9 @@ func (m *model) editOutside() {
 	// The setting is a command line, as git reads it. The path stays an argument.
 	cmd := exec.Command("sh", "-c", m.opts.Editor+` "$1"`, "sh", path)
 	cmd.Env = m.opts.Environ
+	m.lent.Store(true)
 	m.run(tea.ExecProcess(cmd, func(err error) tea.Msg {
+		m.lent.Store(false)
 		defer os.Remove(path)
 		var text string
 		if err == nil {

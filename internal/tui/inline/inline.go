@@ -6,10 +6,11 @@ package inline
 import (
 	"context"
 	"errors"
-	"os"
+	"io"
 	"time"
 
 	tea "charm.land/bubbletea/v2"
+	"github.com/charmbracelet/colorprofile"
 
 	"github.com/mentask-go/mentask/internal/limits"
 	"github.com/mentask-go/mentask/internal/termtext"
@@ -19,14 +20,16 @@ import (
 
 // Options configure a [Screen].
 type Options struct {
-	In, Out *os.File
+	In  io.Reader
+	Out io.Writer
 	// Environ describes the terminal, and is given to the user's editor.
 	Environ []string
 	// Editor is the command line of that editor.
 	Editor string
 	// Theme is as for [Screen.SetTheme].
-	Theme string
-	// Segments name the parts of the status line.
+	Theme   string
+	NoColor bool
+	// Segments name the parts of the status line. Nil means all of them.
 	Segments []string
 	// Notify is "bell", "desktop" or "off". It applies once the user has not
 	// touched a key for NotifyAfter.
@@ -41,7 +44,7 @@ type Options struct {
 
 // Screen implements [screen.Screen].
 type Screen struct {
-	opts    Options
+	model   *model
 	inputs  chan screen.Input
 	changes chan func(*model)
 	turns   screen.Turns
@@ -50,9 +53,10 @@ type Screen struct {
 
 // New returns a screen that has not touched the terminal yet.
 func New(opts Options) *Screen {
+	inputs := make(chan screen.Input, limits.ScreenBacklog)
 	return &Screen{
-		opts:    opts,
-		inputs:  make(chan screen.Input, limits.ScreenBacklog),
+		model:   newModel(opts, inputs),
+		inputs:  inputs,
 		changes: make(chan func(*model), limits.ScreenBacklog),
 		turns:   make(screen.Turns, 1),
 		ended:   make(chan struct{}),
@@ -63,9 +67,14 @@ func New(opts Options) *Screen {
 func (s *Screen) Run(ctx context.Context, session func(context.Context) error) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	m := newModel(s.opts, s.inputs)
-	program := tea.NewProgram(m, tea.WithInput(s.opts.In), tea.WithOutput(s.opts.Out),
-		tea.WithEnvironment(s.opts.Environ), tea.WithFilter(m.printInOrder), tea.WithoutSignalHandler())
+	m := s.model
+	profile := colorprofile.Detect(m.opts.Out, m.opts.Environ)
+	if m.opts.NoColor { // any value of NO_COLOR counts, which Detect does not know
+		profile = min(profile, colorprofile.ASCII)
+	}
+	m.profile = profile
+	program := tea.NewProgram(m, tea.WithInput(m.opts.In), tea.WithOutput(m.opts.Out), tea.WithColorProfile(profile),
+		tea.WithEnvironment(m.opts.Environ), tea.WithFilter(m.printInOrder), tea.WithoutSignalHandler())
 
 	result := make(chan error, 1)
 	go s.pump(program, m.ready)
@@ -110,6 +119,14 @@ func (s *Screen) change(f func(*model)) {
 
 // Inputs implements [screen.Screen].
 func (s *Screen) Inputs() <-chan screen.Input { return s.inputs }
+
+// Sigint implements [screen.Screen]. While the user's editor has the terminal,
+// the signal is a ctrl+c that was meant for the editor.
+func (s *Screen) Sigint() {
+	if !s.model.lent.Load() {
+		s.inputs <- screen.Input{Kind: screen.Abort}
+	}
+}
 
 // Show implements [screen.Screen].
 func (s *Screen) Show(f func(*transcript.Transcript)) { s.change(func(m *model) { f(m.transcript) }) }

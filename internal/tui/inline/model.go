@@ -2,6 +2,7 @@ package inline
 
 import (
 	"strings"
+	"sync/atomic"
 	"time"
 
 	tea "charm.land/bubbletea/v2"
@@ -19,10 +20,12 @@ import (
 type model struct {
 	opts   Options
 	inputs chan<- screen.Input
-	// ready is closed once the size, colours and background are known, since
+	// ready is closed once the size and the background are known, since
 	// what is printed cannot be redrawn.
 	ready   chan struct{}
 	unknown int
+	// lent is set while another program has the terminal. Any goroutine may read it.
+	lent atomic.Bool
 
 	width, height  int
 	profile        colorprofile.Profile
@@ -51,15 +54,17 @@ type (
 // What the terminal has yet to tell.
 const (
 	unknownSize = 1 << iota
-	unknownProfile
 	unknownBackground
 )
 
 func newModel(opts Options, inputs chan<- screen.Input) *model {
 	m := &model{
 		opts: opts, inputs: inputs, ready: make(chan struct{}), darkBackground: true,
-		unknown:    unknownSize | unknownProfile | unknownBackground,
+		unknown:    unknownSize | unknownBackground,
 		transcript: &transcript.Transcript{Now: time.Now},
+	}
+	if opts.Segments == nil {
+		m.opts.Segments = screen.Segments()
 	}
 	m.setTheme(opts.Theme)
 	return m
@@ -93,9 +98,6 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		m.width, m.height = msg.Width, msg.Height
 		m.transcript.Width, m.editor.Width = m.width, m.width-promptCells
 		m.learn(unknownSize)
-	case tea.ColorProfileMsg:
-		m.profile = msg.Profile
-		m.learn(unknownProfile)
 	case tea.BackgroundColorMsg:
 		m.darkBackground = msg.IsDark()
 		m.setTheme(m.opts.Theme)

@@ -35,7 +35,6 @@ type Screen struct {
 	mu         sync.Mutex // also held while the terminal's mode is changed
 	transcript transcript.Transcript
 	status     screen.Status
-	started    bool
 	prompted   bool        // the cursor stands after a prompt
 	answers    chan string // takes the next line, while a dialog is open
 }
@@ -44,7 +43,7 @@ type Screen struct {
 // bellAfter, unless that is negative.
 func New(in io.Reader, out io.Writer, bellAfter time.Duration) *Screen {
 	s := &Screen{
-		in: in, out: out, bellAfter: bellAfter,
+		in: in, out: out, bellAfter: bellAfter, status: screen.Status{Busy: true},
 		inputs: make(chan screen.Input, limits.ScreenBacklog), turns: make(screen.Turns, 1),
 		transcript: transcript.Transcript{Theme: theme.New(true), Width: limits.ProseColumns, Now: time.Now, Plain: true},
 	}
@@ -74,6 +73,17 @@ func (s *Screen) Run(ctx context.Context, session func(context.Context) error) e
 // Inputs implements [screen.Screen].
 func (s *Screen) Inputs() <-chan screen.Input { return s.inputs }
 
+// Sigint implements [screen.Screen]. Here it is what ctrl+c sends.
+func (s *Screen) Sigint() {
+	s.mu.Lock()
+	kind := screen.Abort
+	if s.tty != nil && s.status.Busy {
+		kind = screen.Interrupt
+	}
+	s.mu.Unlock()
+	s.inputs <- screen.Input{Kind: kind}
+}
+
 // Show implements [screen.Screen].
 func (s *Screen) Show(change func(*transcript.Transcript)) {
 	s.mu.Lock()
@@ -92,8 +102,7 @@ func (s *Screen) Update(change func(*screen.Status)) {
 	defer s.mu.Unlock()
 	before := s.status
 	change(&s.status)
-	s.started = true
-	if s.status.Activity == "" {
+	if !s.status.Busy {
 		s.ring(before)
 	}
 	s.prompt()
@@ -114,7 +123,7 @@ func (s *Screen) ring(status screen.Status) {
 }
 
 func (s *Screen) prompt() {
-	if s.tty != nil && s.started && !s.prompted && s.status.Activity == "" && s.answers == nil {
+	if s.tty != nil && !s.prompted && !s.status.Busy && s.answers == nil {
 		fmt.Fprint(s.out, prompt)
 		s.prompted = true
 	}

@@ -20,7 +20,7 @@ func (s *Screen) readPipe() {
 	for lines := bufio.NewReader(s.in); ; {
 		line, err := lines.ReadString('\n')
 		if line = strings.TrimSpace(strings.TrimPrefix(line, "\ufeff")); line != "" {
-			s.inputs <- screen.Input{Kind: screen.Queue, Text: line}
+			s.inputs <- screen.Input{Kind: screen.Line, Text: line}
 		}
 		if err != nil {
 			s.inputs <- screen.Input{Kind: screen.End}

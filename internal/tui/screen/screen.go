@@ -20,6 +20,8 @@ type Screen interface {
 	Run(ctx context.Context, session func(context.Context) error) error
 	// Inputs delivers what the user does at the prompt.
 	Inputs() <-chan Input
+	// Sigint passes on that signal, whose meaning depends on the terminal's mode.
+	Sigint()
 
 	// Show changes the transcript, and Update the status.
 	Show(func(*transcript.Transcript))
@@ -55,9 +57,11 @@ type InputKind int
 const (
 	Submit    InputKind = iota // Text, which steers a running turn
 	Queue                      // Text, which waits for a running turn to end
+	Line                       // Text from a pipe, which runs by itself after all before it
 	Interrupt                  // stop the work under way
 	NextMode                   // go to the next permission mode
 	Quit                       // leave now
+	Abort                      // leave now, because of a signal
 	End                        // there is no more input: leave when the work is done
 )
 
@@ -72,11 +76,18 @@ type Status struct {
 	// PlanDone of PlanSteps are done.
 	PlanDone, PlanSteps int
 
-	// Activity names the work under way since Since, and is empty when idle.
+	// Busy is set while there is work to interrupt. If that may take a while,
+	// Activity names it, and Since is when it began.
+	Busy     bool
 	Activity string
 	Since    time.Time
 	// Waiting is input that the model has not been given yet.
 	Waiting []string
+}
+
+// Segments names the parts of the status line, in their usual order.
+func Segments() []string {
+	return []string{"model", "mode", "level", "context", "cost", "branch", "plan"}
 }
 
 // Item is an entry of a menu.

@@ -34,11 +34,11 @@ func (t *Transcript) Expand(c *Call) {
 	switch {
 	case c.args["source"] != nil && (c.name == forgeTool || c.name == "run_go"):
 		t.Source("go", c.args.text("source"))
-		t.Print(t.argumentRows(c, "source")...)
+		t.Print(t.argumentRows(c.args, "source")...)
 	case c.result.Diff != "" && c.args["path"] != nil:
 		t.Diff(c.result.Diff)
 	default:
-		t.rows = append(t.rows, t.argumentRows(c, "")...)
+		t.rows = append(t.rows, t.argumentRows(c.args, "")...)
 		t.Diff(c.result.Diff)
 	}
 	t.Text(c.output + c.result.Content)
@@ -51,6 +51,6 @@ func (t *Transcript) sourceRows(language, code string) []string {
 	return markdown.Highlight(t.Theme, language, termtext.Reveal(code))
 }
 
-func (t *Transcript) argumentRows(c *Call, skip string) []string {
-	return lines(theme.Paint(t.Theme.Dim, termtext.Reveal(strings.Join(c.args.pairs(skip), "\n"))))
+func (t *Transcript) argumentRows(args arguments, skip string) []string {
+	return lines(theme.Paint(t.Theme.Dim, termtext.Reveal(strings.Join(args.pairs(skip), "\n"))))
 }

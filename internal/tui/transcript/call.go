@@ -142,6 +142,8 @@ func (t *Transcript) body(c *Call) []string {
 	rows := t.stageRows(c, false)
 	content := lines(c.result.Content)
 	switch {
+	case t.InFull:
+		return content
 	case c.name == shellTool:
 		return t.quote(c, theme.Last(content, limits.TailLines), len(content))
 	case c.result.IsError:

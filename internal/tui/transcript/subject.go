@@ -26,15 +26,11 @@ func (t *Transcript) Subject(q trust.Question) (rest []string) {
 	}
 	verb, _ := wording(q.Tool)
 	head := t.Theme.Warn.Render(t.mark("?", "approve:")) + " " + t.Theme.Bold.Render(termtext.Line(verb))
-	rows := t.subjectRows(q.Access)
+	var args arguments
 	if c != nil && c.id == q.CallID {
-		if q.Tool == forgeTool {
-			head += " " + termtext.Line(c.args.text("name"))
-		}
-		if q.Access.Command+q.Access.Diff+q.Access.Source == "" {
-			rows = append(t.barred(t.argumentRows(c, "")), rows...)
-		}
+		args = c.args
 	}
+	rows := t.subjectRows(q.Access, args)
 	if len(rows) > limits.SubjectLines && !t.Plain {
 		rows, rest = rows[:limits.SubjectLines], rows[limits.SubjectLines:]
 	}
@@ -56,16 +52,30 @@ func (t *Transcript) Answered(q trust.Question, a trust.Answer) {
 	}
 }
 
-func (t *Transcript) subjectRows(a trust.Access) []string {
+func (t *Transcript) subjectRows(a trust.Access, args arguments) []string {
 	var rows []string
-	if a.Command != "" {
-		rows = t.barred(t.sourceRows("bash", a.Command))
+	switch {
+	case a.Command != "":
+		rows = t.sourceRows("bash", a.Command)
+	case a.Source != "":
+		rows = append(t.sourceRows("go", a.Source), t.argumentRows(args, "source")...)
+	case a.Diff == "":
+		rows = t.argumentRows(args, "")
 	}
-	if a.Source != "" {
-		rows = append(rows, t.barred(t.sourceRows("go", a.Source))...)
+	// The diff of a new plugin would only repeat its source and examples.
+	if a.Source != "" && !keepsOrRemoves(a.Diff) {
+		return t.barred(rows)
 	}
-	rows = append(rows, t.wholeDiff(a.Diff)...)
-	return rows
+	return append(t.barred(rows), t.wholeDiff(a.Diff)...)
+}
+
+func keepsOrRemoves(diff string) bool {
+	for row := range parseDiff(diff) {
+		if row.kind == ' ' || row.kind == '-' {
+			return true
+		}
+	}
+	return false
 }
 
 // termRows say what else a yes would grant, and why the gate asks.
@@ -85,7 +95,7 @@ func (t *Transcript) termRows(q trust.Question) (rows []string) {
 		add("writes", a.Writes...)
 	}
 	add("reaches", a.Hosts...)
-	add("why", q.Reason)
+	add("asking", "because it "+q.Reason)
 	return rows
 }
 

@@ -24,6 +24,8 @@ type Transcript struct {
 	Now func() time.Time
 	// ShowReasoning prints the model's reasoning instead of only its latest line.
 	ShowReasoning bool
+	// InFull prints all of a command's output instead of its tail.
+	InFull bool
 	// Plain is for an output with no live area, which may be read aloud: calls
 	// are announced when they start, and words stand for symbols.
 	Plain bool
