@@ -64,7 +64,7 @@ func (s *Shell) spawn(script, env []string, grant trust.Grant, stdout, stderr *o
 	spec := sandbox.Spec{Path: shell, Args: args, Env: env, Files: []*os.File{nil, stdout, stderr}}
 	p, err := s.opts.Sandbox.Start(spec, sandbox.Command(grant.ReadOnly))
 	if err != nil {
-		return nil, nil, fmt.Errorf("the command did not start in the sandbox: %w; %s", err, askToLeave)
+		return nil, nil, fmt.Errorf("the command did not start in the sandbox: %w; to ask to run it outside, call again with \"unsandboxed\": true", err)
 	}
 	return p.Process, p, nil
 }

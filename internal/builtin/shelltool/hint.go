@@ -5,7 +5,7 @@ import (
 	"strings"
 )
 
-const askToLeave = `to ask to run it outside the sandbox, call again with "unsandboxed": true`
+const askToLeave = `if you need that, call again with "unsandboxed": true, which asks the user`
 
 // hint explains a failure that comes from how we run commands. The kernel does
 // not say what it refused, so this goes by what programs print. A pipeline can
@@ -49,11 +49,11 @@ func (c *command) blocked(says func(...string) bool, failed bool) string {
 		return ""
 	case downloads, says("connection refused", "econnrefused", "couldn't connect", "failed to connect", "no such host", "enotfound",
 		"name or service not known", "unknown host", "failed to establish a new connection", "no matching distribution"):
-		return "if it needed the network: " + noNetwork
+		return noNetwork
 	case says("device or resource busy", "ebusy"):
 		return "the sandbox lets no secret or protected path be moved or removed, nor a folder that holds one"
 	case says("permission denied", "operation not permitted", "eacces", "eperm", "no new privileges"):
-		return "the sandbox may be the cause: it hides secret files such as .env and ~/.ssh, and blocks the machine's sockets and sudo"
+		return "the sandbox hides secret files such as .env and ~/.ssh, and blocks sudo and the machine's sockets"
 	}
 	return ""
 }
