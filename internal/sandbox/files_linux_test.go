@@ -123,6 +123,33 @@ func TestSecretPathsAreHidden(t *testing.T) {
 	})
 }
 
+func TestLockingAFolderUncoversNothing(t *testing.T) {
+	withNamespaces(t, func(f *fixture) {
+		f.put("api/.env", "lib/.git/config", "unlisted/.env")
+		f.must(os.Chmod(f.path("unlisted"), 0o100))
+		unlock := "chmod 755 api lib unlisted"
+		f.sh(Command(false), "chmod 0 api lib")
+		if out, _ := f.sh(Command(false), unlock+"; cat api/.env unlisted/.env; echo changed >lib/.git/config"); strings.Contains(out, "original") {
+			f.Errorf("it read %q", out)
+		}
+		for _, dir := range []string{"api", "lib", "unlisted"} {
+			f.must(os.Chmod(f.path(dir), 0o755))
+		}
+		f.intact("lib/.git/config")
+		f.probe(Command(false)).can("write api/a", "write lib/a", "write unlisted/a")
+	})
+}
+
+func TestReplacedWorkspace(t *testing.T) {
+	f := newFixture(t, whole)
+	for _, remove := range []func(string) error{os.RemoveAll, func(dir string) error { return os.Rename(dir, dir+".old") }} {
+		f.must(f.Enforces(Command(true)))
+		f.must(remove(f.Workspace))
+		f.put(".env")
+		f.probe(Command(true)).cannot("read .env")
+	}
+}
+
 func TestSecretsThatAppearLater(t *testing.T) {
 	on(t, allKernels, func(f *fixture) {
 		f.put("old/.env", "sub/b.txt")

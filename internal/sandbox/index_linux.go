@@ -2,6 +2,7 @@ package sandbox
 
 import (
 	"encoding/binary"
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -32,6 +33,7 @@ type index struct {
 	mu      sync.Mutex
 	fd      int
 	buffer  []byte
+	root    *folder
 	found   map[string]kind
 	watched map[int32]*folder
 	polled  map[*folder]int64 // with the time of change at which it was listed
@@ -83,9 +85,10 @@ func (x *index) rebuild() {
 	x.found, x.watched, x.polled = map[string]kind{}, map[int32]*folder{}, map[*folder]int64{}
 	x.creations++
 	x.signal()
+	x.root = &folder{path: x.dirs.Workspace}
 	// From "/" the walk would enter /proc and every disk.
-	if x.tooLarge = x.dirs.Workspace == "/"; !x.tooLarge {
-		x.scan(&folder{path: x.dirs.Workspace})
+	if x.tooLarge = x.root.path == "/"; !x.tooLarge {
+		x.scan(x.root)
 	}
 }
 
@@ -117,6 +120,9 @@ func (x *index) current() (secrets, protecteds []string, creations int) {
 	x.mu.Lock()
 	defer x.mu.Unlock()
 	x.readEvents()
+	if !x.tooLarge && identify(x.root.path).inode != x.root.inode {
+		x.rebuild() // the workspace itself was replaced
+	}
 	for f, listed := range x.polled {
 		if identify(f.path).changed != listed {
 			x.creations++
@@ -139,6 +145,9 @@ func (x *index) gap() error {
 	defer x.mu.Unlock()
 	if x.readEvents(); x.tooLarge {
 		return fmt.Errorf("the workspace is too large to be searched for secret and protected paths (over %d folders or %d files)", x.budget.folders, x.budget.entries)
+	}
+	if _, locked := x.found[x.root.path]; locked {
+		return errors.New("the workspace cannot be listed, so its secret and protected paths cannot be found")
 	}
 	return nil
 }
@@ -170,7 +179,7 @@ func (x *index) readEvents() {
 
 // apply looks at what the name is now, so the order of events does not matter.
 func (x *index) apply(f *folder, mask uint32, name string) {
-	if mask&unix.IN_Q_OVERFLOW != 0 {
+	if mask&unix.IN_Q_OVERFLOW != 0 || mask&unix.IN_IGNORED != 0 && f == x.root {
 		x.rebuild()
 	}
 	if f == nil || name == "" {
@@ -197,7 +206,11 @@ func (x *index) scan(top *folder) {
 		}
 		f := queue[0]
 		x.observe(f) // first, so that nothing slips in between
-		list := readDir(f.path)
+		list, err := readDir(f.path)
+		// There is no telling what a locked folder holds, so all of it is secret.
+		if delete(x.found, f.path); errors.Is(err, fs.ErrPermission) {
+			x.found[f.path] = secret
+		}
 		entries += len(list)
 		for _, e := range list {
 			if child := x.note(f, e.Name(), e.IsDir()); child != nil {
@@ -207,14 +220,15 @@ func (x *index) scan(top *folder) {
 	}
 }
 
-func readDir(path string) []fs.DirEntry {
-	dir, err := os.Open(path)
+// readDir is os.ReadDir without the sorting. Like it, it cannot hang on a named pipe.
+func readDir(path string) ([]fs.DirEntry, error) {
+	fd, err := unix.Open(path, unix.O_RDONLY|unix.O_DIRECTORY|unix.O_NOFOLLOW|unix.O_CLOEXEC, 0)
 	if err != nil {
-		return nil
+		return nil, err
 	}
+	dir := os.NewFile(uintptr(fd), path)
 	defer dir.Close()
-	list, _ := dir.ReadDir(-1) // part of it is better than none
-	return list
+	return dir.ReadDir(-1)
 }
 
 func (x *index) observe(f *folder) {

@@ -1,6 +1,8 @@
 package sandbox
 
 import (
+	"errors"
+	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
@@ -160,14 +162,18 @@ func (s *Sandbox) survey(p Policy, writable []string) *survey {
 	}
 	for _, path := range append(hidden, s.surveyor.outside(secrets)...) {
 		info, err := os.Stat(path)
-		// A link named .env may lead to /dev/null, or to a Python environment.
-		if err != nil || info.Mode()&os.ModeDevice != 0 || info.IsDir() && !secrets.MatchEntry(path, true) {
-			continue
+		switch {
+		case err != nil:
+			v.hideIfLocked(path, err, p.Root)
+		case info.Mode()&os.ModeDevice != 0, info.IsDir() && identify(path).is(unix.S_IFLNK) && !secrets.MatchEntry(path, true):
+			// A link named .env may lead to /dev/null, or to a Python environment.
+		default:
+			v.hide(canonical(path), p.Root)
 		}
-		// The root is spared: a scratch folder is ours, and the workspace the user's choice.
-		if path = canonical(path); !paths.Within(path, p.Root) {
-			v.hidden[path] = identify(path)
-		}
+	}
+	for _, path := range protected {
+		_, err := os.Lstat(path)
+		v.hideIfLocked(path, err, p.Root)
 	}
 	if len(writable) > 0 {
 		v.protectNamed(dirs, protected, writable)
@@ -182,6 +188,27 @@ func (s *Sandbox) survey(p Policy, writable []string) *survey {
 		}
 	}
 	return v
+}
+
+// hide spares the root: a scratch folder is ours, and the workspace the user's choice.
+func (v *survey) hide(path, root string) {
+	if !paths.Within(path, root) {
+		v.hidden[path] = identify(path)
+	}
+}
+
+// hideIfLocked hides the folder whose mode keeps us from path. A process could
+// have locked it, meaning to unlock it once the path is no longer covered.
+func (v *survey) hideIfLocked(path string, err error, root string) {
+	if !errors.Is(err, fs.ErrPermission) {
+		return
+	}
+	for path = canonical(path); paths.Within(root, path) && path != root; path = filepath.Dir(path) {
+		if identify(path).exists() {
+			v.hide(path, root)
+			return
+		}
+	}
 }
 
 // protectNamed takes what the index found, and asks for the workspace's settings

@@ -65,14 +65,15 @@ func (c *Conn) launch(socket *os.File) error {
 		sys.UidMappings, sys.GidMappings = idMap("uid_map", os.Geteuid()), idMap("gid_map", os.Getegid())
 		sys.AmbientCaps = []uintptr{unix.CAP_SYS_ADMIN, unix.CAP_NET_ADMIN, unix.CAP_SYS_CHROOT, unix.CAP_SETPCAP, unix.CAP_DAC_READ_SEARCH}
 	}
-	var err error
-	c.process, err = os.StartProcess("/proc/self/exe",
-		[]string{processName, strconv.FormatBool(c.Namespaces), strconv.Itoa(c.Landlock), c.Temp},
-		&os.ProcAttr{
-			Dir: "/", Sys: sys, Files: []*os.File{socket},
-			// Two threads always sit in blocking calls, and must not hold up a third.
-			Env: []string{"GOMAXPROCS=4", "GOGC=25"},
-		})
+	err := send(c.socket, message{words: []string{strconv.FormatBool(c.Namespaces), strconv.Itoa(c.Landlock), c.Temp}})
+	if err != nil {
+		return err
+	}
+	c.process, err = os.StartProcess("/proc/self/exe", []string{processName}, &os.ProcAttr{
+		Dir: "/", Sys: sys, Files: []*os.File{socket},
+		// Two threads always sit in blocking calls, and must not hold up a third.
+		Env: []string{"GOMAXPROCS=4", "GOGC=25"},
+	})
 	return err
 }
 

@@ -15,8 +15,8 @@ import (
 const processName = "mentask-sandbox"
 
 func init() {
-	if len(os.Args) == 4 && os.Args[0] == processName {
-		serve(Config{Namespaces: os.Args[1] == "true", Landlock: int(number(os.Args[2])), Temp: os.Args[3]})
+	if len(os.Args) == 1 && os.Args[0] == processName {
+		serve()
 		syscall.Exit(0)
 	}
 }
@@ -34,8 +34,14 @@ type server struct {
 }
 
 // serve answers requests on standard input until mentask closes it, or dies.
-func serve(config Config) {
+// The settings come the same way, so a helper that is started by hand does nothing.
+func serve() {
 	const socket = 0
+	m, err := receive(socket)
+	if err != nil {
+		return
+	}
+	config := Config{Namespaces: m.words[0] == "true", Landlock: int(number(m.words[1])), Temp: m.words[2]}
 	s := &server{Config: config, reports: map[int]int{}, started: make(chan struct{}, 1)}
 	if !s.Namespaces {
 		defer os.RemoveAll(s.Temp)
@@ -65,6 +71,10 @@ func (s *server) setUp() error {
 	// A descriptor that mentask inherited could be a way out.
 	_ = unix.CloseRange(3, ^uint(0)>>32, unix.CLOSE_RANGE_CLOEXEC) // as old as Landlock, but a container may filter it
 	if s.Namespaces {
+		// Anywhere else, root would mount over the machine's own /proc and /dev/pts.
+		if os.Getpid() != 1 {
+			return errors.New("the helper is not in namespaces of its own")
+		}
 		if err := setUpMounts(); err != nil {
 			return err
 		}
