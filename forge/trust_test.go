@@ -3,6 +3,7 @@ package forge_test
 import (
 	"context"
 	"encoding/json"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -10,6 +11,7 @@ import (
 	"time"
 
 	"github.com/mentask-go/mentask/forge"
+	"github.com/mentask-go/mentask/internal/limits"
 	"github.com/mentask-go/mentask/tools"
 	"github.com/mentask-go/mentask/trust"
 )
@@ -131,6 +133,27 @@ func TestADamagedIndexIsRebuilt(t *testing.T) {
 	}
 	a.write(files[0], "\x03nonsense")
 	a.restart().statuses("scale workspace loaded")
+}
+
+func TestALargeShelfStartsFromItsIndexButRunsWhatIsThere(t *testing.T) {
+	a := newAgent(t)
+	for i := range limits.PluginsSeenAtStart + 1 {
+		name := fmt.Sprint("w", i)
+		a.write(".mentask/plugins/"+name+"/tool.go", writer(name, "1"))
+	}
+	time.Sleep(limits.PluginClockTick) // a younger folder is never taken from the index
+	a.approveAll()
+	a.write(".mentask/plugins/w7/tool.go", writer("w7", "2"))
+
+	a = a.restart()
+	if _, listed := a.registry.Lookup("w7"); !listed {
+		t.Error("start-up looked at every file")
+	}
+	a.gives(a.call("w8", "{}"), "1")
+	if _, listed := a.registry.Lookup("w7"); listed {
+		t.Error("the first call did not look at every file")
+	}
+	a.fails(a.call("w7", "{}"), "changed since it was approved")
 }
 
 // awaitTool waits for the watcher: it makes no call, which would reload by itself.

@@ -41,6 +41,9 @@ const (
 	PluginSettle = 40 * time.Millisecond
 	// PluginClockTick is the coarsest step in which a usual kernel's file times move.
 	PluginClockTick = 10 * time.Millisecond
+	// PluginsSeenAtStart is the most plugins of a folder whose files are looked at
+	// before the first request, at about 4 µs each. More wait for the first call.
+	PluginsSeenAtStart = 200
 	// PluginRivals is how many similar tools are tried on a new plugin's examples.
 	PluginRivals = 3
 	// PluginRivalTimeout keeps a slow one of those from holding up the forging.

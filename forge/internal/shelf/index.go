@@ -30,11 +30,14 @@ func StampOf(path string) Stamp {
 
 func (s Stamp) exists() bool { return s != Stamp{} }
 
+// unsettled is a change time that no file has.
+const unsettled = -1
+
 // settled spoils the stamp of a file so young that a second write could still
 // get the same time, so that the file is read again at the next look.
 func (s Stamp) settled() Stamp {
 	if time.Since(time.Unix(0, s.Changed)).Abs() < limits.PluginClockTick {
-		s.Changed = -1
+		s.Changed = unsettled
 	}
 	return s
 }
@@ -44,29 +47,30 @@ func (s Stamp) settled() Stamp {
 type index struct {
 	Binary  Stamp
 	Terms   string
+	Folder  Stamp
 	Entries []*Entry
 }
 
-func (s *Shelf) newIndex(entries []*Entry) index {
+func (s *Shelf) newIndex() index {
 	binary, _ := os.Executable() // without it, the index outlives an upgrade
-	return index{StampOf(binary), s.opts.Terms, entries}
+	return index{StampOf(binary), s.opts.Terms, s.indexed, s.entries}
 }
 
-func (s *Shelf) readIndex() []*Entry {
+func (s *Shelf) readIndex() index {
 	f, err := os.Open(s.indexFile)
 	if err != nil {
-		return nil
+		return index{}
 	}
 	defer f.Close()
 	var saved index
-	if now := s.newIndex(nil); gob.NewDecoder(bufio.NewReader(f)).Decode(&saved) != nil || saved.Binary != now.Binary || saved.Terms != now.Terms {
-		return nil
+	if now := s.newIndex(); gob.NewDecoder(bufio.NewReader(f)).Decode(&saved) != nil || saved.Binary != now.Binary || saved.Terms != now.Terms {
+		return index{}
 	}
-	return saved.Entries
+	return saved
 }
 
 // writeIndex may fail, and does not sync: that costs the next start some time.
-func (s *Shelf) writeIndex(entries []*Entry) {
+func (s *Shelf) writeIndex() {
 	dir := filepath.Dir(s.indexFile)
 	if os.MkdirAll(dir, 0o700) != nil {
 		return
@@ -75,7 +79,7 @@ func (s *Shelf) writeIndex(entries []*Entry) {
 	if err != nil {
 		return
 	}
-	err = gob.NewEncoder(f).Encode(s.newIndex(entries))
+	err = gob.NewEncoder(f).Encode(s.newIndex())
 	if f.Close() != nil || err != nil || os.Rename(f.Name(), s.indexFile) != nil {
 		os.Remove(f.Name())
 	}

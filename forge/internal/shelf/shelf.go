@@ -43,8 +43,11 @@ type Shelf struct {
 
 	entries  []*Entry
 	disabled []string
-	folders  [2]Stamp
-	scanned  bool
+	// folders are the stamps of Dir and DisabledDir at the last scan, and indexed
+	// that of Dir in the index file.
+	folders [2]Stamp
+	indexed Stamp
+	scanned bool
 }
 
 // Entry is a plugin as last seen on disk. It is replaced, never changed.
@@ -85,14 +88,21 @@ func (s *Shelf) Path(name string, lone bool) string {
 // ExamplesPath is the file of a plugin's examples.
 func (s *Shelf) ExamplesPath(name string) string { return s.opts.Dir + "/" + name + "/" + example.File }
 
-// Scan lists the plugins by name, and checks only those that changed.
+// Scan lists the plugins by name, and checks only those that changed. The first
+// scan of a large shelf whose folder is unchanged answers from the index alone,
+// and leaves the shelf [Shelf.Stale].
 func (s *Shelf) Scan() []*Entry {
 	s.folders = s.folderStamps()
 	s.disabled = names(s.DisabledDir())
-	found := names(s.opts.Dir)
-	if !s.scanned && len(found) > 0 {
-		s.entries = s.readIndex()
+	if !s.scanned && s.folders[0].exists() {
+		saved := s.readIndex()
+		s.entries, s.indexed, s.scanned = saved.Entries, saved.Folder, true
+		if len(s.entries) > limits.PluginsSeenAtStart && s.indexed == StampOf(s.opts.Dir) {
+			s.folders[0].Changed = unsettled
+			return s.entries
+		}
 	}
+	found := names(s.opts.Dir)
 	known := make(map[string]*Entry, len(s.entries))
 	for _, e := range s.entries {
 		known[e.Name] = e
@@ -109,10 +119,11 @@ func (s *Shelf) Scan() []*Entry {
 		}
 	}
 	slices.SortFunc(entries, func(a, b *Entry) int { return cmp.Compare(a.Name, b.Name) })
-	if !slices.Equal(entries, s.entries) {
-		s.writeIndex(entries)
+	if !slices.Equal(entries, s.entries) || (len(entries) > 0 && s.indexed != s.folders[0]) {
+		s.entries, s.indexed = entries, s.folders[0]
+		s.writeIndex()
 	}
-	s.entries, s.scanned = entries, true
+	s.scanned = true
 	return entries
 }
 
