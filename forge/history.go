@@ -42,16 +42,22 @@ func (f *Forge) revisions(name string) (on *shelf.Shelf, list []shelf.Revision, 
 		}
 		return current.shelf, current.shelf.History(name), current, err
 	}
-	for _, on := range []*shelf.Shelf{f.local, f.global} {
-		if list := on.History(name); check.ValidName(name) == nil && len(list) > 0 {
-			return on, list, nil, nil
-		}
+	if check.ValidName(name) != nil {
+		return nil, nil, nil, missing
 	}
-	return nil, nil, nil, missing
+	on = f.local
+	_, local := f.local.Removed(name)
+	if _, global := f.global.Removed(name); global > local || len(on.History(name)) == 0 {
+		on = f.global
+	}
+	if list = on.History(name); len(list) == 0 {
+		return nil, nil, nil, missing
+	}
+	return on, list, nil, nil
 }
 
 // Rollback puts a kept version back and returns its number. Version 0 means the
-// one before that in place, or the last one of a plugin that was removed. A
+// one before that in place, or the one that was removed. A
 // version that was approved once is approved again; any other is not.
 func (f *Forge) Rollback(name string, version int) (int, error) {
 	on, list, current, err := f.revisions(name)
@@ -63,13 +69,19 @@ func (f *Forge) Rollback(name string, version int) (int, error) {
 	case version != 0 && at < 0:
 		return 0, fmt.Errorf("%s has no version %d; `mentask plugins history %[1]s` lists them", name, version)
 	case version == 0 && current == nil:
-		at = len(list) - 1
+		removed, _ := on.Removed(name)
+		if at = slices.IndexFunc(list, func(r shelf.Revision) bool { return r.Digest == removed }); at < 0 {
+			at = len(list) - 1
+		}
 	case version == 0:
 		if at = slices.IndexFunc(list, func(r shelf.Revision) bool { return r.Digest == current.Digest }) - 1; at < 0 {
 			return 0, fmt.Errorf("%s has no earlier version", name)
 		}
 	}
 	text, err := shelf.ReadFiles(list[at].Path())
+	if err == nil && text.Digest() != list[at].Digest {
+		err = fmt.Errorf("version %d of %s is damaged: %s", list[at].Number, name, list[at].Path())
+	}
 	if err != nil {
 		return 0, err
 	}

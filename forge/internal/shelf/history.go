@@ -44,7 +44,7 @@ func (s *Shelf) Keep(name string, t plugin.Text, approved bool) error {
 		}
 		r.dir = filepath.Join(s.state, "history", name, fmt.Sprintf("%06d-%s", r.Number, r.Digest))
 		// Another agent may have kept the same version just now.
-		if err := writeFolder(r.dir, t, 0o700); err != nil && !StampOf(r.dir).exists() {
+		if err := writeFolder(r.dir, t, 0o700, os.WriteFile); err != nil && !StampOf(r.dir).exists() {
 			return fmt.Errorf("keep a version of %s: %w", name, err)
 		}
 	}
@@ -52,6 +52,17 @@ func (s *Shelf) Keep(name string, t plugin.Text, approved bool) error {
 		return os.WriteFile(filepath.Join(r.dir, approvedMark), nil, 0o600)
 	}
 	return nil
+}
+
+func (s *Shelf) removedMark(name string) string {
+	return filepath.Join(s.state, "history", name, "removed")
+}
+
+// Removed returns the digest of the version that [Shelf.Remove] last took away,
+// and a time that orders such removals. Both are zero if it took none.
+func (s *Shelf) Removed(name string) (digest string, when int64) {
+	data, _ := os.ReadFile(s.removedMark(name))
+	return string(data), StampOf(s.removedMark(name)).Changed
 }
 
 // Path is the kept source file.

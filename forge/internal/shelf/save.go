@@ -28,15 +28,18 @@ func (s *Shelf) Current(name string) (plugin.Text, error) {
 // plugin appears whole or not at all. An update leaves the folder's other files
 // alone, and puts the examples back if the source cannot be written.
 func (s *Shelf) Save(name string, t plugin.Text) error {
-	old, err := s.keepCurrent(name)
-	if err != nil {
+	old, err := s.Current(name)
+	if err == nil {
+		err = s.Keep(name, old, false)
+	}
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
 	folder := filepath.Join(s.opts.Dir, name)
 	if StampOf(folder).exists() {
 		err = s.update(name, old, t)
 	} else {
-		err = writeFolder(folder, t, 0o755)
+		err = writeFolder(folder, t, 0o755, textfile.WriteAtomic)
 	}
 	if err != nil {
 		return fmt.Errorf("save %s: %w", name, err)
@@ -61,7 +64,8 @@ func writeExamples(path string, data []byte) error {
 	return textfile.WriteAtomic(path, data, 0o644)
 }
 
-func writeFolder(folder string, t plugin.Text, perm fs.FileMode) error {
+// writeFolder fills a hidden folder, then renames it.
+func writeFolder(folder string, t plugin.Text, perm fs.FileMode, write func(string, []byte, fs.FileMode) error) error {
 	if err := os.MkdirAll(filepath.Dir(folder), perm); err != nil {
 		return err
 	}
@@ -70,11 +74,10 @@ func writeFolder(folder string, t plugin.Text, perm fs.FileMode) error {
 		return err
 	}
 	defer os.RemoveAll(tmp)
-	err = errors.Join(
-		textfile.WriteAtomic(filepath.Join(tmp, plugin.SourceFile), t.Source, 0o644),
-		writeExamples(filepath.Join(tmp, example.File), t.Examples),
-		os.Chmod(tmp, perm),
-	)
+	err = errors.Join(os.Chmod(tmp, perm), write(filepath.Join(tmp, plugin.SourceFile), t.Source, 0o644))
+	if err == nil && len(t.Examples) > 0 {
+		err = write(filepath.Join(tmp, example.File), t.Examples, 0o644)
+	}
 	if err != nil {
 		return err
 	}
@@ -91,27 +94,19 @@ func removeFile(path string) error {
 // Remove deletes a plugin's two files, after keeping them as a version. Its
 // folder goes too, unless someone has put more there.
 func (s *Shelf) Remove(name string) error {
-	if _, err := s.keepCurrent(name); err != nil {
-		return err
+	// One that cannot be read cannot be kept, and must be removable all the same.
+	if last, err := s.Current(name); err == nil {
+		if err := errors.Join(s.Keep(name, last, false), os.WriteFile(s.removedMark(name), []byte(last.Digest()), 0o600)); err != nil {
+			return err
+		}
 	}
 	folder := filepath.Join(s.opts.Dir, name)
 	err := errors.Join(removeFile(s.Path(name, true)), s.Disable(name, false))
 	if info, statErr := os.Lstat(folder); statErr == nil && info.IsDir() {
 		err = errors.Join(err, removeFile(s.Path(name, false)), removeFile(s.ExamplesPath(name)))
 	}
-	os.Remove(folder)
+	os.Remove(folder) // a link goes as it is; a folder only if it is empty
 	return err
-}
-
-func (s *Shelf) keepCurrent(name string) (plugin.Text, error) {
-	t, err := s.Current(name)
-	if errors.Is(err, fs.ErrNotExist) {
-		return t, nil
-	}
-	if err != nil {
-		return t, err
-	}
-	return t, s.Keep(name, t, false)
 }
 
 // DisabledDir holds a mark for each plugin that is switched off.
