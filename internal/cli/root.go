@@ -107,6 +107,7 @@ func (e *env) rootCommand() *cobra.Command {
 		e.mcpCommand(),
 		e.pluginsCommand(),
 		e.redoCommand(),
+		e.demoCommand(),
 		e.runCommand(),
 		e.sessionsCommand(),
 		e.statsCommand(),

@@ -62,3 +62,12 @@ func (d Dirs) UserSkills() []string {
 		filepath.Join(d.Home, ".claude", "skills"),
 	}
 }
+
+// WithState returns d with mentask's own three folders under dir.
+func (d Dirs) WithState(dir string) Dirs {
+	if abs, err := filepath.Abs(dir); err == nil {
+		dir = Real("/", abs)
+	}
+	d.Config, d.Data, d.Cache = filepath.Join(dir, "config"), filepath.Join(dir, "data"), filepath.Join(dir, "cache")
+	return d
+}

@@ -1,0 +1,104 @@
+package mentask_test
+
+import (
+	"flag"
+	"fmt"
+	"go/ast"
+	"go/token"
+	"go/types"
+	"os"
+	"path"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/aymanbagabas/go-udiff"
+)
+
+var update = flag.Bool("update", false, "rewrite api.txt")
+
+// TestAPI makes every change to the exported API show in review. Lines may be
+// added to api.txt; none that was released may change or go.
+func TestAPI(t *testing.T) {
+	var lines []string
+	for dir, files := range sources(t, token.NewFileSet()) {
+		for _, f := range files {
+			if f.Name.Name == "main" || slices.Contains(strings.Split(dir, "/"), "internal") {
+				continue
+			}
+			for _, line := range exported(f) {
+				lines = append(lines, path.Join("mentask", dir)+": "+line+"\n")
+			}
+		}
+	}
+	slices.Sort(lines)
+	got := strings.Join(slices.Compact(lines), "")
+	if *update {
+		if err := os.WriteFile("api.txt", []byte(got), 0o666); err != nil {
+			t.Fatal(err)
+		}
+	}
+	want, err := os.ReadFile("api.txt")
+	if err != nil {
+		t.Fatal(err)
+	}
+	if diff := udiff.Unified("api.txt", "the code", string(want), got); diff != "" {
+		t.Errorf("the exported API changed; if that is meant, run go test -run TestAPI -update .\n%s", diff)
+	}
+}
+
+func exported(f *ast.File) (lines []string) {
+	add := func(format string, args ...any) { lines = append(lines, fmt.Sprintf(format, args...)) }
+	members := func(owner string, fields *ast.FieldList) {
+		for _, field := range fields.List {
+			kind := types.ExprString(field.Type)
+			if field.Tag != nil {
+				kind += " " + field.Tag.Value
+			}
+			if len(field.Names) == 0 {
+				add("type %s embeds %s", owner, kind)
+			}
+			for _, name := range field.Names {
+				if name.IsExported() {
+					add("type %s has %s %s", owner, name, kind)
+				}
+			}
+		}
+	}
+	ast.Inspect(f, func(node ast.Node) bool {
+		switch n := node.(type) {
+		case *ast.FuncDecl:
+			signature := strings.TrimPrefix(types.ExprString(n.Type), "func")
+			if n.Recv == nil && n.Name.IsExported() {
+				add("func %s%s", n.Name, signature)
+			} else if n.Name.IsExported() {
+				if owner := strings.TrimPrefix(types.ExprString(n.Recv.List[0].Type), "*"); ast.IsExported(owner) {
+					add("type %s has method %s%s", owner, n.Name, signature)
+				}
+			}
+			return false
+		case *ast.ValueSpec:
+			for i, name := range n.Names {
+				if name.IsExported() {
+					add("const %s = %s", name, types.ExprString(n.Values[i]))
+				}
+			}
+			return false
+		case *ast.TypeSpec:
+			switch kind := n.Type.(type) {
+			case *ast.StructType:
+				if n.Name.IsExported() {
+					add("type %s struct", n.Name)
+					members(n.Name.Name, kind.Fields)
+				}
+			default:
+				if n.Name.IsExported() {
+					add("type %s %s", n.Name, types.ExprString(kind))
+				}
+			}
+			return false
+		}
+		return true
+	})
+	return lines
+}

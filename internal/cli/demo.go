@@ -1,0 +1,20 @@
+package cli
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/mentask-go/mentask/internal/demo"
+	"github.com/mentask-go/mentask/internal/headless"
+)
+
+func (e *env) demoCommand() *cobra.Command {
+	return &cobra.Command{
+		Use: "demo", Short: "Watch a tool being forged and reused, with no key", Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if e.json {
+				return demo.Run(cmd.Context(), e.stderr, headless.JSON(e.stdout))
+			}
+			return demo.Run(cmd.Context(), e.stdout, headless.NewText(e.stdout, e.stdout).Emit)
+		},
+	}
+}
