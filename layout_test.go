@@ -21,8 +21,8 @@ const module = "github.com/mentask-go/mentask"
 var floors = [][]string{
 	{"llm", "internal/limits", "internal/termtext", "internal/rule"},
 	{"event", "internal/textfile", "internal/proc"},
-	{"internal/paths", "internal/walk"},
-	{"internal/shell", "internal/sandbox", "internal/vault", "internal/modeltest"},
+	{"internal/paths"},
+	{"internal/walk", "internal/git", "internal/shell", "internal/sandbox", "internal/vault", "internal/modeltest"},
 	{"trust", "classifier", "internal/provider", "internal/store", "internal/snapshot"},
 	{"tools", "internal/config"},
 	{"orchestrator", "forge", "mcp", "internal/builtin/*", "internal/hooks"},

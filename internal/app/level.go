@@ -2,9 +2,15 @@ package app
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/mentask-go/mentask/classifier"
+	"github.com/mentask-go/mentask/event"
+	"github.com/mentask-go/mentask/internal/limits"
+	"github.com/mentask-go/mentask/llm"
 )
 
 // Level is the level that the user has fixed, or "" if prompts are classed.
@@ -28,9 +34,44 @@ func (a *Agent) SetLevel(level string) error {
 	return nil
 }
 
-func (a *Agent) classify(context.Context, string, string) (level, reason string) {
+func (a *Agent) classify(ctx context.Context, text, last string) (level, reason string) {
 	if level := a.Level(); level != "" {
 		return level, "set by the user"
 	}
-	return "L2", "the default"
+	verdict := classifier.Classify(text, last)
+	if model := a.Config().SmallModel; verdict.Unsure && model != "" && a.budget() == nil {
+		level, err := a.askLevel(ctx, model, text)
+		if err == nil {
+			return level, "asked " + model
+		}
+		if ctx.Err() == nil {
+			a.warner("model")(fmt.Sprintf("small_model did not class the prompt: %v", err))
+		}
+	}
+	return verdict.Level, verdict.Reason
+}
+
+func (a *Agent) askLevel(ctx context.Context, model, text string) (string, error) {
+	ctx, cancel := context.WithTimeout(ctx, limits.ClassifyTime)
+	defer cancel()
+	p, err := a.openModel(ctx, model)
+	if err != nil {
+		return "", err
+	}
+	reply, err := p.Stream(ctx, llm.Request{
+		System: prompt("classify"), Effort: "off", MaxOutput: 64,
+		Messages: []llm.Message{{Role: llm.User, Text: fmt.Sprintf("%.2000s", text)}},
+	}, func(llm.Delta) {})
+	if reply.Usage != (llm.Usage{}) {
+		a.observe(a.Conversation().ID(), event.Event{Type: event.Usage, Model: p.Model().ID, Usage: &reply.Usage})
+	}
+	if err != nil {
+		return "", err
+	}
+	for _, level := range []string{"L3", "L2", "L1", "L0"} {
+		if strings.Contains(reply.Message.Text, level) {
+			return level, nil
+		}
+	}
+	return "", errors.New("its reply names no level")
 }

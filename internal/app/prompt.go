@@ -10,7 +10,9 @@ import (
 
 	"github.com/mentask-go/mentask/internal/builtin/plan"
 	"github.com/mentask-go/mentask/internal/limits"
+	"github.com/mentask-go/mentask/internal/rule"
 	"github.com/mentask-go/mentask/llm"
+	"github.com/mentask-go/mentask/tools"
 )
 
 //go:embed prompts/*.txt
@@ -37,6 +39,12 @@ func (a *Agent) opening(ctx context.Context, conversation string) llm.Message {
 	if len(a.Project.Skills()) == 0 {
 		hidden = append(hidden, "skill")
 	}
+	if !a.denied("run_go") && !a.lean() {
+		system += "\n" + prompt("run_go")
+	}
+	if !a.denied("forge_plugin") {
+		system += "\n" + prompt("forging")
+	}
 	a.toolbox.Opened()
 	m := a.context(ctx, conversation, system, func(name string) bool { return !slices.Contains(hidden, name) })
 	if steps, _ := plan.Load(ctx, a.Store, conversation); len(steps) > 0 {
@@ -56,7 +64,10 @@ func (a *Agent) context(ctx context.Context, conversation, system string, declar
 	if a.lean() {
 		budget = limits.DeclaredBytesLocal
 	}
-	specs, more := a.toolbox.Declare(ctx, declares, cmp.Or(a.Config().ToolBudget, budget))
+	denied := a.Config().Denied(rule.Tool)
+	specs, more := a.toolbox.Declare(ctx, func(t tools.Tool) bool {
+		return !matchesAny(denied, t.Name) && (t.Layer != tools.Core || declares(t.Name))
+	}, cmp.Or(a.Config().ToolBudget, budget))
 	return llm.Message{
 		Text:  paragraphs(system, a.Project.Prompt()),
 		Tools: specs,

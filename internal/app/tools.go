@@ -75,16 +75,22 @@ func (a *Agent) Call(ctx context.Context, name string, args json.RawMessage) (re
 // isSecret goes by the settings of the last refresh, since a search asks for every file.
 func (a *Agent) isSecret(path string) bool { return a.secrets.Load().Match(path) }
 
+// denied reports whether a rule refuses every call of a tool.
+func (a *Agent) denied(tool string) bool { return matchesAny(a.Config().Denied(rule.Tool), tool) }
+
+func matchesAny(patterns []string, name string) bool {
+	return slices.ContainsFunc(patterns, func(pattern string) bool { return rule.Rule{Kind: rule.Tool, Pattern: pattern}.Match(name) })
+}
+
 func (a *Agent) canForge() bool {
-	_, hasForge := a.Registry.Lookup("forge_plugin")
-	return hasForge && a.Gate.Mode() != trust.ReadOnly && (a.opts.Ask != nil || a.Trust.Trusted())
+	return !a.denied("forge_plugin") && a.Gate.Mode() != trust.ReadOnly && (a.opts.Ask != nil || a.Trust.Trusted())
 }
 
 // allowsPrivate takes a net(…) rule as consent only where it names the address
 // itself: a name that the user allowed may later come to mean a private one.
 func (a *Agent) allowsPrivate(host string) bool {
 	cfg := a.Config()
-	if slices.ContainsFunc(cfg.PrivateHosts, func(pattern string) bool { return rule.Rule{Kind: rule.Net, Pattern: pattern}.Match(host) }) {
+	if matchesAny(cfg.PrivateHosts, host) {
 		return true
 	}
 	if _, err := netip.ParseAddr(host); err != nil && host != "localhost" {

@@ -27,6 +27,9 @@ const (
 	RetryAfter = 5 * time.Minute
 )
 
+// ClassifyTime is how long a small model may delay a turn to class its prompt.
+const ClassifyTime = 3 * time.Second
+
 // Stalls.
 const (
 	// StallReset is the repeat that forces a change of strategy; two can be honest.

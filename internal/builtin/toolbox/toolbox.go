@@ -45,16 +45,17 @@ type Toolbox struct {
 // New returns a toolbox, whose Tools the caller registers.
 func New(opts Options) *Toolbox { return &Toolbox{opts: opts, running: map[string]work{}} }
 
-// Declare picks the tools for a new context: the core ones that core accepts,
-// and the most useful others that fit in budget bytes. The note tells of the rest.
-func (b *Toolbox) Declare(ctx context.Context, core func(name string) bool, budget int) (specs []llm.ToolSpec, note string) {
+// Declare picks the tools for a new context: among those that are wanted, the
+// core ones and the most useful others that fit in budget bytes. The note tells of the rest.
+func (b *Toolbox) Declare(ctx context.Context, wanted func(tools.Tool) bool, budget int) (specs []llm.ToolSpec, note string) {
 	var extra []tools.Tool
 	var hidden []string
 	for _, t := range b.opts.Registry.Tools() {
 		switch {
+		case !wanted(t):
 		case t.Layer != tools.Core:
 			extra = append(extra, t)
-		case core(t.Name):
+		default:
 			specs = append(specs, spec(t))
 		}
 	}

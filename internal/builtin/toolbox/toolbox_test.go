@@ -44,7 +44,7 @@ func TestOnlyTheMostUsefulAreDeclared(t *testing.T) {
 	b := open(t, many()...)
 	b.opts.Store.CountCall("zip_codes", false, 0)
 	b.opts.Store.CountCall("filler_0", true, 0)
-	specs, note := b.Declare(t.Context(), func(name string) bool { return name == "find_tools" }, 3000)
+	specs, note := b.Declare(t.Context(), func(t tools.Tool) bool { return t.Name != "call_tool" }, 3000)
 	data, _ := json.Marshal(specs[1:])
 	if specs[0].Name != "find_tools" || specs[1].Name != "zip_codes" || len(data) > 3000 || strings.Contains(string(data), `"filler_0"`) {
 		t.Errorf("declared %s", data)
