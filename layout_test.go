@@ -24,7 +24,7 @@ var floors = [][]string{
 	{"internal/paths"},
 	{"internal/walk", "internal/git", "internal/shell", "internal/sandbox", "internal/vault", "internal/modeltest"},
 	{"trust", "classifier", "internal/provider", "internal/store", "internal/snapshot"},
-	{"tools", "internal/config"},
+	{"tools", "internal/config", "internal/transcript"},
 	{"orchestrator", "forge", "mcp", "internal/builtin/*", "internal/hooks"},
 	{"internal/app"},
 	{".", "internal/tui", "internal/headless", "internal/acp", "internal/demo", "internal/doctor"},
