@@ -45,7 +45,7 @@ func (c *client) Stream(ctx context.Context, req llm.Request, delta func(llm.Del
 	if c.facts.blind {
 		req.Messages = withoutImages(req.Messages)
 	}
-	filter := textcall.Filter{Emit: delta}
+	filter := textcall.Filter{Emit: delta, Tools: req.Tools}
 	draft, err := c.attempt(ctx, req, func(d llm.Delta) {
 		if c.selfHosted && d.Text != "" {
 			filter.Write(d.Text)
@@ -123,6 +123,8 @@ func (c *client) explain(err error, req llm.Request) *llm.Error {
 
 func (t target) remedy(f *wire.Failure) string {
 	switch {
+	case f.BadKey && t.Key == "" && t.local:
+		return fmt.Sprintf("; set %s, and name the server with --base-url %s", anyKeyVariable, t.BaseURL)
 	case f.BadKey && t.Key == "":
 		return fmt.Sprintf("; set %s, or run `mentask auth login %s`", t.service.KeyVariables[0], t.service.Name)
 	case f.BadKey && t.keySource == "the stored key":

@@ -10,10 +10,12 @@ import (
 	"log"
 	"math"
 	"net/http"
+	"net/http/httptrace"
 	"os"
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -349,6 +351,20 @@ func TestConcurrentStreams(t *testing.T) {
 			})
 		}
 		wg.Wait()
+	})
+}
+
+func TestConnectionsAreUsedAgain(t *testing.T) {
+	eachProtocol(t, func(t *testing.T, p protocol) {
+		answer := p.render(script{text: strings.Repeat("hay ", 2000)})
+		c := converse(t, replying(t, p, func() []byte { return answer }))
+		var reused atomic.Bool
+		ctx := httptrace.WithClientTrace(t.Context(), &httptrace.ClientTrace{GotConn: func(info httptrace.GotConnInfo) { reused.Store(info.Reused) }})
+		for tries := 0; !reused.Load(); tries++ { // a connection comes free in the background
+			if _, err := c.p.Stream(ctx, c.req, nil); err != nil || tries == 100 {
+				t.Fatalf("no connection was used twice in %d requests: %v", tries, err)
+			}
+		}
 	})
 }
 

@@ -105,7 +105,10 @@ func (f *fake) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		ollamaFacts(w, r)
 		return
 	}
-	data, _ := io.ReadAll(r.Body)
+	data, err := io.ReadAll(r.Body)
+	if err != nil {
+		return // the client timed out while it sent
+	}
 	s, err := f.accept(r, parse(string(data)))
 	switch {
 	case err != nil:

@@ -139,7 +139,7 @@ type target struct {
 func (t target) adapter(ctx context.Context, opts Options) (wire.Adapter, error) {
 	switch t.service.Name {
 	case "openai":
-		return responses.Adapter{Endpoint: t.Endpoint}, nil
+		return &responses.Adapter{Endpoint: t.Endpoint}, nil
 	case "gemini":
 		return gemini.New(ctx, t.Endpoint)
 	case "anthropic":

@@ -136,6 +136,16 @@ func TestEffortAndOutputLimit(t *testing.T) {
 	}
 }
 
+func TestOpenAIAccountThatGetsNoSummaries(t *testing.T) {
+	f := protocolOf("openai").serve(t,
+		answers(400, `{"error":{"message":"Your organization must be verified to generate reasoning summaries."}}`), script{text: "Hay."})
+	c := converse(t, f.open())
+	same(t, "Retry", c.fail().Retry, true)
+	holds(t, f.last(), `"summary":"auto"`)
+	c.step()
+	holds(t, f.last(), "!summary")
+}
+
 func TestChatCallFragments(t *testing.T) {
 	const a, b = `read_file{"path":"a"}`, `read_file{"path":"b"}`
 	start := func(fields, arguments string) string {

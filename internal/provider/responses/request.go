@@ -5,8 +5,10 @@ package responses
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	openai "github.com/sashabaranov/go-openai"
 
@@ -15,15 +17,22 @@ import (
 )
 
 // Adapter implements wire.Adapter.
-type Adapter struct{ wire.Endpoint }
+type Adapter struct {
+	wire.Endpoint
+	// noSummaries is set once the account has been refused summaries of reasoning.
+	noSummaries atomic.Bool
+}
 
 // Stream implements wire.Adapter.
-func (a Adapter) Stream(ctx context.Context, req llm.Request, draft *wire.Draft) error {
+func (a *Adapter) Stream(ctx context.Context, req llm.Request, draft *wire.Draft) error {
 	body, err := wire.Encode(a.request(req))
 	if err != nil {
 		return err
 	}
 	stream, err := a.OpenAI().CreateResponseStream(wire.WithBody(ctx, body), openai.CreateResponseRequest{})
+	if f, ok := errors.AsType[*wire.Failure](err); ok && strings.Contains(f.Error(), "reasoning summaries") && !a.noSummaries.Swap(true) {
+		f.Class.Retry = true // only verified organisations get them, and the next request does without
+	}
 	if err != nil {
 		return err
 	}
@@ -82,14 +91,17 @@ type sentCall struct {
 	Arguments string `json:"arguments"`
 }
 
-func (a Adapter) request(req llm.Request) request {
+func (a *Adapter) request(req llm.Request) request {
 	r := request{Model: a.Model, Stream: true, Instructions: req.System}
 	if req.MaxOutput > 0 {
 		r.MaxOutput = max(req.MaxOutput, 16) // the least that the service takes
 	}
 	if wire.OpenAIReasons(a.Model) {
 		r.Include = []openai.ResponseInclude{openai.ResponseIncludeReasoningEncryptedContent}
-		r.Reasoning = &openai.ResponseReasoning{Effort: a.effort(req.Effort), Summary: "auto"}
+		r.Reasoning = &openai.ResponseReasoning{Effort: a.effort(req.Effort)}
+		if !a.noSummaries.Load() {
+			r.Reasoning.Summary = "auto"
+		}
 	}
 	for _, t := range req.Tools {
 		r.Tools = append(r.Tools, tool{Type: "function", Name: t.Name, Description: t.Description, Parameters: t.Schema})
@@ -108,7 +120,7 @@ func (a Adapter) request(req llm.Request) request {
 }
 
 // effort turns "off" into the least that the model allows.
-func (a Adapter) effort(level string) string {
+func (a *Adapter) effort(level string) string {
 	if level != "off" {
 		return level
 	}
@@ -132,7 +144,7 @@ func content(m llm.Message) any {
 	return parts
 }
 
-func (a Adapter) items(m llm.Message) (items []any) {
+func (a *Adapter) items(m llm.Message) (items []any) {
 	parts := a.Parts(m)
 	// Reasoning is refused without the item that follows it.
 	for len(parts) > 0 && parts[len(parts)-1].Kind == wire.OpaquePart {

@@ -22,7 +22,8 @@ func SplitThinking(text string) (reasoning, rest string) {
 // Filter passes streamed text on, but turns an opening <think> element into
 // reasoning, and holds back everything from the first markup of a call.
 type Filter struct {
-	Emit func(llm.Delta)
+	Emit  func(llm.Delta)
+	Tools []llm.ToolSpec
 
 	state   state
 	pending string
@@ -102,9 +103,20 @@ func (f *Filter) markupAt(text string) (whole, partial bool) {
 	if c := text[0]; c != '<' && c != '[' && c != '{' || f.last == '`' {
 		return false, false
 	}
-	for _, t := range append(tags(), tag{open: `{"name"`}) {
-		whole = whole || strings.HasPrefix(text, t.open)
-		partial = partial || strings.HasPrefix(t.open, text)
+	try := func(text, markup string) {
+		whole, partial = whole || strings.HasPrefix(text, markup), partial || strings.HasPrefix(markup, text)
+	}
+	for _, t := range tags() {
+		try(text, t.open)
+	}
+	// Plain JSON counts only with a tool's name, or any package.json would stop the stream.
+	const jsonOpen = `{"name":`
+	if name, ok := strings.CutPrefix(text, jsonOpen); ok {
+		for _, t := range f.Tools {
+			try(strings.TrimPrefix(name, " "), `"`+t.Name+`"`)
+		}
+	} else {
+		try(text, jsonOpen)
 	}
 	return whole, partial
 }

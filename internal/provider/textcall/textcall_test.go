@@ -112,6 +112,20 @@ func TestCallQuotedFromToolOutputNeverRuns(t *testing.T) {
 	}
 }
 
+func TestFilterHoldsBackOnlyWhatMayBeACall(t *testing.T) {
+	const manifest = `Write {"name": "barn"} and a[0] < 1.`
+	for text, want := range map[string]string{manifest: manifest, "Reading. " + plain: "Reading. "} {
+		var shown string
+		filter := Filter{Tools: request().Tools, Emit: func(d llm.Delta) { shown += d.Text }}
+		for _, r := range text {
+			filter.Write(string(r))
+		}
+		if shown != want {
+			t.Errorf("shown %q, want %q", shown, want)
+		}
+	}
+}
+
 // FuzzFilter requires that, however a reply is split, what is streamed is what is kept.
 func FuzzFilter(f *testing.F) {
 	for _, text := range []string{
@@ -123,7 +137,7 @@ func FuzzFilter(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, text string, size uint8) {
 		var got llm.Delta
-		filter := Filter{Emit: func(d llm.Delta) { got.Text, got.Reasoning = got.Text+d.Text, got.Reasoning+d.Reasoning }}
+		filter := Filter{Tools: request().Tools, Emit: func(d llm.Delta) { got.Text, got.Reasoning = got.Text+d.Text, got.Reasoning+d.Reasoning }}
 		for rest := text; rest != ""; {
 			n := min(int(size)+1, len(rest))
 			filter.Write(rest[:n])

@@ -1,0 +1,80 @@
+#!/bin/sh
+# Sets up and serves a small real model, SmolLM2-1.7B-Instruct, for the opt-in
+# tests and the task benchmark. Needs micromamba, curl and about 12 GB in DIR.
+#
+#   local-model.sh setup DIR          install the servers; download and convert the model
+#   local-model.sh llama DIR [PORT]   run llama-server on loopback, by default on 8080
+#   local-model.sh ollama DIR [PORT]  run Ollama on loopback, by default on 11434
+#
+# THREADS sets how many cores llama-server uses; the default is all of them.
+set -eu
+
+usage() {
+	sed -n '5,7s/^#  *//p' "$0" >&2
+	exit 2
+}
+[ $# -ge 2 ] || usage
+here=$(cd "$(dirname "$0")" && pwd)
+mkdir -p "$2/home"
+cd "$2"
+dir=$PWD
+weights=smollm2-1.7b.gguf
+
+# private_ollama PORT ARG... runs Ollama apart from any other on this machine.
+private_ollama() {
+	port=$1
+	shift
+	exec env HOME="$dir/home" OLLAMA_MODELS="$dir/home/.ollama/models" OLLAMA_HOST="127.0.0.1:$port" OLLAMA_NO_CLOUD=1 \
+		"$dir/ollama/bin/ollama" "$@"
+}
+
+install() {
+	[ -d "$1/bin" ] || micromamba create -y -p "$dir/$1" -c conda-forge "$2=*=cpu*"
+}
+
+download() {
+	mkdir -p hf
+	for file in config.json tokenizer.json tokenizer_config.json model.safetensors; do
+		[ -f "hf/$file" ] && continue
+		curl -fSL -o download.part "https://huggingface.co/HuggingFaceTB/SmolLM2-1.7B-Instruct/resolve/main/$file"
+		mv download.part "hf/$file"
+	done
+}
+
+# Ollama reads safetensors, which spares us Python and PyTorch.
+convert() {
+	echo 'FROM ./hf' >Modelfile
+	(private_ollama "$1" create smollm2-f16 -f Modelfile)
+	blob=$( (private_ollama "$1" show smollm2-f16 --modelfile) | sed -n 's/^FROM //p')
+	llama/bin/llama-quantize "$blob" "$weights.part" Q4_K_M
+	mv "$weights.part" "$weights"
+	(private_ollama "$1" rm smollm2-f16)
+}
+
+setup() {
+	install llama llama.cpp
+	install ollama ollama
+	(private_ollama "$1" serve) >ollama.log 2>&1 &
+	server=$!
+	trap 'kill "$server"' EXIT
+	until grep -q 'Listening on' ollama.log; do
+		kill -0 "$server" || { cat ollama.log >&2 && exit 1; }
+		sleep 1
+	done
+	if [ ! -f "$weights" ]; then
+		download
+		convert "$1"
+	fi
+	cp "$here/smollm2.Modelfile" Modelfile
+	(private_ollama "$1" create smollm2 -f Modelfile)
+}
+
+case $1 in
+setup) setup "${3:-21434}" ;;
+llama)
+	exec llama/bin/llama-server --model "$weights" --alias smollm2 --host 127.0.0.1 --port "${3:-8080}" \
+		--ctx-size 8192 --parallel 1 --threads "${THREADS:--1}" --temp 0 --jinja --chat-template-file "$here/smollm2-tools.jinja"
+	;;
+ollama) private_ollama "${3:-11434}" serve ;;
+*) usage ;;
+esac
