@@ -31,8 +31,6 @@ func (p *Program) invoke(c postponed) {
 	fn.Call(args)
 }
 
-func newDefers() unsafe.Pointer { return unsafe.Pointer(new(defers)) }
-
 func addDeferred(to unsafe.Pointer, fn any, args ...any) {
 	d := (*defers)(to)
 	d.calls = append(d.calls, postponed{fn, args})
@@ -40,9 +38,10 @@ func addDeferred(to unsafe.Pointer, fn any, args ...any) {
 
 // try runs a function's body and then its deferred calls. It returns if no
 // panic is left.
-func (p *Program) try(d unsafe.Pointer, body func()) {
-	defer p.unwind((*defers)(d))
-	body()
+func (p *Program) try(body func(unsafe.Pointer)) {
+	d := new(defers)
+	defer p.unwind(d)
+	body(unsafe.Pointer(d))
 }
 
 // unwind makes the last deferred call. It is itself deferred, before the body

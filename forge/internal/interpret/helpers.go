@@ -3,6 +3,7 @@ package interpret
 import (
 	"reflect"
 	"sync/atomic"
+	"unsafe"
 
 	"github.com/mentask-go/mentask/forge/internal/lower"
 )
@@ -38,8 +39,6 @@ func (p *Program) helper(s lower.Symbol, t reflect.Type, reals []reflect.Type) a
 
 func (p *Program) controlHelper(name string) any {
 	switch name {
-	case "NewDefers":
-		return newDefers
 	case "Defer":
 		return addDeferred
 	case "Try":
@@ -76,6 +75,10 @@ func builtinHelper(name string) any {
 		return func(to, from any) { reflect.Copy(reflect.ValueOf(to), reflect.ValueOf(from)) }
 	case "Delete":
 		return func(m, key any) { reflect.ValueOf(m).SetMapIndex(reflect.ValueOf(key), reflect.Value{}) }
+	case "Element":
+		return func(array, index any) unsafe.Pointer {
+			return reflect.ValueOf(array).Elem().Index(convert[int](index)).Addr().UnsafePointer()
+		}
 	case "Print":
 		return func(values ...any) { printAll(values, "", "") }
 	case "Println":

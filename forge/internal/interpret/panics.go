@@ -126,7 +126,11 @@ func (ps *panics) sitesIn(fn *lower.Func, t *trace) []string {
 			}
 		}
 	}
-	if sites := fn.Calls[""]; sites != nil && (t.callee != "" || slices.Contains(t.compiled, "reflect.Value.Call")) {
+	kind := lower.Comparison
+	if t.callee != "" || slices.Contains(t.compiled, "reflect.Value.Call") {
+		kind = lower.DynamicCall
+	}
+	if sites := fn.Calls[kind]; sites != nil {
 		return sites
 	}
 	return []string{fn.Site}
@@ -134,13 +138,16 @@ func (ps *panics) sitesIn(fn *lower.Func, t *trace) []string {
 
 // report words a panic that this goroutine has just recovered.
 func (ps *panics) report(value any) *PanicError {
-	sites := slices.Compact(slices.Clone(ps.take().sites))
+	sites := slices.CompactFunc(slices.Clone(ps.take().sites), func(a, b string) bool {
+		line, _, _ := strings.Cut(a, ":")
+		return strings.HasPrefix(b, line+":")
+	})
 	e := &PanicError{Where: ps.program.unit.File, Value: fmt.Sprint(value)}
 	if len(sites) > 0 {
 		e.Where += ":" + sites[0]
 	}
 	if len(sites) > 1 {
-		e.Value += " (or in the like call at " + strings.Join(sites[1:min(len(sites), 6)], ", ") + ")"
+		e.Value += " (or at " + strings.Join(sites[1:min(len(sites), 6)], ", ") + ")"
 	}
 	return e
 }

@@ -23,6 +23,7 @@ func (f *function) builtin(instr *ssa.Call, name string) {
 	case "copy":
 		f.set(instr, "copy(%s, %s)", f.variable(args[0]), f.variable(args[1]))
 	case "delete":
+		f.noteComparison(args[1].Type())
 		f.emit("delete(%s, %s)", f.variable(args[0]), f.variable(args[1]))
 	case "min", "max":
 		f.extreme(instr, name)

@@ -30,7 +30,7 @@ func (f *function) call(instr *ssa.Call) {
 	if callee := common.StaticCallee(); callee != nil {
 		f.noteCall(f.name(callee))
 	} else {
-		f.noteCall("")
+		f.noteCall(DynamicCall)
 		if !common.IsInvoke() {
 			f.checkNil(common.Value)
 		}
@@ -43,6 +43,13 @@ func (f *function) call(instr *ssa.Call) {
 func (f *function) noteCall(callee string) {
 	if f.origin != nil {
 		f.origin.Calls[callee] = append(f.origin.Calls[callee], f.site)
+	}
+}
+
+// noteComparison notes the site if comparing or hashing a typ can panic.
+func (f *function) noteComparison(typ types.Type) {
+	if pathTo(typ, types.IsInterface) != nil {
+		f.noteCall(Comparison)
 	}
 }
 
@@ -126,23 +133,26 @@ func (f *function) callLowered(results []string, callee *ssa.Function, args []ss
 	f.compute(results, fmt.Sprintf("if %s { %s } else { %s }", risk, indirect, assignment(results, direct)), risk+direct)
 }
 
-// firstFloat returns the path of fields and elements to the first float in typ,
-// or nil if it holds none.
 func firstFloat(typ types.Type) []int {
+	return pathTo(typ, func(t types.Type) bool { return hasInfo(t, types.IsFloat|types.IsComplex) })
+}
+
+// pathTo returns the path of fields and elements to the first part of typ that
+// is wanted, or nil if there is none.
+func pathTo(typ types.Type, wanted func(types.Type) bool) []int {
+	if wanted(typ) {
+		return []int{}
+	}
 	switch under := typ.Underlying().(type) {
 	case *types.Struct:
 		for i := range under.NumFields() {
-			if rest := firstFloat(under.Field(i).Type()); rest != nil {
+			if rest := pathTo(under.Field(i).Type(), wanted); rest != nil {
 				return append([]int{i}, rest...)
 			}
 		}
 	case *types.Array:
-		if rest := firstFloat(under.Elem()); rest != nil && under.Len() > 0 {
+		if rest := pathTo(under.Elem(), wanted); rest != nil && under.Len() > 0 {
 			return append([]int{0}, rest...)
-		}
-	case *types.Basic:
-		if under.Info()&(types.IsFloat|types.IsComplex) != 0 {
-			return []int{}
 		}
 	}
 	return nil

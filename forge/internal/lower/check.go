@@ -18,7 +18,7 @@ type source struct {
 	files    []*ast.File
 	pkg      *types.Package
 	info     *types.Info
-	declared map[token.Pos]bool
+	names    map[token.Pos]bool
 }
 
 func checkPlugin(filename string, src []byte) (*source, error) {
@@ -64,15 +64,13 @@ func idents(n ast.Node, visit func(*ast.Ident)) {
 	}
 }
 
-// declares reports whether a name is declared at pos.
-func (s *source) declares(pos token.Pos) bool {
-	if s.declared == nil {
-		s.declared = map[token.Pos]bool{}
-		for id := range s.info.Defs {
-			s.declared[id.Pos()] = true
-		}
+// isName reports whether an identifier begins at pos.
+func (s *source) isName(pos token.Pos) bool {
+	if s.names == nil {
+		s.names = map[token.Pos]bool{}
+		idents(s.files[0], func(id *ast.Ident) { s.names[id.Pos()] = id.Pos().IsValid() })
 	}
-	return s.declared[pos]
+	return s.names[pos]
 }
 
 // site returns pos as "line:column", or "" if it is not in the package's first file.

@@ -14,7 +14,7 @@ import (
 // raises what Go would. A check that is wrongly left out costs only the wording:
 // reflect still panics.
 
-// A check is a test of a value, or of an index into one.
+// A check tests a value for nil, an index for its sign, or the two together.
 type check struct{ value, index ssa.Value }
 
 // isNew reports whether c may not have been made on the way here, and notes
@@ -29,8 +29,7 @@ func (f *function) isNew(c check) bool {
 	return true
 }
 
-// lookBack bounds each search for a reason to leave a check out.
-const lookBack = 16
+func (f *function) failIf(cond, fail string) { f.emit("if %s { %s }", f.condition(cond), fail) }
 
 func (f *function) checkNil(v ssa.Value) {
 	switch v.(type) {
@@ -49,43 +48,19 @@ func (f *function) checkNil(v ssa.Value) {
 	if is[*types.Map](v.Type()) {
 		helper = "NilMap"
 	}
-	f.emit("if %s == nil { %s }", f.variable(v), f.siteCall(helper))
-}
-
-// isKnown reports whether a comparison that holds here satisfies wanted.
-func (f *function) isKnown(wanted func(op token.Token, x, y ssa.Value) bool) bool {
-	for b, n := f.ssaBlock, 0; b != nil && n < lookBack; b, n = b.Idom(), n+1 {
-		if len(b.Preds) != 1 {
-			continue
-		}
-		from := b.Preds[0]
-		branch, ok := from.Instrs[len(from.Instrs)-1].(*ssa.If)
-		if !ok {
-			continue
-		}
-		if cond, ok := branch.Cond.(*ssa.BinOp); ok {
-			op := cond.Op
-			if b == from.Succs[1] {
-				op = map[token.Token]token.Token{token.EQL: token.NEQ, token.GEQ: token.LSS, token.LSS: token.GEQ}[op]
-			}
-			if wanted(op, cond.X, cond.Y) {
-				return true
-			}
-		}
-	}
-	return false
+	f.failIf(f.variable(v)+" == nil", f.siteCall(helper))
 }
 
 func (f *function) checkDivisor(v ssa.Value) {
 	if n, isConst := intConstant(v); hasInfo(v.Type(), types.IsInteger) && (!isConst || n == 0) {
-		f.emit("if %s == %s { %s }", f.variable(v), f.zero(v.Type()), f.siteCall("DivideByZero"))
+		f.failIf(f.variable(v)+" == "+f.zero(v.Type()), f.siteCall("DivideByZero"))
 	}
 }
 
 func (f *function) checkShift(count ssa.Value) {
 	// Only a sure thing will do here, since reflect would not notice.
 	if n, isConst := intConstant(count); !hasInfo(count.Type(), types.IsUnsigned) && (!isConst || n < 0) {
-		f.emit("if %s < %s { %s }", f.variable(count), f.zero(count.Type()), f.siteCall("Fault", `"negative shift amount"`))
+		f.failIf(f.variable(count)+" < "+f.zero(count.Type()), f.siteCall("Fault", `"negative shift amount"`))
 	}
 }
 
@@ -147,21 +122,17 @@ func (f *function) checkIndex(x, index ssa.Value) string {
 	case isArray && size > 255 && f.view(index.Type()) == f.view(types.Typ[types.Byte]):
 		return f.variable(index)
 	}
-	inRange := func(op token.Token, i, limit ssa.Value) bool {
-		bound, isBound := intConstant(limit)
-		return op == token.LSS && i == index && (lengthOf(limit) == x || isArray && isBound && bound <= size)
-	}
 	i := f.asInt(index)
 	if isConst && (isArray || n < 0) {
 		i = f.copied(i, intType) // or Yaegi would refuse to compile it
 	}
 	if f.isNew(check{x, index}) {
 		fail := func() string { return f.siteCall("BadIndex", i, f.length(x)) }
-		if !f.seemsNatural(index, lookBack) {
-			f.checkSign(index, i, fail())
+		if !f.seemsNatural(index) && f.isNew(check{index: index}) {
+			f.checkOrder(f.integer(0), i, fail())
 		}
-		if !f.isKnown(inRange) {
-			f.emit("if %s >= %s { %s }", i, f.length(x), fail())
+		if !f.seemsBelowLength(index, x) {
+			f.failIf(i+" >= "+f.length(x), fail())
 		}
 	}
 	return i
@@ -196,7 +167,7 @@ func (f *function) checkSlice(instr *ssa.Slice) []string {
 	}
 	chain := append(slices.Clone(bounds), limit)
 	for i := range bounds {
-		if i > 0 || instr.Low != nil || !f.seemsNatural(instr.High, lookBack) {
+		if i > 0 || instr.Low != nil || !f.seemsNatural(instr.High) {
 			f.checkOrder(chain[i], chain[i+1], fail)
 		}
 	}
@@ -217,43 +188,12 @@ func (f *function) checkOrder(low, high, fail string) {
 	if isSymbol(low) && isSymbol(high) {
 		low = f.copied(low, intType)
 	}
-	f.emit("if %s > %s { %s }", low, high, fail)
+	f.failIf(low+" > "+high, fail)
 }
 
 // checkSign calls fail if v, whose text as an int is given, is negative.
 func (f *function) checkSign(v ssa.Value, text, fail string) {
-	if !f.seemsNatural(v, lookBack) {
+	if !f.seemsNatural(v) {
 		f.checkOrder(f.integer(0), text, fail)
 	}
-}
-
-// seemsNatural reports whether v is at least zero, overflow aside.
-func (f *function) seemsNatural(v ssa.Value, budget int) bool {
-	if n, ok := intConstant(v); ok {
-		return n >= 0
-	}
-	if budget == 0 {
-		return false
-	}
-	natural := func(v ssa.Value) bool { return f.seemsNatural(v, budget/2) }
-	switch v := v.(type) {
-	case *ssa.Phi:
-		return !slices.ContainsFunc(v.Edges, func(edge ssa.Value) bool {
-			step, ok := edge.(*ssa.BinOp)
-			counts := ok && step.Op == token.ADD && step.X == v && natural(step.Y)
-			return edge != v && !counts && !natural(edge)
-		})
-	case *ssa.BinOp:
-		if index, ok := v.X.(*ssa.Phi); ok && index.Comment == "rangeindex" && v.Op == token.ADD {
-			return true
-		}
-		if slices.Contains([]token.Token{token.ADD, token.MUL, token.QUO, token.REM, token.AND, token.SHR}, v.Op) && natural(v.X) && natural(v.Y) {
-			return true
-		}
-	}
-	atLeastZero := func(op token.Token, x, y ssa.Value) bool {
-		n, ok := intConstant(y)
-		return x == v && ok && n >= 0 && (op == token.GEQ || op == token.GTR)
-	}
-	return lengthOf(v) != nil || hasInfo(v.Type(), types.IsUnsigned) && f.specs[f.view(v.Type())].Name == "uint8" || f.isKnown(atLeastZero)
 }

@@ -19,7 +19,7 @@ func (f *function) writeControl(instr ssa.Instruction) bool {
 		f.leave("")
 	case *ssa.If:
 		if _, isComparison := instr.Cond.(*ssa.BinOp); isComparison {
-			f.leave(f.computed(instr.Cond))
+			f.leave(f.condition(f.computed(instr.Cond)))
 		} else {
 			f.leave(f.variable(instr.Cond))
 		}
@@ -45,6 +45,36 @@ func (f *function) writeControl(instr ssa.Instruction) bool {
 		return false
 	}
 	return true
+}
+
+// condition returns a comparison ready to branch on. Yaegi branches on one
+// directly, but allocates its result on every call of the function; outside
+// loops it is cheaper to go through a variable that others share.
+func (f *function) condition(comparison string) string {
+	if f.looping[f.ssaBlock] || isRegister(comparison) {
+		return comparison
+	}
+	return f.copied(comparison, boolType)
+}
+
+// findLoops returns the blocks of fn that are inside a loop.
+func findLoops(fn *ssa.Function) map[*ssa.BasicBlock]bool {
+	looping := map[*ssa.BasicBlock]bool{}
+	for _, head := range fn.DomPreorder() {
+		if looping[head] {
+			continue
+		}
+		waiting := slices.DeleteFunc(slices.Clone(head.Preds), func(b *ssa.BasicBlock) bool { return !head.Dominates(b) })
+		looping[head] = len(waiting) > 0
+		for len(waiting) > 0 {
+			b := waiting[len(waiting)-1]
+			if waiting = waiting[:len(waiting)-1]; !looping[b] {
+				looping[b] = true
+				waiting = append(waiting, b.Preds...)
+			}
+		}
+	}
+	return looping
 }
 
 // leave ends the block. Each way out gets a block that sets the target's phis,

@@ -14,7 +14,7 @@ import (
 func (f *function) bodyWithDefers() string {
 	before, after := &block{}, &block{}
 	f.outside, f.block = true, before
-	f.defers = f.copied(callText(f.helper("NewDefers")), wordType)
+	f.defers = f.newRegister(register{typ: f.view(wordType), name: "defers"})
 	for _, instr := range f.fn.Recover.Instrs {
 		if load, ok := instr.(*ssa.UnOp); ok {
 			f.alloc(load.X.(*ssa.Alloc))
@@ -25,8 +25,8 @@ func (f *function) bodyWithDefers() string {
 	f.outside = false
 	entry := f.writeBlocks()
 	f.assignSlots()
-	return fmt.Sprintf("%s%s%s(%s, func() {\n%s%s})\n%s",
-		f.declarations(true), f.lines(before), f.helper("Try"), f.named(f.defers),
+	return fmt.Sprintf("%s%s%s(func(defers %s) {\n%s%s})\n%s",
+		f.declarations(true), f.lines(before), f.helper("Try"), f.viewName(wordType),
 		f.declarations(false), f.render(entry), f.lines(after))
 }
 

@@ -29,6 +29,7 @@ type function struct {
 	stretch map[ssa.Instruction]int
 
 	ssaBlock *ssa.BasicBlock
+	looping  map[*ssa.BasicBlock]bool
 	blocks   map[*ssa.BasicBlock]*block
 	texts    map[ssa.Value]string
 	places   map[ssa.Value]string   // for an address, the variable that it is the address of
@@ -43,7 +44,7 @@ type function struct {
 
 func (p *program) writeFunction(w *strings.Builder, fn *ssa.Function) {
 	f := &function{
-		program: p, fn: fn,
+		program: p, fn: fn, looping: findLoops(fn),
 		varargs: map[ssa.Value][]ssa.Value{},
 		uses:    map[ssa.Value][]ssa.Instruction{},
 		stretch: map[ssa.Instruction]int{},
@@ -56,7 +57,9 @@ func (p *program) writeFunction(w *strings.Builder, fn *ssa.Function) {
 		checked: map[check][]*ssa.BasicBlock{},
 	}
 	f.locate()
+	p.instance = fn
 	p.marks.removeMarks(fn)
+	f.shareRepeats()
 	f.gatherVarargs()
 	f.findUses()
 
@@ -150,9 +153,12 @@ func (f *function) writeBlock(b *ssa.BasicBlock) {
 		if site := f.plugin.site(instr.Pos()); site != "" && f.origin != nil {
 			f.pos, f.site = instr.Pos(), site
 		}
-		if _, ok := instr.(*ssa.RunDefers); ok && f.defers != "" {
-			f.emit("return")
-			return
+		switch instr.(type) {
+		case *ssa.RunDefers, *ssa.Return:
+			if f.defers != "" && !f.outside {
+				f.emit("return")
+				return
+			}
 		}
 		if !f.writeMemory(instr) && !f.writeValue(instr) && !f.writeControl(instr) {
 			panic(fmt.Sprintf("unexpected instruction %T", instr))
@@ -196,7 +202,7 @@ func (f *function) value(v ssa.Value) string {
 		return text
 	}
 	if place, ok := f.places[v]; ok {
-		return f.copied("&"+place, v.Type())
+		return f.copied(f.address(v, place), v.Type())
 	}
 	if values := f.varargs[v]; values != nil {
 		return f.pack(values, v.Type())

@@ -2,6 +2,7 @@ package lower
 
 import (
 	"go/types"
+	"strconv"
 
 	"golang.org/x/tools/go/ssa"
 
@@ -49,8 +50,12 @@ func (f *function) assert(instr *ssa.TypeAssert) {
 		tab := f.symbol("Tab", Symbol{Kind: TabSymbol, Real: []synth.ID{f.real(from), f.real(to)}})
 		fails, holds = x+".Tab != "+tab, x+".Tab == "+tab
 	}
+	if f.plugin.isName(instr.Pos()) { // not the author's, but the nil check of a method value
+		f.failIf(fails, f.siteCall("NilPointer"))
+		return
+	}
 	if !instr.CommaOk {
-		f.emit("if %s { %s(%q, %s) }", fails, f.typedHelper("BadAssertion", f.viewsOf(stringType, from), nil, from, to), f.site, x)
+		f.failIf(fails, callText(f.typedHelper("BadAssertion", f.viewsOf(stringType, from), nil, from, to), strconv.Quote(f.site), x))
 		if result == "" {
 			result = f.copied(f.contents(f.viewsOf(from), x, to), to)
 		}
@@ -86,6 +91,6 @@ func (f *function) methodOf(recv ssa.Value, method *types.Func) []string {
 		Type: f.funcView(f.viewsOf(stringType, recv.Type()), f.viewsOf(sig)),
 	})
 	code := f.temp(sig)
-	f.callValue([]string{code}, finder, `"`+f.site+`"`, x)
+	f.callValue([]string{code}, finder, strconv.Quote(f.site), x)
 	return []string{code, x + ".Data"}
 }

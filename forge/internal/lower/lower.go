@@ -94,7 +94,7 @@ func (p *program) build() *ssa.Package {
 	prelude := p.replaceGenerics()
 	p.marks = fixOrder(p.plugin)
 	p.looseRecover = hasLooseRecover(p.plugin)
-	p.typeTable = newTypeTable(p.plugin.pkg, prelude.pkg)
+	p.typeTable = newTypeTable(p.plugin, prelude)
 	p.ssa = ssa.NewProgram(p.plugin.fset, ssa.InstantiateGenerics|ssa.BareInits|ssa.BuildSerially)
 	for _, imports := range [][]*types.Package{p.plugin.pkg.Imports(), prelude.pkg.Imports(), {p.marks.pkg}} {
 		for _, pkg := range imports {

@@ -40,6 +40,7 @@ func (f *function) writeMemory(instr ssa.Instruction) bool {
 		f.lookup(instr)
 	case *ssa.MapUpdate:
 		f.checkNil(instr.Map)
+		f.noteComparison(instr.Key.Type())
 		f.emit("%s[%s] = %s", f.variable(instr.Map), f.value(instr.Key), f.value(instr.Value))
 	default:
 		return false
@@ -75,6 +76,17 @@ func (f *function) place(addr ssa.Value) string {
 	}
 	f.checkNil(addr)
 	return "*" + f.operand(addr)
+}
+
+// address returns the expression for v, the address of place.
+func (f *function) address(v ssa.Value, place string) string {
+	// Yaegi takes no address of an element of an array that is behind a pointer.
+	if element, ok := v.(*ssa.IndexAddr); ok && is[*types.Pointer](element.X.Type()) && f.places[element.X] == "" {
+		array, index, _ := strings.Cut(strings.TrimSuffix(place, "]"), "[")
+		helper := f.typedHelper("Element", append(f.anything(), f.real(anyType)), f.viewsOf(v.Type()))
+		return callText(helper, array, index)
+	}
+	return "&" + place
 }
 
 // indexable returns an array's place in a form that can be indexed. Given *p,
@@ -129,6 +141,9 @@ func (f *function) makeSlice(v ssa.Value, length, capacity string, lengthValue, 
 	if capValue != nil {
 		f.checkOrder(capacity, f.integer(maxAllocation), fail)
 	}
+	if isSymbol(length) && length != f.integer(0) {
+		length = f.copied(length, intType) // or Yaegi might refuse to compile it
+	}
 	f.set(v, "make(%s, %s, %s)", f.viewName(v.Type()), length, capacity)
 }
 
@@ -136,10 +151,8 @@ func (f *function) makeSlice(v ssa.Value, length, capacity string, lengthValue, 
 const maxAllocation = 1 << 48
 
 func (f *function) lookup(instr *ssa.Lookup) {
-	entry := fmt.Sprintf("%s[%s]", f.computed(instr.X), f.value(instr.Index))
-	if strings.HasPrefix(entry, "*") {
-		entry = fmt.Sprintf("%s[%s]", f.variable(instr.X), f.value(instr.Index))
-	}
+	f.noteComparison(instr.Index.Type())
+	entry := fmt.Sprintf("%s[%s]", f.variable(instr.X), f.value(instr.Index))
 	regs := f.define(instr)
 	if !instr.CommaOk {
 		f.assign(regs, entry)

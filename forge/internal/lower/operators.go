@@ -2,6 +2,7 @@ package lower
 
 import (
 	"fmt"
+	"go/constant"
 	"go/token"
 	"go/types"
 
@@ -11,7 +12,9 @@ import (
 func (f *function) unary(instr *ssa.UnOp) {
 	switch instr.Op {
 	case token.MUL:
-		f.read(instr, f.place(instr.X))
+		if place := f.place(instr.X); len(f.uses[instr]) > 0 {
+			f.read(instr, place)
+		}
 	case token.ARROW:
 		// The two-result form is the one that Yaegi gets right.
 		regs := f.define(instr)
@@ -42,8 +45,23 @@ func (f *function) binary(instr *ssa.BinOp) {
 			f.texts[instr] = text
 			return
 		}
+	case *ssa.BinOp:
+		if nests(instr, user) {
+			f.texts[instr] = text
+			return
+		}
 	}
 	f.set(instr, "%s", text)
+}
+
+// nests reports whether inner can be written in place as an operand of outer.
+// Yaegi gives it outer's type, and parentheses would cost what nesting saves.
+func nests(inner, outer *ssa.BinOp) bool {
+	in, out := inner.Op.Precedence(), outer.Op.Precedence()
+	if in == token.EQL.Precedence() || outer.Y == inner && (outer.Op == token.SHL || outer.Op == token.SHR) {
+		return false
+	}
+	return in > out || in == out && outer.X == inner
 }
 
 func (f *function) arithmetic(instr *ssa.BinOp) string {
@@ -69,6 +87,8 @@ func (f *function) comparison(op token.Token, x, y ssa.Value) string {
 		x, y = y, x
 	}
 	switch {
+	case isNil(x):
+		return f.copied(f.constant(constant.MakeBool(op == token.EQL), boolType), boolType)
 	case isNil(y) && types.IsInterface(x.Type()):
 		return fmt.Sprintf("%s %s %s", selector(f.computed(x), "Tab"), op, f.zero(uintptrType))
 	case isNil(y):
@@ -76,13 +96,14 @@ func (f *function) comparison(op token.Token, x, y ssa.Value) string {
 	case hasInfo(x.Type(), types.IsBoolean|types.IsNumeric|types.IsString):
 		return f.infix(x, op, y)
 	}
+	f.noteComparison(x.Type())
 	left := f.variable(x)
 	return fmt.Sprintf("%s %s %s", left, op, f.stable(f.changeType(f.variable(y), y.Type(), x.Type()), x.Type()))
 }
 
 func isNil(v ssa.Value) bool {
 	c, ok := v.(*ssa.Const)
-	return ok && c.IsNil()
+	return ok && (c.IsNil() || c.Type() == types.Typ[types.UntypedNil])
 }
 
 func (f *function) convert(instr *ssa.Convert) {

@@ -2,6 +2,7 @@ package lower
 
 import (
 	"go/ast"
+	"go/constant"
 	"go/token"
 	"go/types"
 
@@ -78,7 +79,7 @@ func (o *orderer) statement(c *astutil.Cursor, stmt ast.Stmt) {
 			o.alone(operands(s.X)[0])
 			return
 		}
-		o.hoistAll(&early, operands(s.X))
+		o.hoistInside(&early, s.X)
 	case *ast.SendStmt:
 		if c.Name() == "Comm" {
 			o.alone(&s.Chan)
@@ -91,9 +92,9 @@ func (o *orderer) statement(c *astutil.Cursor, stmt ast.Stmt) {
 	case *ast.IncDecStmt:
 		o.hoist(&early, &s.X)
 	case *ast.GoStmt:
-		o.hoistAll(&early, operands(s.Call))
+		o.hoistInside(&early, s.Call)
 	case *ast.DeferStmt:
-		o.hoistAll(&early, operands(s.Call))
+		o.hoistInside(&early, s.Call)
 	case *ast.DeclStmt:
 		c.Replace(o.declaration(s))
 	default:
@@ -114,12 +115,30 @@ func (o *orderer) header(stmt ast.Stmt) {
 	case *ast.SwitchStmt:
 		o.alone(&s.Tag)
 	case *ast.RangeStmt:
+		o.skipArray(s)
 		o.alone(&s.X)
 	case *ast.CaseClause:
 		for i := range s.List {
 			o.alone(&s.List[i])
 		}
 	}
+}
+
+// skipArray makes a loop over an array's indexes a loop over its length. The
+// language says that the array is then not evaluated, so a nil pointer is harmless.
+func (o *orderer) skipArray(s *ast.RangeStmt) {
+	n, isArray := arrayLength(o.info.TypeOf(s.X))
+	if value, ok := s.Value.(*ast.Ident); !isArray || s.Value != nil && (!ok || value.Name != "_") {
+		return
+	}
+	for node := range ast.Preorder(s.X) {
+		_, isCall := node.(*ast.CallExpr)
+		if unary, ok := node.(*ast.UnaryExpr); isCall || ok && unary.Op == token.ARROW {
+			return
+		}
+	}
+	s.X, s.Value = &ast.BasicLit{ValuePos: s.X.Pos(), Kind: token.INT}, nil
+	o.info.Types[s.X] = types.TypeAndValue{Type: intType, Value: constant.MakeInt64(n)}
 }
 
 func (o *orderer) declaration(s *ast.DeclStmt) ast.Stmt {

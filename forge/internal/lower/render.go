@@ -21,7 +21,11 @@ func (f *function) declarations(outside bool) string {
 	if text.Len() == 0 {
 		return ""
 	}
-	return fmt.Sprintf("goto start%[1]t\n%[2]sstart%[1]t:\n{}\n", outside, &text)
+	label := "body"
+	if outside {
+		label = "around"
+	}
+	return fmt.Sprintf("goto %[1]s\n%[2]s%[1]s:\n{}\n", label, &text)
 }
 
 func (c *code) named(text string) string {

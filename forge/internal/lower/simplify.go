@@ -110,7 +110,7 @@ func unboxed(v ssa.Value) ssa.Value {
 
 // isVariable reports whether alloc is one of the author's variables, whose
 // name could be anything that SSA construction calls its own allocations.
-func (f *function) isVariable(alloc *ssa.Alloc) bool { return f.plugin.declares(alloc.Pos()) }
+func (f *function) isVariable(alloc *ssa.Alloc) bool { return f.plugin.isName(alloc.Pos()) }
 
 // operands returns the values that instr reads.
 func (f *function) operands(instr ssa.Instruction) []ssa.Value {
@@ -146,7 +146,7 @@ func (f *function) findUses() {
 func mayWrite(instr ssa.Instruction) bool {
 	switch instr := instr.(type) {
 	case *ssa.BinOp, *ssa.FieldAddr, *ssa.IndexAddr, *ssa.Field, *ssa.Index, *ssa.Lookup, *ssa.Slice,
-		*ssa.Convert, *ssa.ChangeType, *ssa.MakeInterface, *ssa.Extract:
+		*ssa.Convert, *ssa.ChangeType, *ssa.MakeInterface, *ssa.Extract, *ssa.Phi, *ssa.If, *ssa.Jump:
 		return false
 	case *ssa.UnOp:
 		return instr.Op == token.ARROW

@@ -96,6 +96,7 @@ func (p *program) name(fn *ssa.Function) string {
 	if p.names[fn] == "" {
 		p.names[fn] = "F" + strconv.Itoa(len(p.queue))
 		p.queue = append(p.queue, fn)
+		each(fn.TypeArgs(), p.typeText) // while it is known whose local types these are
 	}
 	return p.names[fn]
 }

@@ -23,6 +23,7 @@ var (
 // A typeTable describes, for package synth, the plugin's real types and the
 // views of them that Yaegi is given.
 type typeTable struct {
+	*locals
 	specs           []synth.Spec
 	plugin, prelude *types.Package
 	reals, views    typeutil.Map
@@ -30,8 +31,8 @@ type typeTable struct {
 	interned        map[string]synth.ID
 }
 
-func newTypeTable(plugin, prelude *types.Package) *typeTable {
-	t := &typeTable{plugin: plugin, prelude: prelude, interned: map[string]synth.ID{}}
+func newTypeTable(plugin, prelude *source) *typeTable {
+	t := &typeTable{locals: findLocals(plugin.files...), plugin: plugin.pkg, prelude: prelude.pkg, interned: map[string]synth.ID{}}
 	t.real(boolType) // so that ID zero can mean "none" where no bool can stand
 	return t
 }
@@ -66,7 +67,7 @@ func (t *typeTable) real(typ types.Type) synth.ID {
 		return t.declare(typ, func() synth.Spec { return t.structSpec(typ) })
 	case *types.Interface:
 		return t.declare(typ, func() synth.Spec {
-			spec := synth.Spec{Kind: synth.Interface, Text: typeText(typ)}
+			spec := synth.Spec{Kind: synth.Interface, Text: t.typeText(typ)}
 			for m := range typ.Methods() {
 				spec.Methods = append(spec.Methods, t.method(m))
 			}
@@ -94,7 +95,7 @@ func (t *typeTable) declare(typ types.Type, describe func() synth.Spec) synth.ID
 func composite(typ types.Type, part func(types.Type) synth.ID) synth.Spec {
 	switch typ := typ.(type) {
 	case *types.Basic:
-		return synth.Spec{Kind: synth.Basic, Name: typeText(typ)}
+		return synth.Spec{Kind: synth.Basic, Name: basicName(typ)}
 	case *types.Pointer:
 		return synth.Spec{Kind: synth.Pointer, Elem: part(typ.Elem())}
 	case *types.Slice:
@@ -118,7 +119,7 @@ func (t *typeTable) named(typ *types.Named) synth.ID {
 	return t.declare(typ, func() synth.Spec {
 		spec := synth.Spec{Kind: synth.Native, Pkg: obj.Pkg().Path(), Name: obj.Name()}
 		if !t.isNative(typ) {
-			spec.Kind, spec.Text, spec.Elem = synth.Named, typeText(typ), t.real(t.origin(typ.Underlying()))
+			spec.Kind, spec.Text, spec.Elem = synth.Named, t.typeText(typ), t.real(t.origin(typ.Underlying()))
 		}
 		return spec
 	})
@@ -149,7 +150,7 @@ func (t *typeTable) origin(under types.Type) types.Type {
 }
 
 func (t *typeTable) structSpec(typ *types.Struct) synth.Spec {
-	spec := synth.Spec{Kind: synth.Struct, Text: typeText(typ)}
+	spec := synth.Spec{Kind: synth.Struct, Text: t.typeText(typ)}
 	for i := range typ.NumFields() {
 		f := typ.Field(i)
 		if !f.Exported() {

@@ -2,32 +2,67 @@ package lower
 
 import (
 	"fmt"
+	"go/ast"
+	"go/token"
 	"go/types"
+	"slices"
 	"strconv"
 	"strings"
+
+	"golang.org/x/tools/go/ssa"
 )
 
+// locals is what the compiler adds to the names of types declared in functions.
+type locals struct {
+	ordinals map[token.Pos]int
+	implicit map[*types.TypeName][]types.Type // the type arguments of that function
+	instance *ssa.Function                    // the function being lowered
+}
+
+func findLocals(files ...*ast.File) *locals {
+	l := &locals{ordinals: map[token.Pos]int{}, implicit: map[*types.TypeName][]types.Type{}}
+	for _, file := range files {
+		ast.PreorderStack(file, nil, func(n ast.Node, stack []ast.Node) bool {
+			if spec, ok := n.(*ast.TypeSpec); ok && len(stack) > 2 && !spec.Assign.IsValid() {
+				l.ordinals[spec.Name.Pos()] = len(l.ordinals) + 1
+			}
+			return true
+		})
+	}
+	return l
+}
+
+// arguments returns the type arguments of the function that declares obj. That
+// function is the first to need the type spelled.
+func (l *locals) arguments(obj *types.TypeName) []types.Type {
+	args, known := l.implicit[obj]
+	if !known && l.instance != nil && l.ordinals[obj.Pos()] > 0 && obj.Parent() == nil {
+		args = l.instance.TypeArgs()
+		l.implicit[obj] = args
+	}
+	return args
+}
+
 // typeText spells typ as %T does.
-func typeText(typ types.Type) string { return speller{}.spell(typ) }
+func (l *locals) typeText(typ types.Type) string { return speller{l, false}.spell(typ) }
+
+func basicName(typ *types.Basic) string {
+	return types.Typ[types.Default(typ).(*types.Basic).Kind()].String()
+}
 
 // A speller spells types. Among type arguments, the compiler qualifies names by
 // the package's path.
-type speller struct{ inArguments bool }
+type speller struct {
+	*locals
+	inArguments bool
+}
 
 func (s speller) spell(typ types.Type) string {
 	switch typ := types.Unalias(typ).(type) {
 	case *types.Basic:
-		return types.Typ[types.Default(typ).(*types.Basic).Kind()].String()
+		return basicName(typ)
 	case *types.Named:
-		text := s.qualify(typ.Obj())
-		if typ.TypeArgs().Len() == 0 {
-			return text
-		}
-		var args []string
-		for arg := range typ.TypeArgs().Types() {
-			args = append(args, speller{true}.spell(arg))
-		}
-		return text + "[" + strings.Join(args, ",") + "]"
+		return s.named(typ)
 	case *types.Pointer:
 		return "*" + s.spell(typ.Elem())
 	case *types.Slice:
@@ -54,6 +89,23 @@ func (s speller) spell(typ types.Type) string {
 		return braces("interface", methods)
 	}
 	panic(fmt.Sprintf("unexpected type %s", typ))
+}
+
+func (s speller) named(typ *types.Named) string {
+	text := s.qualify(typ.Obj())
+	var lists []string
+	for _, args := range [][]types.Type{s.arguments(typ.Obj()), slices.Collect(typ.TypeArgs().Types())} {
+		if len(args) > 0 {
+			lists = append(lists, strings.Join(each(args, speller{s.locals, true}.spell), ","))
+		}
+	}
+	if lists != nil {
+		text += "[" + strings.Join(lists, ";") + "]"
+	}
+	if n := s.ordinals[typ.Obj().Pos()]; n > 0 && s.inArguments {
+		text += "·" + strconv.Itoa(n)
+	}
+	return text
 }
 
 func (s speller) qualify(obj types.Object) string {

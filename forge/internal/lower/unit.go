@@ -30,8 +30,14 @@ type Entry struct {
 // site, its own is "line:column".
 type Func struct {
 	Site  string              `json:"site"`
-	Calls map[string][]string `json:"calls,omitempty"` // sites, by lowered function or symbol
+	Calls map[string][]string `json:"calls,omitempty"` // sites, by lowered function, symbol or one of the keys below
 }
+
+// Keys of Func.Calls.
+const (
+	DynamicCall = "()" // a call of a func value or an interface's method
+	Comparison  = "==" // a comparison or a map key that panics on the wrong dynamic type
+)
 
 // SymbolKind says what a Symbol stands for.
 type SymbolKind string
