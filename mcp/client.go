@@ -100,6 +100,8 @@ type Client struct {
 
 	mu    sync.Mutex
 	peers []*peer
+	// moved fires whenever the condition of a server has changed.
+	moved signal
 }
 
 // Set makes these the servers in use, and returns without waiting for any to
@@ -179,14 +181,25 @@ func (c *Client) Enable(name string, on bool) error {
 	return nil
 }
 
-// Wait returns when no server is starting, or with the error of ctx.
-func (c *Client) Wait(ctx context.Context) error {
-	for _, p := range c.snapshot() {
-		if _, err := p.await(ctx, func(c condition) bool { return c.state == starting }); err != nil {
-			return err
+// Wait returns once no server that matters is starting, or when ctx ends, and
+// names those that still are. If matters is nil, all do.
+func (c *Client) Wait(ctx context.Context, matters func(server string) bool) (late []string) {
+	for {
+		moved := c.moved.next()
+		late = nil
+		for _, p := range c.snapshot() {
+			if p.current().state == starting && (matters == nil || matters(p.Name)) {
+				late = append(late, p.Name)
+			}
+		}
+		if late == nil || ctx.Err() != nil {
+			return late
+		}
+		select {
+		case <-ctx.Done():
+		case <-moved:
 		}
 	}
-	return nil
 }
 
 // Status describes each server.
@@ -211,4 +224,29 @@ func (c *Client) peer(name string) (*peer, error) {
 		}
 	}
 	return nil, fmt.Errorf("no MCP server named %q is in use", name)
+}
+
+// signal wakes all who wait for it, any number of times.
+type signal struct {
+	mu sync.Mutex
+	ch chan struct{}
+}
+
+// next returns a channel that the next fire closes.
+func (s *signal) next() <-chan struct{} {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.ch == nil {
+		s.ch = make(chan struct{})
+	}
+	return s.ch
+}
+
+func (s *signal) fire() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.ch != nil {
+		close(s.ch)
+		s.ch = nil
+	}
 }

@@ -123,9 +123,7 @@ func TestOneServerHoldsUpNoOther(t *testing.T) {
 		{Name: "absent", Command: "no-such-program"},
 		{Name: "broken", Command: "sh", Args: []string{"-c", "echo missing API key >&2; exit 7"}},
 	})
-	r.until(func(s Status) bool {
-		return s.State == ready && r.Status()[2].State == failed && r.Status()[3].State == failed
-	})
+	r.Wait(t.Context(), func(server string) bool { return server != "mute" })
 	r.want("mcp__good__echo", `{}`, "{}", false)
 	all := r.Status()
 	if all[1].State != starting || !strings.Contains(all[2].Error, "not on PATH") || all[3].Error != "it ended with exit code 7: missing API key" {
@@ -133,8 +131,8 @@ func TestOneServerHoldsUpNoOther(t *testing.T) {
 	}
 	ctx, cancel := context.WithTimeout(t.Context(), time.Millisecond)
 	defer cancel()
-	if err := r.Wait(ctx); !errors.Is(err, context.DeadlineExceeded) {
-		t.Errorf("Wait = %v", err)
+	if late := r.Wait(ctx, nil); !slices.Equal(late, []string{"mute"}) {
+		t.Errorf("Wait = %v", late)
 	}
 }
 

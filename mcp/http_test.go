@@ -158,7 +158,7 @@ func TestOAuth(t *testing.T) {
 				resp.Body.Close()
 			}
 		})
-		if err != nil || r.Wait(t.Context()) != nil {
+		if err != nil || r.Wait(t.Context(), nil) != nil {
 			t.Fatal(err)
 		}
 		r.want("mcp__m__echo", `{}`, "{}", false)

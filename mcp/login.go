@@ -46,8 +46,13 @@ func (c *Client) Logout(name string) error {
 
 func (c *Client) loginPeer(name string) (*peer, error) {
 	p, err := c.peer(name)
-	if err == nil && p.account == nil {
-		err = fmt.Errorf("the MCP server %s has no login: that takes a URL, and a place to keep tokens", name)
+	switch {
+	case err != nil:
+		return nil, err
+	case p.URL == "":
+		return nil, fmt.Errorf("the MCP server %s is a command, which has no login; give it a key through its env", name)
+	case p.account == nil:
+		return nil, errors.New("a login needs the client's LoadLogin and SaveLogin")
 	}
-	return p, err
+	return p, nil
 }

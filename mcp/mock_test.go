@@ -165,8 +165,8 @@ func newRig(t testing.TB) *rig {
 func (r *rig) start(servers ...Server) *rig {
 	r.t.Helper()
 	r.Set(servers)
-	if err := r.Wait(r.t.Context()); err != nil {
-		r.t.Fatal(err)
+	if late := r.Wait(r.t.Context(), nil); late != nil {
+		r.t.Fatal(late)
 	}
 	return r
 }

@@ -41,9 +41,7 @@ type peer struct {
 	heldBack bool
 	now      condition
 	// shown is what Status says. It is ahead of now while a change is reported.
-	shown condition
-	// moved is closed and replaced whenever now is.
-	moved  chan struct{}
+	shown  condition
 	cancel context.CancelCauseFunc
 	ended  chan struct{}
 }
@@ -57,7 +55,7 @@ type condition struct {
 }
 
 func newPeer(c *Client, s Server, prefix string) *peer {
-	p := &peer{Server: s, client: c, prefix: prefix, verifier: s.Verify, moved: make(chan struct{})}
+	p := &peer{Server: s, client: c, prefix: prefix, verifier: s.Verify}
 	p.now.state, p.shown.state = off, off
 	p.Verify = nil // so that definitions can be compared
 	if s.URL != "" && c.LoadLogin != nil && c.SaveLogin != nil {
@@ -245,18 +243,22 @@ func (p *peer) become(next condition) {
 		p.client.Changed(p.describe(next))
 	}
 	p.mu.Lock()
-	defer p.mu.Unlock()
 	p.now = next
-	close(p.moved)
-	p.moved = make(chan struct{})
+	p.mu.Unlock()
+	p.client.moved.fire()
+}
+
+func (p *peer) current() condition {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.now
 }
 
 // await returns the first condition for which waiting is false.
 func (p *peer) await(ctx context.Context, waiting func(condition) bool) (condition, error) {
 	for {
-		p.mu.Lock()
-		now, moved := p.now, p.moved
-		p.mu.Unlock()
+		moved := p.client.moved.next()
+		now := p.current()
 		if !waiting(now) {
 			return now, nil
 		}

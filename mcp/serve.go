@@ -12,6 +12,7 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/mentask-go/mentask/event"
+	"github.com/mentask-go/mentask/mcp/internal/link"
 	"github.com/mentask-go/mentask/tools"
 )
 
@@ -36,7 +37,9 @@ func Serve(ctx context.Context, registry *tools.Registry, in io.Reader, out io.W
 			}
 		}
 	}()
-	err := s.server.Run(ctx, &sdk.IOTransport{Reader: io.NopCloser(in), Writer: keepOpen{out}})
+	err := s.server.Run(ctx, link.Patient(&sdk.IOTransport{
+		Reader: link.Messages(in, io.Discard, func() {}), Writer: keepOpen{out}, MaxLineLength: -1,
+	}))
 	if errors.Is(err, io.EOF) {
 		return nil
 	}

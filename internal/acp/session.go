@@ -25,8 +25,9 @@ type session struct {
 	// turn is held during a prompt. A new prompt cancels the last, and waits here
 	// for it to wind up.
 	turn sync.Mutex
-	// settled is closed once the MCP servers have had their time to start.
-	settled chan struct{}
+	// ready is closed once the editor's own MCP servers have had their time to
+	// start, and settled once all have.
+	ready, settled chan struct{}
 }
 
 func openSession(ctx context.Context, opts app.Options, v *view) (*session, error) {
@@ -38,7 +39,7 @@ func openSession(ctx context.Context, opts app.Options, v *view) (*session, erro
 	if err := a.Connect(ctx); err != nil {
 		return nil, errors.Join(err, a.Close())
 	}
-	s := &session{id: sdk.SessionId(a.Conversation().ID()), agent: a, view: v, settled: make(chan struct{})}
+	s := &session{id: sdk.SessionId(a.Conversation().ID()), agent: a, view: v, ready: make(chan struct{}), settled: make(chan struct{})}
 	s.life, s.end = context.WithCancel(context.Background())
 	// The editor may have named it by the start of its id.
 	s.id = cmp.Or(sdk.SessionId(opts.Resume), s.id)
@@ -56,6 +57,9 @@ func (s *session) settle(request context.Context) {
 		return
 	}
 	s.view.attach(s.id)
+	s.agent.WaitGivenMCP(s.life)
+	s.view.update(s.commands())
+	close(s.ready)
 	s.agent.WaitMCP(s.life)
 	s.view.update(s.commands())
 }
@@ -103,7 +107,7 @@ func (s *session) prompt(ctx context.Context, input llm.Message) (sdk.StopReason
 	s.turn.Lock()
 	defer s.turn.Unlock()
 	select {
-	case <-s.settled: // an editor may prompt at once, and means its servers to be there
+	case <-s.ready: // an editor may prompt at once, and means its servers to be there
 	case <-ctx.Done():
 	}
 	if s.life.Err() != nil || ctx.Err() != nil {

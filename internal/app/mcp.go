@@ -14,7 +14,6 @@ import (
 	"github.com/mentask-go/mentask/internal/vault"
 	"github.com/mentask-go/mentask/llm"
 	"github.com/mentask-go/mentask/mcp"
-	"github.com/mentask-go/mentask/tools"
 	"github.com/mentask-go/mentask/trust"
 )
 
@@ -53,17 +52,14 @@ func (a *Agent) StartMCP(wanted func(name string) bool) {
 
 // WaitMCP starts the servers and waits until none is starting, for a bounded time.
 func (a *Agent) WaitMCP(ctx context.Context) {
-	a.StartMCP(nil)
-	bounded, cancel := context.WithTimeout(ctx, limits.MCPWait)
-	defer cancel()
-	if a.mcp.Wait(bounded) == nil || ctx.Err() != nil {
-		return
-	}
-	for _, s := range a.mcp.Status() {
-		if s.State == "starting" {
-			a.notice("mcp", "%s is still starting after %s; going on without it", s.Name, limits.MCPWait)
-		}
-	}
+	a.waitFor(ctx, func(string) bool { return true })
+}
+
+// WaitGivenMCP is [Agent.WaitMCP] for the servers of the options alone.
+func (a *Agent) WaitGivenMCP(ctx context.Context) {
+	a.waitFor(ctx, func(name string) bool {
+		return slices.ContainsFunc(a.opts.Servers, func(s mcp.Server) bool { return s.Name == name })
+	})
 }
 
 // needMCP is WaitMCP for an agent with no prompt to keep waiting, and only once.
@@ -73,10 +69,27 @@ func (a *Agent) needMCP(ctx context.Context) {
 	}
 }
 
-// mayReachMCP reports whether a call that the user named needs the servers.
-func (a *Agent) mayReachMCP(tool string) bool {
-	t, ok := a.Registry.Lookup(tool)
-	return !ok || t.Layer == tools.MCP || tool == "call_tool" || tool == "find_tools"
+// needTool waits for the servers that a call of the user's may depend on.
+func (a *Agent) needTool(ctx context.Context, tool string) {
+	missing := func(string) bool {
+		_, ok := a.Registry.Lookup(tool)
+		return !ok
+	}
+	if tool == "call_tool" || tool == "find_tools" {
+		a.needMCP(ctx)
+	} else if missing("") {
+		a.waitFor(ctx, missing)
+	}
+}
+
+// waitFor waits, for a bounded time, until no server that matters is starting.
+func (a *Agent) waitFor(ctx context.Context, matters func(server string) bool) {
+	a.StartMCP(nil)
+	bounded, cancel := context.WithTimeout(ctx, limits.MCPWait)
+	defer cancel()
+	if late := a.mcp.Wait(bounded, matters); len(late) > 0 && ctx.Err() == nil {
+		a.notice("mcp", "still starting after %s, and not waited for: %s", limits.MCPWait, strings.Join(late, ", "))
+	}
 }
 
 // check is the gate. It refreshes first, so that "mentask untrust" in another

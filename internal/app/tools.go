@@ -60,9 +60,7 @@ func (a *Agent) wireCoreTools() {
 // Call runs a tool that the user named, by the same path as a model's call.
 func (a *Agent) Call(ctx context.Context, name string, args json.RawMessage) (res tools.Result) {
 	a.refresh()
-	if a.mayReachMCP(name) {
-		a.needMCP(ctx)
-	}
+	a.needTool(ctx, name)
 	call := tools.Call{Name: name, Arguments: args, ByUser: true}
 	if c := a.Conversation(); c != nil {
 		call.Session = c.ID()

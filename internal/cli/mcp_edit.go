@@ -35,6 +35,9 @@ func (e *env) mcpAddCommand() *cobra.Command {
 			return e.addServer(s, f.workspace)
 		},
 	}
+	cmd.SetFlagErrorFunc(func(_ *cobra.Command, err error) error {
+		return fmt.Errorf("%w; a command with flags goes after --, as in: mentask mcp add NAME -- npx -y PACKAGE", err)
+	})
 	cmd.Flags().StringArrayVarP(&f.env, "env", "e", nil, "a variable for the command, as `NAME=VALUE`")
 	cmd.Flags().StringArrayVarP(&f.headers, "header", "H", nil, "a header for the URL, as `'NAME: VALUE'`")
 	cmd.Flags().StringVarP(&f.transport, "transport", "t", "", "for a URL, `http` or sse (default: whichever works)")

@@ -23,6 +23,9 @@ const (
 	MCPCall = 5 * time.Minute
 	// MCPGoodbye is how long a server has to end by itself once we hang up.
 	MCPGoodbye = 300 * time.Millisecond
+	// MCPLastAnswers is how long we still work on a client's requests after it
+	// has closed its output. Clients wait about as long before they send TERM.
+	MCPLastAnswers = 2 * time.Second
 	// MCPBackoff is the pause before the first restart, and doubles with each.
 	MCPBackoff = 250 * time.Millisecond
 	// MCPRestarts is how often in a row a server is restarted. Together the

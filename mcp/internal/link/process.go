@@ -30,13 +30,8 @@ func startProcess(t Target) (carrier, error) {
 	} else if err != nil {
 		return carrier{}, err
 	}
-	messages, sink := io.Pipe()
 	var hungUp atomic.Bool
-	go func() {
-		err := sift(stdout, sink, t.Log)
-		hungUp.Store(err == nil)
-		sink.CloseWithError(err)
-	}()
+	messages := Messages(stdout, t.Log, func() { hungUp.Store(true) })
 	go func() {
 		// What the server left behind would hold its stdout open, and hide its end.
 		p.Wait()
@@ -77,17 +72,30 @@ func lookPath(command string, env []string) string {
 	return command
 }
 
-// sift passes on the lines that are messages. Many servers also print a banner
-// or their log on stdout, at which the SDK would end the session.
-func sift(stdout io.Reader, messages io.Writer, log *Log) error {
-	lines := bufio.NewScanner(stdout)
+// Messages passes on the lines that are messages, and the others to log. Many
+// servers print a banner or their log on stdout, at which the SDK would end the
+// session. At the end of the lines, atEnd is called before the reader ends too.
+func Messages(lines io.Reader, log io.Writer, atEnd func()) io.ReadCloser {
+	messages, sink := io.Pipe()
+	go func() {
+		err := sift(lines, sink, log)
+		if err == nil {
+			atEnd()
+		}
+		sink.CloseWithError(err)
+	}()
+	return messages
+}
+
+func sift(from io.Reader, messages, log io.Writer) error {
+	lines := bufio.NewScanner(from)
 	lines.Buffer(nil, limits.MCPMessageBytes)
 	for lines.Scan() {
 		line := bytes.TrimSpace(bytes.TrimPrefix(lines.Bytes(), []byte("\uFEFF")))
 		if len(line) == 0 {
 			continue
 		}
-		to := io.Writer(log)
+		to := log
 		if isMessage(line) {
 			to = messages
 		}
