@@ -6,11 +6,13 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/mentask-go/mentask/internal/snapshot"
 	"github.com/mentask-go/mentask/internal/store"
 	"github.com/mentask-go/mentask/internal/termtext"
 	"github.com/mentask-go/mentask/internal/transcript"
@@ -207,21 +209,29 @@ func (e *env) sessionsDelete() *cobra.Command {
 }
 
 // deleteConversations deletes none unless every ID names one.
-func (e *env) deleteConversations(ctx context.Context, s *store.Store, ids []string) error {
+func (e *env) deleteConversations(ctx context.Context, s *store.Store, args []string) error {
+	dirs, err := e.dirs()
+	if err != nil {
+		return err
+	}
 	var named []store.Conversation
-	seen := map[string]bool{}
-	for _, id := range ids {
-		c, err := s.Find(ctx, id)
+	var ids []string
+	for _, arg := range args {
+		c, err := s.Find(ctx, arg)
 		if err != nil {
 			return err
 		}
-		if !seen[c.ID] {
-			named, seen[c.ID] = append(named, c), true
+		if !slices.Contains(ids, c.ID) {
+			named, ids = append(named, c), append(ids, c.ID)
 		}
 	}
+	if err := s.Delete(ctx, ids...); err != nil {
+		return err
+	}
 	for _, c := range named {
-		if err := s.Delete(ctx, c.ID); err != nil {
-			return err
+		dirs.Workspace = c.Workspace
+		if err := snapshot.New(snapshot.Options{Dirs: dirs}).Anonymize(c.ID); err != nil {
+			return fmt.Errorf("%s was deleted, but its prompts may remain in the undo history: %w", c.ID, err)
 		}
 		if !e.json {
 			fmt.Fprintf(e.stdout, "Deleted %s: %s\n", c.ID, termtext.Line(c.Title))

@@ -130,6 +130,6 @@ func (e *env) printChanges(verb string, turns []snapshot.Label, changes []snapsh
 		fmt.Fprintf(e.stdout, "  %-8s  %s (%s)\n", "left", termtext.Line(r.Path), r.Reason)
 	}
 	if len(changes) == 0 {
-		fmt.Fprintln(e.stdout, "  no file changed")
+		fmt.Fprintln(e.stdout, "  no file changed; run it again to go one step further")
 	}
 }

@@ -12,6 +12,9 @@ const (
 	// StoreIndexBatch is how many messages one transaction adds to the search
 	// index: few enough that running agents hardly wait for it.
 	StoreIndexBatch = 200
+	// StoreRebuildBytes is the largest database that is rebuilt after a delete.
+	// Running agents wait meanwhile, so it must take far less than [StoreBusy].
+	StoreRebuildBytes = 256 << 20
 	// TitleRunes keeps a conversation's title to one line of a listing.
 	TitleRunes = 80
 )

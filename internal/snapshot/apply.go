@@ -45,28 +45,31 @@ func (p *Plan) Apply(how Resolution) (*Outcome, error) {
 	h := p.history
 	out := &Outcome{Command: p.Command, Turns: p.Turns, Changes: []Change{}, Left: append([]Remark{}, p.Uncovered...)}
 	return out, h.idle(func() error {
-		dir, err := h.newRecordDir(p.suffix)
+		dir, err := h.stage()
 		if err != nil {
 			return err
 		}
 		contents, err := openPack(filepath.Join(dir, recordPack))
 		if err != nil {
-			return errors.Join(err, os.RemoveAll(dir))
+			return err
 		}
 		defer contents.close()
 		opposite := &record{Turns: p.Turns, dir: dir}
 		if err := p.prepare(opposite, contents, how); err != nil {
 			return errors.Join(err, os.RemoveAll(dir))
 		}
+		if dir, err = h.publish(dir, p.suffix); err != nil {
+			return err
+		}
 		// On failure both records stay: this command can be tried again, or its opposite.
 		if err := p.restore(opposite, contents, how, out); err != nil {
 			return err
 		}
 		for _, r := range p.records {
-			err = errors.Join(err, os.RemoveAll(r.dir))
+			err = errors.Join(err, h.discard(r.dir))
 		}
 		if len(opposite.Changes) == 0 {
-			return errors.Join(err, os.RemoveAll(dir))
+			return errors.Join(err, h.discard(dir))
 		}
 		return err
 	})

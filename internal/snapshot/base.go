@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/mentask-go/mentask/internal/limits"
@@ -26,9 +27,12 @@ const (
 func (h *History) checkpoint(ctx context.Context, turnDir string) error {
 	ctx, cancel := context.WithTimeoutCause(ctx, limits.UndoTreeTime, fmt.Errorf("%w (it takes over %s)", errOversize, limits.UndoTreeTime))
 	defer cancel()
-	old, started := h.usableBase(), time.Now()
-	now, err := (&scanner{History: h}).scan(ctx, len(old))
-	if err != nil {
+	var old tree
+	var loading sync.WaitGroup
+	loading.Go(func() { old = h.usableBase() })
+	started := time.Now()
+	now, err := (&scanner{History: h}).scan(ctx)
+	if loading.Wait(); err != nil {
 		return err
 	}
 	if old == nil {

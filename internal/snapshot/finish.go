@@ -36,7 +36,7 @@ func (h *History) finish(dir string, died time.Time) error {
 			return err
 		}
 		if len(c.Changes)+len(c.Uncovered) == 0 {
-			return os.RemoveAll(dir)
+			return h.discard(dir)
 		}
 		if err := c.record.save(false); err != nil {
 			return err
@@ -118,9 +118,9 @@ func (c *comparison) recall(n name, s state) {
 
 // rescan adds the paths whose stamps differ from the base's.
 func (c *comparison) rescan(names map[name]bool) (err error) {
-	c.now, err = (&scanner{History: c.History, earlier: c.base}).scan(context.Background(), len(c.base))
+	c.now, err = (&scanner{History: c.History, earlier: c.base}).scan(context.Background())
 	if errors.Is(err, errOversize) {
-		c.now, err = (&scanner{History: c.History, earlier: c.base, knownOnly: true}).scan(context.Background(), len(c.base))
+		c.now, err = (&scanner{History: c.History, earlier: c.base, knownOnly: true}).scan(context.Background())
 	}
 	for n, e := range c.now {
 		if was := c.base[n]; was == nil || was.stamp != e.stamp || was.Mode != e.Mode && was.Kind != opaque {

@@ -84,7 +84,7 @@ func (y *yard) editTurn(path, content string) {
 
 // kill abandons the turn as a dead process would, at a time.
 func (y *yard) kill(at time.Time) {
-	journal := y.turn.journal.Name()
+	journal := filepath.Join(y.turn.dir, journalFile)
 	y.turn.close()
 	y.must(os.Chtimes(journal, time.Time{}, at))
 	y.restart()

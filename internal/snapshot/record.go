@@ -1,6 +1,7 @@
 package snapshot
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -85,21 +86,55 @@ func (h *History) recordDirs(suffix string) (dirs []string) {
 	return dirs
 }
 
-// newRecordDir makes a folder that sorts last even if the clock was set back.
-func (h *History) newRecordDir(suffix string) (string, error) {
+// Records come and go by renaming, under the lock, so that a kill never leaves half of one.
+
+// stage returns an empty folder in which to make a record.
+func (h *History) stage() (string, error) {
+	dir := filepath.Join(h.dir, "staging")
+	return dir, errors.Join(os.RemoveAll(dir), os.Mkdir(dir, 0o700))
+}
+
+// publish names a staged record so that it sorts last, even if the clock was set back.
+func (h *History) publish(staged, suffix string) (string, error) {
 	number := time.Now().UnixNano()
 	if dirs := h.recordDirs(suffix); len(dirs) > 0 {
 		last, _ := strconv.ParseInt(strings.TrimSuffix(filepath.Base(dirs[len(dirs)-1]), suffix), 10, 64) // 0 for a stray name
 		number = max(number, last+1)
 	}
 	dir := filepath.Join(h.dir, fmt.Sprintf("%019d%s", number, suffix))
-	return dir, os.Mkdir(dir, 0o700)
+	return dir, os.Rename(staged, dir)
+}
+
+func (h *History) discard(dir string) error {
+	trash := filepath.Join(h.dir, "trash")
+	return errors.Join(os.RemoveAll(trash), os.Rename(dir, trash), os.RemoveAll(trash))
+}
+
+// Anonymize erases a conversation's prompts from the history. Its turns can
+// still be undone.
+func (h *History) Anonymize(conversation string) error {
+	if _, err := os.Stat(h.dir); errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	return h.locked(context.Background(), func() error {
+		_, err := h.finishKilled()
+		for _, dir := range slices.Concat(h.recordDirs(turnSuffix), h.recordDirs(undoSuffix)) {
+			r, _ := readRecord(dir) // one that is running or damaged shows no prompt
+			for i := 0; r != nil && i < len(r.Turns); i++ {
+				if r.Turns[i].Conversation == conversation {
+					r.Turns[i].Prompt = ""
+					err = errors.Join(err, r.save(false))
+				}
+			}
+		}
+		return err
+	})
 }
 
 // dropRedo forgets what was undone, as an editor does at the next change.
 func (h *History) dropRedo() {
 	for _, dir := range h.recordDirs(undoSuffix) {
-		os.RemoveAll(dir)
+		_ = h.discard(dir) // tried again after the next turn
 	}
 }
 
@@ -115,7 +150,7 @@ func (h *History) pruneTurns() {
 			size += info.Size()
 		}
 		if count++; count > 1 && (count > h.bounds.turns || size > h.bounds.turnBytes) {
-			os.RemoveAll(dir)
+			_ = h.discard(dir) // tried again after the next turn
 		}
 	}
 }

@@ -57,8 +57,8 @@ type scanner struct {
 	files, bytes int64
 }
 
-func (s *scanner) scan(ctx context.Context, expect int) (tree, error) {
-	s.found, s.skip = make(tree, expect), s.notOurs()
+func (s *scanner) scan(ctx context.Context) (tree, error) {
+	s.found, s.skip = make(tree, len(s.earlier)), s.notOurs()
 	var st unix.Stat_t
 	// "mentask run > log" must not make the log a change of the turn.
 	for _, fd := range []int{unix.Stdout, unix.Stderr} {

@@ -46,13 +46,16 @@ func (h *History) openTurn(ctx context.Context) (*turn, error) {
 		// A killed turn must be compared before this one changes anything. If
 		// that fails, undo says so when it comes to that turn.
 		_, _ = h.finishKilled()
-		if t.dir, err = h.newRecordDir(turnSuffix); err != nil {
+		if t.dir, err = h.stage(); err != nil {
 			return err
 		}
 		if t.journal, err = os.OpenFile(filepath.Join(t.dir, journalFile), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600); err != nil {
 			return err
 		}
-		if err = errors.Join(syscall.Flock(int(t.journal.Fd()), syscall.LOCK_EX), t.log(event{Label: &h.label})); err != nil {
+		if err = errors.Join(syscall.Flock(int(t.journal.Fd()), syscall.LOCK_EX), t.log(event{Label: &h.label})); err == nil {
+			t.dir, err = h.publish(t.dir, turnSuffix)
+		}
+		if err != nil {
 			t.journal.Close()
 		}
 		return err
@@ -61,7 +64,7 @@ func (h *History) openTurn(ctx context.Context) (*turn, error) {
 		return nil, err
 	}
 	ctx, t.stopPulse = context.WithCancel(context.Background())
-	go pulse(ctx, t.journal.Name())
+	go pulse(ctx, filepath.Join(t.dir, journalFile))
 	return t, nil
 }
 

@@ -9,6 +9,8 @@ import (
 	"fmt"
 	"strings"
 	"time"
+
+	"github.com/mentask-go/mentask/internal/limits"
 )
 
 // ErrNotFound reports that no stored conversation fits.
@@ -135,20 +137,32 @@ func (s *Store) Fork(_ context.Context, conversation string) (string, error) {
 	})
 }
 
-// Delete removes a conversation that no other agent has open, and overwrites
-// its text in the file. Its usage still counts.
-func (s *Store) Delete(ctx context.Context, conversation string) error {
+// Delete removes conversations that no other agent has open, all or none, and
+// leaves none of their text in the file. Their usage still counts.
+func (s *Store) Delete(ctx context.Context, conversations ...string) error {
 	return s.read(ctx, func(c *conn) error {
-		if err := s.claim(conversation); err != nil {
+		for _, id := range conversations {
+			if err := s.claim(id); err != nil {
+				return err
+			}
+			defer s.release(id)
+		}
+		err := c.transact(func() (err error) {
+			for _, id := range conversations {
+				err = errors.Join(err, erase(c, id))
+			}
+			return err
+		})
+		if err != nil {
 			return err
 		}
-		defer s.release(conversation)
-		if err := c.script(`PRAGMA secure_delete = ON`); err != nil {
-			return err
+		// Deleted rows are overwritten, but moving rows between pages leaves stray
+		// copies that only rebuilding the file removes. On a full disk that fails,
+		// and the conversations are gone all the same.
+		if s.opts.Path != "" && s.file.Size() <= limits.StoreRebuildBytes {
+			_ = c.script(`VACUUM`)
 		}
-		err := c.transact(func() error { return erase(c, conversation) })
-		// The checkpoint empties the log of the old pages, unless others are reading it.
-		return errors.Join(err, c.script(`PRAGMA secure_delete = OFF; PRAGMA wal_checkpoint(TRUNCATE)`))
+		return c.script(`PRAGMA wal_checkpoint(TRUNCATE)`)
 	})
 }
 

@@ -36,7 +36,7 @@ func migrate(c *conn) error {
 		}
 	}
 	// With a log, NORMAL survives a kill whole, and a power cut undamaged.
-	return c.script("PRAGMA synchronous = NORMAL")
+	return c.script("PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON")
 }
 
 func applyMigration(c *conn, n int) error {

@@ -207,8 +207,10 @@ func TestSearch(t *testing.T) {
 func TestDeleteLeavesNoText(t *testing.T) {
 	path := tempPath(t)
 	s := open(t, Options{Path: path})
-	check(s.Append(t.Context(), "keep", user("medlar")))
-	check(s.Append(t.Context(), "drop", user("zanzibar")))
+	for i := range 300 { // enough for rows to move between pages
+		check(s.Append(t.Context(), "keep", user("medlar")))
+		check(s.Append(t.Context(), "drop", user("zanzibar "+strings.Repeat("x ", i))))
+	}
 	check(s.SetState(t.Context(), "drop", "plan", "zanzibar"))
 	must(s.Search(t.Context(), "zanzibar", Filter{}))
 	check(s.Delete(t.Context(), "drop"))

@@ -89,7 +89,7 @@ func outerRules(dir, top string) (rules *ruleSet, prefix string) {
 }
 
 func readRules(dir int, name string) (rules []rule) {
-	f, err := openAt(dir, name, 0)
+	f, err := openAt(dir, name, asFile)
 	if err != nil {
 		return nil
 	}

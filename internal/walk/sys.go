@@ -9,11 +9,16 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// openAt does not block, because the name may have become a pipe.
+// Either way of opening returns at once if the name has become a pipe.
+const (
+	asFile   = unix.O_NONBLOCK
+	asFolder = unix.O_DIRECTORY
+)
+
 func openAt(dir int, name string, flags int) (*os.File, error) {
 	var fd int
 	err := retry(func() (err error) {
-		fd, err = unix.Openat(dir, name, flags|unix.O_RDONLY|unix.O_CLOEXEC|unix.O_NOFOLLOW|unix.O_NONBLOCK, 0)
+		fd, err = unix.Openat(dir, name, flags|unix.O_RDONLY|unix.O_CLOEXEC|unix.O_NOFOLLOW, 0)
 		return err
 	})
 	if err != nil {

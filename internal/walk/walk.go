@@ -32,7 +32,7 @@ type Entry struct {
 }
 
 // Open opens a regular file for reading.
-func (e *Entry) Open() (*os.File, error) { return openAt(e.dir, e.Name, 0) }
+func (e *Entry) Open() (*os.File, error) { return openAt(e.dir, e.Name, asFile) }
 
 // Lstat describes the entry itself.
 func (e *Entry) Lstat(st *unix.Stat_t) error {
@@ -114,7 +114,7 @@ func (w *walker) folder(dir *os.File, at string, rules *ruleSet, ignored bool) e
 }
 
 func (w *walker) descend(e Entry, rules *ruleSet) {
-	dir, err := openAt(e.dir, e.Name, unix.O_DIRECTORY)
+	dir, err := openAt(e.dir, e.Name, asFolder)
 	enter := func() {
 		if err == nil {
 			err = w.folder(dir, e.Path+"/", rules, e.Ignored)

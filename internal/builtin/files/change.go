@@ -13,6 +13,7 @@ import (
 	"syscall"
 
 	"github.com/aymanbagabas/go-udiff"
+	"golang.org/x/sys/unix"
 
 	"github.com/mentask-go/mentask/internal/limits"
 	"github.com/mentask-go/mentask/tools"
@@ -49,7 +50,7 @@ func changeTool[In changer](f *Files, name, description string) tools.Tool {
 			if err != nil {
 				return tools.Result{}, err
 			}
-			res := tools.Result{Content: c.note + c.summary, Diff: c.diff()}
+			res := tools.Result{Content: c.note + c.summary + f.maskWarning(c), Diff: c.diff()}
 			if f.opts.AfterEdit != nil && c.differs() {
 				res.Content = strings.TrimSpace(res.Content + "\n" + f.opts.AfterEdit(ctx, c.abs, c.before))
 			}
@@ -207,8 +208,31 @@ func (c *change) inherit(file *os.File) error {
 			c.summary += " Its other hard links keep the old content."
 		}
 	}
+	if old, _, err := c.open(); err == nil {
+		copyAttributes(int(file.Fd()), int(old.Fd()))
+		old.Close()
+	}
 	if err := file.Chmod(c.info.Mode()); err != nil {
 		return err
 	}
 	return file.Sync()
+}
+
+// copyAttributes carries over extended attributes, access lists among them, as
+// far as the user may set them.
+func copyAttributes(to, from int) {
+	size, err := unix.Flistxattr(from, nil)
+	if err != nil || size == 0 {
+		return
+	}
+	names, value := make([]byte, size), make([]byte, 64<<10)
+	if size, err = unix.Flistxattr(from, names); err != nil {
+		return
+	}
+	for name := range strings.SplitSeq(string(names[:size]), "\x00") {
+		// The kernel drops a program's privileges when it is written to.
+		if n, err := unix.Fgetxattr(from, name, value); err == nil && name != "security.capability" {
+			_ = unix.Fsetxattr(to, name, value[:n], 0)
+		}
+	}
 }

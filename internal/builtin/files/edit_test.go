@@ -6,6 +6,8 @@ import (
 	"os"
 	"strings"
 	"testing"
+
+	"golang.org/x/sys/unix"
 )
 
 func TestEditChangesOnlyTheMatchedBytes(t *testing.T) {
@@ -120,5 +122,17 @@ func TestEditWritesThroughALinkAndKeepsTheMode(t *testing.T) {
 	b.holds("../fixture", "echo 2\n")
 	if b.asked.Writes[0] != b.path("../fixture") {
 		t.Errorf("the gate was not told that the link leaves the workspace: %v", b.asked.Writes)
+	}
+}
+
+func TestEditKeepsExtendedAttributes(t *testing.T) {
+	b := newBench(t, map[string]string{"f": "a"})
+	if err := unix.Setxattr(b.path("f"), "user.tag", []byte("red"), 0); err != nil {
+		t.Skip("this file system has none: ", err)
+	}
+	b.ok("edit_file", edit("f", "a", "b"))
+	value := make([]byte, 3)
+	if _, err := unix.Getxattr(b.path("f"), "user.tag", value); err != nil || string(value) != "red" {
+		t.Errorf("got %q, %v", value, err)
 	}
 }

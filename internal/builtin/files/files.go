@@ -8,6 +8,7 @@ package files
 import (
 	"context"
 	"sync"
+	"sync/atomic"
 
 	"github.com/mentask-go/mentask/internal/paths"
 	"github.com/mentask-go/mentask/tools"
@@ -32,6 +33,8 @@ type Options struct {
 type Files struct {
 	opts Options
 	seen ledger
+	// masked is set once a read has shown a mask in place of a secret.
+	masked atomic.Bool
 	// writing keeps two delegates from changing a file from the same start.
 	writing sync.Mutex
 }

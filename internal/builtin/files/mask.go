@@ -42,3 +42,12 @@ func (f *Files) unmask(file, text string) (string, error) {
 	}
 	return strings.Join(lines, "\n"), nil
 }
+
+// maskWarning is for a model that copies a mask into another file, where there
+// is no value to put back.
+func (f *Files) maskWarning(c *change) string {
+	if !f.masked.Load() || strings.Count(c.text, vault.Mask) <= strings.Count(c.doc.text, vault.Mask) {
+		return ""
+	}
+	return " " + vault.Mask + " was written as it stands, not as the value that it hides; to copy that value, use a command."
+}

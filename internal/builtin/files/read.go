@@ -78,7 +78,11 @@ func (f *Files) read(ctx context.Context, call *tools.Call, in readInput) (tools
 	if doc.charset == legacy {
 		t.note += "[Not UTF-8: shown as Windows-1252. Edits keep its bytes.]\n"
 	}
-	return tools.Result{Content: t.note + p.String()}, nil
+	content := t.note + p.String()
+	if f.opts.Scrub(content) != content {
+		f.masked.Store(true)
+	}
+	return tools.Result{Content: content}, nil
 }
 
 // load reads a whole file or, if it is too large to edit, just its start.

@@ -37,6 +37,7 @@ func TestAMaskNeverReplacesItsSecret(t *testing.T) {
 	b.ok("edit_file", edit("f", "key=[secret]\nn=1", "key=[secret]\nn=2"))
 	b.ok("edit_file", edit("f", "key=", "token="))
 	b.holds("f", "token="+fakeKey+"\nn=2\n")
+	b.ok("write_file", write("copy", "key=[secret]\n"), "not as the value that it hides")
 }
 
 func TestStrayBytesAreNotRewritten(t *testing.T) {
