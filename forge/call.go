@@ -65,10 +65,16 @@ func (f *Forge) callPlugin(ctx context.Context, call *tools.Call, s *slot) (tool
 		return tools.Result{}, err
 	}
 	res, err := f.execute(ctx, call, v, engine.Call{Input: call.Arguments})
-	if !call.ByUser && ctx.Err() == nil {
+	switch {
+	case ctx.Err() != nil:
+		return res, err
+	case call.ByUser:
+		// The process may be about to exit, which would end a build.
+		f.runner.PromoteBuilt(v)
+	default:
 		f.runner.Promote(v)
 	}
-	if err != nil && fault.StageOf(err) == fault.Run && !callerOf(ctx).plugin && ctx.Err() == nil {
+	if err != nil && fault.StageOf(err) == fault.Run && !callerOf(ctx).plugin {
 		err = fmt.Errorf("%s\n%s", quote(v, err), f.offerExample(s, call.Arguments))
 	}
 	return res, err

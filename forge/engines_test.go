@@ -256,6 +256,13 @@ func TestCallsMoveToTheNativeBuild(t *testing.T) {
 		t.Errorf("a new process uses %s", engine)
 	}
 
+	// A build that the user asked for is not wasted.
+	a.write(filepath.Join(a.dirs.Config, "plugins", "byhand.go"), times("byhand", 2))
+	a.returns(a.Run(context.Background(), "byhand", runOptions("native", "")), "0")
+	if engine := a.restart().engineOf("byhand"); engine != "native" {
+		t.Errorf("after a native run it uses %s", engine)
+	}
+
 	// Examples that may reach outside run again only when the user asks.
 	if engine := a.engineOf("remote"); engine != "yaegi" {
 		t.Errorf("a plugin with net moved to %s unasked", engine)

@@ -169,7 +169,7 @@ func (f *Forge) forge(ctx context.Context, call *tools.Call) (tools.Result, erro
 	if err != nil {
 		return tools.Result{}, err
 	}
-	similar, err := f.rivals(ctx, d)
+	similar, err := f.rivals(ctx, d, call.ByUser)
 	if err != nil {
 		return tools.Result{}, err
 	}

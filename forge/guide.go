@@ -22,7 +22,7 @@ var (
 // rejection is an error for the model. The first in a conversation brings the
 // guide, so that only those who need it pay for it.
 func (f *Forge) rejection(call *tools.Call, outcome string, err error) error {
-	if stage := fault.StageOf(err); stage != fault.Trust && !call.ByUser {
+	if fault.StageOf(err) != fault.Trust {
 		if _, had := f.guided.LoadOrStore(call.Session, true); !had {
 			outcome += "\n\n" + strings.TrimSpace(guide)
 		}

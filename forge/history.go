@@ -20,7 +20,7 @@ func (f *Forge) History(name string) ([]Info, error) {
 		info := Info{Name: name, Scope: f.scope(on), Path: r.Path()}
 		if current != nil && current.Digest == r.Digest {
 			info = f.info(current)
-		} else if v, err := f.loadPath(r.Path()); err == nil {
+		} else if v, err := f.loadPath(r.Path(), toCheck); err == nil {
 			info.describe(v.Spec)
 		} else {
 			info.describe(nil)

@@ -68,7 +68,7 @@ func (f *Forge) Run(ctx context.Context, target string, opts RunOptions) Outcome
 	if input := strings.TrimSpace(string(opts.Input)); input == "" || input == "null" {
 		opts.Input = json.RawMessage("{}")
 	}
-	s, v, err := f.resolve(target, true)
+	s, v, err := f.resolve(target, toRun)
 	if err == nil {
 		err = v.CheckInput(opts.Input)
 	}
@@ -95,29 +95,36 @@ func (f *Forge) Run(ctx context.Context, target string, opts RunOptions) Outcome
 	}
 }
 
-// resolve finds and checks a target. The slot is nil for a path. With toRun, a
-// plugin that is held back is an error.
-func (f *Forge) resolve(target string, toRun bool) (*slot, *plugin.Version, error) {
+type purpose int
+
+const (
+	toCheck purpose = iota // needs no approval
+	toTest
+	toRun // needs no examples
+)
+
+// resolve finds and checks a target. The slot is nil for a path.
+func (f *Forge) resolve(target string, why purpose) (*slot, *plugin.Version, error) {
 	f.reloadIfStale(target)
 	s := f.find(target)
 	if s == nil {
-		v, err := f.loadPath(target)
+		v, err := f.loadPath(target, why)
 		return nil, v, err
 	}
 	if s.Spec == nil {
 		return nil, nil, &fault.Error{Stage: s.Stage, Message: s.Problem}
 	}
-	if toRun && s.status != loaded {
+	if why != toCheck && s.status != loaded {
 		return nil, nil, f.callable(s)
 	}
 	v, err := f.version(s)
-	if err == nil && toRun {
+	if err == nil && why != toCheck {
 		err = f.allowed(s, v)
 	}
 	return s, v, err
 }
 
-func (f *Forge) loadPath(path string) (*plugin.Version, error) {
+func (f *Forge) loadPath(path string, why purpose) (*plugin.Version, error) {
 	if !filepath.IsAbs(path) {
 		path = f.opts.Dirs.Workspace + "/" + path
 	}
@@ -131,13 +138,16 @@ func (f *Forge) loadPath(path string) (*plugin.Version, error) {
 	if err != nil {
 		return nil, err
 	}
+	if why == toRun {
+		text.Examples = nil
+	}
 	return f.load(text, nil)
 }
 
 // Check puts a target through every check, and runs none of its code. For one
 // that only a native build can run, the Engine says so and the Message why.
 func (f *Forge) Check(ctx context.Context, target string) Outcome {
-	_, v, err := f.resolve(target, false)
+	_, v, err := f.resolve(target, toCheck)
 	if err != nil {
 		return failed(err)
 	}
@@ -152,7 +162,7 @@ func (f *Forge) Check(ctx context.Context, target string) Outcome {
 // each that ran, or one for the error that kept all from running. Passing them
 // natively moves the plugin's calls to that engine.
 func (f *Forge) Test(ctx context.Context, target string, opts RunOptions) []Outcome {
-	_, v, err := f.resolve(target, true)
+	_, v, err := f.resolve(target, toTest)
 	if err != nil {
 		return []Outcome{failed(err)}
 	}

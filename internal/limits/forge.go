@@ -27,7 +27,7 @@ const (
 	// PluginSchemaNodes stops nested types from multiplying into a huge schema.
 	PluginSchemaNodes = 2000
 	// PluginWorkers is how many idle interpreters stay alive, at about 20 MB each.
-	PluginWorkers = 4
+	PluginWorkers = 6
 	// PluginWorkerHeap retires an idle interpreter that holds more than this.
 	PluginWorkerHeap = 64 << 20
 	// PluginInnerCalls is how many of one plugin's host.Calls run at once.

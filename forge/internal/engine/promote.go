@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/mentask-go/mentask/forge/internal/example"
+	"github.com/mentask-go/mentask/forge/internal/native"
 	"github.com/mentask-go/mentask/forge/internal/plugin"
 )
 
@@ -29,33 +30,54 @@ func (r *Runner) update(v *plugin.Version, change func(*state)) {
 	change(s)
 }
 
-func (r *Runner) runsNatively(v *plugin.Version) (native bool) {
-	r.update(v, func(s *state) { native = s.native })
-	return native
+func (r *Runner) runsNatively(v *plugin.Version) (yes bool) {
+	r.update(v, func(s *state) { yes = s.native })
+	return yes
 }
 
 // Promote builds v in the background, and moves its calls to that build once
 // the examples have run there. It tries once for each version.
 func (r *Runner) Promote(v *plugin.Version) {
-	var s state
-	r.update(v, func(known *state) { s, known.promoting = *known, true })
-	if s.build == nil || s.native || s.promoting || r.reachesOutside(v) {
-		return
+	if build := r.claim(v, func(*native.Build) bool { return true }); build != nil {
+		r.spawn(func() {
+			r.building.Lock()
+			defer r.building.Unlock()
+			r.promote(v, build)
+		})
 	}
-	r.spawn(func() {
-		r.building.Lock()
-		defer r.building.Unlock()
-		err := r.ctx.Err()
-		if err == nil {
-			err = s.build.Make(r.ctx, true)
-		}
-		if err == nil {
-			err = r.compare(v)
-		}
-		if err != nil && r.ctx.Err() == nil {
-			r.opts.Notify(fmt.Sprintf("%s stays in the interpreter: %v", v.Name, err))
+}
+
+// PromoteBuilt is [Runner.Promote] in the foreground, if v is compiled already.
+func (r *Runner) PromoteBuilt(v *plugin.Version) {
+	if build := r.claim(v, (*native.Build).Exists); build != nil {
+		r.promote(v, build)
+	}
+}
+
+// claim returns the build of v if it falls to the caller to promote it.
+func (r *Runner) claim(v *plugin.Version, fit func(*native.Build) bool) (build *native.Build) {
+	r.update(v, func(s *state) {
+		if s.build != nil && !s.native && !s.promoting && fit(s.build) {
+			build, s.promoting = s.build, true
 		}
 	})
+	if build == nil || r.reachesOutside(v) {
+		return nil
+	}
+	return build
+}
+
+func (r *Runner) promote(v *plugin.Version, build *native.Build) {
+	err := r.ctx.Err()
+	if err == nil {
+		err = build.Make(r.ctx, true)
+	}
+	if err == nil {
+		err = r.compare(v)
+	}
+	if err != nil && r.ctx.Err() == nil {
+		r.opts.Notify(fmt.Sprintf("%s stays in the interpreter: %v", v.Name, err))
+	}
 }
 
 // reachesOutside reports whether running the examples again could have an

@@ -154,11 +154,12 @@ func (b *Build) Accept() error { return os.WriteFile(b.mark(), nil, 0o600) }
 // Accepted reports whether the build exists and was accepted.
 func (b *Build) Accepted() bool {
 	_, err := os.Stat(b.mark())
-	return err == nil && b.exists()
+	return err == nil && b.Exists()
 }
 
-// exists also marks the build as used, which saves it from pruning.
-func (b *Build) exists() bool {
+// Exists reports whether the plugin is compiled. Asking marks the build as used,
+// which saves it from pruning.
+func (b *Build) Exists() bool {
 	now := time.Now()
 	return os.Chtimes(b.Binary(), now, now) == nil
 }
@@ -166,7 +167,7 @@ func (b *Build) exists() bool {
 // Make compiles the plugin unless that was done before. In the background it
 // gives way to whatever else wants the processors.
 func (b *Build) Make(ctx context.Context, background bool) error {
-	if b.exists() {
+	if b.Exists() {
 		return nil
 	}
 	root := b.builder.opts.Dir

@@ -11,6 +11,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"strings"
 	"sync"
 	"syscall"
 	"time"
@@ -134,6 +135,9 @@ func (w *Worker) Call(ctx context.Context, c Call) (result json.RawMessage, prin
 	}
 	printed = output.finish()
 	switch {
+	case output.overflowed() && strings.Contains(printed, "fatal error: ") && strings.Contains(printed, "\ngoroutine "):
+		// It was the runtime's list of a great many goroutines that did not fit.
+		printed, err = explainExit("a crash", printed, c.File, w.opts.Memory)
 	case errors.Is(err, bufio.ErrTooLong) || output.overflowed() || int64(len(res.Result)) > w.opts.Output:
 		err = fault.New(fault.Limit, "the plugin passed its output limit of %s; return and print less, or raise plugins.max_output", fault.Size(w.opts.Output))
 	case errors.Is(err, errHungUp):
