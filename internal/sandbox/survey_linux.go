@@ -37,12 +37,13 @@ func (v *surveyor) workspace(opts Options) *index {
 	secrets := opts.Secrets()
 	v.mu.Lock()
 	defer v.mu.Unlock()
-	if v.index == nil {
+	switch {
+	case v.index == nil:
 		v.changed, v.done = make(chan struct{}, 1), make(chan struct{})
 		go v.inform(v.changed, v.done)
-	} else if v.index.secrets.Equal(secrets) {
+	case v.index.secrets.Equal(secrets):
 		return v.index
-	} else {
+	default:
 		v.index.close()
 	}
 	v.index = newIndex(opts.Dirs, secrets, defaultBudget(), v.changed)
