@@ -90,7 +90,7 @@ func TestDenyRuleSeesEveryPart(t *testing.T) {
 		"nice -n 5 touch mark", "nohup touch mark", "timeout -s KILL 5 touch mark", "timeout --signal KILL 5 touch mark", "stdbuf -o0 touch mark",
 		"echo mark | xargs touch", "echo mark | xargs -n 1 -I % touch %", `find . -maxdepth 0 -exec touch mark \;`, `find . -maxdepth 0 -exec true \; -exec touch mark \;`,
 		"sh -c 'touch mark'", "bash -ec 'ls; touch mark'", "bash -o pipefail -c 'touch mark'", "bash +e -c 'touch mark'", `sh -c "sh -c 'touch mark'"`,
-		"sh <<E\ntouch mark\nE", "bash <<< 'touch mark'", "eval touch mark", "eval 'ls; touch' mark", "trap 'touch mark' EXIT",
+		"sh <<E\ntouch mark\nE", "bash <<< 'touch mark'", "eval touch mark", "eval -- touch mark", "time -- touch mark", "eval 'ls; touch' mark", "trap 'touch mark' EXIT",
 		"env timeout 5 nice sh -c 'env touch mark'", "touch mark\n)",
 	}
 	unknown := []string{

@@ -21,6 +21,9 @@ type Review struct {
 	Pending []ReviewEntry `json:"pending"`
 	// Active counts what is in force already, and is not asked about again.
 	Active int `json:"active"`
+	// Err is set if the folder's settings are broken, so that the list is not
+	// complete and cannot be approved.
+	Err error `json:"-"`
 }
 
 // ReviewEntry is one thing that awaits approval. Its texts come from the
@@ -41,6 +44,9 @@ func (a *Agent) Review() Review {
 	a.Settings.Reload()
 	cfg := a.Config()
 	r := Review{Folder: a.Dirs.Workspace, Trusted: a.Trust.Trusted(), Pending: []ReviewEntry{}}
+	if cfg.Unread != nil {
+		r.Err = &ConfigError{fmt.Errorf("%w; mend that before trusting the folder", cfg.Unread)}
+	}
 	for _, o := range slices.Concat(cfg.Offers, a.pluginOffers()) {
 		if o.Active {
 			r.Active++
@@ -72,8 +78,8 @@ func (a *Agent) pluginOffers() []config.Offer {
 		if len(info.Hooks) > 0 {
 			powers += "; hooks into " + strings.Join(info.Hooks, ", ")
 		}
-		description, _, _ := strings.Cut(info.Description, "\n")
-		summary := fmt.Sprintf("%s (%s): %.100s", item.Name, powers, description)
+		description := strings.SplitAfter(strings.Join(strings.Fields(info.Description), " "), ". ")[0]
+		summary := fmt.Sprintf("%s (%s): %.120s", item.Name, powers, strings.TrimSpace(description))
 		offers = append(offers, config.Offer{Item: item, Summary: summary, Active: a.Trust.Approved(item)})
 	}
 	return offers
@@ -82,6 +88,9 @@ func (a *Agent) pluginOffers() []config.Offer {
 // Approve trusts the folder and approves the content that r showed. Whatever
 // has changed since stays held back.
 func (a *Agent) Approve(r Review) error {
+	if r.Err != nil {
+		return r.Err
+	}
 	var items []trust.Item
 	for _, e := range r.Pending {
 		if e.Content != "" {
@@ -159,6 +168,9 @@ func (a *Agent) applyTrust(old, cfg *config.Config) {
 	if len(held) == 0 || old == nil && a.opts.Interactive {
 		return
 	}
+	// What would have run is named first.
+	quiet := func(o config.Offer) bool { return o.Item.Kind == "setting" || strings.HasSuffix(o.Item.Kind, " rule") }
+	held = append(slices.DeleteFunc(slices.Clone(held), quiet), slices.DeleteFunc(held, func(o config.Offer) bool { return !quiet(o) })...)
 	const most = 6
 	var names []string
 	for _, o := range held[:min(len(held), most)] {

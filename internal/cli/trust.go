@@ -67,6 +67,9 @@ func forReview(opts *app.Options) {
 
 func (e *env) review(ctx context.Context, a *app.Agent, yes bool) error {
 	r := a.Review()
+	if r.Err != nil {
+		return r.Err
+	}
 	out := e.stdout
 	if e.json {
 		if err := e.printJSON(r); err != nil {

@@ -51,6 +51,9 @@ type Config struct {
 	Settings []Setting
 	// Offers are all that the workspace's files would enable, in force or not.
 	Offers []Offer
+	// Unread is the fault in an untrusted workspace's config.toml, if it has one.
+	// Offers are then incomplete.
+	Unread error
 	// Warnings are faults that loosen nothing, such as an unknown key.
 	Warnings []string
 	// SecretValues were found in the settings, and are for the scrubber.

@@ -347,6 +347,15 @@ func TestAChangeIsHeldBackForThatItemAlone(t *testing.T) {
 	mentions(t, before.Hooks[1].Verify(), "lost its approval")
 }
 
+func TestASecretFileThatAHookLoadsIsHashedAndNotShown(t *testing.T) {
+	f := newFixture(t)
+	f.project("[[hooks]]\nevent = 'screen'\ncommand = '. ./.env'")
+	f.write(".env", "KEY=fake-otter-4417")
+	if content := f.load().Offers[0].Item.Content; strings.Contains(content, "otter") || !strings.Contains(content, "SHA-256") {
+		t.Errorf("content = %s", content)
+	}
+}
+
 func TestLiveKeepsTheLastGoodRules(t *testing.T) {
 	f := newFixture(t)
 	f.user("[permissions]\ndeny = ['shell(touch *)']")

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"syscall"
 
+	"github.com/mentask-go/mentask/internal/limits"
 	"github.com/mentask-go/mentask/internal/paths"
 	"github.com/mentask-go/mentask/internal/textfile"
 	"github.com/mentask-go/mentask/trust"
@@ -79,7 +80,7 @@ func (c *Config) readWorkspace(opts Options) error {
 	if c.Trusted {
 		return err
 	}
-	c.Offers, c.Warnings = l.c.Offers, append(c.Warnings, l.c.Warnings...)
+	c.Offers, c.Warnings, c.Unread = l.c.Offers, append(c.Warnings, l.c.Warnings...), err
 	if err != nil {
 		c.Warnings = append(c.Warnings, err.Error())
 	}
@@ -155,6 +156,9 @@ func read(path string) ([]byte, error) {
 	text, err := textfile.Read(path)
 	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
 		return nil, nil
+	}
+	if len(text) > limits.SettingsBytes {
+		return nil, fmt.Errorf("%s is larger than the limit of %d kB", path, limits.SettingsBytes>>10)
 	}
 	return text, err
 }

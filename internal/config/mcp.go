@@ -78,6 +78,17 @@ type oauthJSON struct {
 	CallbackPort int    `json:"callbackPort,omitempty"`
 }
 
+// lines is the definition with one key on each line, for hashing and for diffs.
+func (w serverJSON) lines() string {
+	var fields map[string]json.RawMessage
+	_ = json.Unmarshal([]byte(indentJSON(w, "", "")), &fields) // it has just been encoded
+	var all []string
+	for _, key := range slices.Sorted(maps.Keys(fields)) {
+		all = append(all, key+" = "+string(fields[key]))
+	}
+	return strings.Join(all, "\n")
+}
+
 // scalar is a string that may be written as a number or a boolean, as ports are.
 type scalar string
 
@@ -152,14 +163,15 @@ func (l layer) readServerFile(path string) ([]definedServer, error) {
 			s.Err = place
 		}
 		s.Origin = fmt.Sprintf("%s:%d", file.name, place.Line)
-		all = append(all, definedServer{s, indentJSON(written, "", "  ")})
+		all = append(all, definedServer{s, written.lines()})
 	}
 	return all, nil
 }
 
 func (l layer) server(name string, w serverJSON) (Server, error) {
 	x := expander{c: l.c}
-	url := cmp.Or(w.HTTPURL, w.ServerURL, w.URL)
+	url := strings.TrimSpace(cmp.Or(w.HTTPURL, w.ServerURL, w.URL))
+	w.Command = strings.TrimSpace(w.Command)
 	s := Server{
 		Name: name, Scope: "user", Command: x.path(w.Command), Dir: x.path(w.Cwd), URL: x.expand(url),
 		Env: x.expandAll(convert[string](w.Env)), Headers: x.expandAll(convert[string](w.Headers)),

@@ -51,7 +51,11 @@ type launch struct {
 func (l *launch) item() trust.Item {
 	content := l.definition + "\n"
 	for _, script := range l.scripts() {
-		content += fmt.Sprintf("\n# %s\n%s", l.dirs.Show(script), describeFile(script))
+		// A missing script adds nothing, so that making it later is a change.
+		if info, err := os.Stat(script); err == nil && info.Mode().IsRegular() {
+			secret := l.dirs.Secrets().Match(paths.Real("/", script))
+			content += fmt.Sprintf("\n# %s\n%s", l.dirs.Show(script), describeFile(script, info, secret))
+		}
 	}
 	return trust.Item{Kind: l.kind, Name: l.name, Content: content}
 }
@@ -62,12 +66,10 @@ func (l *launch) scripts() []string {
 	})
 }
 
-// describeFile gives a script's text, or the hash of a file that is too large
-// or not text.
-func describeFile(path string) string {
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
-		return "(no such file)\n"
-	} else if info.Size() > limits.HashedProgramBytes {
+// describeFile gives a script's text, or the hash of a file that is secret,
+// too large or not text.
+func describeFile(path string, info fs.FileInfo, secret bool) string {
+	if info.Size() > limits.HashedProgramBytes {
 		return fmt.Sprintf("(%d bytes, modified %d)\n", info.Size(), info.ModTime().UnixNano())
 	}
 	f, err := os.Open(path)
@@ -77,7 +79,7 @@ func describeFile(path string) string {
 	defer f.Close()
 	sum := sha256.New()
 	head, _ := io.ReadAll(io.LimitReader(io.TeeReader(f, sum), limits.ShownScriptBytes)) // a failed read changes the hash
-	if rest, _ := io.Copy(sum, f); rest == 0 && utf8.Valid(head) && !slices.Contains(head, 0) {
+	if rest, _ := io.Copy(sum, f); rest == 0 && !secret && utf8.Valid(head) && !slices.Contains(head, 0) {
 		return string(head)
 	}
 	return fmt.Sprintf("(SHA-256 %x)\n", sum.Sum(nil))

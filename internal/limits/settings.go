@@ -6,14 +6,17 @@ const (
 	// TextFileBytes caps a settings or instruction file. Real ones are a few
 	// kilobytes, and a stranger's folder must not be able to fill the memory.
 	TextFileBytes = 16 << 20
+	// SettingsBytes caps config.toml and mcp.json, which are read at every start,
+	// also in a stranger's folder. It is room for some thousands of rules.
+	SettingsBytes = 256 << 10
 	// SymlinkHops is how many links one path may pass through, as in Linux.
 	SymlinkHops = 40
 	// ShownScriptBytes is the largest script of a hook or server that is kept
 	// and shown as text. Nobody reviews more; a larger one is known by its hash.
 	ShownScriptBytes = 256 << 10
 	// HashedProgramBytes is the largest such program that is hashed at each
-	// start, about a second's work. A larger one is known by its size and time.
-	HashedProgramBytes = 512 << 20
+	// start, a fraction of a second's work. A larger one is known by its size and time.
+	HashedProgramBytes = 64 << 20
 	// CommandDepth is how deeply a command line may nest substitutions, blocks
 	// and wrappers. People stop at three or four.
 	CommandDepth = 64

@@ -101,7 +101,18 @@ type Discard struct {
 
 // Read takes apart a line that starts in the absolute folder dir. With an
 // error, it returns the parts that it got to.
-func Read(line, dir, home string) ([]Part, error) {
+func Read(line, dir, home string) (parts []Part, err error) {
+	// The line comes from a model. One that trips the parser is unreadable, and
+	// must not end the agent.
+	defer func() {
+		if p := recover(); p != nil {
+			err = fmt.Errorf("the reader failed on it: %v", p)
+		}
+	}()
+	return read(line, dir, home)
+}
+
+func read(line, dir, home string) ([]Part, error) {
 	r := reader{dir: dir, home: home, budget: limits.CommandExpansion}
 	r.script(line)
 	return r.parts, r.err

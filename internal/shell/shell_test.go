@@ -135,13 +135,13 @@ func FuzzRead(f *testing.F) {
 	for _, seed := range []string{
 		"a=1 b <c >d 2>&1 | e && f", "if a; then b; fi; case $x in y) z;; esac", `echo ${a[1]:-$((b+1))} "$(c)" <(d) {e,f}* ~/g`,
 		"sh -c 'eval x' <<E\n$y\nE", `find . -name x -exec rm {} + ; xargs -I% env -S %`, "git -C x checkout -- y; sed -n '1p;s/a/b/' z",
-		"f() { cd ..; }; for ((;;)); do [[ a -eq b ]]; done", "python -m x; go run y; cp -t a b; trap z 0; flock l -c m",
+		"f() { cd ..; }; for ((;;)); do [[ a -eq b ]]; done", "python -m x; go run y; cp -t a b; trap z 0; flock l -c m", "()0",
 	} {
 		f.Add(seed)
 	}
 	dir := f.TempDir()
 	f.Fuzz(func(t *testing.T, line string) {
-		parts, _ := Read(line, dir, dir)
+		parts, _ := read(line, dir, dir)
 		for _, p := range parts {
 			if p.Kind == Runs && p.Text == "" {
 				t.Errorf("%q has a part that runs and cannot be named: %+v", line, p)

@@ -111,7 +111,7 @@ func (r *reader) command(cmd syntax.Command, stdin *word) {
 	case *syntax.TestClause:
 		r.inside(c)
 	case *syntax.FuncDecl:
-		r.opaque("function " + r.text(c.Name))
+		r.opaque(r.brief(c))
 		r.perhaps(func() { r.stmt(c.Body) })
 	default:
 		r.opaque(r.text(c))

@@ -51,7 +51,10 @@ func (r *reader) wrapper(p *Part, name string, args []word, stdin *word) bool {
 		r.shell(p, name, args, stdin)
 	case "eval":
 		p.Kind = Wraps
-		r.code(p, args...)
+		r.code(p, scanLeading(args, "").operands...)
+	case "--": // the parser takes the one in "time -- cmd" for the program
+		p.Beginnings = []string{""}
+		r.inner(args, stdin)
 	case "trap":
 		r.subshell(func() { r.code(p, append(scan(args, "").operands, literal(""))[0]) })
 	case "watch":
