@@ -7,9 +7,11 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/mentask-go/mentask/internal/tui/screen"
 	"github.com/mentask-go/mentask/internal/tui/transcript"
+	"github.com/mentask-go/mentask/llm"
 )
 
 func (s *session) stats(ctx context.Context, _ string) error {
@@ -25,12 +27,18 @@ func (s *session) stats(ctx context.Context, _ string) error {
 		}
 	}
 	used, window := a.Conversation().Context()
+	var parts []string
+	c := a.Conversation()
+	for _, part := range a.Parts(append([]llm.Message{c.System()}, c.Messages()...)) {
+		parts = append(parts, fmt.Sprintf("%s %.1f kB", part.Name, float64(part.Bytes)/1000))
+	}
 	s.table("This conversation", [][]string{
 		{"id", a.Conversation().ID()},
 		{"model", a.Model().ID},
 		{"mode", string(a.Gate.Mode())},
 		{"level", cmp.Or(a.Level(), "auto")},
 		{"context", fmt.Sprintf("%s of %s tokens", tokens(int64(used)), tokens(int64(window)))},
+		{"filled by", strings.Join(parts, ", ")},
 		{"requests", strconv.Itoa(usage.Requests)},
 		{"input", fmt.Sprintf("%s tokens, %d%% from the cache", tokens(usage.Input), 100*usage.Cached/max(usage.Input, 1))},
 		{"output", tokens(usage.Output) + " tokens"},

@@ -16,6 +16,7 @@ import (
 )
 
 func (s *session) forge(ctx context.Context, what string) (err error) {
+	s.agent.Forge.Warm()
 	if what == "" {
 		if what, err = s.required(ctx, screen.Field{Title: "What should the new tool do?"}); err != nil {
 			return err

@@ -53,7 +53,7 @@ func (s *session) run(ctx context.Context) (err error) {
 	opts := s.opts.Agent
 	opts.Interactive, opts.Emit = s.opts.Typing, s.emit
 	if s.opts.Typing {
-		opts.Ask, opts.AskUser = s.screen.Approve, s.askUser
+		opts.Ask, opts.AskUser = s.approve, s.askUser
 	}
 	s.banner()
 	if s.agent, err = app.Open(opts); err != nil {

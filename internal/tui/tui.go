@@ -30,7 +30,7 @@ type Options struct {
 	Config *config.Config
 	In     io.Reader
 	Out    io.Writer
-	// Typing and Watching say whether In and Out are terminals.
+	// Typing and Watching say whether In and Out are terminals, and so files.
 	Typing, Watching bool
 	// Plain asks for the line mode.
 	Plain bool
@@ -79,7 +79,7 @@ func (s *session) newScreen(ctx context.Context) screen.Screen {
 		return plain.New(o.In, o.Out, notifyAfter)
 	}
 	return inline.New(inline.Options{
-		In: o.In, Out: o.Out, Environ: cfg.Environ(), NoColor: cfg.TUI.NoColor,
+		In: o.In.(*os.File), Out: o.Out.(*os.File), Environ: cfg.Environ(), NoColor: cfg.TUI.NoColor,
 		Editor: cmp.Or(cfg.Getenv("VISUAL"), cfg.Getenv("EDITOR"), "vi"),
 		Theme:  cfg.TUI.Theme, Segments: cfg.TUI.Status, Notify: cfg.TUI.Notify, NotifyAfter: notifyAfter,
 		Commands: s.menu,

@@ -10,6 +10,7 @@ import (
 	"github.com/mentask-go/mentask/internal/tui/screen"
 	"github.com/mentask-go/mentask/internal/tui/transcript"
 	"github.com/mentask-go/mentask/llm"
+	"github.com/mentask-go/mentask/trust"
 )
 
 // converse runs one turn.
@@ -59,6 +60,14 @@ func progress(plan []event.Step) (done, steps int) {
 		}
 	}
 	return done, len(plan)
+}
+
+// approve puts the gate's question.
+func (s *session) approve(ctx context.Context, q trust.Question) (trust.Answer, error) {
+	if q.Access.Source != "" {
+		s.agent.Forge.Warm() // while the user reads
+	}
+	return s.screen.Approve(ctx, q)
 }
 
 // askUser puts the model's own question.

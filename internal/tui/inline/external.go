@@ -22,6 +22,8 @@ func (m *model) editOutside() {
 	// The setting is a command line, as git reads it. The path stays an argument.
 	cmd := exec.Command("sh", "-c", m.opts.Editor+` "$1"`, "sh", path)
 	cmd.Env = m.opts.Environ
+	cmd.Stdout = m.opts.Out
+	m.away = true
 	m.lent.Store(true)
 	m.run(tea.ExecProcess(cmd, func(err error) tea.Msg {
 		m.lent.Store(false)
@@ -31,7 +33,7 @@ func (m *model) editOutside() {
 			text, err = readDraft(path)
 		}
 		return changesMsg{func(m *model) {
-			if err != nil {
+			if m.away = false; err != nil {
 				m.transcript.Error(fmt.Sprintf("%s: %v. The draft is unchanged; $VISUAL or $EDITOR names the editor.", m.opts.Editor, err))
 				return
 			}

@@ -6,11 +6,13 @@ package inline
 import (
 	"context"
 	"errors"
-	"io"
+	"fmt"
+	"os"
 	"time"
 
 	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/colorprofile"
+	"github.com/charmbracelet/x/ansi"
 
 	"github.com/mentask-go/mentask/internal/limits"
 	"github.com/mentask-go/mentask/internal/termtext"
@@ -20,8 +22,7 @@ import (
 
 // Options configure a [Screen].
 type Options struct {
-	In  io.Reader
-	Out io.Writer
+	In, Out *os.File
 	// Environ describes the terminal, and is given to the user's editor.
 	Environ []string
 	// Editor is the command line of that editor.
@@ -73,7 +74,7 @@ func (s *Screen) Run(ctx context.Context, session func(context.Context) error) e
 		profile = min(profile, colorprofile.ASCII)
 	}
 	m.profile = profile
-	program := tea.NewProgram(m, tea.WithInput(m.opts.In), tea.WithOutput(m.opts.Out), tea.WithColorProfile(profile),
+	program := tea.NewProgram(m, tea.WithInput(m.opts.In), tea.WithOutput(m.output), tea.WithColorProfile(profile),
 		tea.WithEnvironment(m.opts.Environ), tea.WithFilter(m.printInOrder), tea.WithoutSignalHandler())
 
 	result := make(chan error, 1)
@@ -83,6 +84,9 @@ func (s *Screen) Run(ctx context.Context, session func(context.Context) error) e
 		s.change((*model).quit)
 	}()
 	_, err := program.Run()
+	if m.output.hidden.Load() { // after a panic
+		fmt.Fprint(m.opts.Out, ansi.ShowCursor)
+	}
 	close(s.ended)
 	cancel()
 	return errors.Join(<-result, err)

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	tea "charm.land/bubbletea/v2"
+	"github.com/charmbracelet/x/ansi"
 
 	"github.com/mentask-go/mentask/internal/tui/screen"
 )
@@ -16,9 +17,10 @@ func (m *model) press(key tea.KeyPressMsg) {
 	m.hint = ""
 	switch {
 	case name == "ctrl+z":
+		m.away = true
 		m.run(tea.Suspend)
 	case name == "ctrl+l":
-		m.run(tea.ClearScreen)
+		m.run(tea.Sequence(tea.Raw(ansi.CursorHomePosition+ansi.EraseEntireScreen), tea.ClearScreen))
 	case name == "ctrl+o":
 		if c := m.transcript.Latest(); c != nil {
 			m.transcript.Expand(c)

@@ -19,6 +19,7 @@ import (
 // model is the state of the screen. Only Bubble Tea's loop touches it.
 type model struct {
 	opts   Options
+	output *output
 	inputs chan<- screen.Input
 	// ready is closed once the size and the background are known, since
 	// what is printed cannot be redrawn.
@@ -42,7 +43,7 @@ type model struct {
 
 	hint     string // stands in for the status line until the next key
 	spinning bool
-	quitting bool
+	away     bool      // the terminal is being handed over, and the live area is blank
 	commands []tea.Cmd // to return from this Update
 }
 
@@ -59,7 +60,7 @@ const (
 
 func newModel(opts Options, inputs chan<- screen.Input) *model {
 	m := &model{
-		opts: opts, inputs: inputs, ready: make(chan struct{}), darkBackground: true,
+		opts: opts, output: &output{File: opts.Out}, inputs: inputs, ready: make(chan struct{}), darkBackground: true,
 		unknown:    unknownSize | unknownBackground,
 		transcript: &transcript.Transcript{Now: time.Now},
 	}
@@ -98,6 +99,8 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		m.width, m.height = msg.Width, msg.Height
 		m.transcript.Width, m.editor.Width = m.width, m.width-promptCells
 		m.learn(unknownSize)
+	case tea.ResumeMsg:
+		m.away = false
 	case tea.BackgroundColorMsg:
 		m.darkBackground = msg.IsDark()
 		m.setTheme(m.opts.Theme)
@@ -169,14 +172,14 @@ func (m *model) notify(what string) {
 
 // spin keeps frames coming while something moves, and only then.
 func (m *model) spin() {
-	if m.status.Activity != "" && !m.modal.isOpen() && !m.spinning {
+	if m.status.Activity != "" && !m.spinning && (!m.modal.isOpen() || len(m.transcript.Live()) > 0) {
 		m.spinning = true
 		m.after(limits.SpinnerFrame, func(m *model) { m.spinning = false })
 	}
 }
 
 func (m *model) quit() {
-	m.quitting = true
+	m.away = true
 	m.run(tea.Sequence(printRows, tea.Quit))
 }
 

@@ -35,12 +35,16 @@ func (f *frame) join(below frame) {
 // View implements [tea.Model]. The live area has no borders or rules: a row that
 // spans the screen wraps when the window narrows, and leaves a ghost behind.
 func (m *model) View() tea.View {
-	if m.quitting || m.width == 0 {
+	if m.away || m.width == 0 {
+		m.output.parked.Store(false)
 		return tea.NewView("")
 	}
 	bottom := m.controls()
 	f := frame{rows: theme.Last(m.transcript.Live(), m.height-1-len(bottom.rows))}
 	f.join(bottom)
+	if m.output.parked.Store(m.parks()); m.parks() {
+		f.caret = &tea.Position{}
+	}
 
 	over := max(len(f.rows)-m.height, 0)
 	rows := f.rows[over:]
@@ -54,6 +58,16 @@ func (m *model) View() tea.View {
 	return view
 }
 
+// parks reports whether nobody needs the real cursor: the user is only watching,
+// or has a question to answer with one key.
+func (m *model) parks() bool {
+	if m.modal.isOpen() {
+		_, ok := m.modal.dialog.(*question)
+		return ok
+	}
+	return m.status.Activity != "" && m.editor.Text() == ""
+}
+
 // controls is everything below the conversation.
 func (m *model) controls() frame {
 	f := frame{rows: []string{""}}
@@ -64,15 +78,15 @@ func (m *model) controls() frame {
 	if activity := m.activityRows(); len(activity) > 0 {
 		f.add(append(activity, "")...)
 	}
-	room := m.height - len(f.rows) - 2
+	room := m.height - len(f.rows) - 3
 	f.join(m.editorFrame(&m.editor, m.placeholder(), room))
 	switch {
 	case m.completion.isOpen():
 		f.add(m.completion.rows(m.theme, m.width, max(min(limits.MenuRows+1, m.height-len(f.rows)-1), 1))...)
 	case m.hint != "":
-		f.add("  " + m.theme.Warn.Render(m.hint))
+		f.add("", "  "+m.theme.Warn.Render(m.hint))
 	default:
-		f.add("  " + statusLine(m.theme, m.status, m.opts.Segments, m.width-3))
+		f.add("", "  "+statusLine(m.theme, m.status, m.opts.Segments, m.width-3))
 	}
 	return f
 }
@@ -97,13 +111,16 @@ func (m *model) placeholder() string {
 	if m.status.Activity != "" {
 		return "enter steers · tab queues"
 	}
-	return "/ commands · @ files · ! shell"
+	return "ask, or / commands · @ files · ! shell"
 }
 
 func (m *model) editorFrame(e *editor.Editor, placeholder string, height int) frame {
 	v := e.View(max(min(height-1, limits.EditorRows), 1))
 	if e.Text() == "" {
-		v.Rows[0] = theme.Paint(m.theme.Dim, placeholder)
+		v.Rows[0] = theme.Paint(m.theme.Aside, placeholder)
+		if m.parks() {
+			v.Rows[0] = m.theme.Aside.Reverse(true).Render(placeholder[:1]) + m.theme.Aside.Render(placeholder[1:])
+		}
 	}
 	f := frame{caret: &tea.Position{X: promptCells + v.X, Y: v.Y}}
 	lead := m.theme.Title.Render("❯") + " "

@@ -27,14 +27,16 @@ type Theme struct {
 
 // New returns the theme for a dark or a light background.
 func New(dark bool) *Theme {
+	// All are among the 256 standard colours, so a terminal with no more than
+	// those shows them exactly.
 	p := Palette{
-		Accent: "#b4530a", Dim: "#6b7280", Red: "#c62832", Green: "#1a7f37",
-		Yellow: "#8a6100", Blue: "#0b5cc4", Purple: "#7c3fc9", Cyan: "#0b7285",
+		Accent: "#af5f00", Dim: "#6c6c6c", Red: "#d70000", Green: "#008700",
+		Yellow: "#875f00", Blue: "#005fd7", Purple: "#8700af", Cyan: "#005f87",
 	}
 	if dark {
 		p = Palette{
-			Accent: "#f5a35c", Dim: "#868e9c", Red: "#f47c7c", Green: "#86cf8e",
-			Yellow: "#e5c578", Blue: "#7db4f5", Purple: "#c3a1f2", Cyan: "#72cbd0",
+			Accent: "#ffaf5f", Dim: "#949494", Red: "#ff8787", Green: "#87d787",
+			Yellow: "#d7d787", Blue: "#87afff", Purple: "#d7afff", Cyan: "#5fd7d7",
 		}
 	}
 	ink := func(hex string) lipgloss.Style { return lipgloss.NewStyle().Foreground(lipgloss.Color(hex)) }

@@ -32,13 +32,13 @@ func (t *Transcript) Expand(c *Call) {
 	}
 	t.Print(t.headline(t.Theme.Accent.Render(t.mark("▾", "tool:")), c, ""))
 	switch {
-	case c.args["source"] != nil && (c.name == forgeTool || c.name == "run_go"):
+	case shownAsSource(c.name) != nil:
 		t.Source("go", c.args.text("source"))
-		t.Print(t.argumentRows(c.args, "source")...)
+		t.Print(t.argumentRows(c.args, shownAsSource(c.name)...)...)
 	case c.result.Diff != "" && c.args["path"] != nil:
 		t.Diff(c.result.Diff)
 	default:
-		t.rows = append(t.rows, t.argumentRows(c.args, "")...)
+		t.rows = append(t.rows, t.argumentRows(c.args)...)
 		t.Diff(c.result.Diff)
 	}
 	t.Text(c.output + c.result.Content)
@@ -51,6 +51,14 @@ func (t *Transcript) sourceRows(language, code string) []string {
 	return markdown.Highlight(t.Theme, language, termtext.Reveal(code))
 }
 
-func (t *Transcript) argumentRows(args arguments, skip string) []string {
-	return lines(theme.Paint(t.Theme.Dim, termtext.Reveal(strings.Join(args.pairs(skip), "\n"))))
+func (t *Transcript) argumentRows(args arguments, skip ...string) []string {
+	return lines(theme.Paint(t.Theme.Dim, termtext.Reveal(strings.Join(args.pairs(skip...), "\n"))))
+}
+
+// shownAsSource names the arguments of a tool that its source code stands for.
+func shownAsSource(tool string) []string {
+	if tool == forgeTool || tool == "run_go" {
+		return []string{"source", "name"}
+	}
+	return nil
 }

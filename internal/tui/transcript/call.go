@@ -29,6 +29,7 @@ type Call struct {
 	cleaner termtext.Cleaner
 	output  string   // the tail of what it has printed
 	stages  []stage  // of a forge
+	news    []string // what the forge said meanwhile
 	inside  []string // the ids of the calls made inside it
 	inner   string   // the title of the latest of those
 
@@ -144,6 +145,8 @@ func (t *Transcript) body(c *Call) []string {
 	switch {
 	case t.InFull:
 		return content
+	case c.name == shellTool && len(content) == limits.TailLines+1: // as short as saying so
+		return t.quote(c, content, 0)
 	case c.name == shellTool:
 		return t.quote(c, theme.Last(content, limits.TailLines), len(content))
 	case c.result.IsError:
@@ -183,7 +186,7 @@ func (t *Transcript) more(c *Call, n int) string {
 }
 
 func (t *Transcript) liveCall(c *Call) []string {
-	if c.waiting {
+	if c.waiting || c.name == "ask_user" {
 		return nil // the question stands in its place
 	}
 	detail := ""

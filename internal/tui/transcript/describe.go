@@ -35,11 +35,11 @@ func (a arguments) text(name string) string {
 	return b.String()
 }
 
-// pairs returns "name: value" for each argument but the skipped one.
-func (a arguments) pairs(skip string) []string {
+// pairs returns "name: value" for each argument but the skipped ones.
+func (a arguments) pairs(skip ...string) []string {
 	var pairs []string
 	for _, name := range slices.Sorted(maps.Keys(a)) {
-		if name != skip {
+		if !slices.Contains(skip, name) {
 			pairs = append(pairs, name+": "+a.text(name))
 		}
 	}
@@ -62,7 +62,7 @@ func (c *Call) describe() (verb, subject string) {
 	}
 	subject = strings.Join(parts, " in ")
 	if keys == nil {
-		subject = strings.Join(c.args.pairs(""), ", ")
+		subject = strings.Join(c.args.pairs(), ", ")
 	}
 	const enough = 500 // for the widest terminal
 	return termtext.Line(verb), termtext.Line(subject[:min(len(subject), enough)])

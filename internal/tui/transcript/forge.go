@@ -24,7 +24,7 @@ func (t *Transcript) stageRows(c *Call, live bool) []string {
 	var rows []string
 	for _, s := range c.stages {
 		ahead = ahead[slices.Index(ahead, s.name)+1:]
-		row := fmt.Sprintf("  %s %-12s %s  %s", t.Theme.Good.Render(t.mark("✓", "passed:")), s.name,
+		row := fmt.Sprintf("%s %-12s %s  %s", t.Theme.Good.Render(t.mark("✓", "passed:")), s.name,
 			t.Theme.Dim.Render(fmt.Sprintf("%7.1f ms", s.millis)), theme.Paint(t.Theme.Cyan, s.detail))
 		rows = append(rows, theme.Fit(strings.TrimSpace(row), t.Width-3))
 	}
@@ -41,14 +41,17 @@ func (t *Transcript) stageRows(c *Call, live bool) []string {
 	for i := range rows {
 		rows[i] = "  " + rows[i]
 	}
+	for _, text := range c.news {
+		rows = append(rows, t.quote(c, theme.Hang("", "", text, t.Width-5), 0)...)
+	}
 	return rows
 }
 
 func (t *Transcript) forgeFooter(c *Call) []string {
-	how := "ctrl+o shows them"
+	how := "ctrl+o"
 	if t.Plain {
-		how = fmt.Sprintf("/artifacts %d shows them", c.Number)
+		how = fmt.Sprint("/artifacts ", c.Number)
 	}
 	size := Count(len(lines(c.args.text("source"))), "line")
-	return []string{t.Theme.Dim.Render(fmt.Sprintf("  %s%s of Go · %s", t.mark("╰ ", ""), size, how))}
+	return []string{t.Theme.Dim.Render(fmt.Sprintf("  %s%s shows the source, %s", t.mark("╰ ", ""), how, size))}
 }

@@ -2,7 +2,6 @@ package transcript
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -30,7 +29,12 @@ func (t *Transcript) Subject(q trust.Question) (rest []string) {
 	if c != nil && c.id == q.CallID {
 		args = c.args
 	}
-	rows := t.subjectRows(q.Access, args)
+	rows := t.subjectRows(q, args)
+	if q.Tool == forgeTool {
+		head += " " + termtext.Line(args.text("name"))
+	} else if q.Access.Source == "" && q.Access.Command == "" && strings.HasPrefix(q.Access.Diff, "--- ") && len(rows) > 0 {
+		head, rows = head+rows[0][1:], rows[1:] // the file's name
+	}
 	if len(rows) > limits.SubjectLines && !t.Plain {
 		rows, rest = rows[:limits.SubjectLines], rows[limits.SubjectLines:]
 	}
@@ -52,15 +56,19 @@ func (t *Transcript) Answered(q trust.Question, a trust.Answer) {
 	}
 }
 
-func (t *Transcript) subjectRows(a trust.Access, args arguments) []string {
+func (t *Transcript) subjectRows(q trust.Question, args arguments) []string {
+	a, shown := q.Access, shownAsSource(q.Tool)
 	var rows []string
 	switch {
 	case a.Command != "":
 		rows = t.sourceRows("bash", a.Command)
 	case a.Source != "":
-		rows = append(t.sourceRows("go", a.Source), t.argumentRows(args, "source")...)
+		rows = t.sourceRows("go", a.Source)
+		if others := t.argumentRows(args, shown...); len(others) > 0 {
+			rows = slices.Concat(rows, []string{""}, others)
+		}
 	case a.Diff == "":
-		rows = t.argumentRows(args, "")
+		rows = t.argumentRows(args)
 	}
 	// The diff of a new plugin would only repeat its source and examples.
 	if a.Source != "" && !keepsOrRemoves(a.Diff) {
@@ -82,20 +90,19 @@ func keepsOrRemoves(diff string) bool {
 func (t *Transcript) termRows(q trust.Question) (rows []string) {
 	add := func(label string, values ...string) {
 		if text := strings.Join(values, ", "); text != "" {
-			label = t.Theme.Dim.Render(fmt.Sprintf("  %-9s", label))
-			rows = append(rows, theme.Hang(label, strings.Repeat(" ", 11), termtext.Reveal(text), t.Width-1)...)
+			rows = append(rows, theme.Hang("  ", "    ", t.Theme.Warn.Render(label+":")+" "+termtext.Reveal(text), t.Width-1)...)
 		}
 	}
 	a := q.Access
 	if a.Source != "" || len(a.Capabilities) > 0 {
-		add("can", cmp.Or(strings.Join(a.Capabilities, ", "), "only compute"))
+		add("Capabilities", cmp.Or(strings.Join(a.Capabilities, ", "), "none, it can only compute"))
 	}
 	if a.Diff == "" {
-		add("reads", a.Reads...)
-		add("writes", a.Writes...)
+		add("Reads", a.Reads...)
+		add("Writes", a.Writes...)
 	}
-	add("reaches", a.Hosts...)
-	add("asking", "because it "+q.Reason)
+	add("Reaches", a.Hosts...)
+	add("Why ask", "it "+q.Reason)
 	return rows
 }
 

@@ -28,7 +28,7 @@ func (t *Transcript) Table(title string, rows [][]string) {
 			lead, style = lead+theme.Pad(theme.Paint(style, cell), widths[i]+2), t.Theme.Plain
 		}
 		last, under := theme.Paint(t.Theme.Dim, row[len(row)-1]), strings.Repeat(" ", ansi.StringWidth(lead))
-		if len(under) > t.Width*2/3 {
+		if room := t.Width - len(under); room < min(30, widths[len(row)-1]+1) {
 			out, lead, under = append(out, strings.TrimRight(lead, " ")), "    ", "    "
 		}
 		out = append(out, theme.Hang(lead, under, last, t.Width-1)...)

@@ -171,7 +171,13 @@ func (t *Transcript) notice(e event.Event) {
 		t.Error(e.Text)
 	case "steer":
 		t.User(e.Text)
-	case "plugin", "handoff":
+	case "plugin":
+		if n := len(t.running); n > 0 && t.running[n-1].name == forgeTool {
+			t.running[n-1].news = append(t.running[n-1].news, termtext.Line(e.Text))
+			return
+		}
+		t.Note(e.Text)
+	case "handoff":
 		t.Note(e.Text)
 	default:
 		t.Warn(e.Text)

@@ -80,7 +80,7 @@ func TestForgeTicksOffItsStages(t *testing.T) {
 
 	f.start("2", "list_dir", `{}`)
 	f.Expand(f.Latest())
-	expect(t, f.Take(), "\n\n▾ Forge count\n\npackage count\n\nname: count\n\ntool.go:9: needs read")
+	expect(t, f.Take(), "\n\n▾ Forge count\n\npackage count\n\ntool.go:9: needs read")
 }
 
 func TestInnerCallsFoldIntoTheirParent(t *testing.T) {
@@ -106,14 +106,14 @@ func TestDiscardDisownsOnlyWhatWasPrinted(t *testing.T) {
 func TestSubjectHidesNothing(t *testing.T) {
 	f := newFixture(30)
 	f.start("1", shellTool, `{"command":"before a hook rewrote it"}`)
-	f.Subject(trust.Question{Reason: "it may write", Request: trust.Request{Tool: shellTool, CallID: "1",
+	f.Subject(trust.Question{Reason: "may write", Request: trust.Request{Tool: shellTool, CallID: "1",
 		Access: trust.Access{Command: "ls \x1b[8m;\rx\u202e" + strings.Repeat(" ", 20) + "rm a\nrm b"}}})
 	expect(t, f.Take(), `
 ? Run
   │ ls ‹1B›[8m;‹0D›x‹U+202E› 
   ┆                    rm a
   │ rm b
-  why      it may write`)
+  Why ask: it may write`)
 	expect(t, f.Live(), "")
 }
 
@@ -125,7 +125,7 @@ func TestLongSubjectOffersTheRest(t *testing.T) {
 	}
 	rest := f.Subject(trust.Question{Request: trust.Request{Tool: "run_go", Access: trust.Access{Source: source.String()}}})
 	expect(t, rest, "\n  │ line 300\n  │ line 301")
-	expect(t, theme.Last(f.Take(), 3), "\n  │ line 299\n  … and 2 more lines\n  can      only compute")
+	expect(t, theme.Last(f.Take(), 3), "\n  │ line 299\n  … and 2 more lines\n  Capabilities: none, it can only compute")
 }
 
 func TestForeignTextIsNeverObeyed(t *testing.T) {
