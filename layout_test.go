@@ -22,7 +22,7 @@ var floors = [][]string{
 	{"llm", "internal/limits", "internal/termtext", "internal/rule"},
 	{"event", "internal/textfile", "internal/proc"},
 	{"internal/paths"},
-	{"internal/walk", "internal/git", "internal/shell", "internal/sandbox", "internal/vault", "internal/modeltest"},
+	{"internal/walk", "internal/linematch", "internal/git", "internal/shell", "internal/sandbox", "internal/vault", "internal/modeltest"},
 	{"trust", "classifier", "internal/provider", "internal/store", "internal/snapshot"},
 	{"tools", "internal/config", "internal/transcript"},
 	{"orchestrator", "forge", "mcp", "internal/builtin/*", "internal/hooks"},

@@ -207,7 +207,7 @@ func converse(tb testing.TB, steps int) (m *model, early, late footprint) {
 	dir := workspace(tb)
 	tb.Setenv("HOME", filepath.Join(dir, "home"))
 	tb.Setenv("XDG_CONFIG_HOME", filepath.Join(dir, "config"))
-	write(tb, filepath.Join(dir, "config", "mentask", "config.toml"), "[models.m]\nwindow = 1000000\n")
+	write(tb, filepath.Join(dir, "config", "mentask", "config.toml"), "[models.m]\ncontext_window = 1000000\n")
 	provider, err := mentask.OpenProvider(tb.Context(), "compat:m", m.URL, "none")
 	if err != nil {
 		tb.Fatal(err)

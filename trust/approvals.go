@@ -25,3 +25,12 @@ func (s *Store) Withdraw(item Item) error {
 		return nil
 	})
 }
+
+// Rules lists the rules that the user saved here by answering "always".
+func (s *Store) Rules() []Rule {
+	var rules []Rule
+	for _, saved := range s.savedRules() {
+		rules = append(rules, saved.rule())
+	}
+	return rules
+}

@@ -13,11 +13,21 @@ import (
 	"github.com/mentask-go/mentask/internal/termtext"
 )
 
-// JSON writes each event as one line.
+// JSON writes each event as one line. The notices of start-up wait, so that the
+// first line is always the session.
 func JSON(w io.Writer) func(event.Event) {
 	enc := json.NewEncoder(w)
+	var early []event.Event
+	started := false
 	return func(e event.Event) {
-		_ = enc.Encode(e) // a reader that has gone away does not stop the turn
+		if started = started || e.Type != event.Notice; !started {
+			early = append(early, e)
+			return
+		}
+		for _, e := range append([]event.Event{e}, early...) {
+			_ = enc.Encode(e) // a reader that has gone away does not stop the turn
+		}
+		early = nil
 	}
 }
 

@@ -1,0 +1,211 @@
+// Package doctor checks what an agent depends on, and lists every hook, rule and
+// limit in force with where it came from.
+package doctor
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/mentask-go/mentask/internal/app"
+	"github.com/mentask-go/mentask/internal/config"
+	"github.com/mentask-go/mentask/internal/limits"
+	"github.com/mentask-go/mentask/internal/provider"
+)
+
+// Status grades a finding.
+type Status string
+
+// The statuses. Only Failed keeps the agent from working as configured.
+const (
+	OK      Status = "ok"
+	Warning Status = "warning"
+	Failed  Status = "failed"
+	Listed  Status = "info"
+)
+
+// Finding is one line of the report.
+type Finding struct {
+	Check  string `json:"check"`
+	Status Status `json:"status"`
+	Detail string `json:"detail"`
+	// Origin is where a hook, rule or limit was set.
+	Origin string `json:"origin,omitempty"`
+	// Remedy is given for each warning and failure.
+	Remedy string `json:"remedy,omitempty"`
+}
+
+// Run opens an agent and examines it. It makes one request of a few tokens to the
+// model, and starts the MCP servers.
+func Run(ctx context.Context, opts app.Options) []Finding {
+	opts.Emit = nil // what the notices would say is reported here
+	a, err := app.Open(opts)
+	if _, isConfig := errors.AsType[*app.ConfigError](err); isConfig {
+		return []Finding{{Check: "config", Status: Failed, Detail: err.Error(), Remedy: "mend that, then run doctor again for the other checks"}}
+	} else if err != nil {
+		return []Finding{{Check: "storage", Status: Failed, Detail: err.Error(), Remedy: "mend that, or run doctor with --no-save for the other checks"}}
+	}
+	defer a.Close()
+	a.StartMCP(nil) // they start while the model is asked
+
+	all := slices.Concat(settings(a), keys(a), []Finding{model(ctx, a, opts), confinement(a), toolchain(a)},
+		plugins(a), servers(ctx, a), hooks(a), rules(a), bounds(a))
+	for i := range all {
+		all[i].Detail = a.Scrubber.Scrub(all[i].Detail)
+	}
+	return all
+}
+
+func settings(a *app.Agent) []Finding {
+	cfg := a.Config()
+	var all []Finding
+	for _, warning := range cfg.Warnings {
+		all = append(all, Finding{Check: "config", Status: Warning, Detail: warning, Remedy: "correct or remove it; docs/configuration.md lists the keys"})
+	}
+	if len(all) == 0 {
+		all = append(all, Finding{Check: "config", Status: OK, Detail: "no faults; your own file is " + a.Dirs.Show(a.Dirs.UserConfig())})
+	}
+	folder := Finding{Check: "trust", Status: OK, Detail: "this folder is trusted"}
+	if !cfg.Trusted {
+		folder.Detail = "this folder is not trusted, so nothing in it runs and no tool can be forged here"
+	}
+	if n := len(a.Review().Pending); n > 0 {
+		folder.Status, folder.Remedy = Warning, `review them with "mentask trust"`
+		folder.Detail += fmt.Sprintf("; items held back: %d", n)
+	}
+	return append(all, folder)
+}
+
+func keys(a *app.Agent) []Finding {
+	opts, _ := app.ProviderOptions(a.Config(), "") // its error is the model's finding
+	var found []string
+	for _, service := range provider.Services() {
+		source, err := provider.KeySource(opts, service)
+		if err != nil {
+			return []Finding{{Check: "keys", Status: Failed, Detail: err.Error(), Remedy: `move that file away and run "mentask auth login PROVIDER"`}}
+		}
+		if source != "" {
+			found = append(found, service.Name+" ("+source+")")
+		}
+	}
+	return []Finding{{Check: "keys", Status: OK, Detail: cmp.Or(strings.Join(found, ", "), "none; only a local model can be used")}}
+}
+
+func model(ctx context.Context, a *app.Agent, given app.Options) Finding {
+	ctx, cancel := context.WithTimeout(ctx, limits.DoctorModel)
+	defer cancel()
+	opts, err := app.ProviderOptions(a.Config(), "")
+	if opts.Scrubber, opts.Debug = a.Scrubber, given.Debug; err == nil {
+		m, checkErr := provider.Check(ctx, opts)
+		if err = checkErr; err == nil {
+			return Finding{Check: "model", Status: OK, Detail: m.ID + " answers"}
+		}
+	}
+	if errors.Is(err, provider.ErrNoModel) {
+		return Finding{Check: "model", Status: Failed, Detail: provider.ErrNoModel.Error(), Remedy: `run "mentask auth login PROVIDER", set a key such as ANTHROPIC_API_KEY, or start a local server and pass --local`}
+	}
+	return Finding{Check: "model", Status: Failed, Detail: err.Error(), Remedy: `check the name with "mentask models", the key with "mentask auth list", and --base-url; --debug shows the request`}
+}
+
+func confinement(a *app.Agent) Finding {
+	status := a.Sandbox.Status()
+	if status.Complete {
+		return Finding{Check: "sandbox", Status: OK, Detail: status.Summary}
+	}
+	return Finding{Check: "sandbox", Status: Warning, Detail: status.Summary, Remedy: status.Remedy}
+}
+
+func toolchain(a *app.Agent) Finding {
+	version, err := a.Forge.Toolchain()
+	if err != nil {
+		return Finding{Check: "toolchain", Status: Warning, Detail: err.Error(), Remedy: "plugins work without it; for native speed, put Go 1.26 or later on the PATH and leave plugins.native on"}
+	}
+	return Finding{Check: "toolchain", Status: OK, Detail: "plugins are also built natively, with " + version}
+}
+
+func plugins(a *app.Agent) []Finding {
+	var all []Finding
+	loaded := 0
+	for _, p := range a.Forge.List() {
+		switch p.Status {
+		case "loaded":
+			loaded++
+		case "broken":
+			all = append(all, Finding{Check: "plugins", Status: Warning, Detail: p.Name + ": " + p.Reason, Remedy: fmt.Sprintf(`mend it, or run "mentask plugins rollback %s"`, p.Name)})
+		}
+	}
+	return append([]Finding{{Check: "plugins", Status: OK, Detail: fmt.Sprintf("%d loaded", loaded)}}, all...)
+}
+
+func servers(ctx context.Context, a *app.Agent) (all []Finding) {
+	a.WaitMCP(ctx)
+	for _, s := range a.MCPServers() {
+		f := Finding{Check: "mcp", Status: Failed, Detail: s.Name + ": " + cmp.Or(s.Error, s.State)}
+		switch s.State {
+		case "ready":
+			f.Status, f.Detail = OK, fmt.Sprintf("%s: %d tools, about %d tokens to declare", s.Name, len(s.Tools), s.Tokens)
+		case "off":
+			f.Status = OK
+		case "untrusted":
+			f.Status, f.Detail, f.Remedy = Warning, s.Name+": held back", `review it with "mentask trust"`
+		case "login":
+			f.Remedy = fmt.Sprintf(`run "mentask mcp login %s"`, s.Name)
+		default:
+			f.Remedy = fmt.Sprintf(`check its definition, and read its output with "mentask mcp log %s"`, s.Name)
+		}
+		all = append(all, f)
+	}
+	return all
+}
+
+func hooks(a *app.Agent) (all []Finding) {
+	describe := func(event, match, what string) string {
+		if match != "" {
+			event += " of " + match
+		}
+		return event + ": " + what
+	}
+	commands := a.Config().Hooks
+	for _, h := range commands {
+		all = append(all, Finding{Check: "hook", Status: Listed, Detail: describe(h.Event, h.Match, h.Command), Origin: h.Origin})
+	}
+	for _, p := range a.Forge.List() {
+		if p.Status == "loaded" && len(p.Hooks) > 0 {
+			all = append(all, Finding{Check: "hook", Status: Listed, Detail: describe(strings.Join(p.Hooks, ", "), "", "the plugin "+p.Name), Origin: a.Dirs.Show(p.Path)})
+		}
+	}
+	return all
+}
+
+func rules(a *app.Agent) (all []Finding) {
+	for _, r := range slices.Concat(a.Config().Rules, a.Trust.Rules()) {
+		all = append(all, Finding{Check: "rule", Status: Listed, Detail: r.Effect + " " + r.Text, Origin: r.Origin})
+	}
+	return all
+}
+
+// bounds lists each setting that was made, and the default of each limit that was not.
+func bounds(a *app.Agent) (all []Finding) {
+	size := func(bytes int64) string { return fmt.Sprintf("%dMB", bytes>>20) }
+	values := map[string]config.Setting{
+		"mode": {Value: "manual"}, "max_steps": {Value: fmt.Sprint(limits.Steps)}, "max_cost": {Value: "none"},
+		"tool_budget":         {Value: fmt.Sprintf("%d (%d for a local model)", limits.DeclaredBytes, limits.DeclaredBytesLocal)},
+		"first_token_timeout": {Value: fmt.Sprintf("%s (%s for a local model)", limits.FirstToken, limits.LocalFirstToken)},
+		"idle_timeout":        {Value: fmt.Sprintf("%s (%s for a local model)", limits.StreamIdle, limits.LocalStreamIdle)},
+		"plugins.timeout":     {Value: limits.PluginTimeout.String()},
+		"plugins.max_memory":  {Value: size(limits.PluginMemory)},
+		"plugins.max_output":  {Value: size(limits.PluginOutput)},
+		"plugins.max_source":  {Value: size(limits.PluginSource)},
+	}
+	for _, s := range a.Config().Settings {
+		values[s.Key] = s
+	}
+	for _, key := range slices.Sorted(maps.Keys(values)) {
+		all = append(all, Finding{Check: "setting", Status: Listed, Detail: key + " = " + values[key].Value, Origin: cmp.Or(values[key].Origin, "default")})
+	}
+	return all
+}
