@@ -76,6 +76,16 @@ func (p *Program) badAssertion(static, asserted reflect.Type) func(string, synth
 	return func(site string, w synth.Words) { p.panics.raise(site, synth.AssertionError(w, static, asserted)) }
 }
 
+// checkKey returns a function that looks a key up in an empty map of type m.
+func (p *Program) checkKey(m reflect.Type) func(string, any) {
+	return func(site string, view any) {
+		key := reflect.ValueOf(view)
+		copied := reflect.New(key.Type())
+		copied.Elem().Set(key)
+		p.at(site, func() { reflect.Zero(m).MapIndex(reflect.NewAt(m.Key(), copied.UnsafePointer()).Elem()) })
+	}
+}
+
 // toArray returns the conversion of a slice to a pointer to an array of length n.
 func (p *Program) toArray(n int) func(string, any) unsafe.Pointer {
 	return func(site string, slice any) unsafe.Pointer {

@@ -63,6 +63,14 @@ func (p *Program) unwind(d *defers) {
 	p.invoke(call)
 }
 
+// recoverLater is "defer recover()". It counts as a call by the function that
+// deferred it, unless that function is panicking.
+func recoverLater(own, claimed unsafe.Pointer) {
+	if (*defers)(own).panic == nil {
+		recoverClaimed(claimed)
+	}
+}
+
 // recoverClaimed is recover, in a function that claimed the given offer.
 func recoverClaimed(claimed unsafe.Pointer) (value any) {
 	if d := (*defers)(claimed); d != nil {

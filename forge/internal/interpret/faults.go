@@ -1,6 +1,7 @@
 package interpret
 
 import (
+	"fmt"
 	"strings"
 )
 
@@ -11,6 +12,8 @@ func (p *Program) faultHelper(name string) any {
 	switch name {
 	case "Fault":
 		return p.fault
+	case "PlainFault":
+		return func(text string) { p.panics.raise("", runtimeError(text)) }
 	case "NilPointer":
 		return p.nilPointer
 	case "NilMap":
@@ -19,6 +22,8 @@ func (p *Program) faultHelper(name string) any {
 		return func(site string) { p.at(site, func() { _ = 1 / len(site[:0]) }) }
 	case "BadIndex":
 		return func(site string, i, length int) { p.at(site, func() { _ = make([]struct{}, length)[i] }) }
+	case "BadUnsignedIndex":
+		return func(site string, i, length int) { p.at(site, func() { _ = make([]struct{}, length)[uint(i)] }) }
 	case "BadSlice":
 		return p.badSlice
 	case "BadStringSlice":
@@ -44,9 +49,11 @@ func (p *Program) at(site string, f func()) {
 type runtimeError string
 
 func (runtimeError) RuntimeError()   {}
-func (e runtimeError) Error() string { return "runtime error: " + string(e) }
+func (e runtimeError) Error() string { return string(e) }
 
-func (p *Program) fault(site, text string) { p.panics.raise(site, runtimeError(text)) }
+func (p *Program) fault(site, text string) {
+	p.panics.raise(site, runtimeError("runtime error: "+text))
+}
 
 func (p *Program) nilPointer(site string) { p.at(site, func() { **new(*int) = 0 }) }
 
@@ -62,6 +69,9 @@ func (p *Program) badSlice(site string, capacity int, bounds ...int) {
 
 // badStringSlice serves arrays too: both report a length, not a capacity.
 func (p *Program) badStringSlice(site string, length int, bounds ...int) {
+	if len(bounds) == 3 && bounds[2] > length {
+		p.fault(site, fmt.Sprintf("slice bounds out of range [::%d] with length %d", bounds[2], length))
+	}
 	if len(bounds) == 3 {
 		p.badSlice(site, length, bounds...)
 	}

@@ -24,6 +24,8 @@ func (p *Program) helper(s lower.Symbol, t reflect.Type, reals []reflect.Type) a
 		return p.methodFinder(reals[0], s.Method)
 	case "BadAssertion":
 		return p.badAssertion(reals[0], reals[1])
+	case "CheckKey":
+		return p.checkKey(reals[0])
 	case "ToArray":
 		return p.toArray(reals[0].Len())
 	case "Convert":
@@ -49,6 +51,8 @@ func (p *Program) controlHelper(name string) any {
 		return p.panics.claim
 	case "Recover":
 		return recoverClaimed
+	case "RecoverLater":
+		return recoverLater
 	case "Go":
 		return p.spawn
 	case "Send":

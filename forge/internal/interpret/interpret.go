@@ -12,6 +12,7 @@ import (
 	"fmt"
 	"reflect"
 	"sync/atomic"
+	"testing/fstest"
 
 	"github.com/traefik/yaegi/interp"
 
@@ -75,14 +76,19 @@ func (p *Program) compile() (err error) {
 	for _, s := range p.unit.Symbols {
 		p.symbols[s.Name] = p.bind(s)
 	}
-	in := interp.New(interp.Options{Stderr: &p.panics})
+	files := fstest.MapFS{}
+	for i, src := range p.unit.Sources {
+		files[fmt.Sprintf("%s/%07d.go", lower.Package, i)] = &fstest.MapFile{Data: []byte(src)}
+	}
+	in := interp.New(interp.Options{Stderr: &p.panics, SourcecodeFilesystem: files})
 	if err := in.Use(interp.Exports{lower.SymbolsPath + "/" + lower.SymbolsPath: p.symbols}); err != nil {
 		return err
 	}
-	if _, err := in.Eval(p.unit.Source); err != nil {
+	const path = "./" + lower.Package
+	if _, err := in.EvalPath(path); err != nil {
 		return err
 	}
-	funcs := in.Symbols(lower.Package)[lower.Package]
+	funcs := in.Symbols(path)[path]
 	for _, s := range p.unit.Symbols {
 		if s.Kind == lower.FuncSymbol {
 			p.symbols[s.Name].Elem().Set(funcs[s.Value])

@@ -1,7 +1,6 @@
 package interpret
 
 import (
-	"bytes"
 	"fmt"
 	"reflect"
 	"runtime"
@@ -19,9 +18,9 @@ import (
 type panics struct {
 	program *Program
 	mu      sync.Mutex
-	traces  map[string]*trace  // by goroutine
-	offers  map[string]*defers // likewise; see lower's defer.go
-	offered atomic.Int64       // saves looking up the goroutine when nothing panics
+	traces  map[uintptr]*trace  // by goroutine
+	offers  map[uintptr]*defers // likewise; see lower's defer.go
+	offered atomic.Int64        // saves the lock when nothing panics
 }
 
 // A trace is what is known of where a panic began.
@@ -31,11 +30,9 @@ type trace struct {
 	compiled []string // the compiled functions that it began in
 }
 
-func goroutine() string {
-	var text [32]byte
-	id, _, _ := bytes.Cut(text[:runtime.Stack(text[:], false)], []byte(" ["))
-	return string(id)
-}
+// goroutine identifies the running goroutine. Go's own way, runtime.Stack, walks
+// the whole stack, and this is asked for each frame that a panic leaves.
+func goroutine() uintptr
 
 // raise is the built-in panic, at a site that is "" outside the author's code.
 func (ps *panics) raise(site string, value any) {
@@ -55,7 +52,7 @@ func (ps *panics) put(t *trace) {
 	ps.mu.Lock()
 	defer ps.mu.Unlock()
 	if ps.traces == nil {
-		ps.traces = map[string]*trace{}
+		ps.traces = map[uintptr]*trace{}
 	}
 	ps.traces[goroutine()] = t
 }
@@ -162,7 +159,7 @@ func (ps *panics) offer(d *defers) func() {
 	ps.mu.Lock()
 	defer ps.mu.Unlock()
 	if ps.offers == nil {
-		ps.offers = map[string]*defers{}
+		ps.offers = map[uintptr]*defers{}
 	}
 	ps.offers[goroutine()] = d
 	ps.offered.Store(int64(len(ps.offers)))

@@ -23,7 +23,7 @@ func (f *function) builtin(instr *ssa.Call, name string) {
 	case "copy":
 		f.set(instr, "copy(%s, %s)", f.variable(args[0]), f.variable(args[1]))
 	case "delete":
-		f.noteComparison(args[1].Type())
+		f.checkKey(args[0], args[1])
 		f.emit("delete(%s, %s)", f.variable(args[0]), f.variable(args[1]))
 	case "min", "max":
 		f.extreme(instr, name)
@@ -31,8 +31,8 @@ func (f *function) builtin(instr *ssa.Call, name string) {
 		helper := map[string]string{"real": "Real", "imag": "Imag", "complex": "Complex"}[name]
 		f.set(instr, "%s", callText(f.helper(helper+floatBits(args[0].Type())), f.values(args)...))
 	case "ssa:wrapnilchk":
-		f.checkNil(args[0])
 		f.texts[instr] = f.variable(args[0])
+		f.checkReceiver(f.texts[instr], elem(instr.Type()))
 	case "ssa:deferstack":
 		if f.texts[instr] = f.defers; f.defers == "" {
 			f.texts[instr] = f.zero(wordType)
@@ -75,6 +75,8 @@ func (f *function) appends(instr *ssa.Call, slice, more ssa.Value) {
 	for _, v := range values {
 		if types.IsInterface(element) && !types.IsInterface(v.Type()) {
 			args = append(args, f.box(v, element))
+		} else if len(values) > 1 { // an earlier element may overwrite where this one is
+			args = append(args, f.operand(v))
 		} else {
 			args = append(args, f.value(v))
 		}

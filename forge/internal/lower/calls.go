@@ -46,11 +46,14 @@ func (f *function) noteCall(callee string) {
 	}
 }
 
-// noteComparison notes the site if comparing or hashing a typ can panic.
-func (f *function) noteComparison(typ types.Type) {
-	if pathTo(typ, types.IsInterface) != nil {
+// noteComparison notes the site if comparing or hashing a typ can panic, and
+// reports whether it can.
+func (f *function) noteComparison(typ types.Type) bool {
+	canPanic := pathTo(typ, types.IsInterface) != nil
+	if canPanic {
 		f.noteCall(Comparison)
 	}
+	return canPanic
 }
 
 // postponed returns the func that a call is to, and then its arguments.

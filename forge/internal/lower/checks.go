@@ -1,10 +1,13 @@
 package lower
 
 import (
+	"fmt"
 	"go/constant"
 	"go/token"
 	"go/types"
 	"slices"
+	"strconv"
+	"strings"
 
 	"golang.org/x/tools/go/ssa"
 )
@@ -49,6 +52,23 @@ func (f *function) checkNil(v ssa.Value) {
 		helper = "NilMap"
 	}
 	f.failIf(f.variable(v)+" == nil", f.siteCall(helper))
+}
+
+// checkReceiver is the check of a wrapper that calls a value's method by pointer.
+func (f *function) checkReceiver(pointer string, typ types.Type) {
+	qualified := f.typeText(typ)
+	_, name, _ := strings.Cut(qualified, ".")
+	text := fmt.Sprintf("value method %s.%s called using nil *%s pointer", qualified, strings.TrimSuffix(f.fn.Name(), "$thunk"), name)
+	f.failIf(pointer+" == nil", callText(f.helper("PlainFault"), f.constant(constant.MakeString(text), stringType)))
+}
+
+// checkKey makes a key that cannot be hashed panic even if the map is empty,
+// when the runtime goes by the key's type and so sees only our view of it.
+func (f *function) checkKey(m, key ssa.Value) {
+	if f.noteComparison(key.Type()) {
+		helper := f.typedHelper("CheckKey", append(f.viewsOf(stringType), f.anything()...), nil, m.Type().Underlying())
+		f.failIf(f.copied("len("+f.variable(m)+")", intType)+" == "+f.integer(0), callText(helper, strconv.Quote(f.site), f.operand(key)))
+	}
 }
 
 func (f *function) checkDivisor(v ssa.Value) {
@@ -127,7 +147,11 @@ func (f *function) checkIndex(x, index ssa.Value) string {
 		i = f.copied(i, intType) // or Yaegi would refuse to compile it
 	}
 	if f.isNew(check{x, index}) {
-		fail := func() string { return f.siteCall("BadIndex", i, f.length(x)) }
+		helper := "BadIndex"
+		if hasInfo(index.Type(), types.IsUnsigned) {
+			helper = "BadUnsignedIndex"
+		}
+		fail := func() string { return f.siteCall(helper, i, f.length(x)) }
 		if !f.seemsNatural(index) && f.isNew(check{index: index}) {
 			f.checkOrder(f.integer(0), i, fail())
 		}

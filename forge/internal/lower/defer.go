@@ -35,7 +35,11 @@ func (f *function) deferCall(instr *ssa.Defer) {
 	if instr.DeferStack != nil {
 		defers = f.value(instr.DeferStack)
 	}
-	f.emit("%s", callText(f.helper("Defer"), append([]string{defers}, f.postponed(&instr.Call)...)...))
+	call := f.postponed(&instr.Call)
+	if builtin, ok := instr.Call.Value.(*ssa.Builtin); ok && builtin.Name() == "recover" {
+		call = []string{f.helper("RecoverLater"), defers, f.claimed}
+	}
+	f.emit("%s", callText(f.helper("Defer"), append([]string{defers}, call...)...))
 }
 
 // Only a function that was itself deferred may recover. The interpreter offers

@@ -42,7 +42,7 @@ type function struct {
 	claimed string // the register that holds what recover may recover
 }
 
-func (p *program) writeFunction(w *strings.Builder, fn *ssa.Function) {
+func (p *program) writeFunction(fn *ssa.Function) string {
 	f := &function{
 		program: p, fn: fn, looping: findLoops(fn),
 		varargs: map[ssa.Value][]ssa.Value{},
@@ -65,13 +65,12 @@ func (p *program) writeFunction(w *strings.Builder, fn *ssa.Function) {
 
 	sig := "(" + declare(f, "p", fn.Params) + ") " + f.results()
 	if len(fn.FreeVars) == 0 {
-		fmt.Fprintf(w, "\nfunc %s%s {\n%s}\n", p.name(fn), sig, f.body())
-		return
+		return fmt.Sprintf("func %s%s {\n%s}\n", p.name(fn), sig, f.body())
 	}
 	// A closure is made by a function of its own, so that all it captures is
 	// parameters, which never change.
 	captured := declare(f, "c", fn.FreeVars)
-	fmt.Fprintf(w, "\nfunc %s(%s) %s {\nreturn func%s {\n%s}\n}\n", p.name(fn), captured, p.viewName(fn.Signature), sig, f.body())
+	return fmt.Sprintf("func %s(%s) %s {\nreturn func%s {\n%s}\n}\n", p.name(fn), captured, p.viewName(fn.Signature), sig, f.body())
 }
 
 // locate notes where the author wrote the function, if the author did.

@@ -84,6 +84,11 @@ func (f *function) usesFirst(tuple ssa.Value) bool {
 
 // methodOf returns the code of an interface's method, and the receiver it takes.
 func (f *function) methodOf(recv ssa.Value, method *types.Func) []string {
+	// Where the compiler can see the pointer inside, it dereferences that itself.
+	if box, ok := recv.(*ssa.MakeInterface); ok && is[*types.Pointer](box.X.Type()) &&
+		f.ssa.MethodSets.MethodSet(elem(box.X.Type())).Lookup(method.Pkg(), method.Name()) != nil {
+		f.checkNil(box.X)
+	}
 	x := f.variable(recv)
 	sig := signature(append([]types.Type{wordType}, members(method.Signature().Params())...), members(method.Signature().Results()))
 	finder := f.symbol("Method", Symbol{

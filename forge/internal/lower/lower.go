@@ -19,7 +19,6 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
-	"strings"
 
 	"golang.org/x/tools/go/ssa"
 )
@@ -118,12 +117,12 @@ func (p *program) lower(pkg *ssa.Package) {
 			p.unit.Entries[name] = Entry{Func: p.funcSymbol(fn), Type: p.real(fn.Signature)}
 		}
 	}
-	var text strings.Builder
-	fmt.Fprintf(&text, "package %s\n\nimport . %q\n", Package, SymbolsPath)
+	// To Yaegi, a dot import holds for the whole package.
+	p.unit.Sources = []string{fmt.Sprintf("package %s\n\nimport . %q\n", Package, SymbolsPath)}
 	for i := 0; i < len(p.queue); i++ {
-		p.writeFunction(&text, p.queue[i])
+		p.unit.Sources = append(p.unit.Sources, "package "+Package+"\n\n"+p.writeFunction(p.queue[i]))
 	}
-	p.unit.Source, p.unit.Types = text.String(), p.specs
+	p.unit.Types = p.specs
 }
 
 // isEntry reports whether sig is func(context.Context, In) (Out, error).

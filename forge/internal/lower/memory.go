@@ -14,7 +14,9 @@ func (f *function) writeMemory(instr ssa.Instruction) bool {
 		f.alloc(instr)
 	case *ssa.Store:
 		place := f.place(instr.Addr)
-		f.emit("%s = %s", place, f.value(instr.Val))
+		if !isBlankField(instr.Addr) {
+			f.emit("%s = %s", place, f.value(instr.Val))
+		}
 	case *ssa.FieldAddr:
 		f.places[instr] = selector(f.place(instr.X), f.fieldName(elem(instr.X.Type()), instr.Field))
 	case *ssa.Field:
@@ -46,6 +48,11 @@ func (f *function) writeMemory(instr ssa.Instruction) bool {
 		return false
 	}
 	return true
+}
+
+func isBlankField(addr ssa.Value) bool {
+	field, ok := addr.(*ssa.FieldAddr)
+	return ok && elem(field.X.Type()).Underlying().(*types.Struct).Field(field.Field).Name() == "_"
 }
 
 func (f *function) alloc(instr *ssa.Alloc) {
@@ -151,7 +158,7 @@ func (f *function) makeSlice(v ssa.Value, length, capacity string, lengthValue, 
 const maxAllocation = 1 << 48
 
 func (f *function) lookup(instr *ssa.Lookup) {
-	f.noteComparison(instr.Index.Type())
+	f.checkKey(instr.X, instr.Index)
 	entry := fmt.Sprintf("%s[%s]", f.variable(instr.X), f.value(instr.Index))
 	regs := f.define(instr)
 	if !instr.CommaOk {

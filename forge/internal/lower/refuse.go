@@ -51,6 +51,8 @@ func (p *program) screenIdent(id *ast.Ident) {
 	case "runtime.Caller", "runtime.Callers", "runtime.CallersFrames", "runtime.FuncForPC",
 		"log.Lshortfile", "log.Llongfile", "log/slog.AddSource":
 		p.refuse(name+" would describe the interpreter, not the plugin", "pass names and positions as strings")
+	case "runtime.SetFinalizer":
+		p.refuse(name+" would run late or never, as the interpreter holds on to values", "release what the object holds with defer")
 	}
 	if p.plugin.library(id) != nil && needsSymbol(obj) && stdlib.Lookup(obj.Pkg().Path(), obj.Name()) == nil {
 		p.refuse(fmt.Sprintf("%s is not in the interpreter", name), needsToolchain)

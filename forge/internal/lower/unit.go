@@ -11,8 +11,10 @@ const (
 // A Unit is a lowered plugin. It survives a round trip through JSON, and is
 // good only for the binary that made it.
 type Unit struct {
-	File    string           `json:"file"`
-	Source  string           `json:"source"`
+	File string `json:"file"`
+	// Sources is one package. It has a file for each function because Yaegi
+	// searches a function's whole file each time that a panic leaves it.
+	Sources []string         `json:"sources"`
 	Types   []synth.Spec     `json:"types"`
 	Symbols []Symbol         `json:"symbols"`
 	Init    string           `json:"init"` // the symbol of the package's initialiser

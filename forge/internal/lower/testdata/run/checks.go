@@ -23,6 +23,7 @@ func caseIndexes() {
 		try(func() { say(s[i:3:4]) })
 		try(func() { say(text[i:], text[:i]) })
 		try(func() { say(arr[:i]) })
+		try(func() { say(arr[:1:i], s[uint(i)]) })
 		try(func() { say(arr[uint8(i)]) })
 		try(func() { say(len(make([]int, i))) })
 		try(func() { say(len(make([]int, i, 3))) })
@@ -62,6 +63,7 @@ func caseNil() {
 	try(func() { say(e.Error()) })
 	try(func() { _ = e.Error; say("bound") })
 	try(func() { say(m["a"], len(m), len(a)); delete(m, "a"); m["a"] = nil })
+	try(func() { say(map[int]interface{ sum() int }{0: p}[0].sum()) })
 	try(func() { say(a[1]) })
 	try(func() { say(a[:]) })
 	try(func() { say(interface{ sum() int }(p).sum()) })
@@ -84,6 +86,8 @@ func caseAssertions() {
 		try(func() { say(v.(interface{ sum() int }).sum()) })
 	}
 	try(func() { say(error(nil).(*runtime.TypeAssertionError)) })
+	try(func() { say(map[any]int{}[[]int{}]) })
+	try(func() { delete(map[[1]error]int(nil), [1]error{}) })
 	try(func() { say(any([]int{}) == any([]int{})) })
 	try(func() { say(map[any]int{1: 1}[point{}], map[any]int{1: 1}[[]point{}]) })
 }

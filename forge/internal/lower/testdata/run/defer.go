@@ -27,6 +27,7 @@ func caseOnlyTheDeferredFunctionRecovers() {
 	try(func() { defer func() { func() { defer helper() }() }(); panic(8) })
 	try(func() { defer func() { say(recover(), recover()) }(); panic(9) })
 	try(func() { defer func() { defer recover() }(); panic(10) })
+	try(func() { defer func() { defer helper(); defer recover(); panic(12) }(); panic(11) })
 	say(recover())
 }
 

@@ -92,6 +92,7 @@ func caseSlices() {
 	say(d, append(d[:1], d[2:]...), d)
 	say(append([]any{1}, []any{2}), append([]any{1}, []any{2}...), append([]any{}, nil), append([]*other{}, nil), append([][]int{}, nil, nil))
 	say(append([]error(nil), nil), append([][]byte{}, []byte("a")), append([]string{}, "a"), len(append([]func(){}, nil, func() {})))
+	say(append(d[:1], 7, d[1]))
 	all := func(xs ...int) bool { return xs == nil }
 	say(all(), all(nil...), all(1))
 }
@@ -138,6 +139,8 @@ func caseMaps() {
 	}
 	say(len(counts), counts[[2]any{7, "x"}])
 }
+
+func caseBlankFields() { say(struct{ a, _ int }{1, 2}) }
 
 func caseShadowing() {
 	type int string
