@@ -333,7 +333,7 @@ func TestSDKsIgnoreTheEnvironmentAndLogNothing(t *testing.T) {
 	defer log.SetOutput(os.Stderr)
 	eachProtocol(t, func(t *testing.T, p protocol) {
 		c := converse(t, p.serve(t, script{failure: `{"message":"boom"}`}, twoCalls()).open())
-		c.fail()
+		holds(t, c.fail(), "boom")
 		c.step()
 	})
 	same(t, "log", logged.String(), "")

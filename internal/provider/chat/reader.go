@@ -145,7 +145,8 @@ func (r *reader) callFor(part callDelta) *openCall {
 			return call
 		}
 		otherName := call.Name != "" && call.Name != part.Function.Name
-		startsOver := json.Valid(call.Arguments) && (part.ID == "" && part.Index == nil || wire.IsSet(part.Function.Arguments))
+		whole := bytes.HasSuffix(call.Arguments, []byte("}")) && json.Valid(call.Arguments)
+		startsOver := whole && (part.ID == "" && part.Index == nil || wire.IsSet(part.Function.Arguments))
 		if otherID || otherName || startsOver {
 			break
 		}

@@ -59,7 +59,11 @@ func starts(text string) []int {
 		}
 		offset += len(line)
 	}
-	return found[max(len(found)-maxStarts, 0):]
+	if len(found) > maxStarts {
+		// A long call starts early, and a call after a long answer starts late.
+		found = slices.Delete(found, maxStarts/2, len(found)-maxStarts/2)
+	}
+	return found
 }
 
 func startInLine(line string) int {
@@ -88,21 +92,24 @@ func unfence(text string) (body string, fenced bool) {
 	return strings.TrimSpace(strings.TrimSuffix(body, "```")), true
 }
 
-// meant judges the words before a call. A fence is how answers show code, so
-// there the model must also have said that it is acting, or nothing at all.
+// meant judges the words before a call. Where they leave doubt, as a fence does,
+// the model must have said that it is acting.
 func meant(prose string, fenced bool) bool {
-	lead := strings.ToLower(strings.ReplaceAll(prose, "’", "'"))
-	lead = lead[max(len(lead)-400, 0):]
+	lead := strings.ToLower(prose[max(len(prose)-400, 0):])
+	lead = strings.NewReplacer("’", "'", "i would like to", "i'll", "i'd like to", "i'll", "i’d like to", "i'll").Replace(lead)
 	says := func(phrases ...string) bool {
 		return slices.ContainsFunc(phrases, func(p string) bool { return hasPhrase(lead, p) })
 	}
-	if says("example", "examples", "for instance", "e.g.", "such as", "would", "could", "like this", "like so", "look like",
-		"looks like", "syntax", "the format", "this format", "following format", "you can", "you write", "you send",
-		"you use", "you'd", "i'd", "how to", "how a", "how you", "explain", "illustrate", "hypothetical", "says", "said",
-		"contains", "won't", "will not", "not going to", "do not run", "don't run", "never") {
+	switch {
+	case says("example", "examples", "for instance", "e.g.", "would", "you'd", "i'd", "like this", "like so", "syntax",
+		"the format", "this format", "following format", "explain", "illustrate", "demonstrate", "show you", "hypothetical",
+		"won't", "will not", "not going to", "do not run", "don't run"):
 		return false
+	case lead == "" || says("i'll", "i will", "let me", "let's", "i need to", "i'm going to", "i am going to"):
+		return true
 	}
-	return !fenced || lead == "" || says("i'll", "i will", "let me", "let's", "i need to", "i'm going to", "i am going to", "calling")
+	return !fenced && !says("could", "such as", "look like", "looks like", "you can", "you write", "you send", "you use",
+		"how to", "how a", "how you", "says", "said", "contains", "never")
 }
 
 // hasPhrase reports whether text holds phrase as whole words, and not as a part

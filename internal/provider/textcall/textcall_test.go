@@ -55,6 +55,11 @@ func TestRecover(t *testing.T) {
 		"<tool_call>\n<function=read_file>\n<parameter=path>\n a\n</parameter>\n<parameter=limit>\n7\n</parameter>\n</function>\n</tool_call>": `|read_file{"limit":7,"path":" a"}`,
 		`<tool_call>{"name":"read_file","arguments":{"path":"</tool_call>"}}</tool_call>`:                                                      `|read_file{"path":"</tool_call>"}`,
 
+		"Let me see what it contains.\n" + tagged:                                                       "Let me see what it contains.|" + read,
+		"I would like to read it.\n" + tagged:                                                           "I would like to read it.|" + read,
+		strings.Repeat("[1] a note\n", 500) + tagged:                                                    strings.Repeat("[1] a note\n", 499) + "[1] a note|" + read,
+		"<function=read_file><parameter=path>" + strings.Repeat("\n{", 500) + "</parameter></function>": `|read_file{"path":"{` + strings.Repeat(`\n{`, 499) + `"}`,
+
 		// Meant as calls, so the model is asked to try again.
 		`<tool_call>{"name": "read_file", "arguments": {path: 1}}</tool_call>`: "|!read_file",
 		`<tool_call>{"name": "wipe", "arguments": {}}</tool_call>`:             "|!wipe",
@@ -74,6 +79,7 @@ func TestAnswersAreLeftAlone(t *testing.T) {
 		"Here is the call:\n" + fenced,
 		"The file says:\n" + tagged,
 		"It could not be simpler to write one:\n" + tagged,
+		"Let me show you one:\n" + fenced,
 		"I won't run this:\n" + tagged,
 		tagged + "\nThat is how a file is read.",
 		fenced + "\nThe name picks the tool.",
