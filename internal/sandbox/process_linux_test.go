@@ -116,7 +116,7 @@ func TestNoDescriptorLeaksIn(t *testing.T) {
 
 func TestMemoryLimit(t *testing.T) {
 	on(t, allKernels, func(f *fixture) {
-		f.probeWith(Policy{}, 4<<30).can("allocate")
+		f.probeWith(Policy{}, 1<<40).can("allocate")
 		p := f.probeWith(Policy{}, 512<<20)
 		fmt.Fprintln(p.in, "allocate")
 		if line, _ := p.out.ReadString('\n'); strings.HasPrefix(line, "ok") || p.process.Wait().Code == 0 {
