@@ -39,7 +39,7 @@ func (e *env) printFindings(findings []doctor.Finding) error {
 	marks := map[doctor.Status]string{doctor.OK: "✓", doctor.Warning: "!", doctor.Failed: "✗", doctor.Listed: " "}
 	for _, f := range findings {
 		if f.Origin != "" {
-			f.Detail += "  (" + f.Origin + ")"
+			f.Detail += " (" + f.Origin + ")"
 		}
 		fmt.Fprintf(e.stdout, "%s %-9s  %s\n", marks[f.Status], f.Check, termtext.Line(f.Detail))
 		if f.Remedy != "" {
