@@ -36,6 +36,8 @@ type Text struct {
 	answer, progress io.Writer
 	// said is text whose part is not yet known: the answer, or narration before a call.
 	said strings.Builder
+	// latest is the call whose result can follow without its name.
+	latest string
 	// stages are those of the forge call under way.
 	stages []string
 }
@@ -57,6 +59,7 @@ func (t *Text) Emit(e event.Event) {
 	case event.ToolCall:
 		t.narrate()
 		t.printf("→ %s", describe(e))
+		t.latest = e.ID
 	case event.Progress:
 		if e.Kind == "stage" {
 			t.stages = append(t.stages, e.Name+" "+duration(e.Millis))
@@ -97,11 +100,16 @@ func (t *Text) result(e event.Event) {
 		t.printf("  %s", strings.Join(t.stages, " · "))
 		t.stages = nil
 	}
-	if e.IsError {
+	whose := ""
+	if e.ID != t.latest {
+		whose = e.Name + ": "
+	}
+	if t.latest = ""; e.IsError {
 		// Long enough for a refusal to name the flag or rule that would allow the call.
-		t.printf("  ✗ %s", brief(e.Content, 600))
+		first, _, _ := strings.Cut(strings.TrimSpace(e.Content), "\n\n")
+		t.printf("  ✗ %s%s", whose, brief(first, 600))
 	} else {
-		t.printf("  ✓ %s (%s)", brief(e.Content, 100), duration(e.Millis))
+		t.printf("  ✓ %s%s (%s)", whose, brief(e.Content, 100), duration(e.Millis))
 	}
 }
 

@@ -38,11 +38,7 @@ func (b *Toolbox) find(ctx context.Context, _ *tools.Call, in findInput) (tools.
 		return tools.Result{}, err
 	}
 	if len(found) == 0 {
-		names := make([]string, min(len(all), 60))
-		for i := range names {
-			names[i] = all[i].Name
-		}
-		return tools.Result{Content: fmt.Sprintf("Nothing matches %q. Try other words. Of %d tools, the most used: %s.", in.Query, len(all), strings.Join(names, ", "))}, nil
+		return tools.Result{Content: fmt.Sprintf("Nothing matches %q. %s", in.Query, overview(all))}, nil
 	}
 	lines := []string{"Best match first. Run a tool with `call_tool`."}
 	for _, i := range found {
@@ -53,6 +49,21 @@ func (b *Toolbox) find(ctx context.Context, _ *tools.Call, in findInput) (tools.
 		}
 	}
 	return tools.Result{Content: strings.Join(lines, "\n")}, nil
+}
+
+// overview tells whether other words are worth a try.
+func overview(all []tools.Tool) string {
+	const named = 40
+	var names []string
+	for _, t := range all {
+		if t.Layer != tools.Core {
+			names = append(names, t.Name)
+		}
+	}
+	if len(names) == 0 {
+		return "There are only the core tools so far."
+	}
+	return fmt.Sprintf("There are %d forged and MCP tools; the most used: %s.", len(names), strings.Join(names[:min(len(names), named)], ", "))
 }
 
 func describe(t tools.Tool) string {

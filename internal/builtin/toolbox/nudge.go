@@ -15,7 +15,7 @@ import (
 //go:embed nudge.txt
 var suggestion string
 
-// work is a command or a run_go program that the model ran.
+// work is a command, a run_go program or a forging of the model's.
 type work struct {
 	conversation, tool string
 	arguments          json.RawMessage
@@ -23,7 +23,7 @@ type work struct {
 
 // Observe follows a conversation's events for work that recurs.
 func (b *Toolbox) Observe(conversation string, e event.Event) {
-	if e.Parent != "" || e.Name != "run_shell_command" && e.Name != "run_go" {
+	if e.Parent != "" || e.Name != "run_shell_command" && e.Name != "run_go" && e.Name != "forge_plugin" {
 		return
 	}
 	b.mu.Lock()
@@ -32,9 +32,21 @@ func (b *Toolbox) Observe(conversation string, e event.Event) {
 	case e.Type == event.ToolCall:
 		b.running[e.ID] = work{conversation, e.Name, e.Arguments}
 	case e.Type == event.ToolResult && started:
-		if delete(b.running, e.ID); !e.IsError {
+		delete(b.running, e.ID)
+		if !e.IsError && w.tool == "forge_plugin" {
+			b.forged(w)
+		} else if !e.IsError {
 			b.done = append(b.done, w)
 		}
+	}
+}
+
+// forged keeps a tool out of the news: its forging has told the model of it.
+func (b *Toolbox) forged(w work) {
+	var args struct{ Name string }
+	_ = json.Unmarshal(w.arguments, &args) // they passed the tool's schema
+	if t, ok := b.opts.Registry.Lookup(args.Name); ok && b.known != nil {
+		b.known[t.Name] = t.Description + string(t.Schema)
 	}
 }
 

@@ -81,6 +81,13 @@ func TestNewsOfTools(t *testing.T) {
 	if news := b.News(); news != "" {
 		t.Errorf("told twice: %q", news)
 	}
+
+	b.Observe("c", event.Event{Type: event.ToolCall, ID: "1", Name: "forge_plugin", Arguments: []byte(`{"name":"own"}`)})
+	b.opts.Registry.Set("more", []tools.Tool{plugin("own", "Own.")}, nil)
+	b.Observe("c", event.Event{Type: event.ToolResult, ID: "1", Name: "forge_plugin"})
+	if news := b.News(); news != "" {
+		t.Errorf("told of its own tool: %q", news)
+	}
 }
 
 func TestNudgesOnEvidenceAndOnce(t *testing.T) {
