@@ -28,14 +28,9 @@ func (a *Agent) Parts(context []llm.Message) []Part {
 	for _, m := range context {
 		switch m.Role {
 		case llm.System:
-			own := len(m.Text)
-			for _, name := range []string{"system", "lean"} {
-				if strings.HasPrefix(m.Text, prompt(name)) {
-					own = len(prompt(name))
-				}
-			}
-			sizes["system prompt"] += own
-			sizes["instructions, skills and memory"] += len(m.Text) - own
+			project := withoutOwnPrompts(m.Text)
+			sizes["system prompt"] += len(m.Text) - len(project)
+			sizes["instructions, skills and memory"] += len(project)
 			for _, t := range m.Tools {
 				sizes[a.toolPart(t.Name)] += len(t.Name) + len(t.Description) + len(t.Schema)
 			}
@@ -61,6 +56,14 @@ func (a *Agent) Parts(context []llm.Message) []Part {
 	}
 	slices.SortFunc(parts, func(x, y Part) int { return cmp.Or(y.Bytes-x.Bytes, strings.Compare(x.Name, y.Name)) })
 	return parts
+}
+
+func withoutOwnPrompts(system string) string {
+	files, _ := prompts.ReadDir("prompts") // embedded
+	for _, f := range files {
+		system = strings.Replace(system, prompt(strings.TrimSuffix(f.Name(), ".txt")), "", 1)
+	}
+	return strings.TrimSpace(system)
 }
 
 func (a *Agent) toolPart(name string) string {

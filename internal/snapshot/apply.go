@@ -2,16 +2,11 @@ package snapshot
 
 import (
 	"bytes"
-	"crypto/rand"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
-	"syscall"
-
-	"github.com/mentask-go/mentask/internal/paths"
 )
 
 // Resolution says what to do about a plan's conflicts.
@@ -35,9 +30,6 @@ type Outcome struct {
 	// Left is what was not taken back: conflicts that were kept, and all that is uncovered.
 	Left []Remark `json:"left"`
 }
-
-// errInTheWay leaves one path as it is and lets the others go ahead.
-var errInTheWay = errors.New("something else is in its place")
 
 // Apply carries out the plan. It first saves the present content and checks
 // every saved one, and afterwards reads back what it wrote.
@@ -97,10 +89,10 @@ func (p *Plan) prepare(opposite *record, contents *pack, how Resolution) error {
 		}
 		opposite.Changes = append(opposite.Changes, c)
 	}
-	if err := errors.Join(contents.out.Flush(), contents.file.Sync()); err != nil {
-		return err
+	if err := errors.Join(contents.out.Flush(), contents.file.Sync(), opposite.save(true)); err != nil {
+		return fmt.Errorf("no file was changed, because their present content could not be saved first: %w", err)
 	}
-	return opposite.save(true)
+	return nil
 }
 
 func (p *Plan) reverse(s *step, contents *pack, packs packSet, how Resolution) (change, error) {
@@ -169,81 +161,4 @@ func (p *Plan) restore(opposite *record, contents *pack, how Resolution, out *Ou
 		}
 	}
 	return failed
-}
-
-// parentOf opens the folder of a path, which must not lie behind a symlink.
-func (h *History) parentOf(n name) (*os.Root, string, error) {
-	dir, base := filepath.Split(h.abs(n))
-	if dir = filepath.Clean(dir); paths.Real("/", dir) != dir || n.inGit() {
-		return nil, "", errInTheWay
-	}
-	if err := os.MkdirAll(dir, 0o777); errors.Is(err, syscall.ENOTDIR) {
-		return nil, "", errInTheWay
-	}
-	root, err := os.OpenRoot(dir)
-	return root, base, err
-}
-
-// remove never empties a folder: what is still in one is not the turn's.
-func (h *History) remove(n name) error {
-	root, base, err := h.parentOf(n)
-	if err != nil {
-		return err
-	}
-	defer root.Close()
-	if err = root.Remove(base); errors.Is(err, fs.ErrExist) { // which includes "not empty"
-		return errInTheWay
-	}
-	return err
-}
-
-// put gives a path a state, and checks that it has it.
-func (h *History) put(n name, want state, contents *pack) error {
-	if want.Kind != absent {
-		data, err := contents.read(want)
-		if err != nil {
-			return err
-		}
-		root, base, err := h.parentOf(n)
-		if err != nil {
-			return err
-		}
-		defer root.Close()
-		if err := create(root, base, want, data); err != nil {
-			return err
-		}
-	}
-	got, err := h.look(n, nil)
-	// Some file systems have no modes to restore.
-	if got.Mode = want.Mode; err == nil && !got.same(want) {
-		return errors.New("it does not read back as it was written")
-	}
-	return err
-}
-
-func create(root *os.Root, base string, want state, data []byte) (err error) {
-	if want.Kind == folder {
-		if err := root.Mkdir(base, 0o700); err != nil && !errors.Is(err, fs.ErrExist) {
-			return err
-		}
-		return root.Chmod(base, want.Mode|0o700) // its files are still to come
-	}
-	temp := ".mentask-" + rand.Text()[:10] + ".tmp"
-	if want.Kind == link {
-		err = root.Symlink(string(data), temp)
-	} else {
-		err = errors.Join(root.WriteFile(temp, data, 0o600), root.Chmod(temp, want.Mode))
-	}
-	if old, statErr := root.Lstat(base); err == nil && statErr == nil {
-		if st, ok := old.Sys().(*syscall.Stat_t); ok {
-			_ = root.Lchown(temp, int(st.Uid), int(st.Gid)) // only root may give a file away
-		}
-	}
-	if err == nil {
-		err = root.Rename(temp, base)
-	}
-	if err != nil {
-		_ = root.Remove(temp) // the first error is the one to report
-	}
-	return err
 }

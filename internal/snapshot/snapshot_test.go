@@ -44,6 +44,18 @@ func TestUndoAndRedoWhatACommandDid(t *testing.T) {
 	}
 }
 
+func TestReadOnlyFolders(t *testing.T) {
+	y := newYard(t, `mkdir old; echo a >old/f; chmod 555 old`)
+	t.Cleanup(func() { y.sh(`chmod -R u+w .`) })
+	before := y.picture()
+	y.commandTurn(`echo b >old/f; mkdir -p new/a; echo c >new/a/f; chmod -R a-w new`)
+	after := y.picture()
+	y.undo()
+	y.looksLike(before)
+	y.redo()
+	y.looksLike(after)
+}
+
 func TestGitIsNeverTouched(t *testing.T) {
 	if _, err := exec.LookPath("git"); err != nil {
 		t.Skip("needs git")

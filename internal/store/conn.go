@@ -141,3 +141,10 @@ func errorCode(err error) int {
 func isOutOfSpace(err error) bool {
 	return errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT)
 }
+
+// diskIsFull explains a plain I/O error, which is all that SQLite reports when
+// it cannot make its log.
+func diskIsFull(path string) bool {
+	var disk syscall.Statfs_t
+	return syscall.Statfs(path, &disk) == nil && disk.Bavail == 0
+}

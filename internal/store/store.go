@@ -179,7 +179,7 @@ func (s *Store) explain(err error) error {
 	path := s.opts.Path
 	var pathErr *os.PathError
 	switch code := errorCode(err); {
-	case code == sqlite3.SQLITE_FULL || isOutOfSpace(err):
+	case code == sqlite3.SQLITE_FULL || isOutOfSpace(err) || code == sqlite3.SQLITE_IOERR && diskIsFull(path):
 		return fmt.Errorf("cannot save to %s: the disk is full. Earlier steps are safe; free some space and continue, or use --no-save", path)
 	case code == sqlite3.SQLITE_IOERR:
 		return fmt.Errorf("cannot use %s: %w; check that its disk has space and is working, or use --no-save", path, err)

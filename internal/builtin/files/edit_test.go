@@ -50,6 +50,7 @@ func TestEditRefusesAndSaysWhy(t *testing.T) {
 		{"several loose matches", "\tx\n\ty\n\t\tx\n", "  x", "  z", "at lines 1, 3; it does so only when indentation is ignored"},
 		{"other nesting", "if a:\n    b\nc\n", "if a:\n  b\n  c", "x", "2|····b\n3|c"},
 		{"near miss", "one\n\treturn heat + 1 \nthree\n", "return heat + 2", "x", "2|→return heat + 1·"},
+		{"near miss among lookalikes", "row 77777 ends\nrow 777 ends\n", "raw 777 ends", "x", "2|row 777 ends"},
 		{"invisible space", "total\u00A0due = 4\n", "total due = 4", "x", "total‹U+00A0›due"},
 		{"line numbers pasted", "alpha beta\n", "1|alpha beta", "x", `Leave out the "N|"`},
 		{"made already", "speed = 20\n", "speed = 10", "speed = 20", "new_string is there already"},

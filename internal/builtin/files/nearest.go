@@ -83,10 +83,10 @@ func (p *pairSet) likeness(line string) float64 {
 		pair := int(line[i])<<8 | int(line[i+1])
 		shared += int(p.has[pair/64] >> (pair % 64) & 1)
 	}
-	if shared == 0 {
+	if shared = min(shared, p.size); shared == 0 {
 		return 0
 	}
-	return float64(min(shared, p.size)) / (float64(p.size) + float64(size-shared)/4)
+	return float64(shared) / (float64(p.size) + float64(size-shared)/4)
 }
 
 // visible spells out the white space of a line that a reader could get wrong.

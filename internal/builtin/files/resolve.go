@@ -183,8 +183,8 @@ func (t *target) explain(err error) error {
 	if errors.Is(err, fs.ErrNotExist) {
 		return t.missing()
 	}
-	for errors.Unwrap(err) != nil {
-		err = errors.Unwrap(err) // the wrappers repeat the path, in the root's terms
+	if errno, ok := errors.AsType[syscall.Errno](err); ok {
+		err = errno // the wrappers repeat the path, in the root's terms
 	}
 	return fmt.Errorf("%s: %w", t.name, err)
 }
