@@ -217,7 +217,7 @@ func TestFaultsGiveFileLineAndColumn(t *testing.T) {
 		"[permissions]\ndeny = [\"Bash(rm *)\"]":                     "shell(…)",
 		"[permissions]\ndeny = [3]":                                  ":2:9:",
 		"[permissions]\n  denny = [\"x\"]":                           ":2:3: unknown key",
-		"[permisions]\ndeny = [\"x\"]":                               ":1:2: unknown key",
+		"[permission]\ndeny = [\"x\"]":                               ":1:2: unknown key",
 		"deny = [\"x\"]":                                             "[permissions]",
 		"permissions = [\"x\"]":                                      "should be a table",
 		"[tui]\nmode = \"readonly\"":                                 "top of the file",

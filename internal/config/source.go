@@ -118,8 +118,8 @@ func (l layer) admitHooks(hooks []Hook) {
 func (l layer) admitLanguageServer(s LanguageServer, definition string) {
 	ln := launch{kind: "language server", name: s.Name, definition: definition, dir: l.c.Dirs.Workspace, command: shell.Join(s.Command)}
 	if l.admit(&s.Source, ln, definition) {
-		others := slices.DeleteFunc(l.c.LanguageServers, func(old LanguageServer) bool { return old.Name == s.Name })
-		l.c.LanguageServers = append(others, s)
+		l.c.LanguageServers = slices.DeleteFunc(l.c.LanguageServers, func(old LanguageServer) bool { return old.Name == s.Name })
+		l.c.LanguageServers = append(l.c.LanguageServers, s)
 	}
 }
 
