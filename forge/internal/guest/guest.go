@@ -89,6 +89,8 @@ func (c *Conn) read(in *json.Decoder) {
 
 // Serve answers calls for ever.
 func (c *Conn) Serve(answer func(context.Context, Request) Response) {
+	// A panic ends the process before this fires; runtime.Goexit would only hang it.
+	defer func() { time.AfterFunc(5*time.Second, func() { die("the plugin called runtime.Goexit") }) }()
 	for req := range c.calls {
 		debug.SetMemoryLimit(req.Memory / 10 * 8)
 		// Growing a stack copies it, so endless recursion is named before memory runs out.
@@ -186,7 +188,7 @@ func Native[In, Out any](entry func(context.Context, In) (Out, error)) func(cont
 		}
 		result, err := json.Marshal(out)
 		if err != nil {
-			return Response{Stage: "run", Error: err.Error()}
+			return Response{Stage: "run", Error: "encoding the result: " + err.Error()}
 		}
 		return Response{Result: result}
 	}

@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"crypto/sha256"
 	"encoding/hex"
+	"errors"
 	"fmt"
 	"strconv"
 	"strings"
@@ -87,7 +88,10 @@ func Load(t Text, checker *check.Checker, sourceLimit int64) (*Version, error) {
 	v := &Version{Text: t, ID: t.Digest()}
 	var err error
 	if v.Code, err = textfile.Decode(t.Source); err != nil {
-		return nil, fault.New(fault.Parse, "%s: %v", t.File, err)
+		if at, ok := errors.AsType[*textfile.Error](err); ok {
+			at.File = t.File
+		}
+		return nil, fault.New(fault.Parse, "%v", err)
 	}
 	if v.Spec, err = checker.Check(t.File, v.Code); err != nil {
 		return nil, err
