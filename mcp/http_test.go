@@ -75,6 +75,15 @@ func TestFailureDoesNotQuoteTheURL(t *testing.T) {
 	}
 }
 
+func TestWrongKeyIsNoCallForALogin(t *testing.T) {
+	r := newRig(t)
+	r.LoadLogin, r.SaveLogin = func(string) (string, error) { return "", nil }, func(string, string) error { return nil }
+	s := r.start(Server{Name: "m", URL: newGuarded(t).url + "/mcp", Headers: map[string]string{"authorization": "Bearer stale"}}).Status()[0]
+	if s.State != failed || !strings.Contains(s.Error, "Unauthorized") {
+		t.Errorf("status = %+v", s)
+	}
+}
+
 // guarded is a server with its own authorization server.
 type guarded struct {
 	mu              sync.Mutex
@@ -120,13 +129,14 @@ func (g *guarded) admit(w http.ResponseWriter, r *http.Request) bool {
 		g.access, g.refresh = fmt.Sprint("access", g.issued), fmt.Sprint("refresh", g.issued)
 		reply(200, map[string]any{"access_token": g.access, "refresh_token": g.refresh, "token_type": "Bearer"})
 	case "/mcp":
-		if r.Header.Get("Authorization") != "Bearer "+g.access {
+		switch {
+		case r.Header.Get("Authorization") != "Bearer "+g.access:
 			w.Header().Set("WWW-Authenticate", `Bearer scope="read"`)
 			reply(401, nil)
-		} else if !strings.Contains(g.granted, g.needed) {
+		case !strings.Contains(g.granted, g.needed):
 			w.Header().Set("WWW-Authenticate", `Bearer error="insufficient_scope", scope="`+g.needed+`"`)
 			reply(403, nil)
-		} else {
+		default:
 			return true
 		}
 	default:

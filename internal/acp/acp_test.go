@@ -207,6 +207,17 @@ func TestPermissions(t *testing.T) {
 	}
 }
 
+func TestReasoningAndBrokenReply(t *testing.T) {
+	e := newEditor(t).start()
+	e.model.Add(modeltest.Reply{Reasoning: "Let me think.", Text: "Half a", Finish: "none"})
+	if got := e.turn("", "say Whole."); got != "end_turn" {
+		t.Fatal(got)
+	}
+	e.want(`"agent_thought_chunk"`, "think")
+	e.want(`"agent_message_chunk"`, "broke off")
+	e.want(`"agent_message_chunk"`, "Whole.")
+}
+
 func TestFailuresAreTold(t *testing.T) {
 	e := newEditor(t).start()
 	if got := e.turn("", `status 401 {"error": {"message": "bad key"}}`); !strings.Contains(got, "bad key") {
