@@ -5,9 +5,11 @@ import (
 	"errors"
 	"slices"
 	"strings"
+	"time"
 
 	tea "charm.land/bubbletea/v2"
 
+	"github.com/mentask-go/mentask/internal/limits"
 	"github.com/mentask-go/mentask/internal/termtext"
 	"github.com/mentask-go/mentask/internal/tui/screen"
 	"github.com/mentask-go/mentask/internal/tui/theme"
@@ -37,8 +39,12 @@ func (s *Screen) Approve(ctx context.Context, q trust.Question) (reply trust.Ans
 	})
 	switch {
 	case errors.Is(err, screen.ErrDismissed):
+		// Answering at once would let the model start another step first.
 		s.inputs <- screen.Input{Kind: screen.Interrupt}
-		<-ctx.Done()
+		select {
+		case <-ctx.Done():
+		case <-time.After(limits.TypingPause): // the call was not the turn's
+		}
 		return reply, ctx.Err()
 	case err != nil:
 		return reply, err

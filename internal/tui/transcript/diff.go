@@ -2,7 +2,7 @@ package transcript
 
 import (
 	"fmt"
-	"iter"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -26,35 +26,36 @@ type diffRow struct {
 
 // parseDiff reads a unified diff. It counts each hunk's lines, so that a changed
 // line that looks like a header is never taken for one.
-func parseDiff(diff string) iter.Seq[diffRow] {
-	return func(yield func(diffRow) bool) {
-		var h hunk
-		var oldName string
-		first := true
-		for line := range strings.Lines(diff) {
-			line = strings.TrimSuffix(line, "\n")
-			row := diffRow{kind: otherRow, text: line}
-			switch {
-			case h.take(&row):
-			case strings.HasPrefix(line, "--- "):
-				oldName = strings.TrimPrefix(line[4:], "a/")
+func parseDiff(diff string) []diffRow {
+	var rows []diffRow
+	var h hunk
+	var oldName string
+	for line := range strings.Lines(diff) {
+		line = strings.TrimSuffix(line, "\n")
+		row := diffRow{kind: otherRow, text: line}
+		switch {
+		case h.take(&row):
+		case strings.HasPrefix(line, "--- "):
+			oldName = strings.TrimPrefix(line[4:], "a/")
+			continue
+		case line == "+++ /dev/null":
+			row = diffRow{kind: fileRow, text: oldName + " (deleted)"}
+		case strings.HasPrefix(line, "+++ "):
+			row = diffRow{kind: fileRow, text: strings.TrimPrefix(line[4:], "b/")}
+		case h.open(line):
+			if row.kind = gapRow; len(rows) == 0 || rows[len(rows)-1].kind == fileRow {
 				continue
-			case strings.HasPrefix(line, "+++ "):
-				row, first = diffRow{kind: fileRow, text: strings.TrimPrefix(line[4:], "b/")}, true
-				if row.text == "/dev/null" {
-					row.text = oldName + " (deleted)"
-				}
-			case h.open(line):
-				if row.kind = gapRow; first {
-					first = false
-					continue
-				}
-			}
-			if !yield(row) {
-				return
 			}
 		}
+		rows = append(rows, row)
 	}
+	// In a file that has CRLF throughout, marking each would tell nothing.
+	if !slices.ContainsFunc(rows, func(r diffRow) bool { return r.number > 0 && !strings.HasSuffix(r.text, "\r") }) {
+		for i := range rows {
+			rows[i].text = strings.TrimSuffix(rows[i].text, "\r")
+		}
+	}
+	return rows
 }
 
 // hunk is where a diff has got to on each side, and how many lines are left there.
@@ -95,7 +96,7 @@ func (h *hunk) take(row *diffRow) bool {
 }
 
 func countChanges(diff string) (added, removed int) {
-	for row := range parseDiff(diff) {
+	for _, row := range parseDiff(diff) {
 		switch row.kind {
 		case '+':
 			added++
@@ -122,7 +123,7 @@ func (t *Transcript) Diff(diff string) { t.Print(t.wholeDiff(diff)...) }
 
 func (t *Transcript) wholeDiff(diff string) []string {
 	var rows []string
-	for row := range parseDiff(diff) {
+	for _, row := range parseDiff(diff) {
 		rows = append(rows, t.diffRow(row))
 	}
 	return rows
@@ -130,10 +131,8 @@ func (t *Transcript) wholeDiff(diff string) []string {
 
 // compactDiff shows the start of a call's changes, with one line of context.
 func (t *Transcript) compactDiff(c *Call) []string {
-	var all, kept []diffRow
-	for row := range parseDiff(c.result.Diff) {
-		all = append(all, row)
-	}
+	var kept []diffRow
+	all := parseDiff(c.result.Diff)
 	changed := func(i int) bool { return i >= 0 && i < len(all) && (all[i].kind == '+' || all[i].kind == '-') }
 	for i, row := range all {
 		switch {
@@ -153,8 +152,7 @@ func (t *Transcript) compactDiff(c *Call) []string {
 }
 
 func (t *Transcript) diffRow(row diffRow) string {
-	// The carriage return of a CRLF file would mark every line and hide nothing.
-	text := theme.Untab(termtext.Reveal(strings.TrimSuffix(row.text, "\r")))
+	text := theme.Untab(termtext.Reveal(row.text))
 	style := t.Theme.Dim
 	switch row.kind {
 	case fileRow:

@@ -78,12 +78,7 @@ func (t *Transcript) subjectRows(q trust.Question, args arguments) []string {
 }
 
 func keepsOrRemoves(diff string) bool {
-	for row := range parseDiff(diff) {
-		if row.kind == ' ' || row.kind == '-' {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(parseDiff(diff), func(row diffRow) bool { return row.kind == ' ' || row.kind == '-' })
 }
 
 // termRows say what else a yes would grant, and why the gate asks.

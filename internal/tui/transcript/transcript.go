@@ -116,7 +116,7 @@ func (t *Transcript) User(text string) {
 	t.endReply()
 	t.forged = nil
 	text = theme.Paint(t.Theme.Bold, termtext.Clean(text))
-	t.Print(theme.Hang(t.Theme.Title.Render("❯")+" ", "  ", text, t.Width)...)
+	t.Print(theme.Hang(t.Theme.Title.Render(t.mark("❯", "you:"))+" ", "  ", text, t.Width)...)
 }
 
 // Note shows a remark of mentask's own.

@@ -68,6 +68,13 @@ func TestEditShowsCompactDiff(t *testing.T) {
     41 + y`)
 }
 
+func TestDiffShowsLineEndingsOnlyWhereTheyDiffer(t *testing.T) {
+	f := newFixture(60)
+	f.Diff("@@ -1 +1 @@\n-a\r\n+b\r\n")
+	f.Diff("@@ -1 +1 @@\n-a\n+a\r\n")
+	expect(t, f.Take(), "\n     1 - a\n     1 + b\n\n     1 - a\n     1 + a‹0D›")
+}
+
 func TestForgeTicksOffItsStages(t *testing.T) {
 	f := newFixture(60)
 	f.start("1", forgeTool, `{"name":"count","source":"package count\n"}`)
