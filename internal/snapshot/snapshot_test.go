@@ -98,7 +98,7 @@ func TestTurnByTurn(t *testing.T) {
 	y.equal(y.sh(`cat poem.txt`), "1\n")
 	y.undo()
 	y.equal(y.sh(`cat poem.txt`), "0\n")
-	y.redo()
+	y.equal(y.redo(), "restored poem.txt")
 	y.equal(y.sh(`cat poem.txt`), "1\n")
 	y.editTurn("new", "x")
 	if _, err := y.Redo(); !errors.Is(err, ErrNothing) {

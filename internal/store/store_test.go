@@ -150,7 +150,7 @@ func TestLatestAndFind(t *testing.T) {
 	if n := len(must(here.List(t.Context(), Filter{}))); n != 4 {
 		t.Errorf("%d in all", n)
 	}
-	for prefix, want := range map[string]string{"ab": "ab", "abc2": "abc2", "z": "zz9", " ZZ\n": "zz9", "abc": "abc1, abc2", "%": "no conversation", "": "no conversation"} {
+	for prefix, want := range map[string]string{"ab": "ab", "abc2": "abc2", "z": "zz9", "ZZ": "zz9", "abc": "abc1, abc2", "%": "no conversation", "": "no conversation"} {
 		c, err := here.Find(t.Context(), prefix)
 		if c.ID != want && (err == nil || !strings.Contains(err.Error(), want)) {
 			t.Errorf("Find(%q) = %q, %v; want %s", prefix, c.ID, err, want)

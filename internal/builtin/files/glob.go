@@ -50,27 +50,21 @@ func (f *Files) glob(ctx context.Context, call *tools.Call, in globInput) (tools
 	if err != nil {
 		return tools.Result{}, err
 	}
-	t, err := f.judged(call, path)
-	if err != nil {
-		return tools.Result{}, err
-	}
-	defer t.close()
-	dir, info, err := t.open()
-	if err != nil {
-		return tools.Result{}, err
-	}
-	defer dir.Close()
-	if !info.IsDir() {
+	// "**/*" is a question about files; "testdata" and "cmd/*" may be about folders.
+	folders := !strings.HasSuffix(in.Pattern, "**/*") && !strings.HasSuffix(in.Pattern, "**") && in.Pattern != "*" && !filter.negated
+	wanted := func(e *walk.Entry) bool { return (folders || !e.Type.IsDir()) && filter.picks(e.Path, e.Name) }
+	return f.withOpened(call, path, func(t opened) (tools.Result, error) { return f.globIn(ctx, t, wanted) })
+}
+
+func (f *Files) globIn(ctx context.Context, t opened, wanted func(*walk.Entry) bool) (tools.Result, error) {
+	if !t.info.IsDir() {
 		return tools.Result{}, fmt.Errorf("%s is a file; path must be a folder", t.name)
 	}
 
 	var mu sync.Mutex
 	var found []string
-	s, total := newSurvey(t), 0
-	// "**/*" is a question about files; "testdata" and "cmd/*" may be about folders.
-	folders := !strings.HasSuffix(in.Pattern, "**/*") && !strings.HasSuffix(in.Pattern, "**") && in.Pattern != "*" && !filter.negated
-	wanted := func(e *walk.Entry) bool { return (folders || !e.Type.IsDir()) && filter.picks(e.Path, e.Name) }
-	err = f.search(ctx, s, t, dir, wanted, func(e *walk.Entry) {
+	s, total := newSurvey(t.target), 0
+	err := f.search(ctx, s, t, wanted, func(e *walk.Entry) {
 		name := plainPath(s.shown + e.Path)
 		if e.Type.IsDir() {
 			name += "/"
@@ -89,7 +83,7 @@ func (f *Files) glob(ctx context.Context, call *tools.Call, in globInput) (tools
 	} else if total > len(found) {
 		found = append(found, fmt.Sprintf("[%d more; narrow the pattern or the path.]", total-len(found)))
 	}
-	return tools.Result{Content: t.note + strings.Join(append(found, s.notes(total == 0)...), "\n")}, nil
+	return tools.Result{Content: strings.Join(append(found, s.notes(total == 0)...), "\n")}, nil
 }
 
 func firstSorted(names []string) []string {

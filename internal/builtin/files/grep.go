@@ -42,16 +42,18 @@ func (f *Files) grep(ctx context.Context, call *tools.Call, in grepInput) (tools
 			return tools.Result{}, invalid
 		}
 	}
-	t, err := f.judged(call, in.Path)
-	if err != nil {
-		return tools.Result{}, err
-	}
-	defer t.close()
-	g := &grepper{survey: newSurvey(t), scrub: f.opts.Scrub, perFile: limits.SearchFileMatches}
-	g.scanners.New = func() any { return newScanner(pattern) }
-	if err := f.grepIn(ctx, g, t, filter); err != nil {
-		return tools.Result{}, err
-	}
+	return f.withOpened(call, in.Path, func(t opened) (tools.Result, error) {
+		g := &grepper{survey: newSurvey(t.target), scrub: f.opts.Scrub, perFile: limits.SearchFileMatches}
+		g.scanners.New = func() any { return newScanner(pattern) }
+		if err := f.grepIn(ctx, g, t, filter); err != nil {
+			return tools.Result{}, err
+		}
+		return g.result(in, invalid)
+	})
+}
+
+// result is given the error of a pattern that was taken as plain text.
+func (g *grepper) result(in grepInput, invalid error) (tools.Result, error) {
 	lines := g.report()
 	switch {
 	case invalid != nil && g.matched == 0:
@@ -61,18 +63,13 @@ func (f *Files) grep(ctx context.Context, call *tools.Call, in grepInput) (tools
 	case g.matched == 0 && (strings.Contains(in.Pattern, "\n") || strings.Contains(in.Pattern, `\n`)):
 		lines = append(lines, "[A match cannot span lines.]")
 	}
-	return tools.Result{Content: t.note + strings.Join(append(lines, g.notes(g.matched == 0)...), "\n")}, nil
+	return tools.Result{Content: strings.Join(append(lines, g.notes(g.matched == 0)...), "\n")}, nil
 }
 
-func (f *Files) grepIn(ctx context.Context, g *grepper, t *target, filter nameFilter) error {
-	file, info, err := t.open()
-	if err != nil {
-		return err
-	}
-	defer file.Close()
-	if !info.IsDir() {
+func (f *Files) grepIn(ctx context.Context, g *grepper, t opened, filter nameFilter) error {
+	if !t.info.IsDir() {
 		g.perFile = limits.SearchMatches
-		if err := g.file(ctx, t.name, file); errors.Is(err, errBinary) {
+		if err := g.file(ctx, t.name, t.file); errors.Is(err, errBinary) {
 			return fmt.Errorf("%s is a binary file; search it with a command", t.name)
 		} else if err != nil {
 			return t.explain(err)
@@ -84,7 +81,7 @@ func (f *Files) grepIn(ctx context.Context, g *grepper, t *target, filter nameFi
 		return e.Type.IsRegular() && (filter.picks(e.Path, e.Name) ||
 			filter.anchored && !filter.negated && filter.picks(g.shown+e.Path, e.Name))
 	}
-	return f.search(ctx, g.survey, t, file, wanted, func(e *walk.Entry) {
+	return f.search(ctx, g.survey, t, wanted, func(e *walk.Entry) {
 		file, err := e.Open()
 		if err == nil {
 			err = g.file(ctx, g.shown+e.Path, file)

@@ -25,25 +25,19 @@ func (f *Files) listAccess(_ context.Context, _ *tools.Call, in listInput) (trus
 }
 
 func (f *Files) list(_ context.Context, call *tools.Call, in listInput) (tools.Result, error) {
-	t, err := f.judged(call, in.Path)
-	if err != nil {
-		return tools.Result{}, err
-	}
-	defer t.close()
-	dir, info, err := t.open()
-	if err != nil {
-		return tools.Result{}, err
-	}
-	defer dir.Close()
-	if !info.IsDir() {
+	return f.withOpened(call, in.Path, listFolder)
+}
+
+func listFolder(t opened) (tools.Result, error) {
+	if !t.info.IsDir() {
 		return tools.Result{}, fmt.Errorf("%s is a file; use read_file", t.name)
 	}
-	names, err := dir.Readdirnames(-1)
+	names, err := t.file.Readdirnames(-1)
 	if err != nil {
 		return tools.Result{}, t.explain(err)
 	}
 	if len(names) == 0 {
-		return tools.Result{Content: t.note + "[The folder is empty.]"}, nil
+		return tools.Result{Content: "[The folder is empty.]"}, nil
 	}
 	slices.Sort(names)
 	var lines []string
@@ -53,7 +47,7 @@ func (f *Files) list(_ context.Context, call *tools.Call, in listInput) (tools.R
 	if more := len(names) - len(lines); more > 0 {
 		lines = append(lines, fmt.Sprintf("[%d more; glob_find can pick among them.]", more))
 	}
-	return tools.Result{Content: t.note + strings.Join(lines, "\n")}, nil
+	return tools.Result{Content: strings.Join(lines, "\n")}, nil
 }
 
 func (t *target) describe(rel string) string {

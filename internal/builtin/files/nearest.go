@@ -60,33 +60,38 @@ func nearest(lines, want []string) (start int, ok bool) {
 	return slices.Index(votes, best), best > 0
 }
 
-// pairSet holds the pairs of neighbouring bytes in a line.
+// pairSet counts the pairs of neighbouring bytes in a line.
 type pairSet struct {
-	has  [1 << 16 / 64]uint64
-	size int
+	counts [1 << 16]int32
+	size   int
 }
 
 func pairsOf(line string) *pairSet {
 	p := &pairSet{size: max(len(line)-1, 0)}
-	for i := range p.size {
-		pair := int(line[i])<<8 | int(line[i+1])
-		p.has[pair/64] |= 1 << (pair % 64)
-	}
+	p.add(line)
 	return p
+}
+
+func (p *pairSet) add(line string) {
+	for i := 1; i < len(line); i++ {
+		p.counts[int(line[i-1])<<8|int(line[i])]++
+	}
 }
 
 // likeness runs from 0 to 1. What line has beyond the set counts little,
 // because old_string may be part of a line.
 func (p *pairSet) likeness(line string) float64 {
-	size, shared := max(len(line)-1, 0), 0
-	for i := range size {
-		pair := int(line[i])<<8 | int(line[i+1])
-		shared += int(p.has[pair/64] >> (pair % 64) & 1)
+	var shared, beyond float64
+	for i := 1; i < len(line); i++ {
+		left := &p.counts[int(line[i-1])<<8|int(line[i])]
+		if *left--; *left >= 0 {
+			shared++
+		} else {
+			beyond++
+		}
 	}
-	if shared = min(shared, p.size); shared == 0 {
-		return 0
-	}
-	return float64(shared) / (float64(p.size) + float64(size-shared)/4)
+	p.add(line) // gives back what was taken
+	return shared / max(float64(p.size)+beyond/4, 1)
 }
 
 // visible spells out the white space of a line that a reader could get wrong.

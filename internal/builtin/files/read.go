@@ -33,27 +33,21 @@ func (f *Files) readAccess(_ context.Context, _ *tools.Call, in readInput) (trus
 }
 
 func (f *Files) read(ctx context.Context, call *tools.Call, in readInput) (tools.Result, error) {
-	t, err := f.judged(call, in.Path)
-	if err != nil {
-		return tools.Result{}, err
-	}
-	defer t.close()
-	file, info, err := t.open()
-	if err != nil {
-		return tools.Result{}, err
-	}
-	defer file.Close()
-	if info.IsDir() {
+	return f.withOpened(call, in.Path, func(t opened) (tools.Result, error) { return f.readFile(ctx, call.Session, t, in) })
+}
+
+func (f *Files) readFile(ctx context.Context, session string, t opened, in readInput) (tools.Result, error) {
+	if t.info.IsDir() {
 		return tools.Result{}, fmt.Errorf("%s is a folder; use list_dir", t.name)
 	}
-	data, whole, err := load(file, info.Size())
+	data, whole, err := load(t.file, t.info.Size())
 	if err != nil {
 		return tools.Result{}, t.explain(err)
 	}
 	doc := parse(data)
 	kind, _, _ := strings.Cut(http.DetectContentType(data), ";")
 	if doc.charset == binary || kind == "application/pdf" && doc.charset == legacy {
-		return f.readBinary(t, kind, data, info.Size())
+		return f.readBinary(t, kind, data)
 	}
 
 	p := &page{scrub: f.opts.Scrub, first: max(in.Offset, 1), limit: min(cmp.Or(in.Limit, limits.PageLines), limits.PageLines), lineBytes: limits.PageLineBytes}
@@ -63,7 +57,7 @@ func (f *Files) read(ctx context.Context, call *tools.Call, in readInput) (tools
 	var text io.Reader = strings.NewReader(doc.text)
 	if whole {
 		p.lines = countLines(doc.text)
-	} else if text = io.MultiReader(bytes.NewReader(data), file); doc.charset.wide() != nil {
+	} else if text = io.MultiReader(bytes.NewReader(data), t.file); doc.charset.wide() != nil {
 		text = doc.charset.wide().NewDecoder().Reader(text)
 	}
 	if err := p.fill(ctx, text); err != nil {
@@ -73,12 +67,12 @@ func (f *Files) read(ctx context.Context, call *tools.Call, in readInput) (tools
 		return tools.Result{}, fmt.Errorf("offset %d is past the end: %s has %s", in.Offset, t.name, count(p.lines, "line"))
 	}
 	if whole {
-		f.seen.read(call.Session, t.abs, data, doc.text, p.shown, p.lines)
+		f.seen.read(session, t.abs, data, doc.text, p.shown, p.lines)
 	}
 	if doc.charset == legacy {
 		t.note += "[Not UTF-8: shown as Windows-1252. Edits keep its bytes.]\n"
 	}
-	content := t.note + p.String()
+	content := p.String()
 	if f.opts.Scrub(content) != content {
 		f.masked.Store(true)
 	}
@@ -96,17 +90,17 @@ func load(r io.Reader, size int64) (data []byte, whole bool, err error) {
 	return buf.Bytes(), n < limit, err
 }
 
-func (f *Files) readBinary(t *target, kind string, data []byte, size int64) (tools.Result, error) {
-	what := fmt.Sprintf("%s (%s, %s)", t.name, kind, sizeText(size))
+func (f *Files) readBinary(t opened, kind string, data []byte) (tools.Result, error) {
+	what := fmt.Sprintf("%s (%s, %s)", t.name, kind, sizeText(t.info.Size()))
 	switch {
 	case !slices.Contains([]string{"image/png", "image/jpeg", "image/gif", "image/webp"}, kind):
 		return tools.Result{}, fmt.Errorf("%s is a binary file; inspect it with a command", what)
 	case f.opts.Images == nil || !f.opts.Images():
 		return tools.Result{}, fmt.Errorf("%s is an image, and this model does not take images", what)
-	case size > limits.ImageBytes:
+	case t.info.Size() > limits.ImageBytes:
 		return tools.Result{}, fmt.Errorf("%s is over the %s that an image may have; read a smaller copy", what, sizeText(limits.ImageBytes))
 	}
-	return tools.Result{Content: t.note + "Image " + what, Images: []llm.Image{{MediaType: kind, Data: data}}}, nil
+	return tools.Result{Content: "Image " + what, Images: []llm.Image{{MediaType: kind, Data: data}}}, nil
 }
 
 // page is the numbered lines of one read.

@@ -118,6 +118,31 @@ func (f *Files) judged(call *tools.Call, asked string) (*target, error) {
 	return t, err
 }
 
+// opened is a judged path that is open for reading.
+type opened struct {
+	*target
+	file *os.File
+	info fs.FileInfo
+}
+
+// withOpened runs a reading tool on the path that the gate judged, and puts the
+// target's note before its result.
+func (f *Files) withOpened(call *tools.Call, asked string, use func(opened) (tools.Result, error)) (tools.Result, error) {
+	t, err := f.judged(call, asked)
+	if err != nil {
+		return tools.Result{}, err
+	}
+	defer t.close()
+	file, info, err := t.open()
+	if err != nil {
+		return tools.Result{}, err
+	}
+	defer file.Close()
+	res, err := use(opened{t, file, info})
+	res.Content = t.note + res.Content
+	return res, err
+}
+
 func (f *Files) target(abs string) (*target, error) {
 	t := &target{abs: abs, name: f.opts.Dirs.Show(abs)}
 	if paths.Real("/", abs) != abs {
@@ -157,12 +182,12 @@ func (t *target) open() (*os.File, fs.FileInfo, error) {
 	if err != nil {
 		return nil, nil, t.explain(err)
 	}
-	opened, err := file.Stat()
-	if err != nil || !os.SameFile(info, opened) {
+	now, err := file.Stat()
+	if err != nil || !os.SameFile(info, now) {
 		file.Close()
 		return nil, nil, fmt.Errorf("%s was replaced while it was being opened; try again", t.name)
 	}
-	return file, opened, nil
+	return file, now, nil
 }
 
 // missingError is [fs.ErrNotExist] with suggestions.

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"io/fs"
-	"os"
 	"strings"
 	"sync/atomic"
 
@@ -53,8 +52,8 @@ func newSurvey(t *target) *survey {
 }
 
 // search calls found, from several goroutines, for the entries that wanted picks.
-func (f *Files) search(ctx context.Context, s *survey, t *target, dir *os.File, wanted func(*walk.Entry) bool, found func(*walk.Entry)) error {
-	tree := walk.Tree{Dir: dir, Path: t.abs, Top: f.opts.Dirs.Workspace, Unreadable: func(string) { s.unreadable.Add(1) }}
+func (f *Files) search(ctx context.Context, s *survey, t opened, wanted func(*walk.Entry) bool, found func(*walk.Entry)) error {
+	tree := walk.Tree{Dir: t.file, Path: t.abs, Top: f.opts.Dirs.Workspace, Unreadable: func(string) { s.unreadable.Add(1) }}
 	prefix := strings.TrimSuffix(t.abs, "/") + "/"
 	return tree.Walk(ctx, func(e *walk.Entry) error {
 		picked := wanted(e)
