@@ -97,7 +97,9 @@ func (t *Transcript) termRows(q trust.Question) (rows []string) {
 		add("Writes", a.Writes...)
 	}
 	add("Reaches", a.Hosts...)
-	add("Why ask", "it "+q.Reason)
+	if q.Reason != "" {
+		add("Why ask", "it "+q.Reason)
+	}
 	return rows
 }
 
