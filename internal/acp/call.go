@@ -11,6 +11,7 @@ import (
 
 	"github.com/mentask-go/mentask/internal/limits"
 	"github.com/mentask-go/mentask/internal/termtext"
+	"github.com/mentask-go/mentask/internal/transcript"
 )
 
 // call is a tool call as the editor shows it.
@@ -74,17 +75,5 @@ func (c *call) progress(text string, now time.Time) bool {
 
 // fenced keeps text from being read as Markdown.
 func fenced(language, text string) sdk.ToolCallContent {
-	return sdk.ToolContent(sdk.TextBlock(fence(language, text)))
-}
-
-func fence(language, text string) string {
-	longest, run := 2, 0
-	for i := range len(text) {
-		if run++; text[i] != '`' {
-			run = 0
-		}
-		longest = max(longest, run)
-	}
-	marks := strings.Repeat("`", longest+1)
-	return marks + language + "\n" + strings.TrimSuffix(text, "\n") + "\n" + marks
+	return sdk.ToolContent(sdk.TextBlock(transcript.Fenced(language, text)))
 }

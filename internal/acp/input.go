@@ -9,6 +9,7 @@ import (
 
 	sdk "github.com/coder/acp-go-sdk"
 
+	"github.com/mentask-go/mentask/internal/transcript"
 	"github.com/mentask-go/mentask/llm"
 	"github.com/mentask-go/mentask/mcp"
 )
@@ -29,7 +30,7 @@ func message(blocks []sdk.ContentBlock) (llm.Message, error) {
 			words = append(words, location(b.ResourceLink.Uri))
 		case b.Resource != nil && b.Resource.Resource.TextResourceContents != nil:
 			r := b.Resource.Resource.TextResourceContents
-			words, attached = append(words, location(r.Uri)), append(attached, location(r.Uri)+":\n"+fence("", r.Text))
+			words, attached = append(words, location(r.Uri)), append(attached, location(r.Uri)+":\n"+transcript.Fenced("", r.Text))
 		case b.Resource != nil && b.Resource.Resource.BlobResourceContents != nil:
 			r := b.Resource.Resource.BlobResourceContents
 			if words = append(words, location(r.Uri)); r.MimeType != nil && strings.HasPrefix(*r.MimeType, "image/") {

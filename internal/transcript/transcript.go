@@ -81,9 +81,9 @@ func Markdown(c store.Conversation, entries []store.Entry) string {
 			writeReply(&out, e, text)
 			speaker = e.Role
 		case e.Role == llm.Tool && e.IsError:
-			fmt.Fprintf(&out, "\nError from `%s`:\n\n%s", termtext.Line(e.Name), fenced("", text))
+			fmt.Fprintf(&out, "\nError from `%s`:\n\n%s\n", termtext.Line(e.Name), Fenced("", text))
 		case e.Role == llm.Tool:
-			fmt.Fprintf(&out, "\nResult of `%s`%s:\n\n%s", termtext.Line(e.Name), images(e), fenced("", text))
+			fmt.Fprintf(&out, "\nResult of `%s`%s:\n\n%s\n", termtext.Line(e.Name), images(e), Fenced("", text))
 		}
 	}
 	return out.String()
@@ -97,7 +97,7 @@ func writeReply(out *strings.Builder, e store.Entry, text string) {
 		fmt.Fprintf(out, "\n%s\n", closed(text))
 	}
 	for _, call := range e.Calls {
-		fmt.Fprintf(out, "\nCall to `%s`:\n\n%s", termtext.Line(call.Name), fenced("json", termtext.Clean(string(call.Arguments))))
+		fmt.Fprintf(out, "\nCall to `%s`:\n\n%s\n", termtext.Line(call.Name), Fenced("json", termtext.Clean(string(call.Arguments))))
 	}
 }
 
@@ -109,8 +109,8 @@ func images(e store.Entry) string {
 	return strings.Repeat(" [image]", len(e.Images))
 }
 
-// fenced uses a fence that is longer than any in text, so that text stays text.
-func fenced(language, text string) string {
+// Fenced makes text a Markdown code block, with a fence longer than any in it.
+func Fenced(language, text string) string {
 	longest, run := 2, 0
 	for i := range len(text) {
 		if run++; text[i] != '`' {
@@ -119,7 +119,7 @@ func fenced(language, text string) string {
 		longest = max(longest, run)
 	}
 	fence := strings.Repeat("`", longest+1)
-	return fence + language + "\n" + text + "\n" + fence + "\n"
+	return fence + language + "\n" + strings.TrimSuffix(text, "\n") + "\n" + fence
 }
 
 // closed ends a code block that text leaves open, as a reply that was cut off
