@@ -15,15 +15,18 @@ import (
 // a typed key is on the screen.
 func BenchmarkReady(b *testing.B) {
 	u := newUser(b, "")
+	var spent time.Duration
 	for b.Loop() {
-		u.start()
+		cmd := u.start()
 		u.Type("x")
 		u.sees("❯ x")
 		b.StopTimer()
 		u.Type(ctrl('c') + ctrl('d'))
 		u.leaves(0)
+		spent += cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()
 		b.StartTimer()
 	}
+	b.ReportMetric(float64(spent.Milliseconds())/float64(b.N), "cpu-ms/op")
 }
 
 // BenchmarkInterrupt runs from Esc during a reply until the prompt is back.
