@@ -92,7 +92,7 @@ func (f *Forge) draft(args json.RawMessage, passed func(stage string)) (*draft, 
 		}
 	}
 	d.inherited = len(earlier)
-	cases := append(earlier, slices.DeleteFunc(given, func(e example.Example) bool { return slices.ContainsFunc(earlier, e.Same) })...)
+	cases := slices.Concat(earlier, slices.DeleteFunc(given, func(e example.Example) bool { return slices.ContainsFunc(earlier, e.Same) }))
 
 	source := unfenced(in.Source)
 	if d.Version, err = f.load(plugin.Text{File: plugin.SourceFile, Source: source, Examples: example.Format(cases)}, passed); err != nil {

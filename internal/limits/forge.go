@@ -26,6 +26,12 @@ const (
 	PluginProblemBytes = 1000
 	// PluginSchemaNodes stops nested types from multiplying into a huge schema.
 	PluginSchemaNodes = 2000
+	// PluginCheckTimeout gives up on types that take exponential time to check. The
+	// largest ordinary source needs about a second.
+	PluginCheckTimeout = 15 * time.Second
+	// PluginConstant caps a string constant made by joining others, which the
+	// type checker spells out in the agent's memory.
+	PluginConstant = 16 << 20
 	// PluginWorkers is how many idle interpreters stay alive, at about 20 MB each.
 	PluginWorkers = 6
 	// PluginWorkerHeap retires an idle interpreter that holds more than this.

@@ -4,6 +4,7 @@
 package check
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"go/ast"
@@ -13,6 +14,7 @@ import (
 	"go/types"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/mentask-go/mentask/forge/internal/fault"
 	"github.com/mentask-go/mentask/forge/internal/stdlib"
@@ -47,6 +49,7 @@ type Checker struct {
 
 	fset     *token.FileSet
 	importer types.Importer
+	timeout  time.Duration
 }
 
 // unit is one file on its way through the stages.
@@ -65,33 +68,34 @@ type problem struct {
 
 // Check returns the plugin that src is, or a [*fault.Error] with file, line and
 // remedy for each of the first few problems.
-func (c *Checker) Check(filename string, src []byte) (spec *Spec, err error) {
-	defer func() {
-		// go/types has been known to panic on odd programs, and this runs in the agent.
-		if p := recover(); p != nil {
-			c.fset = nil
-			spec, err = nil, fault.New(fault.Check, "%s: the type checker failed on this source (%v); write it more plainly", filename, p)
-		}
-	}()
+func (c *Checker) Check(filename string, src []byte) (*Spec, error) {
 	if c.fset == nil {
 		c.fset = token.NewFileSet()
 		c.importer = stdlib.Importer(c.fset)
 	}
 	u := &unit{fset: c.fset}
+	var err error
 	if u.file, err = parser.ParseFile(c.fset, filename, src, parser.ParseComments|parser.SkipObjectResolution); err != nil {
 		return nil, parseError(err)
 	}
 	c.passed("parse")
 
-	spec = &Spec{Name: u.file.Name.Name, Description: strings.Join(strings.Fields(u.file.Doc.Text()), " ")}
+	spec := &Spec{Name: u.file.Name.Name, Description: strings.Join(strings.Fields(u.file.Doc.Text()), " ")}
 	u.checkName()
 	u.readDirectives(spec)
 	u.checkImports(c.importer, spec.Allow, c.Unconfined)
+	u.checkConstants()
 	if len(u.problems) == 0 {
-		u.checkTypes(c.importer)
+		importer := c.importer
+		err = bounded(cmp.Or(c.timeout, limits.PluginCheckTimeout), func() {
+			if u.checkTypes(importer); len(u.problems) == 0 {
+				u.checkEntries(spec)
+			}
+		})
 	}
-	if len(u.problems) == 0 {
-		u.checkEntries(spec)
+	if err != nil {
+		c.fset = nil // what it shared may be half made, or still in use
+		return nil, fault.New(fault.Check, "%s: %v; write its types more plainly", filename, err)
 	}
 	if len(u.problems) > 0 {
 		return nil, u.err()

@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/rogpeppe/go-internal/txtar"
 
@@ -139,6 +140,34 @@ func TestNestedTypesCannotMultiply(t *testing.T) {
 	}
 	if _, err := new(Checker).Check("tool.go", []byte(src)); !strings.Contains(fmt.Sprint(err), "json.RawMessage") {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestConstantsCannotMultiply(t *testing.T) {
+	for seed, want := range map[string]string{`"ab"`: "constant grows past 16 MB", `string('a')`: "constant grows past 16 MB", `1`: "<nil>"} {
+		src := "package p\nconst c0 = " + seed + "\nvar _ = c50 == c0\n"
+		for i := range 50 {
+			src += fmt.Sprintf("const c%d = c%d + (c%[2]d)\n", i+1, i)
+		}
+		if _, err := new(Checker).Check("tool.go", completed(src)); !strings.Contains(fmt.Sprint(err), want) {
+			t.Errorf("from %s: %v", seed, err)
+		}
+	}
+}
+
+func TestACheckThatTakesTooLongIsGivenUp(t *testing.T) {
+	// Comparing the two takes a step for each of their million leaves.
+	src := "package p\ntype A0 = int\ntype B0 = int\nvar _ *A20 = (*B20)(nil)\n"
+	for i := range 20 {
+		src += fmt.Sprintf("type A%d = func(A%d, A%[2]d)\ntype B%[1]d = func(B%[2]d, B%[2]d)\n", i+1, i)
+	}
+	c := Checker{timeout: time.Nanosecond}
+	if _, err := c.Check("tool.go", completed(src)); !strings.Contains(fmt.Sprint(err), "did not finish") {
+		t.Errorf("got %v", err)
+	}
+	c.timeout = 0
+	if _, err := c.Check("tool.go", completed("package p")); err != nil {
+		t.Errorf("the next check: %v", err)
 	}
 }
 

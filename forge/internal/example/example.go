@@ -72,7 +72,7 @@ func (e *Example) validate(keys map[string]json.RawMessage) error {
 	}
 	for name := range e.Files {
 		if !filepath.IsLocal(name) {
-			return fmt.Errorf("the file %q would lie outside the scratch folder; use a relative path without ..", name)
+			return fmt.Errorf("the file %q would lie outside the scratch folder; use a relative path that stays inside", name)
 		}
 	}
 	return nil
