@@ -84,10 +84,12 @@ func (c *Checker) Check(filename string, src []byte) (*Spec, error) {
 	u.checkName()
 	u.readDirectives(spec)
 	u.checkImports(c.importer, spec.Allow, c.Unconfined)
-	u.checkConstants()
 	if len(u.problems) == 0 {
 		importer := c.importer
 		err = bounded(cmp.Or(c.timeout, limits.PluginCheckTimeout), func() {
+			if u.checkConstants(); len(u.problems) > 0 {
+				return
+			}
 			if u.checkTypes(importer); len(u.problems) == 0 {
 				u.checkEntries(spec)
 			}
