@@ -7,6 +7,10 @@ const (
 	// more than 128, and helpers add a few.
 	InterpretedParams = 120
 
+	// InterpretedBranches bounds the branches in one function: putting it in
+	// SSA form takes time in proportion to their square.
+	InterpretedBranches = 4000
+
 	// InterpretedLiveValues is how many values may be live at once before
 	// lowering stops looking for variables to share, which takes time in
 	// proportion to its square.

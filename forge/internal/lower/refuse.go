@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/mentask-go/mentask/forge/internal/stdlib"
+	"github.com/mentask-go/mentask/internal/limits"
 )
 
 const needsToolchain = "do without it, or install Go so that the plugin is built natively"
@@ -36,8 +37,28 @@ func (p *program) screen() {
 			p.pos = fn.Pos()
 			p.refuse("func "+fn.Name.Name+" has no body", "give it one")
 		}
+		if countBranches(decl) > limits.InterpretedBranches {
+			p.pos = decl.Pos()
+			p.refuse(fmt.Sprintf("this declaration has over %d branches", limits.InterpretedBranches), "split it up, or use a table")
+		}
 	}
 	p.pos = file.Package
+}
+
+func countBranches(decl ast.Decl) (count int) {
+	for n := range ast.Preorder(decl) {
+		switch n := n.(type) {
+		case *ast.IfStmt, *ast.ForStmt, *ast.RangeStmt, *ast.CommClause, *ast.LabeledStmt:
+			count++
+		case *ast.CaseClause:
+			count += len(n.List)
+		case *ast.BinaryExpr:
+			if isLogical(n) {
+				count++
+			}
+		}
+	}
+	return count
 }
 
 func (p *program) screenIdent(id *ast.Ident) {

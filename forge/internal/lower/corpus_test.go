@@ -1,0 +1,71 @@
+package lower_test
+
+import (
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"reflect"
+	"testing"
+)
+
+// corpus matches the folders of model-written plugins, each with an input.json
+// and the want.json that the compiler gives.
+const corpus = "../../testdata/*/*/want.json"
+
+func corpusFolders(t testing.TB) []string {
+	t.Helper()
+	paths, err := filepath.Glob(corpus)
+	if err != nil || len(paths) == 0 {
+		t.Fatalf("nothing matches %s: %v", corpus, err)
+	}
+	for i, path := range paths {
+		paths[i] = filepath.Dir(path)
+	}
+	return paths
+}
+
+func readFile(t testing.TB, dir, name string) string {
+	t.Helper()
+	data, err := os.ReadFile(filepath.Join(dir, name))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(data)
+}
+
+func TestCorpus(t *testing.T) {
+	for _, dir := range corpusFolders(t) {
+		t.Run(filepath.Base(filepath.Dir(dir))+"/"+filepath.Base(dir), func(t *testing.T) {
+			out, err := interpreted(t, readFile(t, dir, "tool.go"), readFile(t, dir, "input.json"))
+			if err != nil {
+				t.Fatal(err)
+			}
+			var got, want any
+			if err := json.Unmarshal(out, &got); err != nil {
+				t.Fatal(err)
+			}
+			if err := json.Unmarshal([]byte(readFile(t, dir, "want.json")), &want); err != nil {
+				t.Fatal(err)
+			}
+			if !reflect.DeepEqual(got, want) {
+				t.Errorf("got  %s\nwant %s", out, readFile(t, dir, "want.json"))
+			}
+		})
+	}
+}
+
+// BenchmarkCorpus reports the mean time from source to a loaded program.
+func BenchmarkCorpus(b *testing.B) {
+	var sources []string
+	for _, dir := range corpusFolders(b) {
+		sources = append(sources, readFile(b, dir, "tool.go"))
+	}
+	start := cpuTime(b)
+	for b.Loop() {
+		for _, src := range sources {
+			// With no input the call ends before Run, and gives its types back.
+			_, _ = mustLoad(b, mustLower(b, src)).Call(b.Context(), "Run", nil)
+		}
+	}
+	b.ReportMetric(float64(cpuTime(b)-start)/1e6/float64(b.N*len(sources)), "cpu-ms/plugin")
+}
