@@ -44,6 +44,8 @@ const (
 
 	// TailLines of a call's output show under it.
 	TailLines = 4
+	// FailureLines show under a command that failed, whose last few seldom say why.
+	FailureLines = 10
 	// TailBytes of a running call's output are kept to draw its tail from.
 	TailBytes = 4096
 	// DiffLines of an edit are printed unasked: half a small screen.
@@ -51,6 +53,9 @@ const (
 	// SubjectLines of what is to be approved are printed at once. The rest is
 	// one key away, so that one huge file cannot empty the scrollback.
 	SubjectLines = 300
+	// PromptRows of a prompt are echoed, so that a pasted log does not bury the
+	// conversation.
+	PromptRows = 30
 	// Artifacts are kept for /artifacts. At ResultBytes each that is 10 MB.
 	Artifacts = 200
 	// ReplayMessages are shown when a conversation is resumed.

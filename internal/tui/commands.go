@@ -28,7 +28,7 @@ func builtins() []command {
 		{name: "mode", args: "[MODE]", about: "choose what runs unasked", run: (*session).mode, aside: true},
 		{name: "level", args: "[LEVEL]", about: "fix how thoroughly prompts are handled", run: (*session).level, aside: true},
 		{name: "thinking", args: "[EFFORT]", about: "set how hard the model thinks, or show its reasoning", run: (*session).thinking, aside: true},
-		{name: "forge", args: "WHAT", about: "have a new tool written, checked and loaded", run: (*session).forge, activity: "Working"},
+		{name: "forge", args: "WHAT", about: "have a new tool written, checked and loaded", run: (*session).forge, activity: screen.Working},
 		{name: "plugins", args: "[NAME]", about: "see and manage forged tools", run: (*session).plugins},
 		{name: "mcp", args: "[NAME]", about: "see and manage MCP servers", run: (*session).mcp},
 		{name: "diff", about: "show what this conversation has changed", run: (*session).diff},

@@ -106,7 +106,12 @@ func TestConversations(t *testing.T) {
 	for _, prompt := range []string{"more", "still more", "and more"} {
 		u.says(prompt, "Told.")
 	}
-	u.says("/compact only the pips", "summar")
+	u.says("/compact only the pips")
+	u.script("say Still here.")
+	u.says("go on", "Still here.")
+	if requests := u.model.Requests(); !strings.Contains(string(requests[len(requests)-1].Body), "They spoke of apples.") {
+		t.Error("the summary did not replace the history")
+	}
 }
 
 func TestMemoryAndSkills(t *testing.T) {

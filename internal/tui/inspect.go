@@ -38,7 +38,7 @@ func (s *session) stats(ctx context.Context, _ string) error {
 		{"mode", string(a.Gate.Mode())},
 		{"level", cmp.Or(a.Level(), "auto")},
 		{"context", fmt.Sprintf("%s of %s tokens", tokens(int64(used)), tokens(int64(window)))},
-		{"filled by", strings.Join(parts, ", ")},
+		{"filled by", strings.Join(parts[:min(len(parts), 4)], ", ")},
 		{"requests", strconv.Itoa(usage.Requests)},
 		{"input", fmt.Sprintf("%s tokens, %d%% from the cache", tokens(usage.Input), 100*usage.Cached/max(usage.Input, 1))},
 		{"output", tokens(usage.Output) + " tokens"},

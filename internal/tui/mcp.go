@@ -86,7 +86,7 @@ func (s *session) mcpCommands() []command {
 			}
 			commands = append(commands, command{
 				name: server.Name + ":" + prompt.Name, args: strings.ToUpper(strings.Join(prompt.Arguments, " ")),
-				about: prompt.Description, run: run, activity: "Working",
+				about: prompt.Description, run: run, activity: screen.Working,
 			})
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/mentask-go/mentask/internal/limits"
+	"github.com/mentask-go/mentask/internal/tui/screen"
 	"github.com/mentask-go/mentask/internal/tui/transcript"
 	"github.com/mentask-go/mentask/llm"
 	"github.com/mentask-go/mentask/tools"
@@ -65,7 +66,7 @@ func (s *session) skillCommands() []command {
 			text := strings.TrimSpace("Use the skill " + skill.Name + ". " + args)
 			return s.converse(ctx, s.attach(ctx, llm.Message{Text: text, Note: body + "\n"}))
 		}
-		commands = append(commands, command{name: skill.Name, about: skill.Description, run: run, activity: "Working"})
+		commands = append(commands, command{name: skill.Name, about: skill.Description, run: run, activity: screen.Working})
 	}
 	return commands
 }

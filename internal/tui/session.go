@@ -166,7 +166,7 @@ func (s *session) dispatch(ctx context.Context, text string) {
 
 func (s *session) startTurn(ctx context.Context, prompt llm.Message) {
 	s.conversing.Store(true)
-	s.start(ctx, "Working", func(ctx context.Context) error {
+	s.start(ctx, screen.Working, func(ctx context.Context) error {
 		s.screen.Show(func(t *transcript.Transcript) { t.User(prompt.Text) })
 		return s.converse(ctx, s.attach(ctx, prompt))
 	})
@@ -191,6 +191,9 @@ func (s *session) busy(activity string) {
 func (s *session) next(ctx context.Context, out outcome) {
 	s.conversing.Store(false)
 	s.report(out.err)
+	if errors.Is(out.err, context.Canceled) {
+		s.warn("Interrupted.")
+	}
 	s.refresh(ctx)
 	queued, isQueued := s.agent.Conversation().Next()
 	cut, failed := errors.AsType[cutShort](out.err)

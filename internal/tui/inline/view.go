@@ -10,6 +10,7 @@ import (
 	"github.com/mentask-go/mentask/internal/limits"
 	"github.com/mentask-go/mentask/internal/termtext"
 	"github.com/mentask-go/mentask/internal/tui/editor"
+	"github.com/mentask-go/mentask/internal/tui/screen"
 	"github.com/mentask-go/mentask/internal/tui/theme"
 	"github.com/mentask-go/mentask/internal/tui/transcript"
 )
@@ -108,10 +109,13 @@ func (m *model) activityRows() []string {
 }
 
 func (m *model) placeholder() string {
-	if m.status.Activity != "" {
+	switch m.status.Activity {
+	case "":
+		return "ask, or / commands · @ files · ! shell"
+	case screen.Working:
 		return "enter steers · tab queues"
 	}
-	return "ask, or / commands · @ files · ! shell"
+	return "enter queues"
 }
 
 func (m *model) editorFrame(e *editor.Editor, placeholder string, height int) frame {

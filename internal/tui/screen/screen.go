@@ -85,6 +85,9 @@ type Status struct {
 	Waiting []string
 }
 
+// Working is the activity of a turn, which alone can be steered.
+const Working = "Working"
+
 // Segments names the parts of the status line, in their usual order.
 func Segments() []string {
 	return []string{"model", "mode", "level", "context", "cost", "branch", "plan"}

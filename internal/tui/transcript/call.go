@@ -145,10 +145,15 @@ func (t *Transcript) body(c *Call) []string {
 	switch {
 	case t.InFull:
 		return content
-	case c.name == shellTool && len(content) == limits.TailLines+1: // as short as saying so
-		return t.quote(c, content, 0)
 	case c.name == shellTool:
-		return t.quote(c, theme.Last(content, limits.TailLines), len(content))
+		keep := limits.TailLines
+		if c.result.IsError {
+			keep = limits.FailureLines
+		}
+		if len(content) == keep+1 { // as short as saying that one is left out
+			keep++
+		}
+		return t.quote(c, theme.Last(content, keep), len(content))
 	case c.result.IsError:
 		var wrapped []string
 		for _, line := range content[:min(len(content), limits.TailLines)] {

@@ -82,7 +82,7 @@ func hunkRange(field string) (start, count int) {
 
 // take fills in row if it is a line of the hunk.
 func (h *hunk) take(row *diffRow) bool {
-	if h.oldLeft <= 0 && h.newLeft <= 0 || row.text == "" || !strings.Contains("+- ", row.text[:1]) {
+	if h.oldLeft <= 0 && h.newLeft <= 0 || row.text == "" || !strings.ContainsAny(row.text[:1], "+- ") {
 		return false
 	}
 	row.kind, row.text = row.text[0], row.text[1:]

@@ -4,8 +4,10 @@
 package transcript
 
 import (
+	"fmt"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"charm.land/lipgloss/v2"
 
@@ -115,8 +117,12 @@ func (t *Transcript) Print(rows ...string) { t.add(paragraph, rows) }
 func (t *Transcript) User(text string) {
 	t.endReply()
 	t.forged = nil
-	text = theme.Paint(t.Theme.Bold, termtext.Clean(text))
-	t.Print(theme.Hang(t.Theme.Title.Render(t.mark("❯", "you:"))+" ", "  ", text, t.Width)...)
+	start := strings.ToValidUTF8(text[:min(len(text), limits.PromptRows*t.Width*utf8.UTFMax)], "")
+	rows := theme.Hang(t.Theme.Title.Render(t.mark("❯", "you:"))+" ", "  ", theme.Paint(t.Theme.Bold, termtext.Clean(start)), t.Width)
+	if len(rows) > limits.PromptRows {
+		rows = append(rows[:limits.PromptRows], t.Theme.Dim.Render(fmt.Sprintf("  … %.1f kB in all", float64(len(text))/1000)))
+	}
+	t.Print(rows...)
 }
 
 // Note shows a remark of mentask's own.

@@ -47,9 +47,13 @@ func TestRunningCallShowsTimeAndTail(t *testing.T) {
 	expect(t, f.Live(), "\n⠋ Run make all  3s\n  │ 2\n  │ 3\n  │ 4\n  │ 5")
 	expect(t, f.Take(), "")
 
-	f.Event(event.Event{Type: event.ToolResult, ID: "1", Content: "1\n2\n3\n4\n5\nexit 2", IsError: true})
+	f.Event(event.Event{Type: event.ToolResult, ID: "1", Content: "1\n2\n3\n4\n5\n6"})
 	expect(t, f.Live(), "")
-	expect(t, f.Take(), "\n✗ Run make all  3s\n  │ 3\n  │ 4\n  │ 5\n  │ exit 2\n  ╰ 2 more lines · /artifacts 1")
+	expect(t, f.Take(), "\n✓ Run make all  3s\n  │ 3\n  │ 4\n  │ 5\n  │ 6\n  ╰ 2 more lines · /artifacts 1")
+
+	f.start("2", shellTool, `{"command":"test"}`)
+	f.Event(event.Event{Type: event.ToolResult, ID: "2", Content: "why\n2\n3\n4\n5\n6", IsError: true})
+	expect(t, f.Take()[:3], "\n\n✗ Run test\n  │ why")
 }
 
 func TestEditShowsCompactDiff(t *testing.T) {
@@ -99,6 +103,12 @@ func TestInnerCallsFoldIntoTheirParent(t *testing.T) {
 	expect(t, f.Live(), "\n⠋ Delegate look\n  │ Read a")
 	f.Event(event.Event{Type: event.ToolResult, ID: "1", Content: "found"})
 	expect(t, f.Take(), "\n✓ Delegate look  2 calls\n  │ found")
+}
+
+func TestLongPromptIsEchoedInPart(t *testing.T) {
+	f := newFixture(60)
+	f.User(strings.Repeat("log line\n", 10_000))
+	expect(t, f.Take()[limits.PromptRows-1:], "\n  log line\n  … 90.0 kB in all")
 }
 
 func TestDiscardDisownsOnlyWhatWasPrinted(t *testing.T) {
