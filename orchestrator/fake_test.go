@@ -79,8 +79,11 @@ func newRig(t *testing.T, configure func(*rig), steps ...step) *rig {
 	})
 	r.tool("edit_file", false, func(context.Context, input) (string, error) { return "edited", nil })
 	r.tool("run_shell_command", false, func(_ context.Context, in input) (string, error) {
-		if in.Path == "failing" {
+		if strings.HasPrefix(in.Path, "failing") {
 			return "", fmt.Errorf("FAIL")
+		}
+		if n := len(r.requests); in.Path == "noisy" {
+			return fmt.Sprintf("ok\tpkg\t0.%ds\n[… 900 bytes left out; the whole output is in %[1]d.txt …]\n[it left processes running, as job %[1]d]", n), nil
 		}
 		return "ok", nil
 	})

@@ -46,6 +46,9 @@ func TestStalls(t *testing.T) {
 		"cycle of edits": {times(30, func(i int) []step { return []step{call("edit_file", path("f", i%5))} }), 15, "The cycle"},
 		"explanation":    {times(6, explaining), 3, "cache is never invalidated"},
 		"announcement":   {slices.Repeat([]step{say("Found it. Now I'll run the tests.")}, 3), 1, "Now I'll run the tests"},
+		"with filler":    {slices.Repeat([]step{say("Let me analyze the code. One moment.")}, 3), 1, "Let me analyze"},
+		"under way":      {slices.Repeat([]step{say("Running the tests now.")}, 3), 1, "Running the tests"},
+		"long output":    {slices.Repeat([]step{call("run_shell_command", `{"path":"noisy"}`)}, 6), 3, "noisy"},
 		"empty":          {slices.Repeat([]step{say("")}, 3), 1, "empty"},
 		"looping text":   {slices.Repeat([]step{looping}, 3), 1, "over and over"},
 	} {
@@ -57,15 +60,22 @@ func TestStalls(t *testing.T) {
 				t.Errorf("the reset came with request %d, want %d", first, c.resetAt)
 			}
 			wantContains(t, strings.Join(r.notices("stall"), "\n"), c.names)
+			if resets := strings.Count(r.last(), "Repeating it will not help"); resets > 1 {
+				t.Errorf("%d resets for one stall", resets)
+			}
 		})
 	}
 }
 
 func TestHonestRepetitionIsLeftAlone(t *testing.T) {
 	for name, steps := range map[string][]step{
-		"similar reads": times(40, func(i int) []step { return []step{call("read_file", path("f", i))} }),
-		"polling":       slices.Repeat([]step{call("poll", `{}`)}, 20),
-		"waiting":       slices.Repeat([]step{call("job", `{}`)}, 20),
+		"similar reads":       times(40, func(i int) []step { return []step{call("read_file", path("f", i))} }),
+		"polling":             slices.Repeat([]step{call("poll", `{}`)}, 20),
+		"sleep between polls": times(10, func(int) []step { return []step{call("run_shell_command", `{"path":"sleep"}`), call("poll", `{}`)} }),
+		"edit and test in one command": times(10, func(i int) []step {
+			return []step{call("run_shell_command", path("failing", i)), call("read_file", `{"path":"a"}`)}
+		}),
+		"waiting": slices.Repeat([]step{call("job", `{}`)}, 20),
 		"test after each edit": times(10, func(i int) []step {
 			return []step{call("edit_file", path("f", i)), call("run_shell_command", `{"path":"failing"}`)}
 		}),
@@ -86,6 +96,8 @@ func TestHonestRepetitionIsLeftAlone(t *testing.T) {
 		"Shall I go on? I'll update the docs next.",
 		"I'll check the parser first.\n\nIt drops the last line; that is fixed now.",
 		"If you agree, I'll delete the old files.",
+		"Running the tests now passes.",
+		"Reading the config is much faster now.",
 		"I'll leave the rest as it is.",
 		"Understood. I'll use tabs from now on.",
 		"```\n" + strings.Repeat("0, 0, 0, 0, 0, 0,\n", 200) + "```",

@@ -3,6 +3,7 @@
 package stall
 
 import (
+	"crypto/sha256"
 	"fmt"
 	"slices"
 	"strings"
@@ -39,14 +40,10 @@ type Finding struct {
 // Detector follows the steps of one turn. The zero value is ready.
 type Detector struct {
 	calls callLog
-	// explained counts each explanation since the last change.
-	explained map[string]int
 	// idle counts the replies in a row that neither acted nor answered.
-	idle   int
-	looped bool
-	// warned is set from a reset until the repeats end; resets counts them.
-	warned               bool
-	resets, fileFailures int
+	idle         int
+	looped       bool
+	fileFailures int
 }
 
 // Reset forgets everything, as when the user gives new input.
@@ -61,30 +58,19 @@ func (d *Detector) Step(reply llm.Message, results []tools.Result) Finding {
 		return d.talk(reply.Text)
 	}
 	d.idle = 0
-	repeats, what, fallback := 0, "", false
+	f := Finding{Kind: Repeat}
+	var repeats []repeat
 	for i, call := range reply.Calls {
-		fallback = d.countFileFailure(call, results[i]) || fallback
-		n, tried, progress := d.calls.add(call, results[i])
-		if progress {
-			d.explained = nil
-		}
-		if n > repeats {
-			repeats, what = n, fmt.Sprintf("%s gave the same result %d times with nothing changed.", tried, n)
-		}
+		f.Fallback = d.countFileFailure(call, results[i]) || f.Fallback
+		repeats = append(repeats, d.calls.add(call, results[i]))
 	}
-	if n := d.explain(reply.Text); n > repeats {
-		repeats, what = n, fmt.Sprintf("The explanation %q was given %d times with nothing changed.", shorten(reply.Text), n)
-	}
-
-	f := Finding{Kind: Repeat, Fallback: fallback}
-	switch {
-	case repeats < limits.StallReset:
-		d.warned = d.warned && d.calls.stuck()
-	case repeats >= limits.StallStop && d.resets > 0:
-		f.What, f.Stop = what, true
-	case !d.warned:
-		d.warned, f.What = true, what
-		d.resets++
+	worst := slices.MaxFunc(append(repeats, d.explain(reply.Text)), func(a, b repeat) int { return a.times - b.times })
+	switch warned := d.calls.warned[worst.signature]; {
+	case worst.times >= limits.StallStop && warned:
+		f.What, f.Stop = worst.what, true
+	case worst.times >= limits.StallReset && !warned && d.calls.counts[worst.signature] > 0:
+		f.What = worst.what
+		d.calls.warn(worst.signature)
 	}
 	return f
 }
@@ -108,18 +94,15 @@ func (d *Detector) talk(text string) Finding {
 }
 
 // explain counts an explanation. Short narration, such as "Next file.", is none.
-func (d *Detector) explain(text string) int {
+func (d *Detector) explain(text string) repeat {
 	const shortest = 12 // words
 	words := strings.FieldsFunc(strings.ToLower(text), isSeparator)
 	if len(words) < shortest {
-		return 0
+		return repeat{}
 	}
-	if d.explained == nil {
-		d.explained = map[string]int{}
-	}
-	key := strings.Join(words, " ")
-	d.explained[key]++
-	return d.explained[key]
+	s := signature{result: sha256.Sum256([]byte(strings.Join(words, " ")))}
+	n := d.calls.count(s)
+	return repeat{s, n, fmt.Sprintf("The explanation %q was given %d times with nothing changed.", shorten(text), n)}
 }
 
 // countFileFailure reports the failure that completes a run. A refusal breaks

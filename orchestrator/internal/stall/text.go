@@ -16,7 +16,14 @@ var (
 			`(let me|let's|i'll|i will|i'm going to|i am going to|i'm now going to|i need to|i'm about to) ` +
 			`((now|first|just|quickly|next|also|then|go ahead and|start by|begin by|proceed to|try to|go and) )*` +
 			`(read|open|look|take a look|check|inspect|examin|explor|investigat|search|grep|find|list|run|re-?run|execut|test|verify|` +
-			`fix|edit|updat|chang|modify|writ|rewrit|creat|add|remov|delet|renam|implement|apply|make|mak|refactor|build|install|call|use|forge|do (that|this|it)|start|begin|proceed|get started)`)
+			`fix|edit|updat|chang|modify|writ|rewrit|creat|add|remov|delet|renam|implement|apply|make|mak|refactor|build|install|call|use|forge|do (that|this|it)|start|begin|proceed|get started|` +
+			`analy[sz]|review|view|see (what|if|whether|how|which)|dig|div(e|ing) |debug|trac(e|ing)|locat|scan|fetch|load|compil|replac|patch|insert|append|mov(e|ing)|` +
+			`generat|set up|correct|adjust|convert|migrat|commit|save|continue (with|by)|work on|handl|take care of|go through|figure out|have a look)` +
+			`|^\W*((ok|okay|now),? )*(runn|read|check|look|search|edit|updat|fix|writ|creat|apply|work)ing (the|it|on|that|this|at|for|them)( [\w./-]+){0,2} now\W*$`)
+	})
+	// filler may follow a promise without taking it back.
+	filler = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`^\W*(please )?((just |give me )?(one|a) (moment|second|sec|minute)|hold on|hang on|stand by|wait|bear with me)(,? please)?\W*$`)
 	})
 	// A promise that waits for the user is an answer, not a stall.
 	condition = sync.OnceValue(func() *regexp.Regexp {
@@ -43,6 +50,9 @@ func announcement(text string) string {
 	text = text[max(0, len(text)-ending):]
 	sentences := sentenceEnd().Split(text, -1)
 	last := sentences[len(sentences)-1]
+	if len(sentences) > 1 && filler().MatchString(plain(last)) {
+		last = sentences[len(sentences)-2]
+	}
 	if strings.Contains(text, "?") || !promise().MatchString(plain(last)) || condition().MatchString(plain(text)) {
 		return ""
 	}
