@@ -71,6 +71,8 @@ type Conversation struct {
 	opts Options
 	id   string
 	busy atomic.Bool
+	// failedSummaries counts those in a row in this turn. It is guarded by busy.
+	failedSummaries int
 
 	emitMu sync.Mutex
 	// announced is the model that the last session event named.

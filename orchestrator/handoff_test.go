@@ -121,3 +121,30 @@ func TestCompactOnRequest(t *testing.T) {
 		t.Error(r.last())
 	}
 }
+
+func TestAReplyLargerThanTheWindowIsCut(t *testing.T) {
+	huge := fmt.Sprintf(`{"path":"start %s end"}`, strings.Repeat("x", 60_000))
+	r := newRig(t, func(r *rig) { r.window = 8000 }, call("edit_file", huge), say("done"))
+	r.run("write it", "completed")
+	wantContains(t, r.last(), "write it", `{"path":"start x`, "cut to fit", `x end"}`, "edited")
+	if kept := r.stored[2].Calls[0].Arguments; string(kept) != huge {
+		t.Errorf("the stored call has %d bytes", len(kept))
+	}
+}
+
+func TestASummaryThatKeepsFailingIsNotAskedForAgain(t *testing.T) {
+	asked := 0
+	r := newRig(t, func(r *rig) {
+		r.window, r.summary = 8000, func(context.Context, llm.Request, func(llm.Delta)) (llm.Reply, error) {
+			asked++
+			return llm.Reply{}, errors.New("refused")
+		}
+	}, append(chatty(70), say("done"))...)
+	r.run("edit them", "completed")
+	if handoffs := len(r.notices("handoff")); asked != 2 || handoffs < 4 {
+		t.Errorf("%d summaries were asked for in %d handoffs", asked, handoffs)
+	}
+	if n := strings.Count(r.last(), "From before"); n != 1 {
+		t.Errorf("earlier facts are nested %d deep", n)
+	}
+}

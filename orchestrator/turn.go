@@ -40,6 +40,7 @@ func (c *Conversation) Run(ctx context.Context, prompt llm.Message) (event.Event
 	}
 	defer c.busy.Store(false)
 
+	c.failedSummaries = 0
 	t := &turn{Conversation: c}
 	err := t.begin(ctx, prompt)
 	if err == nil {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/mentask-go/mentask/internal/limits"
 	"github.com/mentask-go/mentask/llm"
@@ -19,6 +20,7 @@ func (c *Conversation) Compact(ctx context.Context, focus string) error {
 		return errBusy
 	}
 	defer c.busy.Store(false)
+	c.failedSummaries = 0
 	return c.handOff(ctx, handoff.Job{Forced: true, Focus: focus})
 }
 
@@ -55,9 +57,15 @@ func (c *Conversation) handOff(ctx context.Context, job handoff.Job) error {
 	job.Window = window * c.log.estimate / max(used, 1)
 	job.Fixed, job.Messages = handoff.Tokens(system)+handoff.Tokens(llm.Message{Note: note}), c.log.messages
 	job.Ask = func(ctx context.Context, req llm.Request) (string, error) {
+		if c.failedSummaries >= limits.HandoffFailures {
+			return "", errors.New("it was not tried again after earlier failures")
+		}
 		reply, err := c.retrying(ctx, req, func(ctx context.Context, p llm.Provider, req llm.Request) (llm.Reply, error) {
 			return p.Stream(ctx, req, func(llm.Delta) {})
 		})
+		if c.failedSummaries++; err == nil && strings.TrimSpace(reply.Message.Text) != "" {
+			c.failedSummaries = 0
+		}
 		return reply.Message.Text, err
 	}
 	res, ok := handoff.Run(ctx, job)

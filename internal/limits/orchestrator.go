@@ -50,7 +50,7 @@ const (
 	Window = 128_000
 	// HandoffPercent of the window starts a handoff, leaving room for a reply.
 	HandoffPercent = 80
-	// HandoffFailures is how many overflows one request may recover from; each
-	// recovery may be billed.
+	// HandoffFailures is how many overflows one request may recover from, and how
+	// many summaries in a row one turn tries in vain; each may be billed.
 	HandoffFailures = 2
 )

@@ -21,7 +21,7 @@ func facts(old []llm.Message, size int) string {
 	var changed, steps []string
 	for _, m := range old {
 		if _, summary, ok := strings.Cut(m.Note, "Summary of the earlier work:\n"); ok && m.Role == llm.User {
-			earlier = summary
+			earlier = strings.TrimPrefix(summary, "From before:\n")
 		}
 		if m.Role == llm.Assistant {
 			said = cmp.Or(m.Text, said)

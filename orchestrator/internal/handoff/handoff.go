@@ -5,6 +5,7 @@ package handoff
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
@@ -44,7 +45,7 @@ func Run(ctx context.Context, job Job) (Result, bool) {
 	before := Tokens(job.Messages...)
 	worthIt := func(after int) bool { return after <= before*9/10 }
 	cut := latestSteps(job.Messages, forLatest, job.Forced)
-	old, latest := job.Messages[:cut], fitOutput(unsigned(job.Messages[cut:]), max(forLatest, target-forUser))
+	old, latest := job.Messages[:cut], fitLatest(unsigned(job.Messages[cut:]), max(forLatest, target-forUser), room-forUser-forSummary)
 
 	cleared := slices.Concat(clearOutput(unsigned(old)), latest)
 	if size := Tokens(cleared...); !job.Forced && size <= target && worthIt(size) {
@@ -113,13 +114,48 @@ func unsigned(msgs []llm.Message) []llm.Message {
 }
 
 func clearOutput(msgs []llm.Message) []llm.Message {
-	const short = 200 // bytes; clearing less gains nothing
 	for i, m := range msgs {
-		if m.Role == llm.Tool && (len(m.Text) > short || len(m.Images) > 0) {
+		if m.Role == llm.Tool && (len(m.Text) > shortestCut || len(m.Images) > 0) {
 			msgs[i].Text, msgs[i].Images = "[old output cleared; call the tool again if you need it]", nil
 		}
 	}
 	return msgs
+}
+
+// fitLatest cuts the results of the latest steps to the budget. What the model
+// itself wrote, such as the text of a large file, is cut only if it passes most.
+func fitLatest(msgs []llm.Message, budget, most int) []llm.Message {
+	for size := bytesFor(budget); Tokens(fitOutput(slices.Clone(msgs), budget)...) > most && size >= shortestCut; size /= 2 {
+		for i, m := range msgs {
+			if m.Role != llm.Assistant {
+				continue
+			}
+			msgs[i].Text, msgs[i].Reasoning, msgs[i].Calls = clip(m.Text, size), clip(m.Reasoning, size), slices.Clone(m.Calls)
+			for j, c := range m.Calls {
+				msgs[i].Calls[j].Arguments = clipArguments(c.Arguments, size)
+			}
+		}
+	}
+	return fitOutput(msgs, budget)
+}
+
+// shortestCut is the size in bytes below which cutting gains nothing.
+const shortestCut = 200
+
+// clipArguments cuts each long value, and leaves an object that services accept.
+func clipArguments(args json.RawMessage, size int) json.RawMessage {
+	var fields map[string]json.RawMessage
+	if len(args) <= size || json.Unmarshal(args, &fields) != nil {
+		return args
+	}
+	for name, value := range fields {
+		if text := string(value); len(text) > size {
+			_ = json.Unmarshal(value, &text)                 // any other value is cut as its JSON
+			fields[name], _ = json.Marshal(clip(text, size)) // a string always encodes
+		}
+	}
+	args, _ = json.Marshal(fields) // they were just decoded
+	return args
 }
 
 // fitOutput cuts the results in msgs evenly until all fit the budget.
@@ -138,7 +174,7 @@ func fitOutput(msgs []llm.Message, budget int) []llm.Message {
 	share := (budget - others) / results
 	for i, m := range msgs {
 		if m.Role == llm.Tool && Tokens(m) > share {
-			msgs[i].Text, msgs[i].Images = clip(m.Text, max(bytesFor(share), 200)), nil
+			msgs[i].Text, msgs[i].Images = clip(m.Text, max(bytesFor(share), shortestCut)), nil
 		}
 	}
 	return msgs
