@@ -12,7 +12,7 @@ func (e *env) demoCommand() *cobra.Command {
 		Use: "demo", Short: "Watch a tool being forged and reused, with no key", Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if e.json {
-				return demo.Run(cmd.Context(), e.stderr, headless.JSON(e.stdout))
+				return demo.Run(cmd.Context(), e.stderr, headless.NewJSON(e.stdout, e.stderr).Emit)
 			}
 			return demo.Run(cmd.Context(), e.stdout, headless.NewText(e.stdout, e.stdout).Emit)
 		},

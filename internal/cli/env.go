@@ -60,7 +60,18 @@ func (e *env) addFlags(root *cobra.Command) {
 	_ = root.MarkPersistentFlagDirname("directory")
 }
 
-func (e *env) checkFlags() error {
+func (e *env) checkFlags(cmd *cobra.Command) error {
+	// A script's unset variable must not quietly mean no limit, the default mode or
+	// a new conversation.
+	for _, name := range []string{"max-steps", "max-cost", "context-window", "mode", "resume", "directory"} {
+		switch f := cmd.Root().PersistentFlags().Lookup(name); {
+		case !f.Changed:
+		case f.Value.String() == "":
+			return fmt.Errorf("--%s is empty; give a value, or leave it out", name)
+		case f.Value.Type() != "string" && f.Value.String() == "0":
+			return fmt.Errorf("--%s takes a number above zero; leave it out for the default", name)
+		}
+	}
 	if e.opts.Continue && e.opts.Resume != "" {
 		return errors.New("give --continue or --resume, not both")
 	}

@@ -83,8 +83,8 @@ func (e *env) rootCommand() *cobra.Command {
 		SilenceErrors: true,
 		SilenceUsage:  true,
 		// Whatever fails before this is a fault of usage.
-		PersistentPreRunE: func(*cobra.Command, []string) error {
-			err := e.checkFlags()
+		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error {
+			err := e.checkFlags(cmd)
 			e.started = err == nil
 			return err
 		},
@@ -101,19 +101,14 @@ func (e *env) rootCommand() *cobra.Command {
 	root.AddCommand(
 		e.acpCommand(),
 		e.authCommand(),
-		e.mcpCommand(),
-		e.modelsCommand(),
-		e.initCommand(),
-		e.mcpCommand(),
-		e.pluginsCommand(),
-		e.redoCommand(),
-		e.demoCommand(),
-		e.doctorCommand(),
 		e.classifyCommand(),
 		e.demoCommand(),
 		e.doctorCommand(),
+		e.initCommand(),
 		e.mcpCommand(),
+		e.modelsCommand(),
 		e.pluginsCommand(),
+		e.redoCommand(),
 		e.runCommand(),
 		e.sessionsCommand(),
 		e.statsCommand(),

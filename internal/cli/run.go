@@ -2,13 +2,18 @@ package cli
 
 import (
 	"bytes"
+	"cmp"
 	"context"
+	"fmt"
+	"io"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/mentask-go/mentask/internal/app"
 	"github.com/mentask-go/mentask/internal/headless"
+	"github.com/mentask-go/mentask/internal/limits"
 	"github.com/mentask-go/mentask/internal/textfile"
 	"github.com/mentask-go/mentask/llm"
 )
@@ -26,26 +31,43 @@ func (e *env) runCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return e.withAgent(e.headless, func(a *app.Agent) error {
-				if err := a.Connect(cmd.Context()); err != nil {
-					return err
-				}
-				return runTurn(cmd.Context(), a, prompt)
-			})
+			return e.runTurn(cmd.Context(), prompt)
 		},
 	}
 }
 
-func (e *env) headless(opts *app.Options) {
-	if opts.Emit = headless.NewText(e.stdout, e.stderr).Emit; e.json {
-		opts.Emit = headless.JSON(e.stdout)
+// runTurn turns the way a turn ended into an exit code. Its events have said why.
+func (e *env) runTurn(ctx context.Context, prompt string) error {
+	stdout := &checkedWriter{Writer: e.stdout}
+	emit := headless.NewText(stdout, e.stderr).Emit
+	if e.json {
+		lines := headless.NewJSON(stdout, e.stderr)
+		defer lines.Close()
+		emit = lines.Emit
 	}
+	err := e.withAgent(func(opts *app.Options) { opts.Emit = emit }, func(a *app.Agent) error {
+		if err := a.Connect(ctx); err != nil {
+			return err
+		}
+		done, _ := a.Run(ctx, llm.Message{Text: prompt})
+		return exitFor(done.Reason)
+	})
+	if err == nil && stdout.err != nil {
+		return fmt.Errorf("the turn is done, but its output was lost: %w", stdout.err)
+	}
+	return err
 }
 
-// runTurn turns the way a turn ended into an exit code. Its events have said why.
-func runTurn(ctx context.Context, a *app.Agent, prompt string) error {
-	done, _ := a.Run(ctx, llm.Message{Text: prompt})
-	return exitFor(done.Reason)
+// checkedWriter keeps its first error.
+type checkedWriter struct {
+	io.Writer
+	err error
+}
+
+func (w *checkedWriter) Write(p []byte) (int, error) {
+	n, err := w.Writer.Write(p)
+	w.err = cmp.Or(w.err, err)
+	return n, err
 }
 
 func exitFor(reason string) error {
@@ -85,15 +107,19 @@ func (e *env) piped(ctx context.Context) (string, error) {
 		data, err = e.readStdin()
 		read <- err
 	}()
-	select {
-	case <-ctx.Done():
-		return "", &exitError{code: exitInterrupted}
-	case err := <-read:
-		// Text in a legacy encoding is still worth sending, as far as it can be made out.
-		text, _ := textfile.Decode(data)
-		if err == nil && bytes.IndexByte(text, 0) >= 0 {
-			err = usageErrorf("the piped input is binary; save it as a file and name that instead")
+	for slow := time.After(limits.PipedNotice); ; {
+		select {
+		case <-slow:
+			fmt.Fprintln(e.stderr, "waiting for piped input to end; if there is none, add </dev/null")
+		case <-ctx.Done():
+			return "", &exitError{code: exitInterrupted}
+		case err := <-read:
+			// Text in a legacy encoding is still worth sending, as far as it can be made out.
+			text, _ := textfile.Decode(data)
+			if err == nil && bytes.IndexByte(text, 0) >= 0 {
+				err = usageErrorf("the piped input is binary; save it as a file and name that instead")
+			}
+			return string(text), err
 		}
-		return string(text), err
 	}
 }

@@ -15,19 +15,38 @@ import (
 
 // JSON writes each event as one line. The notices of start-up wait, so that the
 // first line is always the session.
-func JSON(w io.Writer) func(event.Event) {
-	enc := json.NewEncoder(w)
-	var early []event.Event
-	started := false
-	return func(e event.Event) {
-		if started = started || e.Type != event.Notice; !started {
-			early = append(early, e)
-			return
+type JSON struct {
+	lines   *json.Encoder
+	person  *Text
+	early   []event.Event
+	started bool
+}
+
+// NewJSON returns a renderer that also tells progress why a turn was cut short,
+// since a script may well keep nothing but the answer.
+func NewJSON(lines, progress io.Writer) *JSON {
+	return &JSON{lines: json.NewEncoder(lines), person: NewText(io.Discard, progress)}
+}
+
+// Emit renders one event. It is not safe for concurrent use.
+func (j *JSON) Emit(e event.Event) {
+	if j.started = j.started || e.Type != event.Notice; !j.started {
+		j.early = append(j.early, e)
+		return
+	}
+	for _, e := range append([]event.Event{e}, j.early...) {
+		_ = j.lines.Encode(e) // a reader that has gone away does not stop the turn
+		if e.Type == event.Notice && e.Parent == "" && (e.Kind == "error" || e.Kind == "limit") {
+			j.person.Emit(e)
 		}
-		for _, e := range append([]event.Event{e}, early...) {
-			_ = enc.Encode(e) // a reader that has gone away does not stop the turn
-		}
-		early = nil
+	}
+	j.early = nil
+}
+
+// Close shows the notices of a run whose session never began: they may say why.
+func (j *JSON) Close() {
+	for _, e := range j.early {
+		j.person.Emit(e)
 	}
 }
 
