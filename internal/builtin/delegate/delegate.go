@@ -78,7 +78,17 @@ func (in input) job(call *tools.Call) (Job, error) {
 	own, _ := prompts.ReadFile(kind + ".txt")
 	return Job{
 		ID: call.Session + "/" + call.ID, Task: in.Task, Instructions: string(common) + string(own),
-		ReadOnly: call.ReadOnly || kind == "explore", Emit: call.EmitInside,
+		ReadOnly: call.ReadOnly || kind == "explore", Emit: inside(call),
 		Declares: func(name string) bool { return slices.Contains(declared, name) },
 	}, nil
+}
+
+// inside leaves out the start and the end of a sub-agent's turn, which its call
+// already shows, so that a reader may stop at the first "done".
+func inside(call *tools.Call) func(event.Event) {
+	return func(e event.Event) {
+		if e.Type != event.Session && e.Type != event.Done {
+			call.EmitInside(e)
+		}
+	}
 }
