@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -167,11 +168,17 @@ func (c *Call) hookInput(name string, res Result) HookInput {
 	return HookInput{Event: name, Session: c.Session, Tool: c.Name, Arguments: c.Arguments, Content: res.Content, IsError: res.IsError}
 }
 
-// scrubbing covers what a tool reports while it runs.
+// scrubbing covers the arguments, and what a tool reports while it runs.
 func (r *Registry) scrubbing(emit func(event.Event)) func(event.Event) {
 	return func(e event.Event) {
 		if emit != nil {
-			e.Text = r.scrub(e.Text)
+			e.Text, e.Plan = r.scrub(e.Text), slices.Clone(e.Plan)
+			for i, step := range e.Plan {
+				e.Plan[i].Text = r.scrub(step.Text)
+			}
+			if args := r.scrub(string(e.Arguments)); args != string(e.Arguments) {
+				e.Arguments, _ = asObject(json.RawMessage(args)) // empty if scrubbing broke the JSON
+			}
 			emit(e)
 		}
 	}

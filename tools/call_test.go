@@ -175,3 +175,37 @@ func TestInnerCallsHaveAParentAndADepthLimit(t *testing.T) {
 		t.Errorf("%+v; ids %q, parents %q", res, ids, parents)
 	}
 }
+
+func TestEventsHoldNoSecret(t *testing.T) {
+	var events []event.Event
+	registry().Call(t.Context(), tools.Call{Name: "echo", Arguments: json.RawMessage(`{"text":"an otter"}`), Emit: func(e event.Event) { events = append(events, e) }})
+	if text, err := json.Marshal(events); err != nil || strings.Contains(string(text), "otter") || strings.Count(string(text), "an [redacted]") != 2 {
+		t.Errorf("%s, %v", text, err)
+	}
+}
+
+func TestAContributeHookCannotSilenceTheOthers(t *testing.T) {
+	hook := func(out tools.HookOutput) tools.Hook {
+		return tools.Hook{Name: "h", Event: "contribute", Run: func(context.Context, tools.HookInput) (tools.HookOutput, error) { return out, nil }}
+	}
+	var told string
+	out := registry(hook(tools.HookOutput{Refuse: "broken"}), hook(tools.HookOutput{Context: "kept"})).
+		RunHooks(t.Context(), tools.HookInput{Event: "contribute"}, func(e event.Event) { told += e.Text })
+	if out.Context != "kept" || !strings.Contains(told, "broken") {
+		t.Errorf("%+v, and the user was told %q", out, told)
+	}
+}
+
+func TestOnlyCommandsThatReadRunSideBySide(t *testing.T) {
+	r := tools.NewRegistry(tools.Options{Workspace: t.TempDir()})
+	r.Set("test", []tools.Tool{{Name: "shell", Parallel: true}}, nil)
+	for command, want := range map[string]bool{
+		"git status": true, "grep -r x . 2>/dev/null | head": true, "sleep 1; cat a": true,
+		"sleep 5": false, "cat a > b": false, "ls && make": false, "echo $(touch a)": false, `echo "open`: false,
+	} {
+		args, _ := json.Marshal(map[string]string{"command": command})
+		if got := r.Parallel("shell", args); got != want {
+			t.Errorf("%s: side by side = %v", command, got)
+		}
+	}
+}

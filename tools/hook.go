@@ -66,6 +66,9 @@ func (r *Registry) RunHooks(ctx context.Context, in HookInput, emit func(event.E
 		case err != nil:
 			emit(event.Event{Type: event.Notice, Kind: "hook", Text: r.scrub(fmt.Sprintf("%s hook %s failed: %v", in.Event, h.Name, err))})
 			continue
+		case out.Refuse != "" && in.Event == "contribute": // there is nothing to refuse
+			emit(event.Event{Type: event.Notice, Kind: "hook", Text: r.scrub(fmt.Sprintf("contribute hook %s added nothing: %s", h.Name, out.Refuse))})
+			continue
 		case out.Refuse != "":
 			all.Refuse = r.scrub(fmt.Sprintf("refused by hook %s: %s", h.Name, out.Refuse))
 			return all

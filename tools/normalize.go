@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/mentask-go/mentask/internal/limits"
+	"github.com/mentask-go/mentask/internal/shell"
 )
 
 const callToolName = "call_tool"
@@ -38,7 +39,12 @@ func (r *Registry) Parallel(name string, args json.RawMessage) bool {
 		return false
 	}
 	tool, _ := r.Lookup(call.Name)
-	return tool.Parallel
+	if !tool.Parallel || tool.Layer != Core {
+		return tool.Parallel
+	}
+	var in struct{ Command string }
+	_ = json.Unmarshal(call.Arguments, &in) // a field of another type is simply left empty
+	return in.Command == "" || shell.Independent(in.Command, r.opts.Workspace)
 }
 
 // normalize makes the arguments an object and unwraps call_tool. Even when it

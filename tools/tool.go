@@ -35,7 +35,8 @@ type Tool struct {
 	Schema json.RawMessage
 	// Layer defaults to Core.
 	Layer Layer
-	// Parallel lets calls run beside other such calls of the same step.
+	// Parallel lets calls run beside other such calls of the same step. Of a
+	// core tool with a "command" argument, only commands known to read do.
 	Parallel bool
 	// Access is given arguments that fit the schema and must change nothing.
 	// A tool without it is treated as a risky act.

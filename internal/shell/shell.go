@@ -112,6 +112,20 @@ func Read(line, dir, home string) (parts []Part, err error) {
 	return read(line, dir, home)
 }
 
+// Independent reports whether a line can run beside its neighbours: it is known
+// only to read, and is not a mere pause, which is there to hold the next one back.
+func Independent(line, dir string) bool {
+	parts, err := Read(line, dir, dir)
+	pause := true
+	for _, p := range parts {
+		if p.Kind == Runs || slices.ContainsFunc(p.Paths, func(path Path) bool { return path.Use == Written && path.Name != "/dev/null" }) {
+			return false
+		}
+		pause = pause && strings.HasPrefix(p.Text, "sleep ")
+	}
+	return err == nil && !pause
+}
+
 func read(line, dir, home string) ([]Part, error) {
 	r := reader{dir: dir, home: home, budget: limits.CommandExpansion}
 	r.script(line)

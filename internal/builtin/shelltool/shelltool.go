@@ -52,10 +52,12 @@ func New(opts Options) *Shell {
 
 // Tools returns run_shell_command and job.
 func (s *Shell) Tools() []tools.Tool {
+	run := tools.New("run_shell_command",
+		"Run a bash command in the workspace root: a fresh shell each time, with no input or terminal.",
+		commandAccess, s.run)
+	run.Parallel = true
 	return []tools.Tool{
-		tools.New("run_shell_command",
-			"Run a bash command in the workspace root: a fresh shell each time, with no input or terminal.",
-			commandAccess, s.run),
+		run,
 		tools.New("job", "List background jobs, or read the new output of one, wait for it or stop it.",
 			func(context.Context, *tools.Call, jobInput) (trust.Access, error) { return trust.Access{}, nil }, s.job),
 	}
