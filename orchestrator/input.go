@@ -27,6 +27,7 @@ func (t *turn) begin(ctx context.Context, input llm.Message) error {
 		return err
 	}
 
+	t.prompt = msg.Text
 	var first []llm.Message
 	if !t.log.opened() {
 		system, note := t.opening(ctx)
@@ -79,7 +80,7 @@ func (t *turn) gatherNews(ctx context.Context) {
 		t.tell(t.opts.News(ctx, t.id))
 	}
 	// What a hook contributed is still in the history, so only a change is news.
-	if text := t.hooks(ctx, tools.HookInput{Event: "contribute"}).Context; text != t.contributed {
+	if text := t.hooks(ctx, tools.HookInput{Event: "contribute", Prompt: t.prompt}).Context; text != t.contributed {
 		t.contributed = text
 		t.tell(text)
 	}
@@ -97,4 +98,11 @@ func (t *turn) takeNotes() string {
 	notes := t.notes
 	t.notes = ""
 	return asNote(notes)
+}
+
+func (t *turn) recordNotes(ctx context.Context) error {
+	if t.notes == "" {
+		return nil
+	}
+	return t.record(ctx, llm.Message{Role: llm.User, Note: t.takeNotes()})
 }

@@ -54,7 +54,7 @@ func (t *turn) followup(ctx context.Context) bool {
 	if t.opts.Delegated {
 		return false
 	}
-	out := t.hooks(ctx, tools.HookInput{Event: "followup", Content: t.answer})
+	out := t.hooks(ctx, tools.HookInput{Event: "followup", Prompt: t.prompt, Content: t.answer})
 	text := join(out.Context, out.Refuse)
 	if text == "" {
 		return false

@@ -20,10 +20,8 @@ var errLooping = errors.New("the reply repeats itself")
 // think gets the next reply and records it. A reply that looped is dropped, and
 // comes back empty.
 func (t *turn) think(ctx context.Context) (llm.Reply, error) {
-	if note := t.takeNotes(); note != "" {
-		if err := t.record(ctx, llm.Message{Role: llm.User, Note: note}); err != nil {
-			return llm.Reply{}, err
-		}
+	if err := t.recordNotes(ctx); err != nil {
+		return llm.Reply{}, err
 	}
 	reply, err := t.request(ctx)
 	msg := reply.Message
@@ -134,7 +132,7 @@ func (t *turn) streamed(ctx context.Context, provider llm.Provider, req llm.Requ
 		if fragment == "" || streamCtx.Err() != nil {
 			return
 		}
-		t.emit(event.Event{Type: kind, Text: fragment})
+		t.emit(event.Event{Type: kind, Text: t.scrub(fragment)})
 		if s.Loops(fragment) {
 			cancel(errLooping)
 		}

@@ -14,6 +14,7 @@ import (
 type turn struct {
 	*Conversation
 	stalls stall.Detector
+	prompt string
 	// notes are told to the model before the next request.
 	notes string
 	// contributed is what the contribute hooks said last.
@@ -62,6 +63,10 @@ func (t *turn) loop(ctx context.Context) error {
 		if done, err := t.observe(ctx, reply, results); done || err != nil {
 			return err
 		}
+	}
+	// News is handed over once, so the next turn must find it in the history.
+	if err := t.recordNotes(ctx); err != nil {
+		return err
 	}
 	return &stop{"max_steps", fmt.Sprintf("stopped at the limit of %d steps; continue the conversation, or raise --max-steps", t.opts.MaxSteps)}
 }

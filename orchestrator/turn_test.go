@@ -261,3 +261,14 @@ func TestTurnHooks(t *testing.T) {
 		}
 	}
 }
+
+func TestNewsOutlivesTheStepLimit(t *testing.T) {
+	asked := 0
+	r := newRig(t, func(r *rig) {
+		r.opts.MaxSteps = 1
+		r.opts.News = func(context.Context, string) string { asked++; return strings.Repeat("!", asked) + "news" }
+	}, call("read_file", `{}`), say("done"))
+	r.run("go", "max_steps")
+	r.run("go on", "completed")
+	wantContains(t, r.last(), "\n!!news")
+}

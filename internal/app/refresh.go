@@ -2,6 +2,7 @@ package app
 
 import (
 	"context"
+	"strings"
 
 	"github.com/mentask-go/mentask/internal/config"
 	"github.com/mentask-go/mentask/internal/hooks"
@@ -36,7 +37,7 @@ func (a *Agent) commandHooks(cfg *config.Config) []tools.Hook {
 	for i, h := range cfg.Hooks {
 		command := hooks.Command{Line: h.Command, Env: a.ChildEnv(), Timeout: h.Timeout}
 		list[i] = tools.Hook{
-			Name: h.Command + " (" + h.Origin + ")", Event: h.Event, Match: h.Match,
+			Name: hookName(h), Event: h.Event, Match: h.Match,
 			Run: func(ctx context.Context, in tools.HookInput) (tools.HookOutput, error) {
 				if ok, err := a.mayLaunch(h); !ok {
 					return tools.HookOutput{}, err
@@ -46,4 +47,13 @@ func (a *Agent) commandHooks(cfg *config.Config) []tools.Hook {
 		}
 	}
 	return list
+}
+
+// hookName reaches the model, so it leaves out a command that is more than a
+// script's name: that may hold a token, or the very words that it keeps out.
+func hookName(h config.Hook) string {
+	if len(strings.Fields(h.Command)) > 2 || strings.ContainsAny(h.Command, `"'=`) {
+		return "at " + h.Origin
+	}
+	return h.Command + " (" + h.Origin + ")"
 }

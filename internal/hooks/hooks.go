@@ -79,7 +79,9 @@ func encode(in tools.HookInput) ([]byte, error) {
 }
 
 // decode ignores plain text, such as a linter's "ok". What begins like an object
-// must be a sound answer, or a guard's rewrite could be dropped unnoticed.
+// must be a sound answer, or a guard's rewrite could be dropped unnoticed. Other
+// keys are ignored, so that a filter such as jq or tee can print its input back,
+// except those with which a hook written for another agent means to refuse.
 func decode(printed []byte) (tools.HookOutput, error) {
 	if text, err := textfile.Decode(printed); err == nil {
 		printed = text
@@ -91,12 +93,20 @@ func decode(printed []byte) (tools.HookOutput, error) {
 		Context   string           `json:"context"`
 		Arguments *json.RawMessage `json:"arguments"`
 		Content   *string          `json:"content"`
+
+		Decision           string
+		HookSpecificOutput struct{ PermissionDecision string }
+		Continue           *bool
+		Refuse             string
 	}
 	dec := json.NewDecoder(bytes.NewReader(printed))
-	dec.DisallowUnknownFields()
 	err := dec.Decode(&answer)
 	if err == nil && dec.InputOffset() < int64(len(printed)) {
 		err = errors.New("more follows the object")
+	}
+	verdict := cmp.Or(answer.Decision, answer.HookSpecificOutput.PermissionDecision, "allow")
+	if verdict != "allow" && verdict != "approve" || answer.Refuse != "" || answer.Continue != nil && !*answer.Continue {
+		err = errors.New("it holds a verdict")
 	}
 	if err != nil {
 		return tools.HookOutput{}, fmt.Errorf(`its output is not one JSON object with "context", "arguments" or "content" (to refuse, exit 2): %w`, err)

@@ -28,6 +28,9 @@ func TestAnswers(t *testing.T) {
 		{"broken JSON", `echo '{"arguments": '`, "", "not one JSON object"},
 		{"two objects", `echo '{} {"context": "x"}'`, "", "more follows"},
 		{"another agent's answer", `echo '{"decision": "block"}'`, "", "to refuse, exit 2"},
+		{"a nested verdict", `echo '{"hookSpecificOutput": {"permissionDecision": "deny"}}'`, "", "to refuse, exit 2"},
+		{"another agent's yes", `echo '{"decision": "approve", "continue": true}'`, `{}`, ""},
+		{"its input, changed", `sed 's/}$/,"arguments":{"n":2}}/'`, `{"arguments":{"n":2}}`, ""},
 		{"flood", `head -c 5000000 /dev/zero`, "", "printed more than"},
 	} {
 		t.Run(tt.name, func(t *testing.T) {
