@@ -12,6 +12,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/mentask-go/mentask/event"
@@ -67,6 +68,9 @@ type Forge struct {
 	// guided holds the conversations that have had the guide, and warned the
 	// plugins that were sent back once because a tool does their job.
 	guided, warned sync.Map
+
+	// hookFiles has no lock, since the sandbox asks for it while mu may be held.
+	hookFiles atomic.Pointer[[]string]
 
 	checking sync.Mutex
 	checker  check.Checker

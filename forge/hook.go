@@ -11,6 +11,15 @@ import (
 	"github.com/mentask-go/mentask/tools"
 )
 
+// HookFiles names the source files of the workspace's hooks that are in force.
+// Protect them, or an agent could delete a guard for the next session.
+func (f *Forge) HookFiles() []string {
+	if files := f.hookFiles.Load(); files != nil {
+		return slices.Clone(*files)
+	}
+	return nil
+}
+
 // hooks lists the hook functions of s that are in force.
 func (s *slot) hooks() []string {
 	switch {

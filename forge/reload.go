@@ -163,6 +163,7 @@ func someOf(names []string) string {
 func (f *Forge) register() {
 	var all []tools.Tool
 	var global, local []tools.Hook
+	var hookFiles []string
 	for _, s := range f.slots {
 		if s.status == loaded && !s.hidden && s.Spec.IsTool() {
 			all = append(all, f.tool(s))
@@ -170,9 +171,10 @@ func (f *Forge) register() {
 		// A workspace hides a global plugin's tool, but never its hooks.
 		if s.global {
 			global = append(global, f.hooks(s)...)
-		} else {
-			local = append(local, f.hooks(s)...)
+		} else if hooks := f.hooks(s); len(hooks) > 0 {
+			local, hookFiles = append(local, hooks...), append(hookFiles, s.shelf.Path(s.Name, s.Lone))
 		}
 	}
+	f.hookFiles.Store(&hookFiles)
 	f.opts.Registry.Set("plugins", all, slices.Concat(global, local))
 }

@@ -30,7 +30,12 @@ import (
 
 // wireGate makes the sandbox, the gate and the empty registry.
 func (a *Agent) wireGate(cfg *config.Config) {
-	protected := func() []string { return a.Config().Protected() }
+	protected := func() []string {
+		if a.Forge == nil { // it is still loading
+			return a.Config().Protected()
+		}
+		return append(a.Forge.HookFiles(), a.Config().Protected()...)
+	}
 	a.Sandbox = sandbox.New(sandbox.Options{Dirs: a.Dirs, Protected: protected, Secrets: func() paths.Secrets { return a.Config().Secrets() }})
 	a.onClose(a.Sandbox.Close)
 	a.Gate = trust.NewGate(trust.Options{
