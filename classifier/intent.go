@@ -1,9 +1,9 @@
 package classifier
 
-// intents says what the clauses of a prompt ask for.
-type intents struct{ work, question bool }
+import "strings"
 
-func (p *prompt) intents() (all intents) {
+// readIntents notes what the clauses ask for.
+func (p *prompt) readIntents() {
 	inQuestion := false
 	for _, c := range p.clauses {
 		head, wished := opening(c.text)
@@ -11,23 +11,21 @@ func (p *prompt) intents() (all intents) {
 		// In "how do we parse and store it?" the second verb is no order.
 		goesOn := inQuestion && c.joined && !wished && (c.asked || !p.refersBack(head))
 		switch {
-		case leads(head, explain) || in.hasUnspaced(explain):
-			all.question, inQuestion = true, true
+		case leads(head, explain) && (!c.joined || wished || p.work || p.question || len(p.clauses) > 2) || in.hasUnspaced(explain):
+			p.question, inQuestion = true, true
 		case leads(head, handsOff):
 		case in.hasUnspaced(order) && !in.hasUnspaced(meaning),
 			leads(head, command, tweak, change, construct, sweep) && !goesOn && (wished || !leads(head, asking)),
 			wished && head != " " && !leads(head, asking) && !in.has(explain) && !in.has(meaning),
-			!c.asked && !goesOn && !leads(head, asking) && in.has(order) && !in.has(explain):
-			all.work, inQuestion = true, false
-			p.requests++
+			!goesOn && !leads(head, asking) && (!c.asked || !p.has(asking)) && in.has(order) && !in.has(explain):
+			p.work, inQuestion = true, false
 			p.heads = append(p.heads, head)
 		case c.asked || leads(head, asking) && !c.joined || in.has(askingMark) || wished && head != " ":
-			all.question, inQuestion = true, true
+			p.question, inQuestion = true, true
 		default:
 			inQuestion = inQuestion && c.joined
 		}
 	}
-	return all
 }
 
 // refersBack recognises an order that follows a question: "explain it and fix it".
@@ -47,15 +45,12 @@ func opening(text string) (head string, wished bool) {
 	}
 }
 
-// leads reports whether the first request has a verb of the class. Where the verb
-// does not come first, as in German or Japanese, it is looked for in the whole clause.
-func (p *prompt) leads(c class) bool {
-	if len(p.heads) == 0 {
-		return false
-	}
-	head := p.heads[0]
-	if leads(head, command, tweak, change, construct, sweep) {
-		return leads(head, c)
-	}
-	return find(head).has(c)
+// worded reports whether the prompt has the words of a question. A question mark
+// alone may end a polite request in a language that has no cues.
+func (p *prompt) worded() bool { return p.has(asking) || p.has(askingMark) || p.has(explain) }
+
+// vague reports whether the prompt has no cue and names nothing. The model would
+// then go by its length alone.
+func (p *prompt) vague() bool {
+	return len(p.found) == 0 && !p.precise && !p.failure && !strings.ContainsFunc(p.text, func(r rune) bool { return r < 'a' && r != ' ' || r > 'z' })
 }

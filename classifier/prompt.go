@@ -17,9 +17,10 @@ type prompt struct {
 	words   int
 	// failure is set by a pasted error, and precise by a named file or quoted text.
 	failure, precise bool
-	// requests are the clauses that ask for work, less their openings.
-	requests int
-	heads    []string
+	// work and question are set if any clause asks for that. Heads are the
+	// clauses that ask for work, less their openings.
+	work, question bool
+	heads          []string
 }
 
 type clause struct {
@@ -51,13 +52,14 @@ func read(raw string) *prompt {
 			own.WriteString(line)
 		}
 	}
-	text := own.String()
+	text := strings.NewReplacer("->", " to ", "→", " to ", "=>", " to ").Replace(own.String())
 	if len(text) > 2*edge {
 		text = text[:edge] + "\n" + text[len(text)-edge:]
 	}
 	p.precise = strings.ContainsAny(text, "`\"") || namesFile(text)
 	p.split(text)
 	p.found = find(p.text)
+	p.readIntents()
 	return p
 }
 
@@ -73,9 +75,9 @@ func isError(line string) bool {
 
 // isTrace recognises a program's output wherever it stands.
 func isTrace(line string) bool {
-	for _, start := range []string{"panic:", "fatal", "Traceback", "goroutine ", "--- FAIL", "FAIL", "ERROR", "error:", "error[", "Error:", "npm ERR", "Exception in", "Uncaught", "thread '", "WARNING:"} {
+	for _, start := range []string{"panic:", "fatal", "Traceback", "goroutine ", "--- FAIL", "FAIL", "ERROR", "error:", "error[", "error TS", "Error:", "npm ERR", "Exception in", "Uncaught", "thread '", "WARNING:"} {
 		if strings.HasPrefix(line, start) {
-			return !strings.Contains(line, "?")
+			return !strings.Contains(line, "?") || strings.Contains(line, "id you mean")
 		}
 	}
 	first, _, _ := strings.Cut(line, " ")
