@@ -2,9 +2,8 @@ package orchestrator
 
 import (
 	"context"
-	"errors"
-
-	"golang.org/x/sync/errgroup"
+	"sync"
+	"time"
 
 	"github.com/mentask-go/mentask/event"
 	"github.com/mentask-go/mentask/internal/limits"
@@ -22,35 +21,71 @@ func (t *turn) act(ctx context.Context, calls []llm.Call) ([]tools.Result, error
 
 	results := make([]tools.Result, len(calls))
 	msgs := make([]llm.Message, len(calls))
-	one := func(i int) error {
-		results[i] = t.call(ctx, calls[i])
-		msgs[i] = resultMessage(calls[i], results[i])
-		err := t.store(ctx, msgs[i])
-		if err != nil {
-			halt(err)
-		}
-		return err
-	}
-
-	var readers errgroup.Group
-	readers.SetLimit(limits.ParallelCalls)
-	var err error
+	var running sync.WaitGroup
+	slots := make(chan struct{}, limits.ParallelCalls)
+	var previous *report
 	for i, call := range calls {
-		if len(calls) > 1 && t.opts.Tools.Parallel(call.Name, call.Arguments) {
-			readers.Go(func() error { return one(i) })
-		} else {
-			err = errors.Join(readers.Wait(), one(i))
+		alone := len(calls) == 1 || !t.opts.Tools.Parallel(call.Name, call.Arguments)
+		if alone {
+			running.Wait()
 		}
+		slots <- struct{}{}
+		r := newReport(t.emit, previous)
+		running.Go(func() {
+			results[i] = t.call(ctx, call, r.emit)
+			msgs[i] = resultMessage(call, results[i])
+			if err := t.store(ctx, msgs[i]); err != nil {
+				halt(err)
+			}
+			r.finish()
+			<-slots
+		})
+		if <-r.started; alone {
+			running.Wait()
+		}
+		previous = r
 	}
-	err = errors.Join(err, readers.Wait())
+	running.Wait()
 	t.remember(msgs...)
-	if cause := context.Cause(ctx); cause != nil {
-		err = cause
-	}
-	return results, err
+	return results, context.Cause(ctx)
 }
 
-func (t *turn) call(ctx context.Context, call llm.Call) tools.Result {
+// report passes on the events of one call. It holds the result back until that
+// is stored, so that what was seen to finish survives a kill.
+type report struct {
+	pass              func(event.Event)
+	previous          *report
+	result            event.Event
+	start             sync.Once
+	started, finished chan struct{}
+}
+
+func newReport(pass func(event.Event), previous *report) *report {
+	return &report{pass: pass, previous: previous, started: make(chan struct{}), finished: make(chan struct{})}
+}
+
+func (r *report) emit(e event.Event) {
+	if e.Type == event.ToolResult && e.Parent == "" {
+		r.result = e
+		return
+	}
+	r.pass(e)
+	r.start.Do(func() { close(r.started) })
+}
+
+// finish keeps results in the order of their calls, unless an earlier one is slow.
+func (r *report) finish() {
+	if r.previous != nil {
+		select {
+		case <-r.previous.finished:
+		case <-time.After(limits.ResultOrder):
+		}
+	}
+	r.pass(r.result)
+	close(r.finished)
+}
+
+func (t *turn) call(ctx context.Context, call llm.Call, emit func(event.Event)) tools.Result {
 	problem := call.Problem
 	if ctx.Err() != nil {
 		problem = prompt("not_run")
@@ -58,12 +93,13 @@ func (t *turn) call(ctx context.Context, call llm.Call) tools.Result {
 	if problem == "" {
 		return t.opts.Tools.Call(ctx, tools.Call{
 			ID: call.ID, Name: call.Name, Arguments: call.Arguments,
-			Session: t.id, ReadOnly: t.opts.ReadOnly, Emit: t.emit,
+			Session: t.id, ReadOnly: t.opts.ReadOnly, Emit: emit,
 		})
 	}
 	problem = t.scrub(problem)
-	t.emit(event.Event{Type: event.ToolCall, ID: call.ID, Name: call.Name, Arguments: call.Arguments})
-	t.emit(event.Event{Type: event.ToolResult, ID: call.ID, Name: call.Name, Content: problem, IsError: true})
+	call = t.scrubbed(llm.Message{Calls: []llm.Call{call}}).Calls[0]
+	emit(event.Event{Type: event.ToolCall, ID: call.ID, Name: call.Name, Arguments: call.Arguments})
+	emit(event.Event{Type: event.ToolResult, ID: call.ID, Name: call.Name, Content: problem, IsError: true})
 	return tools.Result{Content: problem, IsError: true}
 }
 

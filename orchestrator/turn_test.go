@@ -272,3 +272,25 @@ func TestNewsOutlivesTheStepLimit(t *testing.T) {
 	r.run("go on", "completed")
 	wantContains(t, r.last(), "\n!!news")
 }
+
+func TestCallsAreReportedInOrderAndResultsOnlyOnceStored(t *testing.T) {
+	var pairs, want, got []string
+	for i := range 20 {
+		pairs, want = append(pairs, "read_file", path("f", i)), append(want, path("f", i))
+	}
+	r := newRig(t, func(r *rig) {
+		r.opts.Emit = func(e event.Event) {
+			r.mu.Lock()
+			defer r.mu.Unlock()
+			if e.Type == event.ToolCall {
+				got = append(got, string(e.Arguments))
+			}
+			if e.Type == event.ToolResult && !slices.ContainsFunc(r.stored, func(m llm.Message) bool { return m.CallID == e.ID }) {
+				t.Errorf("%s was reported before it was stored", e.ID)
+			}
+		}
+	}, call(pairs...), say("done"))
+	if r.run("go", "completed"); !slices.Equal(got, want) {
+		t.Errorf("the calls came as %v", got)
+	}
+}

@@ -10,6 +10,9 @@ const (
 	// ParallelCalls bounds the calls of one step that run at once, and so the
 	// descriptors and memory that they hold.
 	ParallelCalls = 8
+	// ResultOrder is how long a result waits to be reported after that of the call
+	// before it: enough to make a script's output repeatable, and hardly seen.
+	ResultOrder = 500 * time.Millisecond
 	// Followups is how often hooks may extend one turn, so that a hook that is
 	// never satisfied cannot keep it going.
 	Followups = 5
