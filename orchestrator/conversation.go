@@ -81,10 +81,12 @@ type Conversation struct {
 	mu       sync.Mutex
 	provider llm.Provider
 	effort   string
-	// window is a context size that an overflow error revealed.
-	window int
-	log    history
-	queue  queue
+	// window is a context size that an overflow error revealed. It is guessed if
+	// the error named none.
+	window  int
+	guessed bool
+	log     history
+	queue   queue
 }
 
 var errBusy = errors.New("a turn is running: interrupt it or wait for it to end")
@@ -136,7 +138,7 @@ func (c *Conversation) Context() (used, window int) {
 func (c *Conversation) SetProvider(p llm.Provider) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.provider, c.window, c.log.correction = p, 0, 0
+	c.provider, c.window, c.guessed, c.log.correction = p, 0, false, 0
 }
 
 // SetEffort changes [llm.Request.Effort] from the next request on.

@@ -148,3 +148,12 @@ func TestASummaryThatKeepsFailingIsNotAskedForAgain(t *testing.T) {
 		t.Errorf("earlier facts are nested %d deep", n)
 	}
 }
+
+func TestAGuessedWindowNeverStopsARequest(t *testing.T) {
+	r := newRig(t, func(r *rig) { r.window = 50_000 },
+		bigRead(0, 10), fail(&llm.Error{Message: "too long", Overflow: true}), bigRead(1, 3000), say("done"))
+	r.run("go", "completed")
+	if _, window := r.Context(); window != 50_000 {
+		t.Errorf("the window stayed at %d although a larger request went through", window)
+	}
+}

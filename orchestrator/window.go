@@ -1,6 +1,7 @@
 package orchestrator
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -36,7 +37,7 @@ func (t *turn) makeRoom(ctx context.Context) error {
 		return err
 	}
 	switch used, _ = t.Context(); {
-	case used > window:
+	case used > window && !t.windowGuessed():
 		return fmt.Errorf("the request does not fit the context window: %s", t.whatFills())
 	case err != nil && !t.warnedFull:
 		t.warnedFull = true
@@ -90,6 +91,9 @@ func (c *Conversation) calibrate(u llm.Usage) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	last := handoff.Tokens(c.log.messages[len(c.log.messages)-1])
+	if c.guessed && c.log.tokens()-last >= c.window { // the service took as much after all
+		c.window, c.guessed = 0, false
+	}
 	c.log.correction = max(0, u.Input+last-c.log.estimate)
 }
 
@@ -97,12 +101,21 @@ func (c *Conversation) calibrate(u llm.Usage) {
 func (c *Conversation) learnWindow(reported int) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	c.guessed = reported <= 0
 	if used := c.log.tokens(); reported > 0 {
 		c.window = reported
 		c.log.correction += max(0, reported-used)
 	} else {
 		c.window = used
 	}
+}
+
+// windowGuessed reports whether only a guess says that the request is too large,
+// in which case the service is the judge.
+func (c *Conversation) windowGuessed() bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.guessed && c.log.tokens() <= cmp.Or(c.provider.Model().Window, limits.Window)
 }
 
 func (c *Conversation) whatFills() string {
