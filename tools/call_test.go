@@ -55,6 +55,8 @@ func TestArguments(t *testing.T) {
 		fails            bool
 	}{
 		{"echo", `{"text":"a","times":2}`, "aa", false},
+		{"echo", `{"text":"1.0","times":2.0}`, "1.01.0", false},
+		{"echo", `{"text":"a","times":2.5}`, "times", true},
 		{"echo", `{"text":"a","times":"2","tags":null}`, "aa", false},
 		{"echo", `{"text":"[1]","tags":"[\"x\"]"}`, "[1]", false},
 		{"echo", `"{\"text\":\"twice encoded\"}"`, "twice encoded", false},

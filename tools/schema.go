@@ -60,8 +60,8 @@ func newValidator(raw json.RawMessage) *validator {
 }
 
 // repair mends slips that have only one meaning: null for an optional argument,
-// and a number, boolean, array or object sent inside a string. The result has
-// no duplicate keys, so every later reader sees the same values.
+// 2.0 for an integer, and a number, boolean, array or object sent inside a string.
+// The result has no duplicate keys, so every later reader sees the same values.
 func (v *validator) repair(args json.RawMessage) json.RawMessage {
 	var fields map[string]json.RawMessage
 	if json.Unmarshal(args, &fields) != nil {
@@ -80,6 +80,9 @@ func (v *validator) repair(args json.RawMessage) json.RawMessage {
 			}
 		case prop.Type != "string" && json.Unmarshal(value, &text) == nil && json.Valid([]byte(text)):
 			fields[name] = json.RawMessage(text)
+		}
+		if whole, zeros, ok := strings.Cut(string(fields[name]), "."); ok && prop.Type == "integer" && strings.Trim(zeros, "0") == "" {
+			fields[name] = json.RawMessage(whole)
 		}
 	}
 	var out bytes.Buffer

@@ -137,10 +137,12 @@ func (a *Agent) Plan(ctx context.Context) ([]event.Step, error) {
 }
 
 func (a *Agent) runDelegate(ctx context.Context, job delegate.Job) (string, error) {
-	opts := a.loopOptions()
-	if opts.Provider == nil {
-		return "", errors.New("no model is connected")
+	if a.currentProvider() == nil { // the user called the tool, outside a conversation
+		if err := a.SetModel(ctx, ""); err != nil {
+			return "", err
+		}
 	}
+	opts := a.loopOptions()
 	if opts.MaxSteps == 0 || opts.MaxSteps > limits.DelegateSteps {
 		opts.MaxSteps = limits.DelegateSteps
 	}

@@ -70,7 +70,13 @@ func (a *Agent) Call(ctx context.Context, name string, args json.RawMessage) (re
 	if c := a.Conversation(); c != nil {
 		call.Session = c.ID()
 	}
-	call.Emit = func(e event.Event) { a.count(e); a.emit(e) }
+	call.Emit = func(e event.Event) {
+		if e.Type == event.Usage {
+			a.charge(call.Session, e)
+		}
+		a.count(e)
+		a.emit(e)
+	}
 	a.undoable(name+" "+string(args), func() { res = a.Registry.Call(ctx, call) })
 	return res
 }

@@ -9,9 +9,11 @@ import (
 	"os"
 	"os/signal"
 	"slices"
+	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/mentask-go/mentask/internal/app"
 	"github.com/mentask-go/mentask/internal/proc"
@@ -95,6 +97,9 @@ func (e *env) rootCommand() *cobra.Command {
 	root.SetErr(e.stderr)
 	root.SetVersionTemplate("mentask {{.Version}}\n")
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		if unknown, ok := errors.AsType[*pflag.NotExistError](err); ok && strings.Contains(unknown.GetSpecifiedName()+unknown.GetSpecifiedShortnames(), " ") {
+			return errors.New("a prompt that begins with a dash goes after --")
+		}
 		return fmt.Errorf("%w; see %q", err, cmd.CommandPath()+" --help")
 	})
 	e.addFlags(root)
