@@ -71,8 +71,9 @@ type Conversation struct {
 	opts Options
 	id   string
 	busy atomic.Bool
-	// failedSummaries counts those in a row in this turn. It is guarded by busy.
-	failedSummaries int
+	// Busy guards these: the summaries that failed in a row in this turn, and the
+	// size of the last opening note.
+	failedSummaries, noteTokens int
 
 	emitMu sync.Mutex
 	// announced is the model that the last session event named.

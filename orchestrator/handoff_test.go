@@ -157,3 +157,17 @@ func TestAGuessedWindowNeverStopsARequest(t *testing.T) {
 		t.Errorf("the window stayed at %d although a larger request went through", window)
 	}
 }
+
+func TestNoContextIsOpenedForAHandoffThatIsNotMade(t *testing.T) {
+	opened := 0
+	r := newRig(t, func(r *rig) {
+		r.window = 8000
+		r.opts.Opening = func(context.Context, string) llm.Message {
+			opened++
+			return llm.Message{Text: strings.Repeat("x", 23_000)}
+		}
+	}, bigRead(0, 10), say("done"))
+	if r.run("go", "completed"); opened != 1 || len(r.notices("handoff")) != 1 {
+		t.Errorf("opened %d times; notices %q", opened, r.notices("handoff"))
+	}
+}

@@ -89,6 +89,7 @@ func (c *Conversation) opening(ctx context.Context) (llm.Message, string) {
 	if c.opts.Opening != nil {
 		m = c.opts.Opening(ctx, c.id)
 	}
+	c.noteTokens = handoff.Tokens(llm.Message{Note: m.Note})
 	return llm.Message{Role: llm.System, Text: m.Text, Tools: m.Tools}, m.Note
 }
 

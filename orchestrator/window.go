@@ -53,10 +53,11 @@ func (c *Conversation) handOff(ctx context.Context, job handoff.Job) error {
 	if !c.log.opened() {
 		return errNoGain
 	}
-	system, note := c.opening(ctx)
 	// The plan is made in estimated tokens, which the provider may count as more.
 	job.Window = window * c.log.estimate / max(used, 1)
-	job.Fixed, job.Messages = handoff.Tokens(system)+handoff.Tokens(llm.Message{Note: note}), c.log.messages
+	// Opening has its owner forget the old context, so it must wait until there is
+	// to be a new one. That is planned at the size of the last.
+	job.Fixed, job.Messages = handoff.Tokens(c.log.system)+c.noteTokens, c.log.messages
 	job.Ask = func(ctx context.Context, req llm.Request) (string, error) {
 		if c.failedSummaries >= limits.HandoffFailures {
 			return "", errors.New("it was not tried again after earlier failures")
@@ -76,6 +77,7 @@ func (c *Conversation) handOff(ctx context.Context, job handoff.Job) error {
 	if !ok {
 		return errNoGain
 	}
+	system, note := c.opening(ctx)
 	brief := llm.Message{Role: llm.User, Note: asNote(join(join(res.Summary, note), prompt("handoff")))}
 	if err := c.restart(ctx, system, res.Carried, brief); err != nil {
 		return err
