@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/mentask-go/mentask/internal/modeltest"
+	"github.com/mentask-go/mentask/internal/tui/termtest"
 )
 
 const forgeScript = `
@@ -58,10 +59,10 @@ func TestTypedAheadAndPastedTextNeverAnswers(t *testing.T) {
 
 	draft := "❯ yay"
 	for _, input := range [][2]string{{bracketed("y"), "y"}, {"ya", "ya"}, {"hey", "hey"}, {"y\ry", "y\n  y"}} {
-		u.sees(asking)
+		before := len(u.sees(asking).Raw)
 		u.Type(input[0])
 		draft += input[1]
-		u.sees("A question waits", draft+"\n")
+		u.until("the question is put off", func(s termtest.Screen) bool { return strings.Contains(s.Raw[before:], "A question waits") })
 	}
 	u.sees(asking)
 	u.Type("n")

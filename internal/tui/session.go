@@ -183,7 +183,8 @@ func (s *session) start(ctx context.Context, activity string, work func(context.
 
 // busy names the work under way in the live area, or clears that.
 func (s *session) busy(activity string) {
-	s.screen.Update(func(st *screen.Status) { st.Busy, st.Activity, st.Since = true, activity, time.Now() })
+	since := time.Now()
+	s.screen.Update(func(st *screen.Status) { st.Busy, st.Activity, st.Since = true, activity, since })
 }
 
 // next goes on with the input that waited. After an interrupt or a failed turn

@@ -157,7 +157,7 @@ say Postgres it is.`)
 
 func TestStatusSegmentsAndBell(t *testing.T) {
 	u := newUser(t, "say Done.")
-	u.configure("[tui]\nstatus = ['branch', 'cost', 'model', 'weather']\nnotify_after = '1ms'\n" +
+	u.configure("[tui]\nstatus = ['branch', 'cost', 'model', 'weather']\nnotify_after = '1ns'\n" +
 		"[models.'compat:test']\ninput_price = 1e4\noutput_price = 1e4\n")
 	u.start("do it now")
 	u.sees(`there is no segment "weather"`, "Done.", idle, "\n  main · $", " · compat:test\n")

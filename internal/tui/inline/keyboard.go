@@ -18,6 +18,7 @@ type keyboard struct {
 	// pasting is set from a held key that proved to be text until the keys pause.
 	pasting bool
 	afterCR bool
+	inBurst bool
 	// count tells a timer whether a key has come since it was set.
 	count int
 }
@@ -25,6 +26,11 @@ type keyboard struct {
 func (m *model) receive(key tea.KeyPressMsg) {
 	k := &m.keyboard
 	k.count++
+	// A layout for each key of a long paste would take seconds. The timer draws.
+	if m.skipView = k.inBurst; !k.inBurst {
+		k.inBurst = true
+		m.awaitPause(2)
+	}
 	text := textOf(key)
 	if k.held != nil && text != "" {
 		k.pasting = true
@@ -34,10 +40,8 @@ func (m *model) receive(key tea.KeyPressMsg) {
 	switch {
 	case k.pasting && text != "":
 		m.pasteKey(key)
-		m.whenKeysPause()
 	case text != "" && (key.Text == "" || m.modal.answeredBy(text)):
 		k.held = &key
-		m.whenKeysPause()
 	default:
 		m.release()
 		m.press(key)
@@ -52,19 +56,20 @@ func (m *model) receivePaste(text string) {
 	m.keyboard.lastKey = time.Now()
 }
 
-// whenKeysPause releases the held key unless another comes. It waits in two
-// halves, so that a machine that stalls through one still reads the next key first.
-func (m *model) whenKeysPause() {
+// awaitPause ends the burst once no key has come for some half gaps. It takes two,
+// so that a machine that stalls through one still reads the next key first.
+func (m *model) awaitPause(halves int) {
 	count := m.keyboard.count
 	m.after(limits.BurstGap/2, func(m *model) {
-		if m.keyboard.count != count {
-			return
+		switch {
+		case m.keyboard.count != count:
+			m.awaitPause(2)
+		case halves > 1:
+			m.awaitPause(halves - 1)
+		default:
+			m.keyboard.inBurst = false
+			m.release()
 		}
-		m.after(limits.BurstGap/2, func(m *model) {
-			if m.keyboard.count == count {
-				m.release()
-			}
-		})
 	})
 }
 

@@ -42,6 +42,8 @@ type model struct {
 	modal      *modal
 
 	hint     string // stands in for the status line until the next key
+	view     tea.View
+	skipView bool // the last view will do for now
 	spinning bool
 	away     bool      // the terminal is being handed over, and the live area is blank
 	commands []tea.Cmd // to return from this Update
@@ -86,6 +88,7 @@ func (m *model) Init() tea.Cmd {
 
 // Update implements [tea.Model].
 func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
+	m.skipView = false
 	switch msg := msg.(type) {
 	case changesMsg:
 		for _, change := range msg {

@@ -33,9 +33,17 @@ func (f *frame) join(below frame) {
 	f.add(below.rows...)
 }
 
-// View implements [tea.Model]. The live area has no borders or rules: a row that
-// spans the screen wraps when the window narrows, and leaves a ghost behind.
+// View implements [tea.Model].
 func (m *model) View() tea.View {
+	if !m.skipView || m.away {
+		m.view = m.layout()
+	}
+	return m.view
+}
+
+// layout draws the live area. It has no borders or rules: a row that spans the
+// screen wraps when the window narrows, and leaves a ghost behind.
+func (m *model) layout() tea.View {
 	if m.away || m.width == 0 {
 		m.output.parked.Store(false)
 		return tea.NewView("")

@@ -52,7 +52,7 @@ func TestViewFitsAnyWindow(t *testing.T) {
 		m.Update(size)
 		for _, i := range rapid.SliceOfN(rapid.IntRange(0, len(messages)-1), 1, 15).Draw(t, "messages") {
 			m.Update(messages[i])
-			view := m.View()
+			view := m.layout()
 			rows := strings.Split(view.Content, "\n")
 			if len(rows) > size.Height || view.Cursor.Y >= len(rows) || strings.Contains(view.Content, "\x1b[2J") {
 				t.Fatalf("%d rows, with the cursor at %d: %q", len(rows), view.Cursor.Y, view.Content)
