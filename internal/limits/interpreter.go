@@ -11,6 +11,11 @@ const (
 	// SSA form takes time in proportion to their square.
 	InterpretedBranches = 4000
 
+	// InterpretedTypeDepth and InterpretedTypeText bound a type as it is spelled
+	// out, which through aliases can be far longer than the source, or endless.
+	InterpretedTypeDepth = 100
+	InterpretedTypeText  = 1 << 20
+
 	// InterpretedLiveValues is how many values may be live at once before
 	// lowering stops looking for variables to share, which takes time in
 	// proportion to its square.

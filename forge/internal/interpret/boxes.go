@@ -79,11 +79,31 @@ func (p *Program) badAssertion(static, asserted reflect.Type) func(string, synth
 // checkKey returns a function that looks a key up in an empty map of type m.
 func (p *Program) checkKey(m reflect.Type) func(string, any) {
 	return func(site string, view any) {
-		key := reflect.ValueOf(view)
-		copied := reflect.New(key.Type())
-		copied.Elem().Set(key)
-		p.at(site, func() { reflect.Zero(m).MapIndex(reflect.NewAt(m.Key(), copied.UnsafePointer()).Elem()) })
+		p.at(site, func() { reflect.Zero(m).MapIndex(copyAs(reflect.ValueOf(view), m.Key())) })
 	}
+}
+
+// copyAs returns an addressable copy of v with the type t, which is laid out alike.
+func copyAs(v reflect.Value, t reflect.Type) reflect.Value {
+	copied := reflect.New(v.Type())
+	copied.Elem().Set(v)
+	return reflect.NewAt(t, copied.UnsafePointer()).Elem()
+}
+
+// uniqueMake is unique.Make for the type t. A handle is the address of the first
+// value that was equal.
+func (p *Program) uniqueMake(sig, t reflect.Type) any {
+	return reflect.MakeFunc(sig, func(in []reflect.Value) []reflect.Value {
+		value := copyAs(in[0], t)
+		first, _ := p.handles.LoadOrStore([2]any{t, value.Interface()}, value.Addr().UnsafePointer())
+		return []reflect.Value{synth.Retype(first, sig.Out(0))}
+	}).Interface()
+}
+
+func uniqueValue(sig reflect.Type) any {
+	return reflect.MakeFunc(sig, func(in []reflect.Value) []reflect.Value {
+		return []reflect.Value{reflect.NewAt(sig.Out(0), synth.WordsOf(in[0].Interface()).Data).Elem()}
+	}).Interface()
 }
 
 // toArray returns the conversion of a slice to a pointer to an array of length n.

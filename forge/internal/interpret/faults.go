@@ -8,6 +8,12 @@ import (
 // Lowered code calls these when one of its checks fails. Where they can, they
 // commit the same fault in compiled code, to panic with Go's very own error.
 
+// These stay nil.
+var (
+	nilMap  map[int]int
+	nowhere *int
+)
+
 func (p *Program) faultHelper(name string) any {
 	switch name {
 	case "Fault":
@@ -17,7 +23,7 @@ func (p *Program) faultHelper(name string) any {
 	case "NilPointer":
 		return p.nilPointer
 	case "NilMap":
-		return func(site string) { p.at(site, func() { (*new(map[int]int))[0] = 0 }) }
+		return func(site string) { p.at(site, func() { nilMap[0] = 0 }) }
 	case "DivideByZero":
 		return func(site string) { p.at(site, func() { _ = 1 / len(site[:0]) }) }
 	case "BadIndex":
@@ -55,7 +61,7 @@ func (p *Program) fault(site, text string) {
 	p.panics.raise(site, runtimeError("runtime error: "+text))
 }
 
-func (p *Program) nilPointer(site string) { p.at(site, func() { **new(*int) = 0 }) }
+func (p *Program) nilPointer(site string) { p.at(site, func() { *nowhere = 0 }) }
 
 func (p *Program) badSlice(site string, capacity int, bounds ...int) {
 	p.at(site, func() {

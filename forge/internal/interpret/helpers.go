@@ -26,6 +26,10 @@ func (p *Program) helper(s lower.Symbol, t reflect.Type, reals []reflect.Type) a
 		return p.badAssertion(reals[0], reals[1])
 	case "CheckKey":
 		return p.checkKey(reals[0])
+	case "UniqueMake":
+		return p.uniqueMake(t, reals[0])
+	case "UniqueValue":
+		return uniqueValue(t)
 	case "ToArray":
 		return p.toArray(reals[0].Len())
 	case "Convert":

@@ -10,7 +10,9 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"go/token"
 	"reflect"
+	"sync"
 	"sync/atomic"
 	"testing/fstest"
 
@@ -47,23 +49,33 @@ type Program struct {
 	types   *synth.Set
 	symbols map[string]reflect.Value
 	panics  panics
+	handles sync.Map // of package unique
 	called  atomic.Bool
 	running atomic.Int64 // goroutines and timers that may yet run the plugin's code
 }
 
-// Load compiles u in a fresh interpreter. None of the plugin's code runs.
+// Load compiles u in a fresh interpreter. None of the plugin's code runs. Any
+// error is a *lower.Unsupported: the plugin is valid, and can be built natively.
 func Load(u *lower.Unit, o Options) (*Program, error) {
 	types, err := takeTypes(u)
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", u.File, err)
+		return nil, refusal(u, err)
 	}
 	p := &Program{unit: u, options: o, types: types, symbols: make(map[string]reflect.Value, len(u.Symbols))}
 	p.panics.program = p
 	if err := p.compile(); err != nil {
 		types.Release()
-		return nil, fmt.Errorf("%s: the interpreter could not compile this plugin: %w", u.File, err)
+		return nil, refusal(u, err)
 	}
 	return p, nil
+}
+
+func refusal(u *lower.Unit, cause error) error {
+	return &lower.Unsupported{
+		Pos:     token.Position{Filename: u.File, Line: 1, Column: 1},
+		What:    fmt.Sprintf("the interpreter could not load this plugin (%v)", cause),
+		Instead: "install Go so that the plugin is built natively",
+	}
 }
 
 func (p *Program) compile() (err error) {

@@ -118,6 +118,15 @@ func Run(_ context.Context, in Input) (any, error) {
 	}
 }
 
+func TestAUnitThatCannotLoadIsRefused(t *testing.T) {
+	unit := lowered(t, "", counter)
+	unit.Symbols = unit.Symbols[:1]
+	_, err := Load(unit, Options{})
+	if _, refused := errors.AsType[*lower.Unsupported](err); !refused {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestPanicInAGoroutineEndsTheProcess(t *testing.T) {
 	const variable = "INTERPRET_TEST_START"
 	if start := os.Getenv(variable); start != "" {

@@ -114,8 +114,6 @@ func (f *typeFinder) visitParts(t reflect.Type) {
 		f.visit(reflect.PointerTo(t))
 	}
 	for m := range t.Methods() {
-		if m.IsExported() {
-			f.visit(m.Type)
-		}
+		f.visit(m.Type)
 	}
 }

@@ -73,11 +73,12 @@ func (f *function) appends(instr *ssa.Call, slice, more ssa.Value) {
 	}
 	args := []string{f.computed(slice)}
 	for _, v := range values {
-		if types.IsInterface(element) && !types.IsInterface(v.Type()) {
+		switch {
+		case types.IsInterface(element) && !types.IsInterface(v.Type()):
 			args = append(args, f.box(v, element))
-		} else if len(values) > 1 { // an earlier element may overwrite where this one is
+		case len(values) > 1: // an earlier element may overwrite where this one is
 			args = append(args, f.operand(v))
-		} else {
+		default:
 			args = append(args, f.value(v))
 		}
 	}

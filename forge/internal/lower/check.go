@@ -11,6 +11,10 @@ import (
 	"github.com/mentask-go/mentask/forge/internal/stdlib"
 )
 
+// PluginPath is a plugin's import path, which shows in the names of generic
+// types. The native engine builds it under the same one.
+const PluginPath = "mentask/plugin"
+
 // A source is a type-checked package.
 type source struct {
 	fset     *token.FileSet
@@ -28,10 +32,10 @@ func checkPlugin(filename string, src []byte) (*source, error) {
 		return nil, err
 	}
 	s := &source{fset: fset, importer: stdlib.Importer(fset), files: []*ast.File{file}}
-	return s, s.typeCheck(file.Name.Name)
+	return s, s.typeCheck(PluginPath, file.Name.Name)
 }
 
-func (s *source) typeCheck(name string) (err error) {
+func (s *source) typeCheck(path, name string) (err error) {
 	s.info = &types.Info{
 		Types:        map[ast.Expr]types.TypeAndValue{},
 		Instances:    map[*ast.Ident]types.Instance{},
@@ -42,7 +46,7 @@ func (s *source) typeCheck(name string) (err error) {
 		FileVersions: map[*ast.File]string{},
 	}
 	config := types.Config{Importer: s.importer, GoVersion: "go1.26", Sizes: types.SizesFor("gc", runtime.GOARCH)}
-	s.pkg = types.NewPackage(name, name)
+	s.pkg = types.NewPackage(path, name)
 	return types.NewChecker(&config, s.fset, s.pkg, s.info).Files(s.files)
 }
 

@@ -56,7 +56,7 @@ func (f *function) checkNil(v ssa.Value) {
 
 // checkReceiver is the check of a wrapper that calls a value's method by pointer.
 func (f *function) checkReceiver(pointer string, typ types.Type) {
-	qualified := f.typeText(typ)
+	qualified := speller{locals: f.locals, inArguments: true}.spell(typ)
 	_, name, _ := strings.Cut(qualified, ".")
 	text := fmt.Sprintf("value method %s.%s called using nil *%s pointer", qualified, strings.TrimSuffix(f.fn.Name(), "$thunk"), name)
 	f.failIf(pointer+" == nil", callText(f.helper("PlainFault"), f.constant(constant.MakeString(text), stringType)))
@@ -168,12 +168,16 @@ func (f *function) checkSlice(instr *ssa.Slice) []string {
 		return []string{"", ""}
 	}
 	bounds := []string{f.integer(0), ""}
-	for i, v := range []ssa.Value{instr.Low, instr.High, instr.Max} {
+	for i, v := range []ssa.Value{instr.Low, instr.High} {
 		if v != nil {
-			bounds = append(bounds[:i], append([]string{f.asInt(v)}, bounds[min(i+1, len(bounds)):]...)...)
+			bounds[i] = f.asInt(v)
 		}
 	}
-	limit, helper := "", "BadStringSlice"
+	if instr.Max != nil {
+		bounds = append(bounds, f.asInt(instr.Max))
+	}
+	var limit string
+	helper := "BadStringSlice"
 	if is[*types.Slice](instr.X.Type()) {
 		helper = "BadSlice"
 	}

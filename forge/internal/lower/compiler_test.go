@@ -43,15 +43,13 @@ func compiled(t *testing.T, plugins map[string]string) map[string][]string {
 		t.Skip("needs the Go toolchain to compare with")
 	}
 	files := map[string]string{}
-	var imports, requires, calls strings.Builder
+	var imports, calls strings.Builder
 	for name, src := range plugins {
-		// A module each, so that a package's path is its name, as when interpreted.
-		files[name+"/tool.go"], files[name+"/go.mod"] = src, "module "+name+"\ngo 1.26\n"
-		fmt.Fprintf(&requires, "require %[1]s v0.0.0\nreplace %[1]s => ./%[1]s\n", name)
-		fmt.Fprintf(&imports, "import %q\n", name)
+		files[name+"/tool.go"] = src
+		fmt.Fprintf(&imports, "import %q\n", "compare/"+name)
 		fmt.Fprintf(&calls, "all[%[1]q], _ = %[1]s.Run(context.Background(), struct{}{})\n", name)
 	}
-	files["go.mod"] = "module compare\ngo 1.26\n" + requires.String()
+	files["go.mod"] = "module compare\ngo 1.26\n"
 	files["main.go"] = fmt.Sprintf(`package main
 		import ("context"; "encoding/json"; "os")
 		%s
@@ -97,7 +95,7 @@ func agree(t *testing.T, plugins map[string]string) {
 				t.Errorf("got %d lines, want %d", len(got), len(want))
 			}
 			for i, wrong := 0, 0; i < min(len(got), len(want)) && wrong < 8; i++ {
-				if got[i] != want[i] {
+				if got[i] != strings.ReplaceAll(want[i], "compare/"+name, lower.PluginPath) {
 					wrong++
 					t.Errorf("line %d:\n got %s\nwant %s", i, got[i], want[i])
 				}

@@ -163,9 +163,5 @@ func (f *function) returnsFunc(regs []string) bool {
 	if len(regs) != 1 {
 		return false
 	}
-	spec := f.specs[f.registers[registersIn(regs[0])[0]].typ]
-	if spec.Kind == synth.Named {
-		spec = f.specs[spec.Elem]
-	}
-	return spec.Kind == synth.Func
+	return f.kind(f.registers[registersIn(regs[0])[0]].typ) == synth.Func
 }

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/mentask-go/mentask/forge/internal/lower/prelude"
+	"github.com/mentask-go/mentask/forge/internal/stdlib"
 )
 
 // replaceGenerics points each use of a generic library function at its
@@ -18,7 +19,7 @@ import (
 func (p *program) replaceGenerics() *source {
 	var uses []*ast.Ident
 	idents(p.plugin.files[0], func(id *ast.Ident) {
-		if fn, ok := p.plugin.library(id).(*types.Func); ok && fn.Signature().TypeParams().Len() > 0 {
+		if fn, ok := p.plugin.library(id).(*types.Func); ok && needsStandIn(fn) {
 			uses = append(uses, id)
 		}
 	})
@@ -38,13 +39,20 @@ func (p *program) replaceGenerics() *source {
 		}
 		s.files = []*ast.File{picker.file()}
 	}
-	if err := s.typeCheck("prelude"); err != nil {
+	if err := s.typeCheck("prelude", "prelude"); err != nil {
 		panic(err)
 	}
 	for _, id := range uses {
 		p.plugin.info.Uses[id] = s.pkg.Scope().Lookup(standIn(id))
 	}
 	return s
+}
+
+// needsStandIn reports whether fn is generic and has no compiled instance that
+// serves for all.
+func needsStandIn(fn *types.Func) bool {
+	path := fn.Pkg().Path()
+	return fn.Signature().TypeParams().Len() > 0 && path != "unique" && stdlib.Lookup(path, fn.Name()) == nil
 }
 
 // A picker gathers declarations of the prelude. Checking only those that are

@@ -10,7 +10,7 @@
 // memory that the library sees with the plugin's real types.
 //
 // The passes, in order: check.go, refuse.go, generics.go and order.go work on
-// syntax; simplify.go on SSA; function.go drives the files that write each kind
+// syntax; simplify.go and share.go on SSA; function.go drives the files that write each kind
 // of instruction; slots.go and render.go make the text.
 package lower
 
@@ -72,6 +72,8 @@ func Lower(filename string, src []byte) (unit *Unit, err error) {
 		case nil:
 		case *Unsupported:
 			unit, err = nil, r
+		case tooComplex:
+			unit, err = nil, p.unsupported("a type here is too large or nests too deeply", "give its parts names")
 		default:
 			unit, err = nil, p.unsupported(fmt.Sprintf("%s (%v)", internalFault, r), "write it more plainly")
 		}
@@ -119,8 +121,10 @@ func (p *program) lower(pkg *ssa.Package) {
 	}
 	// To Yaegi, a dot import holds for the whole package.
 	p.unit.Sources = []string{fmt.Sprintf("package %s\n\nimport . %q\n", Package, SymbolsPath)}
-	for i := 0; i < len(p.queue); i++ {
-		p.unit.Sources = append(p.unit.Sources, "package "+Package+"\n\n"+p.writeFunction(p.queue[i]))
+	for len(p.queue) > 0 {
+		fn := p.queue[0]
+		p.queue = p.queue[1:]
+		p.unit.Sources = append(p.unit.Sources, "package "+Package+"\n\n"+p.writeFunction(fn))
 	}
 	p.unit.Types = p.specs
 }

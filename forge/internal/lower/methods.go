@@ -1,6 +1,7 @@
 package lower
 
 import (
+	"go/token"
 	"go/types"
 
 	"github.com/mentask-go/mentask/forge/internal/synth"
@@ -17,7 +18,7 @@ func (p *program) expose(typ types.Type) {
 	case *types.Named:
 		if !p.isNative(typ) {
 			p.attachMethods(typ)
-			p.exposeParts(typ.Underlying())
+			p.exposeParts(p.origin(typ.Underlying()))
 		}
 	case *types.Struct:
 		p.attachMethods(typ)
@@ -58,8 +59,12 @@ func (p *program) methodSet(recv types.Type) []synth.Method {
 	var methods []synth.Method
 	for sel := range p.ssa.MethodSets.MethodSet(recv).Methods() {
 		fn := sel.Obj().(*types.Func)
+		isPrivate := !fn.Exported() && fn.Pkg() != p.plugin.pkg
+		if isPrivate && !p.isAskedFor(fn) {
+			continue
+		}
 		m := p.method(fn)
-		if fn.Exported() || fn.Pkg() == p.plugin.pkg {
+		if !isPrivate {
 			m.Func = p.funcSymbol(p.ssa.MethodValue(sel))
 			p.expose(fn.Signature())
 		} else {
@@ -68,4 +73,22 @@ func (p *program) methodSet(recv types.Type) []synth.Method {
 		methods = append(methods, m)
 	}
 	return methods
+}
+
+// isAskedFor reports whether an interface of a library's package has its
+// unexported method fn. If none has, the method need not be listed, and the
+// types that it mentions may not be in the binary.
+func (p *program) isAskedFor(fn *types.Func) bool {
+	scope := fn.Pkg().Scope()
+	for _, name := range scope.Names() {
+		typ := scope.Lookup(name).Type()
+		if !token.IsExported(name) || !types.IsInterface(typ) {
+			continue
+		}
+		if wanted, _, _ := types.LookupFieldOrMethod(typ, false, fn.Pkg(), fn.Name()); wanted != nil {
+			p.real(typ) // the way to those types
+			return true
+		}
+	}
+	return false
 }

@@ -27,7 +27,7 @@ func (p *program) typeName(id synth.ID) string {
 	switch spec := p.specs[id]; {
 	case spec.Kind == synth.Basic && spec.Name != "unsafe.Pointer":
 		return spec.Name
-	case spec.Kind == synth.Pointer && p.specs[spec.Elem].Kind == synth.Array:
+	case spec.Kind == synth.Pointer && p.kind(spec.Elem) == synth.Array:
 		// Yaegi can index a pointer only if it saw the star itself.
 		return "*" + p.typeName(spec.Elem)
 	}
@@ -94,7 +94,7 @@ func (p *program) global(g *ssa.Global) string {
 // the function is written. Only an exported one can be had as a value.
 func (p *program) name(fn *ssa.Function) string {
 	if p.names[fn] == "" {
-		p.names[fn] = "F" + strconv.Itoa(len(p.queue))
+		p.names[fn] = "F" + strconv.Itoa(len(p.names))
 		p.queue = append(p.queue, fn)
 		each(fn.TypeArgs(), p.typeText) // while it is known whose local types these are
 	}
@@ -129,8 +129,12 @@ func (p *program) compiled(fn *ssa.Function, view synth.ID) string {
 	case len(fn.TypeArgs()) > 0 && s.Pkg == "sync/atomic":
 		// One instance of atomic.Pointer serves for all.
 		s.Kind, s.Value = HelperSymbol, "Atomic"+obj.Name()
-	case len(fn.TypeArgs()) > 0:
+	case len(fn.TypeArgs()) > 0 && s.Pkg == "unique":
+		s.Kind, s.Value, s.Real = HelperSymbol, "Unique"+obj.Name(), each(fn.TypeArgs(), p.real)
+	case len(fn.TypeArgs()) > 0 && recv != nil:
 		p.refuse("methods of the generic type "+recv.Type().String()+" are not in the interpreter", needsToolchain)
+	case len(fn.TypeArgs()) > 0 && fn.TypeArgs()[0].String() != "hash.Hash":
+		p.refuse(s.Pkg+"."+obj.Name()+" is in the interpreter only for hash.Hash", "pass it a func() hash.Hash")
 	case recv != nil:
 		s.Kind, s.Real = MethodSymbol, []synth.ID{p.real(recv.Type())}
 	}

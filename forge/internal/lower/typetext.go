@@ -10,6 +10,8 @@ import (
 	"strings"
 
 	"golang.org/x/tools/go/ssa"
+
+	"github.com/mentask-go/mentask/internal/limits"
 )
 
 // locals is what the compiler adds to the names of types declared in functions.
@@ -44,7 +46,7 @@ func (l *locals) arguments(obj *types.TypeName) []types.Type {
 }
 
 // typeText spells typ as %T does.
-func (l *locals) typeText(typ types.Type) string { return speller{l, false}.spell(typ) }
+func (l *locals) typeText(typ types.Type) string { return speller{locals: l}.spell(typ) }
 
 func basicName(typ *types.Basic) string {
 	return types.Typ[types.Default(typ).(*types.Basic).Kind()].String()
@@ -55,9 +57,23 @@ func basicName(typ *types.Basic) string {
 type speller struct {
 	*locals
 	inArguments bool
+	depth       int
 }
 
+// tooComplex is what spell panics with at a type that has no end, such as an
+// interface literal that embeds the type it is part of, or that doubles at each level.
+type tooComplex struct{}
+
 func (s speller) spell(typ types.Type) string {
+	if s.depth++; s.depth <= limits.InterpretedTypeDepth {
+		if text := s.spellParts(typ); len(text) <= limits.InterpretedTypeText {
+			return text
+		}
+	}
+	panic(tooComplex{})
+}
+
+func (s speller) spellParts(typ types.Type) string {
 	switch typ := types.Unalias(typ).(type) {
 	case *types.Basic:
 		return basicName(typ)
@@ -96,7 +112,7 @@ func (s speller) named(typ *types.Named) string {
 	var lists []string
 	for _, args := range [][]types.Type{s.arguments(typ.Obj()), slices.Collect(typ.TypeArgs().Types())} {
 		if len(args) > 0 {
-			lists = append(lists, strings.Join(each(args, speller{s.locals, true}.spell), ","))
+			lists = append(lists, strings.Join(each(args, speller{s.locals, true, s.depth}.spell), ","))
 		}
 	}
 	if lists != nil {

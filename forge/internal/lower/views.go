@@ -43,16 +43,23 @@ func (t *typeTable) view(typ types.Type) synth.ID {
 		key, value := t.view(under.Key()), t.view(under.Elem())
 		t.specs[id].Key, t.specs[id].Elem = key, value
 	default:
-		id = t.compositeView(under)
+		id = t.compositeView(typ)
 	}
 	t.views.Set(under, id)
 	return id
 }
 
-func (t *typeTable) compositeView(under types.Type) synth.ID {
-	pending := &pendingView{}
-	t.views.Set(under, pending)
+func (t *typeTable) compositeView(typ types.Type) synth.ID {
+	under, pending := types.Default(typ).Underlying(), &pendingView{}
+	// Every cycle has a named type, and is cut there, so that a pointer to a
+	// view is always the view of the pointer.
+	if _, named := types.Unalias(typ).(*types.Named); named {
+		t.views.Set(under, pending)
+	}
 	spec := composite(under, t.view)
+	if id, done := t.views.At(under).(synth.ID); done {
+		return id
+	}
 	spec.Variadic = false
 	if spec.Kind == synth.Chan {
 		spec.Dir = int(reflect.BothDir)
@@ -61,9 +68,19 @@ func (t *typeTable) compositeView(under types.Type) synth.ID {
 	if pending.id == 0 {
 		return id
 	}
-	// A type can hold itself only by way of a name.
+	if _, isArray := arrayLength(under); isArray && spec.Kind == synth.Pointer {
+		panic(tooComplex{}) // type P *[2]P: see typeName
+	}
 	t.specs[pending.id] = synth.Spec{Kind: synth.Named, Text: "view.T" + strconv.Itoa(int(pending.id)), Elem: id}
 	return pending.id
+}
+
+// kind returns the kind of a view, looking through the name of a recursive one.
+func (t *typeTable) kind(id synth.ID) synth.Kind {
+	if spec := t.specs[id]; spec.Kind == synth.Named {
+		id = spec.Elem
+	}
+	return t.specs[id].Kind
 }
 
 // fieldName returns what the view of the struct typ calls field i. A view shows

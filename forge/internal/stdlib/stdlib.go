@@ -90,7 +90,7 @@ func open(path string) (fs.File, error) {
 
 // Lookup returns a symbol of a linked package: a function itself, a pointer to
 // a variable, or a nil pointer to a type. It returns nil for anything else,
-// which includes constants and generic declarations.
+// which includes constants and nearly all generic declarations.
 func Lookup(path, name string) any {
 	if symbols := table(path); symbols != nil {
 		return symbols(name)

@@ -25,10 +25,12 @@ import (
 	crypto_ecdsa "crypto/ecdsa"
 	crypto_ed25519 "crypto/ed25519"
 	crypto_elliptic "crypto/elliptic"
+	crypto_hkdf "crypto/hkdf"
 	crypto_hmac "crypto/hmac"
 	crypto_hpke "crypto/hpke"
 	crypto_md5 "crypto/md5"
 	crypto_mlkem "crypto/mlkem"
+	crypto_pbkdf2 "crypto/pbkdf2"
 	crypto_rand "crypto/rand"
 	crypto_rc4 "crypto/rc4"
 	crypto_rsa "crypto/rsa"
@@ -1099,7 +1101,17 @@ func crypto_elliptic_symbol(name string) any {
 	return nil
 }
 
-func crypto_hkdf_symbol(string) any { return nil }
+func crypto_hkdf_symbol(name string) any {
+	switch name {
+	case "Expand":
+		return crypto_hkdf.Expand[hash.Hash]
+	case "Extract":
+		return crypto_hkdf.Extract[hash.Hash]
+	case "Key":
+		return crypto_hkdf.Key[hash.Hash]
+	}
+	return nil
+}
 
 func crypto_hmac_symbol(name string) any {
 	switch name {
@@ -1223,7 +1235,13 @@ func crypto_mlkem_symbol(name string) any {
 	return nil
 }
 
-func crypto_pbkdf2_symbol(string) any { return nil }
+func crypto_pbkdf2_symbol(name string) any {
+	switch name {
+	case "Key":
+		return crypto_pbkdf2.Key[hash.Hash]
+	}
+	return nil
+}
 
 func crypto_rand_symbol(name string) any {
 	switch name {

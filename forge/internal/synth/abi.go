@@ -33,6 +33,7 @@ const (
 	flagDirect    = 1 << 5 // an interface holds the value itself, not its address
 )
 
+//nolint:unused // the fields are there for the layout
 type (
 	elemType struct { // pointers and slices
 		header

@@ -38,8 +38,10 @@ func Build(specs []Spec, native func(pkg, name string) reflect.Type) (set *Set, 
 	for id := range specs {
 		b.build(ID(id))
 	}
-	for i := 0; i < len(b.unfinished); i++ {
-		b.unfinished[i]()
+	for len(b.unfinished) > 0 {
+		finish := b.unfinished[0]
+		b.unfinished = b.unfinished[1:]
+		finish()
 	}
 	return b.Set, nil
 }

@@ -17,8 +17,8 @@ var targets [stubCount + 1]unsafe.Pointer
 
 // stubs is the table of stubs, and dispatch their common tail. Neither can be
 // called from Go.
-func stubs()
-func dispatch()
+func stubs()    //nolint:unused // the assembly uses it
+func dispatch() //nolint:unused // likewise
 
 // stubAddress returns the address of stub i.
 func stubAddress(i int) unsafe.Pointer

@@ -2,6 +2,7 @@ package prelude
 
 import "iter"
 
+// IterPull is iter.Pull.
 func IterPull[V any](seq iter.Seq[V]) (next func() (V, bool), stop func()) {
 	var item, zero V
 	resume := coroutine(func(pause func() bool) {
@@ -19,6 +20,7 @@ func IterPull[V any](seq iter.Seq[V]) (next func() (V, bool), stop func()) {
 	return next, func() { resume(false) }
 }
 
+// IterPull2 is iter.Pull2.
 func IterPull2[K, V any](seq iter.Seq2[K, V]) (next func() (K, V, bool), stop func()) {
 	type pair struct {
 		key   K

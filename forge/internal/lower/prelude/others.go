@@ -7,13 +7,16 @@ import (
 	"sync"
 )
 
+// ErrorsAsType is errors.AsType.
 func ErrorsAsType[E error](err error) (found E, ok bool) {
 	ok = errors.As(err, &found)
 	return found, ok
 }
 
+// ReflectTypeFor is reflect.TypeFor.
 func ReflectTypeFor[T any]() reflect.Type { return reflect.TypeOf(new(*T)).Elem().Elem() }
 
+// ReflectTypeAssert is reflect.TypeAssert.
 func ReflectTypeAssert[T any](v reflect.Value) (T, bool) {
 	t, ok := v.Interface().(T)
 	return t, ok
@@ -23,6 +26,7 @@ type integer interface {
 	~int | ~int8 | ~int16 | ~int32 | ~int64 | ~uint | ~uint8 | ~uint16 | ~uint32 | ~uint64 | ~uintptr
 }
 
+// RandN is rand.N.
 func RandN[T integer](n T) T {
 	if n <= 0 {
 		panic("invalid argument to N")
@@ -30,6 +34,7 @@ func RandN[T integer](n T) T {
 	return T(rand.Uint64N(uint64(n)))
 }
 
+// SyncOnceValue is sync.OnceValue.
 func SyncOnceValue[T any](f func() T) func() T {
 	var value T
 	once := sync.OnceFunc(func() { value = f() })
@@ -39,6 +44,7 @@ func SyncOnceValue[T any](f func() T) func() T {
 	}
 }
 
+// SyncOnceValues is sync.OnceValues.
 func SyncOnceValues[A, B any](f func() (A, B)) func() (A, B) {
 	var a A
 	var b B

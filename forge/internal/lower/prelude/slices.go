@@ -2,27 +2,40 @@ package prelude
 
 import "iter"
 
+// SlicesAll is slices.All.
 func SlicesAll[S ~[]E, E any](s S) iter.Seq2[int, E] {
 	return func(yield func(int, E) bool) {
-		for i := 0; i < len(s) && yield(i, s[i]); i++ {
+		for i := range s {
+			if !yield(i, s[i]) {
+				return
+			}
 		}
 	}
 }
 
+// SlicesBackward is slices.Backward.
 func SlicesBackward[S ~[]E, E any](s S) iter.Seq2[int, E] {
 	return func(yield func(int, E) bool) {
-		for i := len(s) - 1; i >= 0 && yield(i, s[i]); i-- {
+		for i := len(s) - 1; i >= 0; i-- {
+			if !yield(i, s[i]) {
+				return
+			}
 		}
 	}
 }
 
+// SlicesValues is slices.Values.
 func SlicesValues[S ~[]E, E any](s S) iter.Seq[E] {
 	return func(yield func(E) bool) {
-		for i := 0; i < len(s) && yield(s[i]); i++ {
+		for i := range s {
+			if !yield(s[i]) {
+				return
+			}
 		}
 	}
 }
 
+// SlicesChunk is slices.Chunk.
 func SlicesChunk[S ~[]E, E any](s S, n int) iter.Seq[S] {
 	if n < 1 {
 		panic("cannot be less than 1")
@@ -38,6 +51,7 @@ func SlicesChunk[S ~[]E, E any](s S, n int) iter.Seq[S] {
 	}
 }
 
+// SlicesAppendSeq is slices.AppendSeq.
 func SlicesAppendSeq[S ~[]E, E any](s S, seq iter.Seq[E]) S {
 	seq(func(e E) bool {
 		s = append(s, e)
@@ -46,8 +60,10 @@ func SlicesAppendSeq[S ~[]E, E any](s S, seq iter.Seq[E]) S {
 	return s
 }
 
+// SlicesCollect is slices.Collect.
 func SlicesCollect[E any](seq iter.Seq[E]) []E { return SlicesAppendSeq([]E(nil), seq) }
 
+// SlicesIndex is slices.Index.
 func SlicesIndex[S ~[]E, E comparable](s S, want E) int {
 	for i, e := range s {
 		if e == want {
@@ -57,6 +73,7 @@ func SlicesIndex[S ~[]E, E comparable](s S, want E) int {
 	return -1
 }
 
+// SlicesIndexFunc is slices.IndexFunc.
 func SlicesIndexFunc[S ~[]E, E any](s S, match func(E) bool) int {
 	for i, e := range s {
 		if match(e) {
@@ -66,12 +83,15 @@ func SlicesIndexFunc[S ~[]E, E any](s S, match func(E) bool) int {
 	return -1
 }
 
+// SlicesContains is slices.Contains.
 func SlicesContains[S ~[]E, E comparable](s S, want E) bool { return SlicesIndex(s, want) != -1 }
 
+// SlicesContainsFunc is slices.ContainsFunc.
 func SlicesContainsFunc[S ~[]E, E any](s S, match func(E) bool) bool {
 	return SlicesIndexFunc(s, match) != -1
 }
 
+// SlicesEqual is slices.Equal.
 func SlicesEqual[S ~[]E, E comparable](a, b S) bool {
 	same := len(a) == len(b)
 	for i := 0; same && i < len(a); i++ {
@@ -80,6 +100,7 @@ func SlicesEqual[S ~[]E, E comparable](a, b S) bool {
 	return same
 }
 
+// SlicesEqualFunc is slices.EqualFunc.
 func SlicesEqualFunc[A ~[]E, B ~[]F, E, F any](a A, b B, equal func(E, F) bool) bool {
 	same := len(a) == len(b)
 	for i := 0; same && i < len(a); i++ {
@@ -88,8 +109,10 @@ func SlicesEqualFunc[A ~[]E, B ~[]F, E, F any](a A, b B, equal func(E, F) bool) 
 	return same
 }
 
+// SlicesClip is slices.Clip.
 func SlicesClip[S ~[]E, E any](s S) S { return s[:len(s):len(s)] }
 
+// SlicesClone is slices.Clone.
 func SlicesClone[S ~[]E, E any](s S) S {
 	if s != nil {
 		s = append(make(S, 0), s...)
@@ -97,6 +120,7 @@ func SlicesClone[S ~[]E, E any](s S) S {
 	return s
 }
 
+// SlicesGrow is slices.Grow.
 func SlicesGrow[S ~[]E, E any](s S, n int) S {
 	if n < 0 {
 		panic("cannot be negative")
@@ -107,6 +131,7 @@ func SlicesGrow[S ~[]E, E any](s S, n int) S {
 	return s
 }
 
+// SlicesConcat is slices.Concat.
 func SlicesConcat[S ~[]E, E any](parts ...S) S {
 	total := 0
 	for _, part := range parts {
@@ -119,6 +144,7 @@ func SlicesConcat[S ~[]E, E any](parts ...S) S {
 	return all
 }
 
+// SlicesRepeat is slices.Repeat.
 func SlicesRepeat[S ~[]E, E any](s S, count int) S {
 	if count < 0 {
 		panic("cannot be negative")
@@ -134,6 +160,7 @@ func SlicesRepeat[S ~[]E, E any](s S, count int) S {
 	return all
 }
 
+// SlicesReverse is slices.Reverse.
 func SlicesReverse[S ~[]E, E any](s S) {
 	last := len(s) - 1
 	for i := range len(s) / 2 {
@@ -147,10 +174,12 @@ func truncate[S ~[]E, E any](s S, n int) S {
 	return s[:n]
 }
 
+// SlicesCompact is slices.Compact.
 func SlicesCompact[S ~[]E, E comparable](s S) S {
 	return SlicesCompactFunc(s, func(a, b E) bool { return a == b })
 }
 
+// SlicesCompactFunc is slices.CompactFunc.
 func SlicesCompactFunc[S ~[]E, E any](s S, equal func(E, E) bool) S {
 	kept := min(1, len(s))
 	for i := 1; i < len(s); i++ {
@@ -162,12 +191,14 @@ func SlicesCompactFunc[S ~[]E, E any](s S, equal func(E, E) bool) S {
 	return truncate(s, kept)
 }
 
+// SlicesDelete is slices.Delete.
 func SlicesDelete[S ~[]E, E any](s S, from, to int) S {
 	gone := len(s[from:to:len(s)])
 	copy(s[from:], s[to:])
 	return truncate(s, len(s)-gone)
 }
 
+// SlicesDeleteFunc is slices.DeleteFunc.
 func SlicesDeleteFunc[S ~[]E, E any](s S, drop func(E) bool) S {
 	kept := 0
 	for _, e := range s {
@@ -179,16 +210,19 @@ func SlicesDeleteFunc[S ~[]E, E any](s S, drop func(E) bool) S {
 	return truncate(s, kept)
 }
 
+// SlicesInsert is slices.Insert.
 func SlicesInsert[S ~[]E, E any](s S, at int, values ...E) S {
 	return SlicesReplace(s, len(s)-len(s[at:]), at, values...)
 }
 
+// SlicesReplace is slices.Replace.
 func SlicesReplace[S ~[]E, E any](s S, from, to int, values ...E) S {
 	total := len(s) - len(s[from:to]) + len(values)
 	tail := s[to:]
 	var out S
 	if total > cap(s) {
-		out = append(s[:from], make(S, total-from)...)
+		out = s[:from]
+		out = append(out, make(S, total-from)...)
 	} else {
 		out, values = s[:total], SlicesClone(values) // values may be part of s
 	}

@@ -74,8 +74,11 @@ func symbolForm(obj types.Object) string {
 	case *types.Var:
 		return "&%s"
 	case *types.Func:
-		if obj.Signature().TypeParams().Len() == 0 {
+		switch params := obj.Signature().TypeParams(); {
+		case params.Len() == 0:
 			return "%s"
+		case params.Len() == 1 && params.At(0).Constraint().String() == "hash.Hash":
+			return "%s[hash.Hash]" // the instance that sha256.New and its like call for
 		}
 	case *types.TypeName:
 		named, ok := obj.Type().(*types.Named)

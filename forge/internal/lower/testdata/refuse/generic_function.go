@@ -2,9 +2,9 @@ package fixture
 
 import (
 	"context"
-	"unique"
+	"weak"
 )
 
 func Run(ctx context.Context, n int) (any, error) {
-	return unique.Make(n) == unique.Make(2), nil // want generic function unique.Make
+	return weak.Make(&n), nil // want generic function weak.Make
 }

@@ -2,12 +2,15 @@ package fixture
 
 import (
 	"cmp"
+	"crypto/pbkdf2"
+	"crypto/sha256"
 	"fmt"
 	"iter"
 	"maps"
 	"slices"
 	"strings"
 	"sync"
+	"unique"
 )
 
 type number interface{ ~int | ~uint8 | ~float64 }
@@ -77,6 +80,16 @@ func caseOwnGenerics() {
 	say(slices.Collect(func(yield func(word) bool) { root.all(yield) }))
 	type local struct{ n int }
 	say(fmt.Sprintf("%T", stack[local]{}))
+}
+
+func caseCompiledInstances() {
+	type key struct {
+		w word
+		v any
+	}
+	a := unique.Make(key{"a", 1})
+	say(a == unique.Make(key{"a", 1}), a == unique.Make(key{"a", 2}), a.Value(), unique.Make[any](nil).Value(), unique.Make("s").Value())
+	say(pbkdf2.Key(sha256.New, "password", []byte("salt"), 2, 8))
 }
 
 func casePrelude() {

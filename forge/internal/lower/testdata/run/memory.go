@@ -25,6 +25,9 @@ type list []list
 type state func(int) (state, int)
 type nest map[string]nest
 type ptr *ptr
+type links [2]*links
+type pipe chan pipe
+type cloner interface{ clone(func(cloner)) []cloner }
 
 var table [1 << 10]uint16
 var origin = &other{1}
@@ -114,6 +117,11 @@ func caseRecursiveTypes() {
 		s, n = s(n)
 		say(n)
 	}
+	c := make(pipe, 1)
+	c <- c
+	var ring links
+	ring[1] = &ring
+	say(<-c == c, ring[1][1][0], []cloner{nil})
 	var p ptr
 	p = &p
 	say(**p == p)
