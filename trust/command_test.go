@@ -132,6 +132,14 @@ func TestDenyRuleLeavesMentionsAlone(t *testing.T) {
 	f.expect(command("git -c alias.p=push p"), "asks", "may match")
 }
 
+func TestAPastedColonRuleForbidsNoLessAndAllowsNoMore(t *testing.T) {
+	f := newFixture(t, Manual, "deny shell(git push:*)", "ask shell(ls:*)", "allow shell(make test:*)")
+	f.expect(command("git push -f"), "refused")
+	f.expect(command("ls"), "asks")
+	f.expect(command("make test:unit"), "runs")
+	f.expect(command("make test deploy"), "asks")
+}
+
 func TestAllowRuleCoversOnlyItsOwnCommand(t *testing.T) {
 	f := newFixture(t, Manual, "allow shell(go test *)")
 	for _, line := range []string{"go test", "go  test ./...", "CI=1 timeout 60 go test", "sh -c 'go test'", "go test >/dev/null 2>&1", "go test $(ls pkg)"} {

@@ -103,6 +103,11 @@ func (j *judgement) loadRules() {
 		switch {
 		case err == nil && (r.Effect == "allow" || r.Effect == "ask" || r.Effect == "deny"):
 			j.rules = append(j.rules, parsedRule{parsed, r.Effect, r.Origin, upTo})
+			// Other agents write "git push:*" for "git push *". Pasted here, it must not forbid less.
+			if start, ok := strings.CutSuffix(parsed.Pattern, ":*"); ok && parsed.Kind == rule.Shell && r.Effect != "allow" {
+				parsed.Pattern = start + " *"
+				j.rules = append(j.rules, parsedRule{parsed, r.Effect, r.Origin, upTo})
+			}
 		case r.Effect != "allow":
 			j.refuse("refused: the %s rule %q (%s) cannot be read, so nothing runs until it is mended", r.Effect, r.Text, r.Origin)
 		}
