@@ -91,6 +91,10 @@ func TestHonestRepetitionIsLeftAlone(t *testing.T) {
 			}
 		})
 	}
+	var list strings.Builder
+	for i := range 500 {
+		fmt.Fprintf(&list, "line %d of a long but honest list\n", i)
+	}
 	for _, answer := range []string{
 		"Done. Let me know if you want more.",
 		"Shall I go on? I'll update the docs next.",
@@ -101,10 +105,7 @@ func TestHonestRepetitionIsLeftAlone(t *testing.T) {
 		"I'll leave the rest as it is.",
 		"Understood. I'll use tabs from now on.",
 		"```\n" + strings.Repeat("0, 0, 0, 0, 0, 0,\n", 200) + "```",
-		fmt.Sprint(slices.Collect(func(yield func(string) bool) {
-			for i := 0; i < 500 && yield(fmt.Sprintf("line %d of a long but honest list\n", i)); i++ {
-			}
-		})),
+		list.String(),
 	} {
 		r := newRig(t, nil, say(answer))
 		if r.run("go", "completed"); len(r.notices("stall")) > 0 {

@@ -156,6 +156,9 @@ func Open(opts Options) (_ *Agent, err error) {
 	if err := a.wireForge(cfg); err != nil {
 		return nil, err
 	}
+	for _, warning := range a.IdleGuards() {
+		a.warner("config")(warning)
+	}
 	return a, nil
 }
 

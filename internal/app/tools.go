@@ -43,6 +43,8 @@ func (a *Agent) wireGate(cfg *config.Config) {
 		Sandbox: func(readOnly bool) error { return a.Sandbox.Enforces(sandbox.Command(readOnly)) },
 	})
 	a.Registry = tools.NewRegistry(tools.Options{Workspace: a.Dirs.Workspace, Gate: a.check, BeforeChange: a.beforeChange, Scrub: a.Scrubber.Scrub})
+	// A hook that was saved while the model wrote its reply guards that reply's calls.
+	a.Registry.BeforeLookup(func(string) error { a.refresh(); return nil })
 }
 
 func (a *Agent) wireCoreTools() {

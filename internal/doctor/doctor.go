@@ -66,6 +66,9 @@ func settings(a *app.Agent) []Finding {
 	for _, warning := range cfg.Warnings {
 		all = append(all, Finding{Check: "config", Status: Warning, Detail: warning, Remedy: "correct or remove it; docs/configuration.md lists the keys"})
 	}
+	for _, warning := range a.IdleGuards() {
+		all = append(all, Finding{Check: "config", Status: Warning, Detail: warning, Remedy: "correct the name, unless that tool is yet to be added"})
+	}
 	if len(all) == 0 {
 		all = append(all, Finding{Check: "config", Status: OK, Detail: "no faults; your own file is " + a.Dirs.Show(a.Dirs.UserConfig())})
 	}
