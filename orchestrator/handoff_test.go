@@ -127,6 +127,7 @@ func TestAReplyLargerThanTheWindowIsCut(t *testing.T) {
 	r := newRig(t, func(r *rig) { r.window = 8000 }, call("edit_file", huge), say("done"))
 	r.run("write it", "completed")
 	wantContains(t, r.last(), "write it", `{"path":"start x`, "cut to fit", `x end"}`, "edited")
+	wantContains(t, r.notices("handoff")[0], "the latest step was cut")
 	if kept := r.stored[2].Calls[0].Arguments; string(kept) != huge {
 		t.Errorf("the stored call has %d bytes", len(kept))
 	}

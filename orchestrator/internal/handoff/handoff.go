@@ -48,12 +48,16 @@ func Run(ctx context.Context, job Job) (Result, bool) {
 	old, latest := job.Messages[:cut], fitLatest(unsigned(job.Messages[cut:]), max(forLatest, target-forUser), room-forUser-forSummary)
 
 	cleared := slices.Concat(clearOutput(unsigned(old)), latest)
+	how := "old tool output was cleared"
+	if Tokens(latest...) < Tokens(unsigned(job.Messages[cut:])...) {
+		how = "the latest step was cut to fit, and any " + how
+	}
 	if size := Tokens(cleared...); !job.Forced && size <= target && worthIt(size) {
-		return Result{Carried: cleared, How: "old tool output was cleared"}, true
+		return Result{Carried: cleared, How: how}, true
 	}
 	carried := slices.Concat(userWords(old, forUser, room-Tokens(latest...)-forSummary), latest)
 	if size := Tokens(carried...); !worthIt(size + min(forSummary, Tokens(old...)/4)) {
-		return Result{Carried: cleared, How: "tool output was cut"}, worthIt(Tokens(cleared...))
+		return Result{Carried: cleared, How: how}, worthIt(Tokens(cleared...))
 	}
 
 	res := Result{Carried: carried, How: "older history was summarised"}
