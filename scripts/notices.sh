@@ -1,13 +1,33 @@
 #!/usr/bin/env bash
-# Prints the licence and notice files of everything that is linked into mentask.
+# Prints what is linked into mentask, with each one's licence: NOTICES.md. With
+# --full it prints their licence and notice files whole, for the archives.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-echo "mentask includes the following software, each under its own terms."
+full=${1:-}
+if [ "$full" ]; then
+	echo "mentask includes the following software, each under its own terms."
+else
+	printf '%s\n' '# Notices' '' \
+		'mentask includes this software. Each archive holds the full texts, which `scripts/notices.sh --full` prints.' '' \
+		'| Software | Licence |' '|---|---|'
+fi
+
 section() {
-	printf '\n======== %s ========\n\n' "$1"
+	local name=$1 text kinds=
 	shift
-	cat "$@"
+	if [ "$full" ]; then
+		printf '\n======== %s ========\n\n' "$name"
+		cat "$@"
+		return
+	fi
+	text=$(cat "$@" | tr -s '[:space:]' ' ')
+	[[ $text != *"Apache License"* ]] || kinds+=", Apache-2.0"
+	[[ $text != *"Redistribution and use in source and binary forms"* ]] || kinds+=", BSD"
+	[[ $text != *"Permission is hereby granted, free of charge"* ]] || kinds+=", MIT"
+	[[ $text != *"Mozilla Public License"* ]] || kinds+=", MPL-2.0"
+	kinds=${kinds:-, its own}
+	echo "| $name | ${kinds#, } |"
 }
 section "The Go standard library" "$(go env GOROOT)/LICENSE"
 for os in linux darwin; do

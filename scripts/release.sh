@@ -16,7 +16,7 @@ export CGO_ENABLED=0
 mkdir -p dist "$stage/common"
 rm -f dist/mentask_*.tar.gz dist/checksums.txt
 go run -trimpath ./scripts/manual "$stage/common"
-scripts/notices.sh >"$stage/common/NOTICES.txt"
+scripts/notices.sh --full >"$stage/common/NOTICES.txt"
 cp -R LICENSE README.md docs "$stage/common"
 
 for target in "$@"; do
