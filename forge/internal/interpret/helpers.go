@@ -21,7 +21,10 @@ func (p *Program) helper(s lower.Symbol, t reflect.Type, reals []reflect.Type) a
 	case "Pack":
 		return pack(reals)
 	case "Method":
-		return p.methodFinder(reals[0], s.Method)
+		return p.methodFinder(reals[0], s.Member)
+	case "Field":
+		field, _ := t.In(0).Elem().FieldByName(s.Member)
+		return func(base unsafe.Pointer) unsafe.Pointer { return unsafe.Add(base, field.Offset) }
 	case "BadAssertion":
 		return p.badAssertion(reals[0], reals[1])
 	case "CheckKey":
@@ -85,7 +88,12 @@ func builtinHelper(name string) any {
 		return func(m, key any) { reflect.ValueOf(m).SetMapIndex(reflect.ValueOf(key), reflect.Value{}) }
 	case "Element":
 		return func(array, index any) unsafe.Pointer {
-			return reflect.ValueOf(array).Elem().Index(convert[int](index)).Addr().UnsafePointer()
+			return reflect.Indirect(reflect.ValueOf(array)).Index(convert[int](index)).Addr().UnsafePointer()
+		}
+	case "Whole":
+		return func(array any) []byte { // any slice is laid out like this one
+			v := reflect.ValueOf(array).Elem()
+			return unsafe.Slice((*byte)(v.Addr().UnsafePointer()), v.Len())
 		}
 	case "Print":
 		return func(values ...any) { printAll(values, "", "") }

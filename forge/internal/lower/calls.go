@@ -31,7 +31,9 @@ func (f *function) call(instr *ssa.Call) {
 		f.noteCall(f.name(callee))
 	} else {
 		f.noteCall(DynamicCall)
-		if !common.IsInvoke() {
+		if common.IsInvoke() {
+			f.checkKnownReceiver(common)
+		} else {
 			f.checkNil(common.Value)
 		}
 	}

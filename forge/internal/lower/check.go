@@ -45,10 +45,12 @@ func (s *source) typeCheck(path, name string) (err error) {
 		Selections:   map[*ast.SelectorExpr]*types.Selection{},
 		FileVersions: map[*ast.File]string{},
 	}
-	config := types.Config{Importer: s.importer, GoVersion: "go1.26", Sizes: types.SizesFor("gc", runtime.GOARCH)}
+	config := types.Config{Importer: s.importer, GoVersion: "go1.26", Sizes: sizes()}
 	s.pkg = types.NewPackage(path, name)
 	return types.NewChecker(&config, s.fset, s.pkg, s.info).Files(s.files)
 }
+
+func sizes() types.Sizes { return types.SizesFor("gc", runtime.GOARCH) }
 
 // library returns what id names if that is a package-level object of an import.
 func (s *source) library(id *ast.Ident) types.Object {

@@ -84,18 +84,23 @@ func (f *function) usesFirst(tuple ssa.Value) bool {
 
 // methodOf returns the code of an interface's method, and the receiver it takes.
 func (f *function) methodOf(recv ssa.Value, method *types.Func) []string {
-	// Where the compiler can see the pointer inside, it dereferences that itself.
-	if box, ok := recv.(*ssa.MakeInterface); ok && is[*types.Pointer](box.X.Type()) &&
-		f.ssa.MethodSets.MethodSet(elem(box.X.Type())).Lookup(method.Pkg(), method.Name()) != nil {
-		f.checkNil(box.X)
-	}
 	x := f.variable(recv)
 	sig := signature(append([]types.Type{wordType}, members(method.Signature().Params())...), members(method.Signature().Results()))
 	finder := f.symbol("Method", Symbol{
-		Kind: HelperSymbol, Value: "Method", Method: method.Name(), Real: []synth.ID{f.real(recv.Type())},
+		Kind: HelperSymbol, Value: "Method", Member: method.Name(), Real: []synth.ID{f.real(recv.Type())},
 		Type: f.funcView(f.viewsOf(stringType, recv.Type()), f.viewsOf(sig)),
 	})
 	code := f.temp(sig)
 	f.callValue([]string{code}, finder, strconv.Quote(f.site), x)
 	return []string{code, x + ".Data"}
+}
+
+// checkKnownReceiver is for a call of a value's method on an interface that was
+// plainly made from a pointer. The compiler then dereferences that itself, which
+// words a nil one differently.
+func (f *function) checkKnownReceiver(call *ssa.CallCommon) {
+	box, ok := call.Value.(*ssa.MakeInterface)
+	if ok && is[*types.Pointer](box.X.Type()) && f.ssa.MethodSets.MethodSet(elem(box.X.Type())).Lookup(call.Method.Pkg(), call.Method.Name()) != nil {
+		f.failIf(f.variable(box)+".Data == nil", f.siteCall("NilPointer"))
+	}
 }

@@ -18,7 +18,7 @@ func (f *function) writeMemory(instr ssa.Instruction) bool {
 			f.emit("%s = %s", place, f.value(instr.Val))
 		}
 	case *ssa.FieldAddr:
-		f.places[instr] = selector(f.place(instr.X), f.fieldName(elem(instr.X.Type()), instr.Field))
+		f.fieldAddress(instr)
 	case *ssa.Field:
 		f.read(instr, selector(f.computed(instr.X), f.fieldName(instr.X.Type(), instr.Field)))
 	case *ssa.IndexAddr:
@@ -60,7 +60,7 @@ func (f *function) alloc(instr *ssa.Alloc) {
 	switch {
 	case f.places[instr] != "" || f.texts[instr] != "": // a result, made outside the body
 	case f.isMadeSlice(instr):
-	case instr.Heap:
+	case instr.Heap || isLarge(typ):
 		f.set(instr, "new(%s)", f.viewName(typ))
 	default:
 		f.places[instr] = f.pinned(typ)
@@ -85,17 +85,6 @@ func (f *function) place(addr ssa.Value) string {
 	return "*" + f.operand(addr)
 }
 
-// address returns the expression for v, the address of place.
-func (f *function) address(v ssa.Value, place string) string {
-	// Yaegi takes no address of an element of an array that is behind a pointer.
-	if element, ok := v.(*ssa.IndexAddr); ok && is[*types.Pointer](element.X.Type()) && f.places[element.X] == "" {
-		array, index, _ := strings.Cut(strings.TrimSuffix(place, "]"), "[")
-		helper := f.typedHelper("Element", append(f.anything(), f.real(anyType)), f.viewsOf(v.Type()))
-		return callText(helper, array, index)
-	}
-	return "&" + place
-}
-
 // indexable returns an array's place in a form that can be indexed. Given *p,
 // Yaegi would set aside room for a whole array on each call.
 func (f *function) indexable(place string, array types.Type) string {
@@ -106,7 +95,19 @@ func (f *function) indexable(place string, array types.Type) string {
 	return pointer
 }
 
+func (f *function) fieldAddress(instr *ssa.FieldAddr) {
+	if isLarge(elem(instr.Type())) {
+		f.largeField(instr)
+		return
+	}
+	f.places[instr] = selector(f.place(instr.X), f.fieldName(elem(instr.X.Type()), instr.Field))
+}
+
 func (f *function) indexAddress(instr *ssa.IndexAddr) {
+	if isLarge(elem(instr.Type())) {
+		f.largeElement(instr)
+		return
+	}
 	var base string
 	if is[*types.Pointer](instr.X.Type()) {
 		base = f.indexable(f.place(instr.X), elem(instr.X.Type()))
@@ -132,7 +133,7 @@ func (f *function) slice(instr *ssa.Slice) {
 	}
 	var base string
 	if is[*types.Pointer](instr.X.Type()) {
-		base = "(" + f.place(instr.X) + ")"
+		base = f.sliceable(instr.X)
 	} else {
 		base = f.variable(instr.X)
 	}

@@ -13,7 +13,7 @@ import (
 
 // symbol returns the name of s, which is stem and a number.
 func (p *program) symbol(stem string, s Symbol) string {
-	key := fmt.Sprintf("%s %d %s %s %d %s", s.Kind, s.Type, s.Pkg, s.Method, s.Real, s.Value)
+	key := fmt.Sprintf("%s %d %s %s %d %s", s.Kind, s.Type, s.Pkg, s.Member, s.Real, s.Value)
 	if p.symbols[key] == "" {
 		s.Name = stem + "_" + strconv.Itoa(len(p.unit.Symbols))
 		p.symbols[key] = s.Name

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"go/types"
 	"reflect"
+	"strings"
 
 	"golang.org/x/tools/go/types/typeutil"
 
@@ -165,6 +166,14 @@ func (t *typeTable) method(fn *types.Func) synth.Method {
 	m := synth.Method{Name: fn.Name(), Type: t.real(fn.Signature())}
 	if !fn.Exported() {
 		m.Pkg = fn.Pkg().Path()
+	}
+	// Methods match by identity of their types, so an iter.Seq[string] here must
+	// be the library's own, if it has one. Elsewhere that is not worth a search.
+	for _, typ := range append(members(fn.Signature().Params()), members(fn.Signature().Results())...) {
+		if named, ok := types.Unalias(typ).(*types.Named); ok && named.TypeArgs().Len() > 0 && named.Obj().Pkg() != t.plugin {
+			id := t.real(named)
+			_, t.specs[id].Instance, _ = strings.Cut(t.typeText(named), ".")
+		}
 	}
 	return m
 }

@@ -63,6 +63,6 @@ type Symbol struct {
 	Type   synth.ID   `json:"type,omitempty"` // zero for a helper that keeps its own
 	Pkg    string     `json:"pkg,omitempty"`
 	Value  string     `json:"value,omitempty"`
-	Method string     `json:"method,omitempty"` // for the helper that finds one
+	Member string     `json:"member,omitempty"` // the method or field, for a helper that finds one
 	Real   []synth.ID `json:"real,omitempty"`
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"reflect"
+	"slices"
 	"strconv"
 	"unsafe"
 )
@@ -99,8 +100,28 @@ func (b *builder) make(id ID, spec *Spec) reflect.Type {
 		if len(spec.Fields)+len(spec.Methods) == 0 {
 			return b.layout(id) // struct{} and any must be the compiled ones
 		}
+		if t := b.plainStruct(spec); t != nil {
+			return t
+		}
+	case Named:
+		if spec.Instance != "" && b.native(spec.Pkg, spec.Instance) != nil {
+			return b.native(spec.Pkg, spec.Instance)
+		}
 	}
 	return b.declare(id, spec)
+}
+
+// plainStruct leaves to package reflect a struct that it can make, so that it is
+// identical to any other like it. It returns nil for the rest.
+func (b *builder) plainStruct(spec *Spec) reflect.Type {
+	if spec.Kind != Struct || spec.Pkg != "" || slices.ContainsFunc(spec.Fields, func(f Field) bool { return f.Embedded }) {
+		return nil
+	}
+	fields := make([]reflect.StructField, len(spec.Fields))
+	for i, f := range spec.Fields {
+		fields[i] = reflect.StructField{Name: f.Name, Type: b.build(f.Type), Tag: reflect.StructTag(f.Tag)}
+	}
+	return reflect.StructOf(fields)
 }
 
 // declare makes a named type, a struct or an interface.

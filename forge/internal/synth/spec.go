@@ -51,6 +51,7 @@ type Spec struct {
 	In         []ID     `json:"in,omitempty"`
 	Out        []ID     `json:"out,omitempty"`
 	Variadic   bool     `json:"variadic,omitempty"`
+	Instance   string   `json:"instance,omitempty"` // if set, a compiled type of this name in Pkg is preferred
 	Fields     []Field  `json:"fields,omitempty"`
 	Methods    []Method `json:"methods,omitempty"`
 	PtrMethods []Method `json:"ptr_methods,omitempty"`

@@ -64,6 +64,7 @@ func caseNil() {
 	try(func() { _ = e.Error; say("bound") })
 	try(func() { say(m["a"], len(m), len(a)); delete(m, "a"); m["a"] = nil })
 	try(func() { say(map[int]interface{ sum() int }{0: p}[0].sum()) })
+	try(func() { defer interface{ sum() int }(p).sum(); say("deferred") })
 	try(func() { say(a[1]) })
 	try(func() { say(a[:]) })
 	try(func() { say(interface{ sum() int }(p).sum()) })
