@@ -128,10 +128,8 @@ func (r *Registry) checkAndRun(ctx context.Context, tool Tool, call *Call) Resul
 	if r.opts.Gate == nil {
 		return refusal("refused: the registry has no gate")
 	}
-	call.Grant, err = r.opts.Gate(ctx, trust.Request{
-		Tool: call.Name, CallID: call.ID, Access: access, ByUser: call.ByUser, ReadOnly: call.ReadOnly,
-	})
-	if err != nil {
+	request := trust.Request{Tool: call.Name, CallID: call.ID, Access: access, ByUser: call.ByUser, ReadOnly: call.ReadOnly}
+	if call.Grant, err = r.opts.Gate(ctx, request); err != nil {
 		return refusal(err.Error())
 	}
 	if ctx.Err() != nil {
@@ -139,8 +137,12 @@ func (r *Registry) checkAndRun(ctx context.Context, tool Tool, call *Call) Resul
 	}
 	changes := !call.Grant.ReadOnly
 	if changes && r.opts.BeforeChange != nil {
-		if err := r.opts.BeforeChange(ctx, access); err != nil {
+		after, err := r.opts.BeforeChange(ctx, request)
+		if err != nil {
 			return failure(err)
+		}
+		if after != nil {
+			defer after()
 		}
 	}
 	res, err := run(ctx, tool, call)

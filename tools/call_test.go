@@ -97,7 +97,7 @@ func TestThePathFailsClosed(t *testing.T) {
 		t.Errorf("a tool that panics: %+v", res)
 	}
 
-	r = tools.NewRegistry(tools.Options{Gate: gate, BeforeChange: func(context.Context, trust.Access) error { return errors.New("disk full") }})
+	r = tools.NewRegistry(tools.Options{Gate: gate, BeforeChange: func(context.Context, trust.Request) (func(), error) { return nil, errors.New("disk full") }})
 	r.Set("test", []tools.Tool{echo()}, nil)
 	if res := call(t, r, "echo", `{"text":"a"}`); res.Content != "disk full" {
 		t.Errorf("a failed checkpoint: %+v", res)

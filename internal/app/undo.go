@@ -33,12 +33,14 @@ func (a *Agent) wireUndo() {
 // undoable runs f as one turn of the undo history. What names it for the user.
 func (a *Agent) undoable(what string, f func()) {
 	a.undo.Begin(a.label(what))
-	defer func() {
-		if err := a.undo.End(); err != nil {
-			a.notice("undo", "%v", err)
-		}
-	}()
+	defer a.endUndoable()
 	f()
+}
+
+func (a *Agent) endUndoable() {
+	if err := a.undo.End(); err != nil {
+		a.notice("undo", "%v", err)
+	}
 }
 
 func (a *Agent) label(what string) snapshot.Label {
@@ -52,15 +54,22 @@ func (a *Agent) label(what string) snapshot.Label {
 	return label
 }
 
-// beforeChange saves what an allowed call may change.
-func (a *Agent) beforeChange(ctx context.Context, access trust.Access) error {
+// beforeChange saves what an allowed call may change. A call that is part of no
+// turn is a turn of its own.
+func (a *Agent) beforeChange(ctx context.Context, call trust.Request) (after func(), err error) {
+	access := call.Access
 	runsCode := access.Command != "" || slices.Contains(access.Capabilities, "write") || slices.Contains(access.Capabilities, "exec")
 	// A call that says nothing of files, such as one to an MCP server, may change any.
 	unknown := len(access.Writes)+len(access.Hosts)+len(access.Capabilities) == 0
 	if len(access.Writes) == 0 && !runsCode && !unknown {
-		return nil
+		return nil, nil
 	}
-	return a.undo.BeforeChange(ctx, access.Writes, runsCode || unknown)
+	a.undo.Begin(a.label(call.Tool))
+	if err := a.undo.BeforeChange(ctx, access.Writes, runsCode || unknown); err != nil {
+		a.endUndoable()
+		return nil, err
+	}
+	return a.endUndoable, nil
 }
 
 // runTurn runs a turn of a conversation so that it can be undone and rewound.

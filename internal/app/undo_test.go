@@ -12,6 +12,7 @@ import (
 	"github.com/mentask-go/mentask/internal/paths"
 	"github.com/mentask-go/mentask/internal/snapshot"
 	"github.com/mentask-go/mentask/llm"
+	"github.com/mentask-go/mentask/tools"
 )
 
 func TestRewindFindsTheFilesOfEachTurn(t *testing.T) {
@@ -68,4 +69,26 @@ func TestRewindFindsTheFilesOfEachTurn(t *testing.T) {
 	turn(`expect ran undo.*second \(removed\)`)
 	turn(`reject ran undo`)
 	must(server.Err())
+}
+
+func TestACallOutsideATurnIsATurnOfItsOwn(t *testing.T) {
+	dirs := paths.Under(paths.Real("/", t.TempDir()))
+	if err := os.MkdirAll(dirs.Workspace, 0o777); err != nil {
+		t.Fatal(err)
+	}
+	a, err := Open(Options{Dirs: dirs, Environ: []string{}, Flags: config.Flags{Mode: "auto"}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer a.Close()
+	for _, name := range []string{"first", "second"} {
+		call := tools.Call{Name: "write_file", Arguments: fmt.Appendf(nil, `{"path":%q,"content":"x"}`, name)}
+		if res := a.Registry.Call(t.Context(), call); res.IsError {
+			t.Fatal(res.Content)
+		}
+	}
+	plan, err := a.Undo()
+	if err != nil || len(plan.Changes) != 1 || plan.Changes[0].Path != "second" || plan.Turns[0].Prompt != "write_file" {
+		t.Errorf("undo plans %+v, %v", plan, err)
+	}
 }
