@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"sync/atomic"
 
 	"github.com/mentask-go/mentask/event"
 	"github.com/mentask-go/mentask/forge/internal/engine"
@@ -25,6 +26,10 @@ type caller struct {
 }
 
 type callerKey struct{}
+
+// refusedKey leads to an *atomic.Bool, which is set when a host.Call is refused
+// at any depth below the model's call.
+type refusedKey struct{}
 
 func callerOf(ctx context.Context) caller {
 	c, _ := ctx.Value(callerKey{}).(caller)
@@ -64,6 +69,10 @@ func (f *Forge) callPlugin(ctx context.Context, call *tools.Call, s *slot) (tool
 	if err != nil {
 		return tools.Result{}, err
 	}
+	refused := new(atomic.Bool)
+	if !callerOf(ctx).plugin {
+		ctx = context.WithValue(ctx, refusedKey{}, refused)
+	}
 	res, err := f.execute(ctx, call, v, engine.Call{Input: call.Arguments})
 	switch {
 	case ctx.Err() != nil:
@@ -74,7 +83,7 @@ func (f *Forge) callPlugin(ctx context.Context, call *tools.Call, s *slot) (tool
 	default:
 		f.runner.Promote(v)
 	}
-	if err != nil && fault.StageOf(err) == fault.Run && !callerOf(ctx).plugin {
+	if err != nil && fault.StageOf(err) == fault.Run && !callerOf(ctx).plugin && !refused.Load() {
 		err = fmt.Errorf("%s\n%s", quote(v, err), f.offerExample(s, call.Arguments))
 	}
 	return res, err
@@ -131,6 +140,9 @@ func resultText(value json.RawMessage) string {
 func invoker(invoke func(context.Context, string, json.RawMessage) tools.Result) engine.Invoker {
 	return func(ctx context.Context, name string, args json.RawMessage) (string, error) {
 		res := invoke(context.WithValue(ctx, callerKey{}, caller{plugin: true}), name, args)
+		if refused, ok := ctx.Value(refusedKey{}).(*atomic.Bool); ok && res.Refused {
+			refused.Store(true)
+		}
 		if res.IsError {
 			return "", errors.New(res.Content)
 		}

@@ -321,3 +321,20 @@ func readToEnd(path string, opened func()) error {
 	_, err = io.Copy(io.Discard, f)
 	return err
 }
+
+func TestARefusedHostCallIsNoFaultOfThePlugin(t *testing.T) {
+	a := newAgent(t)
+	a.registry.Set("test", nil, []tools.Hook{{Name: "guard", Event: "toolcall", Match: "run_go",
+		Run: func(context.Context, tools.HookInput) (tools.HookOutput, error) {
+			return tools.HookOutput{Refuse: "not today"}, nil
+		}}})
+	relay := source("relay", "tools", "mentask/host", "if in.N > 0 {\nreturn host.Call(ctx, \"relay\", Input{S: in.S})\n}\nreturn host.Call(ctx, in.S, struct{}{})")
+	a.ok(a.forge("relay", relay, `[{"input": {"s": "x"}, "tools": {"x": "canned"}, "want": "canned"}]`))
+	for _, input := range []string{`{"s": "run_go"}`, `{"s": "run_go", "n": 1}`} {
+		res := a.call("relay", input)
+		if a.fails(res, "not today"); strings.Contains(res.Content, "forge_plugin") {
+			t.Errorf("%s: %s", input, res.Content)
+		}
+	}
+	a.fails(a.call("relay", `{"s": "no_such_tool"}`), "mended source")
+}
