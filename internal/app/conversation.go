@@ -47,7 +47,10 @@ func (a *Agent) Clear(ctx context.Context) error { return a.switchTo(ctx, "") }
 // With no id it takes the workspace's latest.
 func (a *Agent) Resume(ctx context.Context, id string) (err error) {
 	if a.opts.History != nil {
-		return a.switchTo(ctx, id)
+		if err = a.switchTo(ctx, id); err == nil && id != "" {
+			a.recallReads(ctx, a.Store, id)
+		}
+		return err
 	}
 	saved := a.Store
 	if a.opts.NoSave {
@@ -74,6 +77,7 @@ func (a *Agent) Resume(ctx context.Context, id string) (err error) {
 	if err := a.switchTo(ctx, found.ID); err != nil {
 		return err
 	}
+	a.recallReads(ctx, saved, found.ID)
 	if found.Workspace != a.Dirs.Workspace {
 		a.Tell("The workspace is now " + a.Dirs.Workspace + ".")
 	}

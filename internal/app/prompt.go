@@ -59,7 +59,7 @@ func (a *Agent) opening(ctx context.Context, conversation string) llm.Message {
 // context builds the system message of a conversation or a delegate. What differs
 // from day to day goes into its note, so that the prefix can stay cached.
 func (a *Agent) context(ctx context.Context, conversation, system string, declares func(string) bool) llm.Message {
-	a.files.Forget(conversation) // what was read is leaving the context
+	a.forgetReads(ctx, conversation)
 	budget := limits.DeclaredBytes
 	if a.lean() {
 		budget = limits.DeclaredBytesLocal

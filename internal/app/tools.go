@@ -71,6 +71,9 @@ func (a *Agent) Call(ctx context.Context, name string, args json.RawMessage) (re
 	call := tools.Call{Name: name, Arguments: args, ByUser: true}
 	if c := a.Conversation(); c != nil {
 		call.Session = c.ID()
+	} else if name == "read_file" || name == "write_file" || name == "edit_file" {
+		a.recallReads(ctx, a.Store, "")
+		defer a.saveReads(ctx, "")
 	}
 	call.Emit = func(e event.Event) {
 		if e.Type == event.Usage {

@@ -80,6 +80,7 @@ func (a *Agent) runTurn(ctx context.Context, conversation, prompt string, run fu
 	}
 	a.turnStarted.Store(time.Now().UnixMicro())
 	a.undoable(prompt, run)
+	a.saveReads(ctx, conversation)
 }
 
 // noteTurn records the start of a turn once its prompt has been accepted.
@@ -127,7 +128,7 @@ func (a *Agent) Rewind(ctx context.Context, n int) (llm.Message, error) {
 	if err == nil {
 		starts := a.turnStarts(ctx, c.ID())
 		a.setTurnStarts(ctx, c.ID(), starts[:max(0, len(starts)-n)])
-		a.files.Forget(c.ID())
+		a.forgetReads(ctx, c.ID())
 	}
 	return prompt, err
 }

@@ -21,6 +21,9 @@ const (
 	// RememberedSessions is how many conversations' reads are kept: those of an
 	// agent, its delegates and an editor's tabs.
 	RememberedSessions = 64
+	// RecordedReads is how many files, the latest read, are stored with a
+	// conversation. It keeps the record, written at each turn's end, near 300 kB.
+	RecordedReads = 2000
 	// NearestLines is how much of a file a missed edit is shown.
 	NearestLines = 12
 	// ListEntries caps a listing or a glob: past it, a narrower question serves better.

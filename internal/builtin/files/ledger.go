@@ -18,6 +18,7 @@ type ledger struct {
 	sessions map[string]map[string]*sighting
 	order    []string // of sessions, the least recently used first
 	kept     int      // bytes of text in all sightings
+	clock    int      // counts sightings
 }
 
 // sighting is one version of a file.
@@ -28,6 +29,8 @@ type sighting struct {
 	whole bool
 	// spans are the lines read, sorted and disjoint.
 	spans []lineSpan
+	// at is when it was last seen, by the ledger's clock.
+	at int
 }
 
 type lineSpan struct{ first, last int }
@@ -40,8 +43,8 @@ func (s *sighting) unread() int {
 	return s.spans[0].last + 1
 }
 
-// version returns the sighting of this content, replacing one of other content.
-func (l *ledger) version(session, path string, data []byte, text string) *sighting {
+// use makes room for the sightings of a session.
+func (l *ledger) use(session string) {
 	l.order = append(slices.DeleteFunc(l.order, func(s string) bool { return s == session }), session)
 	if len(l.order) > limits.RememberedSessions {
 		l.drop(l.order[0])
@@ -52,14 +55,21 @@ func (l *ledger) version(session, path string, data []byte, text string) *sighti
 	if l.sessions[session] == nil {
 		l.sessions[session] = map[string]*sighting{}
 	}
+}
+
+// version returns the sighting of this content, replacing one of other content.
+func (l *ledger) version(session, path string, data []byte, text string) *sighting {
+	l.use(session)
+	l.clock++
 	sum := sha256.Sum256(data)
 	if old := l.sessions[session][path]; old != nil {
 		if old.sum == sum {
+			old.at = l.clock
 			return old
 		}
 		l.kept -= len(old.text)
 	}
-	s := &sighting{sum: sum}
+	s := &sighting{sum: sum, at: l.clock}
 	if len(text) <= limits.RememberedBytes/8 {
 		if l.kept+len(text) > limits.RememberedBytes {
 			l.dropTexts()
