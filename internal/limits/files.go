@@ -40,6 +40,13 @@ const (
 	SearchOverlap    = 16 << 10
 	// SearchStates caps the automaton of one search worker, at 1 kB a state.
 	SearchStates = 2000
+	// A search turns to ripgrep once regexp has judged SearchWaste bytes in vain,
+	// which takes longer than ripgrep does to start, if that is also more than one
+	// in SearchWasteShare of all bytes. Below that share ripgrep is no quicker.
+	SearchWaste      = 2 << 20
+	SearchWasteShare = 16
+	// RipgrepArgBytes caps the file names of one run, well within any system's limit.
+	RipgrepArgBytes = 128 << 10
 	// IgnoreBytes caps one .gitignore; real ones have a few kB.
 	IgnoreBytes = 1 << 20
 	// WalkWorkers caps the folders read at once: more only contend in the kernel.

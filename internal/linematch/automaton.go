@@ -23,6 +23,8 @@ type automaton struct {
 	wide map[wideStep]int32
 	// start is the state at the start of a line.
 	start int32
+	// worked counts the steps that were not in the table.
+	worked int
 }
 
 const (
@@ -95,6 +97,7 @@ func (a *automaton) step(row int32, r rune) int32 {
 	if next, ok := a.wide[wideStep{row, r}]; ok {
 		return next
 	}
+	a.worked++
 	var moved []uint32
 	for _, pc := range a.threads[row/256] {
 		if inst := &a.prog.Inst[pc]; inst.Op == syntax.InstRuneAny || inst.Op == syntax.InstRuneAnyNotNL || inst.MatchRune(r) {

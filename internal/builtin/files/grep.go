@@ -43,7 +43,7 @@ func (f *Files) grep(ctx context.Context, call *tools.Call, in grepInput) (tools
 		}
 	}
 	return f.withOpened(call, in.Path, func(t opened) (tools.Result, error) {
-		g := &grepper{survey: newSurvey(t.target), scrub: f.opts.Scrub, perFile: limits.SearchFileMatches}
+		g := &grepper{survey: newSurvey(t.target), pattern: pattern, scrub: f.opts.Scrub, perFile: limits.SearchFileMatches}
 		g.scanners.New = func() any { return newScanner(pattern) }
 		if err := f.grepIn(ctx, g, t, filter); err != nil {
 			return tools.Result{}, err
@@ -81,7 +81,7 @@ func (f *Files) grepIn(ctx context.Context, g *grepper, t opened, filter nameFil
 		return e.Type.IsRegular() && (filter.picks(e.Path, e.Name) ||
 			filter.anchored && !filter.negated && filter.picks(g.shown+e.Path, e.Name))
 	}
-	return f.search(ctx, g.survey, t, wanted, func(e *walk.Entry) {
+	read := func(e *walk.Entry) {
 		file, err := e.Open()
 		if err == nil {
 			err = g.file(ctx, g.shown+e.Path, file)
@@ -90,13 +90,29 @@ func (f *Files) grepIn(ctx context.Context, g *grepper, t opened, filter nameFil
 		if err != nil && !errors.Is(err, errBinary) {
 			g.unreadable.Add(1)
 		}
+	}
+	later := &sieve{pattern: g.pattern, program: sync.OnceValue(f.findRipgrep), files: map[string]bool{}}
+	err := f.search(ctx, g.survey, t, wanted, func(e *walk.Entry) {
+		if !later.putsOff(e) {
+			read(e)
+		}
 	})
+	if err != nil || len(later.files) == 0 {
+		return err
+	}
+	later.sift(ctx, t.abs)
+	// A second walk opens them as safely as the first, which has counted what is left out.
+	if _, err := t.file.Seek(0, io.SeekStart); err != nil {
+		return t.explain(err)
+	}
+	return f.search(ctx, new(survey), t, func(e *walk.Entry) bool { return e.Type.IsRegular() && later.files[e.Path] }, read)
 }
 
 // grepper gathers the first matches in the order of their paths, whatever order
 // the files are searched in.
 type grepper struct {
 	*survey
+	pattern  *linematch.Pattern
 	scrub    func(string) string
 	perFile  int
 	scanners sync.Pool
