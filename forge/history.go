@@ -58,7 +58,8 @@ func (f *Forge) revisions(name string) (on *shelf.Shelf, list []shelf.Revision, 
 
 // Rollback puts a kept version back and returns its number. Version 0 means the
 // one before that in place, or the one that was removed. A
-// version that was approved once is approved again; any other is not.
+// version that was approved once is approved again; any other is not. For the
+// version in place, that is all that happens.
 func (f *Forge) Rollback(name string, version int) (int, error) {
 	on, list, current, err := f.revisions(name)
 	if err != nil {
@@ -85,7 +86,14 @@ func (f *Forge) Rollback(name string, version int) (int, error) {
 	if err != nil {
 		return 0, err
 	}
+	approve := list[at].Approved() && f.opts.Trust.Trusted()
 	return list[at].Number, f.change(name, func() error {
-		return f.install(on, name, text, list[at].Approved() && f.opts.Trust.Trusted())
+		switch {
+		case current == nil || current.Digest != list[at].Digest:
+			return f.install(on, name, text, approve)
+		case approve && on == f.local:
+			return f.opts.Trust.Approve(item(name, text))
+		}
+		return nil
 	})
 }

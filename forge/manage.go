@@ -121,6 +121,11 @@ func (f *Forge) named(name string) (*slot, error) {
 
 // install saves a version and records it. The caller holds f.mu.
 func (f *Forge) install(on *shelf.Shelf, name string, t plugin.Text, approve bool) error {
+	if on == f.local {
+		if err := f.keepApproved(name); err != nil {
+			return err
+		}
+	}
 	if err := on.Save(name, t); err != nil {
 		return err
 	}
@@ -176,11 +181,17 @@ func (f *Forge) Remove(name string) error {
 	})
 }
 
-func (f *Forge) removeLocal(name string) error {
+// keepApproved notes that the version in place was approved, before it goes.
+func (f *Forge) keepApproved(name string) error {
 	if text, err := f.local.Current(name); err == nil && f.opts.Trust.Approved(item(name, text)) {
-		if err := f.local.Keep(name, text, true); err != nil {
-			return err
-		}
+		return f.local.Keep(name, text, true)
+	}
+	return nil
+}
+
+func (f *Forge) removeLocal(name string) error {
+	if err := f.keepApproved(name); err != nil {
+		return err
 	}
 	if err := f.local.Remove(name); err != nil {
 		return err

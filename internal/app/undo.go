@@ -137,7 +137,36 @@ func (a *Agent) Rewind(ctx context.Context, n int) (llm.Message, error) {
 func (a *Agent) Apply(plan *snapshot.Plan, how snapshot.Resolution) (*snapshot.Outcome, error) {
 	out, err := plan.Apply(how)
 	TellUndone(a.Store, out)
+	a.Reapprove(RestoredPlugins(out))
 	return out, err
+}
+
+// RestoredPlugins names the workspace's plugins whose files an undo or redo changed.
+func RestoredPlugins(out *snapshot.Outcome) (names []string) {
+	for _, c := range out.Changes {
+		if rest, ok := strings.CutPrefix(c.Path, ".mentask/plugins/"); ok {
+			name, _, _ := strings.Cut(rest, "/")
+			names = append(names, strings.TrimSuffix(name, ".go"))
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+// Reapprove treats plugins that the user has put back as a rollback would: a
+// version that was approved once is approved again. Any other stays held back.
+func (a *Agent) Reapprove(plugins []string) {
+	for _, name := range plugins {
+		versions, _ := a.Forge.History(name) // with none there is nothing to approve
+		for _, v := range versions {
+			if v.Status == "" || v.Scope != "workspace" {
+				continue
+			}
+			if _, err := a.Forge.Rollback(name, v.Version); err != nil {
+				a.notice("undo", "%v", err)
+			}
+		}
+	}
 }
 
 // TellUndone leaves word of an undo or redo for the conversations whose changes

@@ -47,18 +47,19 @@ func (e *env) pluginsCommand() *cobra.Command {
 	)
 }
 
-func (e *env) pluginCommand(use, short string, args cobra.PositionalArgs, run pluginFunc) *cobra.Command {
-	// These commands say how plugins stand, so the notices would say it twice.
-	quiet := func(o *app.Options) {
-		emit := o.Emit
-		o.Emit = func(ev event.Event) {
-			if ev.Kind != "plugin" && ev.Kind != "trust" {
-				emit(ev)
-			}
+// withoutPluginNotices is for commands that say how plugins stand, or are changing that.
+func withoutPluginNotices(o *app.Options) {
+	emit := o.Emit
+	o.Emit = func(ev event.Event) {
+		if ev.Kind != "plugin" && ev.Kind != "trust" {
+			emit(ev)
 		}
 	}
+}
+
+func (e *env) pluginCommand(use, short string, args cobra.PositionalArgs, run pluginFunc) *cobra.Command {
 	return &cobra.Command{Use: use, Short: short, Args: args, RunE: func(cmd *cobra.Command, args []string) error {
-		return e.withAgent(quiet, func(a *app.Agent) error { return run(cmd.Context(), a, args) })
+		return e.withAgent(withoutPluginNotices, func(a *app.Agent) error { return run(cmd.Context(), a, args) })
 	}}
 }
 

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/mentask-go/mentask/internal/app"
+	"github.com/mentask-go/mentask/internal/config"
 	"github.com/mentask-go/mentask/internal/snapshot"
 	"github.com/mentask-go/mentask/internal/store"
 	"github.com/mentask-go/mentask/internal/termtext"
@@ -105,6 +106,10 @@ func (e *env) applyPlan(plan *snapshot.Plan, how snapshot.Resolution) error {
 	out, err := plan.Apply(how)
 	// The files matter more than telling the model, so the database may fail.
 	_ = e.withStore(func(s *store.Store, _ string) error { app.TellUndone(s, out); return nil })
+	if plugins := app.RestoredPlugins(out); len(plugins) > 0 && !config.InsideAgent() {
+		// With settings that do not load, the plugins just wait for "mentask trust".
+		_ = e.withAgent(withoutPluginNotices, func(a *app.Agent) error { a.Reapprove(plugins); return nil })
+	}
 	switch {
 	case err != nil && len(out.Changes) == 0:
 	case e.json:
