@@ -77,8 +77,21 @@ func (e *env) pluginChange(verb, short, done string, change func(*forge.Forge, s
 // reportPlugin says what was done, and what still keeps the plugin from running.
 func (e *env) reportPlugin(a *app.Agent, name, done string) error {
 	text := name + " " + done
-	if p, ok := findPlugin(a.Forge.List(), name); ok && p.Status != "loaded" && p.Status != "disabled" {
+	p, ok := findPlugin(a.Forge.List(), name)
+	if ok && p.Status != "loaded" && p.Status != "disabled" {
 		text += ", but is not loaded: " + p.Reason
+	}
+	if e.json {
+		report := struct {
+			OK      bool   `json:"ok"`
+			Name    string `json:"name"`
+			Message string `json:"message"`
+			*forge.Info
+		}{OK: true, Name: name, Message: text}
+		if ok {
+			report.Info = &p
+		}
+		return e.printJSON(report)
 	}
 	_, err := fmt.Fprintln(e.stdout, termtext.Clean(text))
 	return err
