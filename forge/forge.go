@@ -68,6 +68,8 @@ type Forge struct {
 	// guided holds the conversations that have had the guide, and warned the
 	// plugins that were sent back once because a tool does their job.
 	guided, warned sync.Map
+	// authors holds the conversation that forged each plugin, by its name.
+	authors sync.Map
 
 	// hookFiles has no lock, since the sandbox asks for it while mu may be held.
 	hookFiles atomic.Pointer[[]string]

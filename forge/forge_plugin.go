@@ -169,7 +169,7 @@ func (f *Forge) forge(ctx context.Context, call *tools.Call) (tools.Result, erro
 	if err != nil {
 		return tools.Result{}, err
 	}
-	similar, err := f.rivals(ctx, d, call.ByUser)
+	similar, err := f.rivals(ctx, d, call)
 	if err != nil {
 		return tools.Result{}, err
 	}
@@ -181,6 +181,7 @@ func (f *Forge) forge(ctx context.Context, call *tools.Call) (tools.Result, erro
 	if s := f.find(d.Name); s == nil || s.status != loaded || s.Digest != d.ID {
 		return tools.Result{Content: fmt.Sprintf("%s was saved but is not loaded: something changed it or the folder's trust meanwhile. `mentask plugins show %[1]s` says what.", d.Name), IsError: true}, nil
 	}
+	f.authors.Store(d.Name, call.Session)
 	f.runner.Promote(d.Version)
 	stages.lap("loaded", trials[0].Engine)
 	call.Emit(notice("plugin", "forged %s in %s", d.Name, f.opts.Dirs.Show(f.local.Path(d.Name, false))))

@@ -170,6 +170,10 @@ func TestAnExistingToolIsPointedOutOnce(t *testing.T) {
 		return strings.Replace(times(name, factor), "Tool "+name+".", text, 1)
 	}
 	a.ok(a.forge("double", described("double", "Doubles a whole number.", 2), twoIsFour))
+	// Whoever forged the first has not overlooked it.
+	a.ok(a.forge("double_too", described("double_too", "Doubles a whole number.", 2), twoIsFour), "Similar tools that exist already: double")
+	must(t, a.Remove("double_too"))
+	a = a.restart()
 	twice := described("double_number", "Returns the double of a number.", 2)
 	a.fails(a.forge("double_number", twice, `[{"input": {"n": 5}, "want": 10}]`), "the tool double exists already", "Nothing was saved")
 	a.ok(a.forge("double_number", twice, `[{"input": {"n": 5}, "want": 10}]`))

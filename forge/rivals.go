@@ -16,13 +16,15 @@ import (
 
 // rivals names the tools that sound like a new plugin. If one of them passes the
 // plugin's own examples, that is evidence that it does the job, and the plugin
-// is sent back, once, unless it is the user's own.
-func (f *Forge) rivals(ctx context.Context, d *draft, byUser bool) (similar []string, err error) {
+// is sent back, once, unless it is the user's own, or its author forged the
+// other too and so cannot have overlooked it.
+func (f *Forge) rivals(ctx context.Context, d *draft, call *tools.Call) (similar []string, err error) {
 	if d.old.Source != nil || len(d.Hooks) > 0 {
 		return nil, nil
 	}
 	for _, tool := range f.similarTools(d) {
-		if !byUser && f.passes(ctx, tool.Name, d.Cases) {
+		author, _ := f.authors.Load(tool.Name)
+		if !call.ByUser && author != call.Session && f.passes(ctx, tool.Name, d.Cases) {
 			if _, again := f.warned.LoadOrStore(d.Name, true); !again {
 				return nil, fmt.Errorf("the tool %s exists already and passes these very examples: %q. Call it with call_tool, or extend it by forging under its name. If a second tool is really needed, send this call again", tool.Name, tool.Description)
 			}
