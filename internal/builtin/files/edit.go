@@ -3,6 +3,7 @@ package files
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -72,7 +73,11 @@ func (in editInput) find(f *Files, text string) (changes []replacement, loose bo
 		if loose {
 			advice = "it does so only when indentation is ignored, so copy it exactly, with lines around it"
 		}
-		return nil, false, fmt.Errorf("old_string matches more than once, at lines %s; %s", lineNumbers(text, changes), advice)
+		times := strconv.Itoa(len(changes))
+		if len(changes) > listedLines {
+			times = fmt.Sprint("over ", listedLines)
+		}
+		return nil, false, fmt.Errorf("old_string matches %s times, at lines %s; %s", times, lineNumbers(text, changes), advice)
 	}
 	return changes, loose, nil
 }
@@ -104,5 +109,5 @@ func lineNumbers(text string, changes []replacement) string {
 		line, at = line+strings.Count(text[at:c.start], "\n"), c.start
 		numbers = append(numbers, strconv.Itoa(line))
 	}
-	return strings.Join(numbers, ", ")
+	return strings.Join(slices.Compact(numbers), ", ")
 }

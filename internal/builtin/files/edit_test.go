@@ -46,6 +46,7 @@ func TestEditChangesOnlyTheMatchedBytes(t *testing.T) {
 func TestEditRefusesAndSaysWhy(t *testing.T) {
 	for _, c := range []struct{ name, file, old, new, message string }{
 		{"several matches", "x\ny\nx\n", "x", "z", "at lines 1, 3; add lines around it to pick one, or set replace_all"},
+		{"matches in one line", "x x\nx\n", "x", "z", "3 times, at lines 1, 2;"},
 		{"overlapping matches", "}\n}\n}\n", "}\n}\n", "", "at lines 1, 2"},
 		{"several loose matches", "\tx\n\ty\n\t\tx\n", "  x", "  z", "at lines 1, 3; it does so only when indentation is ignored"},
 		{"other nesting", "if a:\n    b\nc\n", "if a:\n  b\n  c", "x", "2|····b\n3|c"},
