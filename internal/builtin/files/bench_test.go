@@ -1,6 +1,7 @@
 package files
 
 import (
+	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
@@ -17,18 +18,26 @@ func BenchmarkSearchGoSource(b *testing.B) {
 	if _, rgErr := exec.LookPath("rg"); err != nil || rgErr != nil {
 		b.Skip("needs go and rg on PATH")
 	}
-	for _, c := range []struct{ name, pattern string }{
-		{"word", "ErrUnexpectedEOF"},
-		{"any case", "(?i)deadline exceeded"},
-		{"regexp", `func \(\w+ \*Reader\) Read\w*\(`},
-		{"alternatives", "SetReadDeadline|NewScanner|TODO"},
-		{"no literal", `[A-Z]{6}[0-9]{4}\b`},
-		{"common", "return"},
+	for _, c := range []struct {
+		name, pattern string
+		sifted        bool // by ripgrep; the others measure the built-in search alone
+	}{
+		{"word", "ErrUnexpectedEOF", false},
+		{"any case", "(?i)deadline exceeded", false},
+		{"regexp", `func \(\w+ \*Reader\) Read\w*\(`, false},
+		{"alternatives", "SetReadDeadline|NewScanner|TODO", false},
+		{"no literal", `[A-Z]{6}[0-9]{4}\b`, false},
+		{"common", "return", false},
+		{"line end", `\s+$`, true},
+		{"many states", `[a-q][^u-z]{13}x\d\d`, true},
 	} {
 		b.Run(c.name, func(b *testing.B) {
 			w := newBench(b, nil)
 			w.dirs.Workspace = paths.Real("/", filepath.Join(strings.TrimSpace(string(root)), "src"))
 			w.connect()
+			if c.sifted {
+				w.files.opts.Path = os.Getenv("PATH")
+			}
 			var ours, theirs time.Duration
 			for b.Loop() {
 				start := time.Now()
