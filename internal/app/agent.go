@@ -102,10 +102,10 @@ type Agent struct {
 	emitMu sync.Mutex
 	warned sync.Map
 
-	// refreshMu guards applied, the settings that hooks and servers were last made from.
-	refreshMu sync.Mutex
-	applied   *config.Config
-	secrets   atomic.Pointer[paths.Secrets]
+	// refreshMu guards the settings that servers and hooks were last made from.
+	refreshMu       sync.Mutex
+	applied, hooked *config.Config
+	secrets         atomic.Pointer[paths.Secrets]
 
 	mu           sync.Mutex
 	provider     llm.Provider

@@ -28,8 +28,23 @@ func (a *Agent) refresh() {
 	for _, warning := range cfg.Warnings {
 		a.warner("config")(warning)
 	}
-	a.Registry.Set("hooks", nil, a.commandHooks(cfg))
+	a.applyHooks(cfg)
 	a.applyServers()
+}
+
+// refreshHooks is the part of refresh that comes before a tool is looked up. The
+// rest waits, so that the tool of a server that lost its approval can still say so.
+func (a *Agent) refreshHooks() {
+	a.refreshMu.Lock()
+	defer a.refreshMu.Unlock()
+	a.applyHooks(a.Config())
+}
+
+func (a *Agent) applyHooks(cfg *config.Config) {
+	if cfg != a.hooked {
+		a.hooked = cfg
+		a.Registry.Set("hooks", nil, a.commandHooks(cfg))
+	}
 }
 
 func (a *Agent) commandHooks(cfg *config.Config) []tools.Hook {

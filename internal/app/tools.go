@@ -44,7 +44,7 @@ func (a *Agent) wireGate(cfg *config.Config) {
 	})
 	a.Registry = tools.NewRegistry(tools.Options{Workspace: a.Dirs.Workspace, Gate: a.check, BeforeChange: a.beforeChange, Scrub: a.Scrubber.Scrub})
 	// A hook that was saved while the model wrote its reply guards that reply's calls.
-	a.Registry.BeforeLookup(func(string) error { a.refresh(); return nil })
+	a.Registry.BeforeLookup(func(string) error { a.refreshHooks(); return nil })
 }
 
 func (a *Agent) wireCoreTools() {
