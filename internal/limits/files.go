@@ -43,8 +43,8 @@ const (
 	// A search turns to ripgrep once regexp has judged SearchWaste bytes in vain,
 	// which takes longer than ripgrep does to start, if that is also more than one
 	// in SearchWasteShare of all bytes. Below that share ripgrep is no quicker.
-	SearchWaste      = 2 << 20
-	SearchWasteShare = 16
+	SearchWaste      = 6 << 20
+	SearchWasteShare = 4
 	// RipgrepArgBytes caps the file names of one run, well within any system's limit.
 	RipgrepArgBytes = 128 << 10
 	// IgnoreBytes caps one .gitignore; real ones have a few kB.

@@ -50,7 +50,7 @@ func (s *sieve) putsOff(e *walk.Entry) bool {
 // sift drops the files, which are below dir, that cannot match.
 func (s *sieve) sift(ctx context.Context, dir string) {
 	for left := slices.Sorted(maps.Keys(s.files)); len(left) > 0; {
-		cmd := exec.Command(s.program(), "--no-config", "--no-ignore", "--no-unicode", "--text", "--encoding=none",
+		cmd := exec.Command(s.program(), "--no-config", "--no-ignore", "--no-unicode", "--text", "--encoding=none", "--dfa-size-limit=32M",
 			"--files-without-match", "--null", "--regexp="+s.pattern.Loose()+"|"+recoded, "--")
 		for size := 0; len(left) > 0 && size < limits.RipgrepArgBytes; left = left[1:] {
 			cmd.Args, size = append(cmd.Args, "./"+left[0]), size+len(left[0])+len("./ ")
