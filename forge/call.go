@@ -7,12 +7,14 @@ import (
 	"fmt"
 	"strings"
 	"sync/atomic"
+	"time"
 
 	"github.com/mentask-go/mentask/event"
 	"github.com/mentask-go/mentask/forge/internal/engine"
 	"github.com/mentask-go/mentask/forge/internal/example"
 	"github.com/mentask-go/mentask/forge/internal/fault"
 	"github.com/mentask-go/mentask/forge/internal/plugin"
+	"github.com/mentask-go/mentask/internal/limits"
 	"github.com/mentask-go/mentask/tools"
 	"github.com/mentask-go/mentask/trust"
 )
@@ -68,6 +70,10 @@ func (f *Forge) callPlugin(ctx context.Context, call *tools.Call, s *slot) (tool
 	v, err := f.version(s)
 	if err != nil {
 		return tools.Result{}, err
+	}
+	// A short process never gets to build after a call, so a slow call builds meanwhile.
+	if user := callerOf(ctx).user; user == nil || user.Engine != engine.Yaegi && user.Engine != engine.Native {
+		defer time.AfterFunc(limits.PluginSlowCall, func() { f.runner.Promote(v) }).Stop()
 	}
 	refused := new(atomic.Bool)
 	if !callerOf(ctx).plugin {

@@ -338,3 +338,10 @@ func TestARefusedHostCallIsNoFaultOfThePlugin(t *testing.T) {
 	}
 	a.fails(a.call("relay", `{"s": "no_such_tool"}`), "mended source")
 }
+
+func TestASlowCallByTheUserStartsTheBuild(t *testing.T) {
+	a := newAgent(t).withToolchain()
+	a.write(filepath.Join(a.dirs.Config, "plugins", "slow.go"), source("slow", "", "time", "time.Sleep(time.Duration(in.N))\nreturn 0, nil"))
+	a.returns(a.Run(context.Background(), "slow", runOptions("auto", fmt.Sprintf(`{"n": %d}`, 2*limits.PluginSlowCall))), "0")
+	a.awaitNative("slow")
+}

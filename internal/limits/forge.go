@@ -54,4 +54,7 @@ const (
 	PluginRivals = 3
 	// PluginRivalTimeout keeps a slow one of those from holding up the forging.
 	PluginRivalTimeout = 5 * time.Second
+	// PluginSlowCall is how long a call runs before its plugin is worth compiling
+	// even in a process that may end with the call.
+	PluginSlowCall = 500 * time.Millisecond
 )
