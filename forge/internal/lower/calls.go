@@ -31,10 +31,10 @@ func (f *function) call(instr *ssa.Call) {
 		f.noteCall(f.name(callee))
 	} else {
 		f.noteCall(DynamicCall)
-		if common.IsInvoke() {
-			f.checkKnownReceiver(common)
-		} else {
+		if !common.IsInvoke() {
 			f.checkNil(common.Value)
+		} else if cond := f.nilReceiver(common); cond != "" {
+			f.failIf(cond, f.siteCall("NilPointer"))
 		}
 	}
 	parts := f.postponed(common)

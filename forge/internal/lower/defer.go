@@ -39,7 +39,11 @@ func (f *function) deferCall(instr *ssa.Defer) {
 	if builtin, ok := instr.Call.Value.(*ssa.Builtin); ok && builtin.Name() == "recover" {
 		call = []string{f.helper("RecoverLater"), defers, f.claimed}
 	}
-	f.emit("%s", callText(f.helper("Defer"), append([]string{defers}, call...)...))
+	text := callText(f.helper("Defer"), append([]string{defers}, call...)...)
+	if cond := f.nilReceiver(&instr.Call); cond != "" {
+		text = fmt.Sprintf("if %s { %s(%s, %s, %q) } else { %s }", cond, f.helper("Defer"), defers, f.helper("NilPointer"), f.site, text)
+	}
+	f.emit("%s", text)
 }
 
 // Only a function that was itself deferred may recover. The interpreter offers

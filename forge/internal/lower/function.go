@@ -28,33 +28,41 @@ type function struct {
 	uses    map[ssa.Value][]ssa.Instruction
 	stretch map[ssa.Instruction]int
 
-	ssaBlock *ssa.BasicBlock
-	looping  map[*ssa.BasicBlock]bool
-	blocks   map[*ssa.BasicBlock]*block
-	texts    map[ssa.Value]string
-	places   map[ssa.Value]string   // for an address, the variable that it is the address of
-	tuples   map[ssa.Value][]string // for several results, a register each
-	lengths  map[ssa.Value]string
-	nils     map[synth.ID]string
-	checked  map[check][]*ssa.BasicBlock
+	ssaBlock  *ssa.BasicBlock
+	looping   map[*ssa.BasicBlock]bool
+	blocks    map[*ssa.BasicBlock]*block
+	texts     map[ssa.Value]string
+	places    map[ssa.Value]string   // for an address, the variable that it is the address of
+	tuples    map[ssa.Value][]string // for several results, a register each
+	addresses map[takenAddress]string
+	lengths   map[ssa.Value]string
+	nils      map[synth.ID]string
+	checked   map[check][]*ssa.BasicBlock
 
 	defers  string // the register that holds the deferred calls
 	claimed string // the register that holds what recover may recover
 }
 
+// A takenAddress is an address that a block has put in a register.
+type takenAddress struct {
+	of ssa.Value
+	in *block
+}
+
 func (p *program) writeFunction(fn *ssa.Function) string {
 	f := &function{
 		program: p, fn: fn, looping: findLoops(fn),
-		varargs: map[ssa.Value][]ssa.Value{},
-		uses:    map[ssa.Value][]ssa.Instruction{},
-		stretch: map[ssa.Instruction]int{},
-		blocks:  map[*ssa.BasicBlock]*block{},
-		texts:   map[ssa.Value]string{},
-		places:  map[ssa.Value]string{},
-		tuples:  map[ssa.Value][]string{},
-		lengths: map[ssa.Value]string{},
-		nils:    map[synth.ID]string{},
-		checked: map[check][]*ssa.BasicBlock{},
+		varargs:   map[ssa.Value][]ssa.Value{},
+		uses:      map[ssa.Value][]ssa.Instruction{},
+		stretch:   map[ssa.Instruction]int{},
+		blocks:    map[*ssa.BasicBlock]*block{},
+		texts:     map[ssa.Value]string{},
+		places:    map[ssa.Value]string{},
+		tuples:    map[ssa.Value][]string{},
+		addresses: map[takenAddress]string{},
+		lengths:   map[ssa.Value]string{},
+		nils:      map[synth.ID]string{},
+		checked:   map[check][]*ssa.BasicBlock{},
 	}
 	f.locate()
 	p.instance = fn
@@ -201,7 +209,11 @@ func (f *function) value(v ssa.Value) string {
 		return text
 	}
 	if place, ok := f.places[v]; ok {
-		return f.copied(f.address(v, place), v.Type())
+		taken := takenAddress{v, f.block}
+		if f.addresses[taken] == "" {
+			f.addresses[taken] = f.copied(f.address(v, place), v.Type())
+		}
+		return f.addresses[taken]
 	}
 	if values := f.varargs[v]; values != nil {
 		return f.pack(values, v.Type())

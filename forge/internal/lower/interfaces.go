@@ -95,12 +95,13 @@ func (f *function) methodOf(recv ssa.Value, method *types.Func) []string {
 	return []string{code, x + ".Data"}
 }
 
-// checkKnownReceiver is for a call of a value's method on an interface that was
-// plainly made from a pointer. The compiler then dereferences that itself, which
-// words a nil one differently.
-func (f *function) checkKnownReceiver(call *ssa.CallCommon) {
+// nilReceiver is for a call of a value's method on an interface that was plainly
+// made from a pointer. The compiler then dereferences that itself, which words a
+// nil one differently. It returns the test for that, or "" for any other call.
+func (f *function) nilReceiver(call *ssa.CallCommon) string {
 	box, ok := call.Value.(*ssa.MakeInterface)
 	if ok && is[*types.Pointer](box.X.Type()) && f.ssa.MethodSets.MethodSet(elem(box.X.Type())).Lookup(call.Method.Pkg(), call.Method.Name()) != nil {
-		f.failIf(f.variable(box)+".Data == nil", f.siteCall("NilPointer"))
+		return f.variable(box) + ".Data == nil"
 	}
+	return ""
 }
