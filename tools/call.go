@@ -128,7 +128,7 @@ func (r *Registry) checkAndRun(ctx context.Context, tool Tool, call *Call) Resul
 	if r.opts.Gate == nil {
 		return refusal("refused: the registry has no gate")
 	}
-	request := trust.Request{Tool: call.Name, CallID: call.ID, Access: access, ByUser: call.ByUser, ReadOnly: call.ReadOnly}
+	request := trust.Request{Tool: call.Name, CallID: call.ID, Access: access, ByUser: call.ByUser, Inner: call.depth > 0, ReadOnly: call.ReadOnly}
 	if call.Grant, err = r.opts.Gate(ctx, request); err != nil {
 		return refusal(err.Error())
 	}

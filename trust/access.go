@@ -46,6 +46,9 @@ type Request struct {
 	Access Access
 	// ByUser is set when the user typed the call, which is itself their yes.
 	ByUser bool
+	// Inner is set for a call that a tool makes. The user's yes to that tool then
+	// covers edits and commands, but no risky act, which they did not see.
+	Inner bool
 	// ReadOnly judges the call as in [ReadOnly] mode, whatever the gate's mode.
 	ReadOnly bool
 }

@@ -87,6 +87,10 @@ func (g *Gate) state() (Mode, Asker) {
 // Check returns the terms on which a call may run, or an error that says why it
 // may not, written for both the model and the user.
 func (g *Gate) Check(ctx context.Context, req Request) (Grant, error) {
+	if req.ByUser && req.Inner {
+		req.ByUser = false
+		req.ByUser = !slices.ContainsFunc(g.judge(ctx, req).concerns, func(c concern) bool { return c.level >= risky })
+	}
 	j := g.judge(ctx, req)
 	_, ask := g.state()
 	if j.refusal == nil && len(j.concerns) > 0 && ask != nil && !req.ByUser {
