@@ -11,6 +11,10 @@ import (
 // explainExit says why a worker ended without an answer, and splits the Go
 // runtime's report from what the plugin had printed.
 func explainExit(status, output, file string, memory int64) (printed string, err error) {
+	noMemory := fault.New(fault.Limit, "the plugin passed its memory limit of %s; work on less at a time, or raise plugins.max_memory", fault.Size(memory))
+	if at := starvedAt(output); at >= 0 {
+		return output[:at], noMemory
+	}
 	at := reportStart(output, file)
 	if at < 0 {
 		return output, fault.New(fault.Run, "the plugin ended its process (%s) before it returned; return an error instead of calling os.Exit or log.Fatal", status)
@@ -23,12 +27,27 @@ func explainExit(status, output, file string, memory int64) (printed string, err
 	case strings.HasPrefix(head, "runtime: goroutine stack exceeds"):
 		return printed, fault.New(fault.Run, "%s: stack overflow: the recursion does not end, or goes too deep", where)
 	case !strings.HasPrefix(head, "panic: ") && (strings.Contains(head, "out of memory") || strings.Contains(head, "cannot allocate memory")):
-		return printed, fault.New(fault.Limit, "the plugin passed its memory limit of %s; work on less at a time, or raise plugins.max_memory", fault.Size(memory))
+		return printed, noMemory
 	case strings.HasPrefix(head, file+":"):
 		return printed, fault.New(fault.Run, "%s", head)
 	}
 	head, _, _ = strings.Cut(head, "\n[signal ")
 	return printed, fault.New(fault.Run, "%s: %s", where, head)
+}
+
+// starvedAt finds the report of a runtime that was refused memory for itself and
+// used the nil pointer unchecked, as its collector does. A nil pointer of the
+// plugin's own is a panic instead.
+func starvedAt(output string) int {
+	at := strings.LastIndex(output, "SIGSEGV: segmentation violation\nPC=")
+	if at < 0 {
+		return -1
+	}
+	head, trace, _ := strings.Cut(output[at:], "\n\n")
+	if !strings.HasSuffix(head, " addr=0x0") || !strings.HasPrefix(trace, "goroutine 0 ") {
+		return -1
+	}
+	return at
 }
 
 // reportStart finds where the runtime, or the interpreter, took over the output.
