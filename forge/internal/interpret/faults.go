@@ -3,6 +3,8 @@ package interpret
 import (
 	"fmt"
 	"strings"
+
+	"github.com/mentask-go/mentask/forge/internal/lower"
 )
 
 // Lowered code calls these when one of its checks fails. Where they can, they
@@ -36,6 +38,8 @@ func (p *Program) faultHelper(name string) any {
 		return p.badStringSlice
 	case "BadChan":
 		return func(site string, size int) { p.at(site, func() { _ = make(chan int, size) }) }
+	case "BadYield":
+		return p.badYield
 	case "BadMake":
 		return p.badMake
 	}
@@ -89,4 +93,18 @@ func (p *Program) badMake(site string, length, capacity int) {
 		p.fault(site, "makeslice: len out of range")
 	}
 	p.fault(site, "makeslice: cap out of range")
+}
+
+// badYield is a call of a loop's body that is not ready for one. It counts as a
+// panic of the body, which the iterator may not swallow.
+func (p *Program) badYield(site string, state *int) {
+	after := "function for loop body returned false"
+	switch *state {
+	case lower.LoopInBody:
+		after = "loop body panic"
+	case lower.LoopEnded:
+		after = "whole loop exit"
+	}
+	*state = lower.LoopInBody
+	p.fault(site, "range function continued iteration after "+after)
 }

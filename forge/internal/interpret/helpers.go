@@ -56,6 +56,8 @@ func (p *Program) controlHelper(name string) any {
 		return p.panics.raise
 	case "Claim":
 		return p.panics.claim
+	case "ClaimUnlessCalledBack":
+		return p.panics.claimUnlessCalledBack
 	case "Recover":
 		return recoverClaimed
 	case "RecoverLater":

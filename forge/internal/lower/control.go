@@ -1,7 +1,6 @@
 package lower
 
 import (
-	"go/constant"
 	"go/types"
 	"slices"
 	"strconv"
@@ -110,13 +109,7 @@ func (f *function) siteCall(helper string, args ...string) string {
 }
 
 func (f *function) panics(instr *ssa.Panic) {
-	// SSA construction words the misuse of an iterator in its own way.
-	if c, ok := unboxed(instr.X).(*ssa.Const); ok && !instr.Pos().IsValid() {
-		text := "range function continued iteration after function for loop body returned false"
-		if strings.Contains(constant.StringVal(c.Value), "preserve panic") {
-			text = "range function recovered a loop body panic and did not resume panicking"
-		}
-		f.emit("%s", f.siteCall("Fault", strconv.Quote(text)))
+	if f.badIterator(f.ssaBlock) {
 		return
 	}
 	f.emit("%s(%q, %s)", f.typedHelper("Panic", f.viewsOf(stringType, anyType), nil), f.site, f.value(instr.X))

@@ -37,6 +37,9 @@ func (f *function) deferCall(instr *ssa.Defer) {
 	}
 	call := f.postponed(&instr.Call)
 	if builtin, ok := instr.Call.Value.(*ssa.Builtin); ok && builtin.Name() == "recover" {
+		if f.fn.Synthetic == "range-over-func yield" { // the claim that counts is the enclosing function's
+			f.refuse("the interpreter cannot defer recover itself inside a range over a function", "defer a function that calls recover")
+		}
 		call = []string{f.helper("RecoverLater"), defers, f.claimed}
 	}
 	text := callText(f.helper("Defer"), append([]string{defers}, call...)...)
@@ -49,12 +52,18 @@ func (f *function) deferCall(instr *ssa.Defer) {
 // Only a function that was itself deferred may recover. The interpreter offers
 // the panic just before each deferred call, and a function that uses recover
 // claims the offer on entry. Where an ordinary call might reach such a function
-// first, the caller withdraws the offer.
+// first, the caller withdraws the offer. The library withdraws nothing, so such
+// a function also has the interpreter check that the library is not its caller.
 
 func (f *function) claim() {
-	if recovers(f.fn) {
-		f.claimed = f.copied(callText(f.helper("Claim")), wordType)
+	if !recovers(f.fn) {
+		return
 	}
+	helper := "Claim"
+	if f.looseRecover {
+		helper = "ClaimUnlessCalledBack"
+	}
+	f.claimed = f.copied(callText(f.helper(helper)), wordType)
 }
 
 // withdraw precedes an ordinary call of callee, which is nil if it is not known.
@@ -78,7 +87,8 @@ func recovers(fn *ssa.Function) bool {
 }
 
 // hasLooseRecover reports whether recover is used anywhere but in a function
-// literal that is deferred on the spot.
+// literal that is deferred on the spot. The body of a range over a function is a
+// function of its own.
 func hasLooseRecover(s *source) bool {
 	loose := false
 	ast.PreorderStack(s.files[0], nil, func(n ast.Node, stack []ast.Node) bool {
@@ -87,6 +97,9 @@ func hasLooseRecover(s *source) bool {
 			return true
 		}
 		for i := len(stack) - 1; i >= 2; i-- {
+			if loop, ok := stack[i].(*ast.RangeStmt); ok && mayBeIterator(s.info.TypeOf(loop.X)) {
+				break
+			}
 			if lit, ok := stack[i].(*ast.FuncLit); ok {
 				deferred, ok := stack[i-2].(*ast.DeferStmt)
 				loose = loose || !ok || deferred.Call.Fun != lit
@@ -98,3 +111,6 @@ func hasLooseRecover(s *source) bool {
 	})
 	return loose
 }
+
+// mayBeIterator reports whether typ is a func, or a type parameter that may be one.
+func mayBeIterator(typ types.Type) bool { return is[*types.Signature](typ) || types.IsInterface(typ) }

@@ -156,6 +156,7 @@ func (f *function) writeBlocks() *block {
 
 func (f *function) writeBlock(b *ssa.BasicBlock) {
 	f.ssaBlock = b
+	f.endLoop(b)
 	for _, instr := range b.Instrs {
 		if site := f.plugin.site(instr.Pos()); site != "" && f.origin != nil {
 			f.pos, f.site = instr.Pos(), site
