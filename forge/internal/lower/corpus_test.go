@@ -2,14 +2,19 @@ package lower_test
 
 import (
 	"encoding/json"
+	"errors"
 	"os"
 	"path/filepath"
 	"reflect"
+	"strings"
 	"testing"
+
+	"github.com/mentask-go/mentask/forge/internal/lower"
 )
 
 // corpus matches the folders of model-written plugins, each with an input.json
-// and the want.json that the compiler gives.
+// and the want.json that the compiler gives. One that the interpreter must refuse
+// also has a refused.txt, with part of the message.
 const corpus = "../../testdata/*/*/want.json"
 
 func corpusFolders(t testing.TB) []string {
@@ -33,10 +38,21 @@ func readFile(t testing.TB, dir, name string) string {
 	return string(data)
 }
 
+func expectRefusal(t *testing.T, reason string, err error) {
+	t.Helper()
+	if _, refused := errors.AsType[*lower.Unsupported](err); !refused || reason == "" || !strings.Contains(err.Error(), reason) {
+		t.Errorf("got %v, want a refusal that says %q", err, reason)
+	}
+}
+
 func TestCorpus(t *testing.T) {
 	for _, dir := range corpusFolders(t) {
 		t.Run(filepath.Base(filepath.Dir(dir))+"/"+filepath.Base(dir), func(t *testing.T) {
 			out, err := interpreted(t, readFile(t, dir, "tool.go"), readFile(t, dir, "input.json"))
+			if reason, readErr := os.ReadFile(filepath.Join(dir, "refused.txt")); readErr == nil {
+				expectRefusal(t, strings.TrimSpace(string(reason)), err)
+				return
+			}
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -58,7 +74,9 @@ func TestCorpus(t *testing.T) {
 func BenchmarkCorpus(b *testing.B) {
 	var sources []string
 	for _, dir := range corpusFolders(b) {
-		sources = append(sources, readFile(b, dir, "tool.go"))
+		if _, err := os.Stat(filepath.Join(dir, "refused.txt")); err != nil {
+			sources = append(sources, readFile(b, dir, "tool.go"))
+		}
 	}
 	start := cpuTime(b)
 	for b.Loop() {
