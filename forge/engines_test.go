@@ -7,6 +7,8 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"runtime/debug"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -57,6 +59,13 @@ fmt.Println("{\"Result\": 1}")
 fmt.Fprint(os.Stderr, "\x00\xff{")
 return "fine", nil`) + "func deep(n int) int { return deep(n+1) + 1 }\n"
 
+// The race detector's shadow memory counts against the limit, and when it runs
+// out the detector ends the worker in its own way.
+func underRaceDetector() bool {
+	info, ok := debug.ReadBuildInfo()
+	return ok && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
+}
+
 func TestFaultsHaveTheirStage(t *testing.T) {
 	inBothEngines(t, func(a *agent, engine string) {
 		run := func(what string) forge.Outcome { return a.run(engine, misbehave, fmt.Sprintf(`{"s": %q}`, what)) }
@@ -67,10 +76,12 @@ func TestFaultsHaveTheirStage(t *testing.T) {
 			a.Errorf("printed %q", panicked.Output)
 		}
 		a.stops(run("goroutine"), "run", "tool.go:17", "far away")
-		a.stops(run("recurse"), "run", "stack overflow")
+		if !underRaceDetector() {
+			a.stops(run("recurse"), "run", "stack overflow")
+			a.stops(run("hoard"), "limit", "memory limit of 1000 MB")
+		}
 		a.stops(run("exit"), "run", "os.Exit")
 		a.stops(run("channel"), "run", "chan int")
-		a.stops(run("hoard"), "limit", "memory limit of 1000 MB")
 		a.stops(run("chatter"), "limit", "output limit of 1 MB")
 		a.stops(run("large"), "limit", "output limit of 1 MB")
 		a.stops(a.run(engine, misbehave, `{"s": 1}`), "input", "string")

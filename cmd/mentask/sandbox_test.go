@@ -2,6 +2,8 @@ package main
 
 import (
 	"fmt"
+	"runtime/debug"
+	"slices"
 	"sync"
 
 	"github.com/mentask-go/mentask/internal/paths"
@@ -10,10 +12,14 @@ import (
 
 // condition lets a script say [!sandbox] skip.
 func condition(name string) (bool, error) {
-	if name != "sandbox" {
-		return false, fmt.Errorf("there is no condition %q", name)
+	switch name {
+	case "sandbox":
+		return hasSandbox(), nil
+	case "race":
+		info, ok := debug.ReadBuildInfo()
+		return ok && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}), nil
 	}
-	return hasSandbox(), nil
+	return false, fmt.Errorf("there is no condition %q", name)
 }
 
 var hasSandbox = sync.OnceValue(func() bool {

@@ -13,12 +13,15 @@ done
 
 send() {
 	found=1
-	for id in $groups; do
-		kill -s "$1" -- "-$id" && found=0
-	done
 	for file in $(grep -lsF -e "$mark" /proc/[0-9]*/environ); do
 		id=${file#/proc/}
-		kill -s "$1" "${id%/environ}" && found=0
+		id=${id%/environ}
+		kill -s "$1" "$id" && found=0
+		# It may lead a group that mentask died before it could add.
+		groups="$groups$id "
+	done
+	for id in $groups; do
+		kill -s "$1" -- "-$id" && found=0
 	done
 	return $found
 }

@@ -106,7 +106,7 @@ func TestSecretPathsAreHidden(t *testing.T) {
 		f.must(os.Symlink(".env", f.path("alias")))
 		f.must(os.Symlink("../target.txt", f.path("a/.env")))
 		f.must(os.Symlink("/dev/null", f.path("a/b/.env")))
-		f.denied = []string{"vault/**", "*.sql", "../outside/f*.txt"}
+		f.deny("vault/**", "*.sql", "../outside/f*.txt")
 		policies := []Policy{{Read: true}, Command(true)}
 		if f.conn.Namespaces {
 			policies = append(policies, Policy{Write: true}, Command(false))
@@ -157,7 +157,7 @@ func TestSecretsThatAppearLater(t *testing.T) {
 		f.must(p.process.Refresh())
 		f.put(".env", "sub/.env", "new/deep/.env", "saved")
 		f.must(os.Rename(f.path("saved"), f.path("old/.env"))) // as an editor saves
-		f.denied = []string{"a.txt"}
+		f.deny("a.txt")
 		if err := p.process.Refresh(); (err == nil) != f.conn.Namespaces {
 			f.Fatalf("Refresh = %v, and only with namespaces can it succeed", err)
 		} else if err != nil {

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"syscall"
 	"testing"
 
@@ -35,9 +36,12 @@ type fixture struct {
 	testing.TB
 	*Sandbox
 	paths.Dirs
-	root   string
-	denied []string
+	root string
+	// denied is read in the background too.
+	denied atomic.Pointer[[]string]
 }
+
+func (f *fixture) deny(globs ...string) { f.denied.Store(&globs) }
 
 func on(t *testing.T, kernels []kernel, test func(*fixture)) {
 	for _, k := range kernels {
@@ -52,7 +56,8 @@ func newFixture(tb testing.TB, k kernel) *fixture {
 	f := &fixture{TB: tb, root: paths.Real("/", tb.TempDir())}
 	f.Dirs = paths.Under(f.root)
 	f.put("a.txt", "../outside/o.txt", "../home/notes.txt", "../home/.ssh/id", "../home/.netrc")
-	f.Sandbox = New(Options{Dirs: f.Dirs, Secrets: func() paths.Secrets { return f.Secrets(f.denied...) }})
+	f.deny()
+	f.Sandbox = New(Options{Dirs: f.Dirs, Secrets: func() paths.Secrets { return f.Secrets(*f.denied.Load()...) }})
 	f.withoutNamespaces, f.landlockAtMost = !k.namespaces, k.landlock
 	tb.Cleanup(func() { f.Close() })
 	conn, lacking := f.connect()
