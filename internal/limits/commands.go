@@ -2,6 +2,7 @@ package limits
 
 import "time"
 
+// Bounds on commands and jobs.
 const (
 	// CommandTimeout applies when the model names none: enough for most test
 	// suites, and short enough that a command that waits for input is noticed.
@@ -13,7 +14,8 @@ const (
 	CommandBytes = 128<<10 - 1
 	// OutputHead and OutputTail are what the model sees of a long output. The
 	// tail is the larger, because that is where a build says why it failed.
-	OutputHead, OutputTail = 10_000, 20_000
+	OutputHead = 10_000
+	OutputTail = 20_000
 	// SecretBytes is the longest secret that is still scrubbed when a cut falls
 	// inside it. An RSA key of 4096 bits fits.
 	SecretBytes = 4 << 10
@@ -21,10 +23,12 @@ const (
 	// prints for ever cannot fill the disk.
 	SavedOutputBytes = 32 << 20
 	// SavedOutputTotal and SavedOutputAge bound all saved output together.
-	SavedOutputTotal, SavedOutputAge = 256 << 20, 7 * 24 * time.Hour
+	SavedOutputTotal = 256 << 20
+	SavedOutputAge   = 7 * 24 * time.Hour
 	// ProgressEvery and ProgressBytes throttle live output to what a person can
 	// follow: about a screenful, ten times a second.
-	ProgressEvery, ProgressBytes = 100 * time.Millisecond, 4 << 10
+	ProgressEvery = 100 * time.Millisecond
+	ProgressBytes = 4 << 10
 	// JobSettle is how long a new job is watched, so that a mistyped command
 	// fails in the same step.
 	JobSettle = 200 * time.Millisecond

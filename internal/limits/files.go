@@ -1,5 +1,6 @@
 package limits
 
+// Bounds on reading and searching files.
 const (
 	// PageLines and PageBytes bound one read. The bytes stay below
 	// [ResultBytes], so that nothing is cut from a page that counts as read.
@@ -40,9 +41,9 @@ const (
 	SearchOverlap    = 16 << 10
 	// SearchStates caps the automaton of one search worker, at 1 kB a state.
 	SearchStates = 2000
-	// A search turns to ripgrep once regexp has judged SearchWaste bytes in vain,
-	// which takes longer than ripgrep does to start, if that is also more than one
-	// in SearchWasteShare of all bytes. Below that share ripgrep is no quicker.
+	// SearchWaste bytes that regexp has judged in vain take longer than ripgrep
+	// does to start. A search then turns to it, if they are also more than one in
+	// SearchWasteShare of all bytes. Below that share ripgrep is no quicker.
 	SearchWaste      = 6 << 20
 	SearchWasteShare = 4
 	// RipgrepArgBytes caps the file names of one run, well within any system's limit.

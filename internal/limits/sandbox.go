@@ -2,6 +2,7 @@ package limits
 
 import "time"
 
+// Bounds on the sandbox.
 const (
 	// SandboxEntries is how many files and folders of a workspace are searched
 	// for secret and protected paths: some seconds, once. Past it the sandbox
@@ -15,5 +16,6 @@ const (
 	SandboxWatchShare = 4
 	// SlowGlob is how long the deny rules may take to search outside the
 	// workspace before their matches are kept for SlowGlobReuse.
-	SlowGlob, SlowGlobReuse = 50 * time.Millisecond, time.Minute
+	SlowGlob      = 50 * time.Millisecond
+	SlowGlobReuse = time.Minute
 )

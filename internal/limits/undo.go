@@ -2,6 +2,7 @@ package limits
 
 import "time"
 
+// Bounds on undo.
 const (
 	// UndoTreeFiles and UndoTreeBytes are the size of workspace up to which undo
 	// covers what commands change. That takes a copy of the tree, and a look at
