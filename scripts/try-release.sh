@@ -28,6 +28,7 @@ try "$dir"/mentask_*/mentask "$(git describe --tags --always --dirty)"
 # The module is not published, so git is told where it really is.
 git clone --quiet --bare . "$dir/origin.git"
 commit=$(git rev-parse HEAD)
+git -C "$dir/origin.git" update-ref refs/heads/main "$commit"
 GIT_CONFIG_COUNT=1 GIT_CONFIG_KEY_0="url.file://$dir/origin.git.insteadOf" GIT_CONFIG_VALUE_0="https://$module" \
 	GOPRIVATE=$module GOBIN="$dir/bin" GOMODCACHE="$dir/modules" GOFLAGS=-trimpath \
 	GOPROXY="file://$(go env GOMODCACHE)/cache/download,$(go env GOPROXY)" \
