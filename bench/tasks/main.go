@@ -33,7 +33,7 @@ type options struct {
 func main() {
 	var o options
 	flag.StringVar(&o.binary, "binary", "", "the mentask to run (default: build it)")
-	flag.StringVar(&o.only, "only", "", "run the tasks whose names match this `regexp`")
+	flag.StringVar(&o.only, "only", "", "run the families whose names match this `regexp`")
 	flag.StringVar(&o.config, "config", "", "a config.toml without [permissions], as for prices")
 	flag.StringVar(&o.logs, "logs", "", "keep each run's events in this `folder`")
 	flag.Float64Var(&o.maxCost, "max-cost", 5, "stop after this many US dollars in all")
@@ -52,6 +52,11 @@ func run(o options, stdout, stderr io.Writer) error {
 	only, err := regexp.Compile(o.only)
 	if err != nil {
 		return err
+	}
+	if o.logs != "" {
+		if err := os.MkdirAll(o.logs, 0o777); err != nil {
+			return err
+		}
 	}
 	if o.binary == "" {
 		dir, err := os.MkdirTemp("", "mentask-bench-")
