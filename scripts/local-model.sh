@@ -1,6 +1,6 @@
 #!/bin/sh
-# Sets up and serves a small real model, SmolLM2-1.7B-Instruct, for the opt-in
-# tests and the task benchmark. Needs micromamba, curl and about 12 GB in DIR.
+# Sets up and serves a small real model, SmolLM3-3B, for the opt-in
+# tests and the task benchmark. Needs micromamba, curl, Python 3 and about 20 GB in DIR.
 #
 #   local-model.sh setup DIR          install the servers; download and convert the model
 #   local-model.sh llama DIR [PORT]   run llama-server on loopback, by default on 8080
@@ -18,7 +18,7 @@ here=$(cd "$(dirname "$0")" && pwd)
 mkdir -p "$2/home"
 cd "$2"
 dir=$PWD
-weights=smollm2-1.7b.gguf
+weights=smollm3-3b.gguf
 
 # private_ollama PORT ARG... runs Ollama apart from any other on this machine.
 private_ollama() {
@@ -34,26 +34,29 @@ install() {
 
 download() {
 	mkdir -p hf
-	for file in config.json tokenizer.json tokenizer_config.json model.safetensors; do
+	for file in config.json tokenizer.json model-00001-of-00002.safetensors model-00002-of-00002.safetensors; do
 		[ -f "hf/$file" ] && continue
-		curl -fSL -o download.part "https://huggingface.co/HuggingFaceTB/SmolLM2-1.7B-Instruct/resolve/main/$file"
+		curl -fSL -o download.part "https://huggingface.co/HuggingFaceTB/SmolLM3-3B/resolve/main/$file"
 		mv download.part "hf/$file"
 	done
 }
 
-# Ollama reads safetensors, which spares us Python and PyTorch.
 convert() {
-	echo 'FROM ./hf' >Modelfile
-	(private_ollama "$1" create smollm2-f16 -f Modelfile)
-	blob=$( (private_ollama "$1" show smollm2-f16 --modelfile) | sed -n 's/^FROM //p')
-	llama/bin/llama-quantize "$blob" "$weights.part" Q4_K_M
+	python3 -m venv python
+	python/bin/pip install --quiet gguf==0.19.0
+	python/bin/python "$here/smollm3-gguf.py" hf unquantised.gguf
+	llama/bin/llama-quantize unquantised.gguf "$weights.part" Q4_K_M
 	mv "$weights.part" "$weights"
-	(private_ollama "$1" rm smollm2-f16)
+	rm unquantised.gguf
 }
 
 setup() {
 	install llama llama.cpp
 	install ollama ollama
+	if [ ! -f "$weights" ]; then
+		download
+		convert
+	fi
 	(private_ollama "$1" serve) >ollama.log 2>&1 &
 	server=$!
 	trap 'kill "$server"' EXIT
@@ -61,19 +64,15 @@ setup() {
 		kill -0 "$server" || { cat ollama.log >&2 && exit 1; }
 		sleep 1
 	done
-	if [ ! -f "$weights" ]; then
-		download
-		convert "$1"
-	fi
-	cp "$here/smollm2.Modelfile" Modelfile
-	(private_ollama "$1" create smollm2 -f Modelfile)
+	cp "$here/smollm3.Modelfile" Modelfile
+	(private_ollama "$1" create smollm3 -f Modelfile)
 }
 
 case $1 in
 setup) setup "${3:-21434}" ;;
 llama)
-	exec llama/bin/llama-server --model "$weights" --alias smollm2 --host 127.0.0.1 --port "${3:-8080}" \
-		--ctx-size 8192 --parallel 1 --threads "${THREADS:--1}" --temp 0 --jinja --chat-template-file "$here/smollm2-tools.jinja"
+	exec llama/bin/llama-server --model "$weights" --alias smollm3 --host 127.0.0.1 --port "${3:-8080}" \
+		--ctx-size 8192 --parallel 1 --threads "${THREADS:--1}" --temp 0 --jinja --chat-template-file "$here/smollm3-tools.jinja"
 	;;
 ollama) private_ollama "${3:-11434}" serve ;;
 *) usage ;;

@@ -25,7 +25,7 @@ func TestRealModel(t *testing.T) {
 	if dir == "" {
 		t.Skip("set MENTASK_TEST_MODELS to the absolute path of a folder made by scripts/local-model.sh")
 	}
-	for server, wantModel := range map[string]string{"llama": "compat:smollm2", "ollama": "ollama:smollm2:latest"} {
+	for server, wantModel := range map[string]string{"llama": "compat:smollm3", "ollama": "ollama:smollm3:latest"} {
 		t.Run(server, func(t *testing.T) {
 			home, workspace := t.TempDir(), t.TempDir()
 			if err := os.WriteFile(filepath.Join(workspace, "hay.txt"), []byte("The needle is called Marigold.\n"), 0o666); err != nil {
