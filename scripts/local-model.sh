@@ -1,12 +1,14 @@
 #!/bin/sh
-# Sets up and serves a small real model, SmolLM3-3B, for the opt-in
-# tests and the task benchmark. Needs micromamba, curl, Python 3 and about 20 GB in DIR.
+# Sets up and serves a small real model, SmolLM3-3B, for the opt-in tests and the
+# task benchmark. Needs micromamba, curl, Python 3 and about 20 GB in DIR.
 #
 #   local-model.sh setup DIR          install the servers; download and convert the model
 #   local-model.sh llama DIR [PORT]   run llama-server on loopback, by default on 8080
 #   local-model.sh ollama DIR [PORT]  run Ollama on loopback, by default on 11434
 #
 # THREADS sets how many cores llama-server uses; the default is all of them.
+# LLAMA_SERVER is the path of another build. One made for this processor is several
+# times faster than conda-forge's.
 set -eu
 
 usage() {
@@ -71,7 +73,7 @@ setup() {
 case $1 in
 setup) setup "${3:-21434}" ;;
 llama)
-	exec llama/bin/llama-server --model "$weights" --alias smollm3 --host 127.0.0.1 --port "${3:-8080}" \
+	exec "${LLAMA_SERVER:-llama/bin/llama-server}" --model "$weights" --alias smollm3 --host 127.0.0.1 --port "${3:-8080}" \
 		--ctx-size 8192 --parallel 1 --threads "${THREADS:--1}" --temp 0 --jinja --chat-template-file "$here/smollm3-tools.jinja"
 	;;
 ollama) private_ollama "${3:-11434}" serve ;;
