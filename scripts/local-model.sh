@@ -36,7 +36,7 @@ install() {
 
 download() {
 	mkdir -p hf
-	for file in config.json tokenizer.json model-00001-of-00002.safetensors model-00002-of-00002.safetensors; do
+	for file; do
 		[ -f "hf/$file" ] && continue
 		curl -fSL -o download.part "https://huggingface.co/HuggingFaceTB/SmolLM3-3B/resolve/main/$file"
 		mv download.part "hf/$file"
@@ -56,9 +56,11 @@ setup() {
 	install llama llama.cpp
 	install ollama ollama
 	if [ ! -f "$weights" ]; then
-		download
+		download config.json tokenizer.json model-00001-of-00002.safetensors model-00002-of-00002.safetensors
 		convert
 	fi
+	download chat_template.jinja
+	cat "$here/smollm3-calls.jinja" hf/chat_template.jinja >template.jinja
 	(private_ollama "$1" serve) >ollama.log 2>&1 &
 	server=$!
 	trap 'kill "$server"' EXIT
@@ -74,7 +76,7 @@ case $1 in
 setup) setup "${3:-21434}" ;;
 llama)
 	exec "${LLAMA_SERVER:-llama/bin/llama-server}" --model "$weights" --alias smollm3 --host 127.0.0.1 --port "${3:-8080}" \
-		--ctx-size 8192 --parallel 1 --threads "${THREADS:--1}" --temp 0 --jinja --chat-template-file "$here/smollm3-tools.jinja"
+		--ctx-size 8192 --parallel 1 --threads "${THREADS:--1}" --temp 0 --jinja --chat-template-file template.jinja
 	;;
 ollama) private_ollama "${3:-11434}" serve ;;
 *) usage ;;

@@ -47,6 +47,10 @@ func (a *Agent) opening(ctx context.Context, conversation string) llm.Message {
 	}
 	a.toolbox.Opened()
 	m := a.context(ctx, conversation, system, func(name string) bool { return !slices.Contains(hidden, name) })
+	if a.lean() {
+		// A small model edits unread files unless it is told this beside the request.
+		m.Note += "\n" + prompt("look_first")
+	}
 	if steps, _ := plan.Load(ctx, a.Store, conversation); len(steps) > 0 {
 		m.Note += "\n\nYour checklist:\n" + plan.Text(steps)
 	}

@@ -143,6 +143,7 @@ func TestCallsWrittenAsText(t *testing.T) {
 		f := protocolOf(provider).serve(t,
 			script{reasoning: "Hm. ", text: "<think>Read it.</think>\n\nI'll read it. " + call},
 			script{text: `<tool_call>{"name": "read_file", "arguments": {"pa`, cutOff: true},
+			script{text: call + "\nIt holds a needle."},
 			script{text: explained})
 		c := converse(t, f.open())
 		m := c.step().Message
@@ -152,6 +153,9 @@ func TestCallsWrittenAsText(t *testing.T) {
 
 		same(t, "cut off", describe(c.step().Message.Calls), "!read_file{}")
 		holds(t, f.last(), "tool_calls", "!tool_call\\u003e")
+
+		m = c.step().Message
+		same(t, "talked past", m.Text+c.streamed.Text+describe(m.Calls), `!read_file{"path":"hay.txt"}`)
 
 		same(t, "an explanation", describe(c.step().Message.Calls), "")
 		same(t, "streamed", c.streamed.Text, explained)

@@ -73,11 +73,15 @@ func checkCall(raw *wire.Call, atLimit bool) llm.Call {
 	// Compact is how arguments are stored, so a resumed request has the same bytes.
 	var compact bytes.Buffer
 	invalid := json.Compact(&compact, arguments)
+	object := invalid == nil && arguments[0] == '{'
 	switch {
 	case call.Problem != "":
+		if object && !atLimit {
+			call.Arguments = compact.Bytes() // a small model needs to see the call to make it again
+		}
 	case strings.TrimSpace(raw.Name) == "":
 		call.Problem = "Nothing ran: the call names no tool. Make it again."
-	case !empty && arguments[0] == '{' && invalid == nil:
+	case object:
 		call.Arguments = compact.Bytes()
 	case atLimit:
 		call.Problem = cutOff

@@ -46,12 +46,7 @@ func parse(text string, tools []llm.ToolSpec) (calls []llm.Call, tagged bool) {
 	tagged = opensTag(text)
 	for text != "" {
 		var next []llm.Call
-		if t, ok := tagAt(text); ok {
-			next, text = parseTagged(t, text[len(t.open):], tools)
-		} else {
-			next, text = parseJSON(text)
-		}
-		if len(next) == 0 {
+		if next, text = parseFirst(text, tools); len(next) == 0 {
 			return nil, false
 		}
 		calls, text = append(calls, next...), strings.TrimSpace(text)
@@ -62,6 +57,14 @@ func parse(text string, tools []llm.ToolSpec) (calls []llm.Call, tagged bool) {
 		}
 	}
 	return calls, tagged
+}
+
+// parseFirst reads the call, or list of calls, that text starts with.
+func parseFirst(text string, tools []llm.ToolSpec) (calls []llm.Call, rest string) {
+	if t, ok := tagAt(text); ok {
+		return parseTagged(t, text[len(t.open):], tools)
+	}
+	return parseJSON(text)
 }
 
 func parseTagged(t tag, text string, tools []llm.ToolSpec) (calls []llm.Call, rest string) {

@@ -1,7 +1,8 @@
 // Package textcall finds the tool calls that a small model writes as text.
 //
 // It would rather miss a call than run an example. A call must end the reply,
-// and the words before it must not present it as an explanation.
+// and the words before it must not present it as an explanation. One in the
+// middle of a reply never runs, but the model may be asked to make it again.
 package textcall
 
 import (
@@ -13,8 +14,12 @@ import (
 	"github.com/mentask-go/mentask/llm"
 )
 
-// maxStarts keeps the search linear in a reply that is full of braces.
-const maxStarts = 64
+const (
+	// maxStarts keeps the search linear in a reply that is full of braces.
+	maxStarts = 64
+	// nearby is how many bytes on either side of a call can speak of it.
+	nearby = 400
+)
 
 // Recover splits a reply into its prose and the calls that end it. The calls
 // have no id. One that is plainly meant as a call but cannot run has a Problem,
@@ -36,7 +41,34 @@ func Recover(text string, req llm.Request) (prose string, calls []llm.Call) {
 		}
 		return prose, calls
 	}
+	return buried(text, req)
+}
+
+const notLast = "Nothing ran: you wrote on after this call. Make the call again, then stop and wait for its result."
+
+// buried finds the first call that the model made and then talked past, often to
+// invent its result. What follows it is dropped, as it rests on a call that never ran.
+func buried(text string, req llm.Request) (prose string, calls []llm.Call) {
+	for _, start := range starts(text) {
+		prose, tail := strings.TrimRightFunc(text[:start], unicode.IsSpace), text[start:]
+		body, fenced := unfence(tail)
+		calls, rest := parseFirst(body, req.Tools)
+		if len(calls) == 0 || schemaOf(req.Tools, calls[0].Name) == nil {
+			continue
+		}
+		// A reply that opens with a fence may be a listing with its caption below.
+		if fenced && prose == "" || !meant(prose, fenced) || explains(rest) || quoted(calls, req) {
+			break
+		}
+		calls[0].Problem = notLast
+		return prose, calls[:1]
+	}
 	return text, nil
+}
+
+// explains judges the words after a call.
+func explains(after string) bool {
+	return says(after[:min(len(after), nearby)], "example", "how", "would", "syntax", "format", "means", "you can", "you could")
 }
 
 // starts lists where a call could begin: outside code, at a tag anywhere, and
@@ -95,21 +127,23 @@ func unfence(text string) (body string, fenced bool) {
 // meant judges the words before a call. Where they leave doubt, as a fence does,
 // the model must have said that it is acting.
 func meant(prose string, fenced bool) bool {
-	lead := strings.ToLower(prose[max(len(prose)-400, 0):])
+	lead := strings.ToLower(prose[max(len(prose)-nearby, 0):])
 	lead = strings.NewReplacer("’", "'", "i would like to", "i'll", "i'd like to", "i'll", "i’d like to", "i'll").Replace(lead)
-	says := func(phrases ...string) bool {
-		return slices.ContainsFunc(phrases, func(p string) bool { return hasPhrase(lead, p) })
-	}
 	switch {
-	case says("example", "examples", "for instance", "e.g.", "would", "you'd", "i'd", "like this", "like so", "syntax",
+	case says(lead, "example", "examples", "for instance", "e.g.", "would", "you'd", "i'd", "like this", "like so", "syntax",
 		"the format", "this format", "following format", "explain", "illustrate", "demonstrate", "show you", "hypothetical",
 		"won't", "will not", "not going to", "do not run", "don't run"):
 		return false
-	case lead == "" || says("i'll", "i will", "let me", "let's", "i need to", "i'm going to", "i am going to"):
+	case lead == "" || says(lead, "i'll", "i will", "let me", "let's", "i need to", "i'm going to", "i am going to"):
 		return true
 	}
-	return !fenced && !says("could", "such as", "look like", "looks like", "you can", "you write", "you send", "you use",
+	return !fenced && !says(lead, "could", "such as", "look like", "looks like", "you can", "you write", "you send", "you use",
 		"how to", "how a", "how you", "says", "said", "contains", "never")
+}
+
+func says(text string, phrases ...string) bool {
+	text = strings.ToLower(text)
+	return slices.ContainsFunc(phrases, func(p string) bool { return hasPhrase(text, p) })
 }
 
 // hasPhrase reports whether text holds phrase as whole words, and not as a part

@@ -71,6 +71,22 @@ func TestRecover(t *testing.T) {
 	}
 }
 
+func TestACallThatTheModelTalksPastIsAskedForAgain(t *testing.T) {
+	for text, want := range map[string]string{
+		plain + "\n" + plain + "\n\nThe job is done.":                  "|!read_file",
+		tagged + "\nIt holds one needle.":                              "|!read_file",
+		"Here's the corrected call:\n\n" + plain + "\n\nThis will do.": "Here's the corrected call:|!read_file",
+		"I'll check.\n" + fenced + "\nThe output is:\n```\nhay\n```":   "I'll check.|!read_file",
+	} {
+		if got := recovered(text, request()); got != want {
+			t.Errorf("%s\n got %s\nwant %s", text, got, want)
+		}
+		if got := recovered(text, request(tagged)); got != text {
+			t.Errorf("quoted from a tool's output, %s\nbecame %s", text, got)
+		}
+	}
+}
+
 func TestAnswersAreLeftAlone(t *testing.T) {
 	for _, text := range []string{
 		"To read a file, a model would write:\n" + tagged,
@@ -83,6 +99,8 @@ func TestAnswersAreLeftAlone(t *testing.T) {
 		"I won't run this:\n" + tagged,
 		tagged + "\nThat is how a file is read.",
 		fenced + "\nThe name picks the tool.",
+		"For example:\n" + plain + "\nThen the file is read.",
+		`{"name": "mentask", "arguments": {}}` + "\nDone.",
 		"Write `<tool_call>" + plain + "</tool_call>`",
 		"Quoted:\n> " + plain,
 		"Indented:\n\n    " + plain,
