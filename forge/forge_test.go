@@ -187,6 +187,7 @@ func TestRunGoNeedsNoTrustAndSavesNothing(t *testing.T) {
 	program := source("once", "", "fmt", "fmt.Println(\"working\")\nreturn \"<\" + in.S + \">\", nil")
 	a.gives(a.call("run_go", map[string]any{"source": program, "input": map[string]any{"s": "a"}}), "<a>\n\nIt printed:\nworking\n")
 	a.fails(a.call("run_go", map[string]any{"source": program, "input": map[string]any{"t": "a"}}), `there is no argument "t"`)
+	a.fails(a.call("run_go", map[string]any{"source": "./greet.go"}), "not a path")
 	a.fails(a.forge("once", program, `[{"want": "<>"}]`), "trusted folder")
 	if a.exists(".mentask") {
 		t.Error("something was saved")

@@ -54,6 +54,9 @@ func (f *Forge) program(ctx context.Context, call *tools.Call) (*plugin.Version,
 	if err := json.Unmarshal(call.Arguments, &in); err != nil {
 		return nil, nil, err
 	}
+	if strings.HasSuffix(in.Source, ".go") && !strings.ContainsAny(in.Source, " \n") {
+		return nil, nil, fault.New(fault.Check, "source is the text of a program, not a path; to build, run or test the project, use run_shell_command")
+	}
 	text := plugin.Text{File: plugin.SourceFile, Source: unfenced(in.Source)}
 	// What the user named runs as they wrote it, unless a hook rewrote the call.
 	if user := callerOf(ctx).user; user != nil && string(user.version.Code) == in.Source && example.Equal(user.Input, in.Input) {

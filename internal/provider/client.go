@@ -45,6 +45,9 @@ func (c *client) Stream(ctx context.Context, req llm.Request, delta func(llm.Del
 	if c.facts.blind {
 		req.Messages = withoutImages(req.Messages)
 	}
+	if c.local {
+		req.Messages = notesFirst(req.Messages)
+	}
 	filter := textcall.Filter{Emit: delta, Tools: req.Tools}
 	draft, err := c.attempt(ctx, req, func(d llm.Delta) {
 		if c.selfHosted && d.Text != "" {
@@ -150,6 +153,18 @@ func withoutImages(msgs []llm.Message) []llm.Message {
 	for i, m := range msgs {
 		if len(m.Images) > 0 {
 			msgs[i].Images, msgs[i].Note = nil, strings.TrimSpace(m.Note+"\n[An image was left out: this model cannot see images.]")
+		}
+	}
+	return msgs
+}
+
+// notesFirst lets the user's words end their message. A small model imitates
+// what it read last, and would write notes of its own instead of acting.
+func notesFirst(msgs []llm.Message) []llm.Message {
+	msgs = slices.Clone(msgs)
+	for i, m := range msgs {
+		if m.Role == llm.User && m.Text != "" && m.Note != "" {
+			msgs[i].Text, msgs[i].Note = m.Note+"\n\n"+m.Text, ""
 		}
 	}
 	return msgs

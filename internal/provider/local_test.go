@@ -164,6 +164,19 @@ func TestCallsWrittenAsText(t *testing.T) {
 	same(t, "a cloud model's text", c.step().Message.Text, call)
 }
 
+func TestALocalModelReadsTheUsersWordsLast(t *testing.T) {
+	for local, want := range map[bool]string{true: "a note\n\nWhat is in the barn?", false: "What is in the barn?\n\na note"} {
+		f := protocolOf("compat").serve(t, script{text: "Hay."})
+		p := f.open()
+		p.(*client).local = local
+		c := converse(t, p)
+		c.req.Messages[0].Note = "a note"
+		c.step()
+		holds(t, f.last(), strings.ReplaceAll(want, "\n", `\n`))
+		same(t, "the history", c.req.Messages[0].Note, "a note")
+	}
+}
+
 // paced is an adapter that runs on the test's own clock.
 type paced func(ctx context.Context, draft *wire.Draft) error
 
