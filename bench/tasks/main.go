@@ -74,14 +74,13 @@ func run(o options, stdout, stderr io.Writer) error {
 	ctx, cancel := context.WithTimeout(ctx, o.maxTime)
 	defer cancel()
 
-	r := &runner{options: o}
+	r := &runner{options: o, progress: stderr}
 	var all []outcome
 	defer func() { report(stdout, all) }()
 	for _, tasks := range loadFamilies() {
 		if !only.MatchString(tasks[0].family) {
 			continue
 		}
-		fmt.Fprintln(stderr, "running", tasks[0].family)
 		on, err := r.family(ctx, tasks, true)
 		var off []outcome
 		if err == nil {

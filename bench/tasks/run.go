@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -34,6 +35,8 @@ type outcome struct {
 type runner struct {
 	options
 	spent float64
+	// progress gets a line for each finished run, since the report may be an hour away.
+	progress io.Writer
 }
 
 var errOver = errors.New("the cost or time cap is reached")
@@ -66,6 +69,7 @@ func (r *runner) family(ctx context.Context, tasks []task, forging bool) ([]outc
 			return nil, err
 		}
 		o.failure = t.check(s)
+		fmt.Fprintf(r.progress, "%s: forging %t, passed %t, %d steps, %d tokens, %s\n", o.task, forging, o.failure == nil, o.steps, o.tokens, o.reason)
 		outcomes = append(outcomes, o)
 	}
 	return outcomes, nil
