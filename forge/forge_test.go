@@ -187,11 +187,19 @@ func TestRunGoNeedsNoTrustAndSavesNothing(t *testing.T) {
 	program := source("once", "", "fmt", "fmt.Println(\"working\")\nreturn \"<\" + in.S + \">\", nil")
 	a.gives(a.call("run_go", map[string]any{"source": program, "input": map[string]any{"s": "a"}}), "<a>\n\nIt printed:\nworking\n")
 	a.fails(a.call("run_go", map[string]any{"source": program, "input": map[string]any{"t": "a"}}), `there is no argument "t"`)
-	a.fails(a.call("run_go", map[string]any{"source": "./greet.go"}), "not a path")
 	a.fails(a.forge("once", program, `[{"want": "<>"}]`), "trusted folder")
 	if a.exists(".mentask") {
 		t.Error("something was saved")
 	}
+}
+
+func TestAPathGivenToRunGoLeavesTheGuideForTheFirstProgram(t *testing.T) {
+	a := newAgent(t)
+	res := a.call("run_go", map[string]any{"source": "./greet.go"})
+	if a.fails(res, "not a path"); strings.Contains(res.Content, "The plugin format") {
+		t.Errorf("a path got the guide: %s", res.Content)
+	}
+	a.fails(a.call("run_go", map[string]any{"source": "package x; func"}), "The plugin format")
 }
 
 func TestCallsAreJudgedByCapabilities(t *testing.T) {

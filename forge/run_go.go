@@ -19,6 +19,8 @@ const (
 	runGoSchema = `{"type":"object","properties":{"source":{"type":"string"},"input":{"type":"object","additionalProperties":true}},"required":["source"]}`
 )
 
+var errPathAsSource = fault.New(fault.Check, "source is the text of a program, not a path; to build, run or test the project, use run_shell_command")
+
 type runGoInput struct {
 	Source string          `json:"source"`
 	Input  json.RawMessage `json:"input,omitempty"`
@@ -29,7 +31,9 @@ func (f *Forge) runGoTool() tools.Tool {
 		Name: runGoName, Description: strings.TrimSpace(runGoDescription), Schema: json.RawMessage(runGoSchema),
 		Access: func(ctx context.Context, call *tools.Call) (trust.Access, error) {
 			v, _, err := f.program(ctx, call)
-			if err != nil {
+			if errors.Is(err, errPathAsSource) {
+				return trust.Access{}, err // no program was meant, so the guide would mislead
+			} else if err != nil {
 				return trust.Access{}, f.rejection(call, "Nothing ran.", err)
 			}
 			return f.access(v), nil
@@ -55,7 +59,7 @@ func (f *Forge) program(ctx context.Context, call *tools.Call) (*plugin.Version,
 		return nil, nil, err
 	}
 	if strings.HasSuffix(in.Source, ".go") && !strings.ContainsAny(in.Source, " \n") {
-		return nil, nil, fault.New(fault.Check, "source is the text of a program, not a path; to build, run or test the project, use run_shell_command")
+		return nil, nil, errPathAsSource
 	}
 	text := plugin.Text{File: plugin.SourceFile, Source: unfenced(in.Source)}
 	// What the user named runs as they wrote it, unless a hook rewrote the call.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -53,7 +54,11 @@ func (f *Files) glob(ctx context.Context, call *tools.Call, in globInput) (tools
 	// "**/*" is a question about files; "testdata" and "cmd/*" may be about folders.
 	folders := !strings.HasSuffix(in.Pattern, "**/*") && !strings.HasSuffix(in.Pattern, "**") && in.Pattern != "*" && !filter.negated
 	wanted := func(e *walk.Entry) bool { return (folders || !e.Type.IsDir()) && filter.picks(e.Path, e.Name) }
-	return f.withOpened(call, path, func(t opened) (tools.Result, error) { return f.globIn(ctx, t, wanted) })
+	res, err := f.withOpened(call, path, func(t opened) (tools.Result, error) { return f.globIn(ctx, t, wanted) })
+	if errors.Is(err, fs.ErrNotExist) {
+		err = fmt.Errorf("%w\nThe pattern starts at path; to search everywhere, give a bare pattern such as *.go and no path", err)
+	}
+	return res, err
 }
 
 func (f *Files) globIn(ctx context.Context, t opened, wanted func(*walk.Entry) bool) (tools.Result, error) {

@@ -231,5 +231,5 @@ func (t *target) missing() error {
 	if near := alike(dir, name, stem); len(near) > 0 {
 		return &missingError{text: fmt.Sprintf("%s does not exist; in place of %q its folder has %q", t.name, name, near[:min(len(near), 5)])}
 	}
-	return &missingError{text: t.name + " does not exist; glob_find can look for it"}
+	return &missingError{text: t.name + " does not exist; list_dir shows what does"}
 }

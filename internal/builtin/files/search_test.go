@@ -39,6 +39,7 @@ func TestGlob(t *testing.T) {
 	b.gives("glob_find", args{"pattern": "**/*", "path": "src"}, "src/b.go", "src/deep/c.ts")
 	b.gives("glob_find", args{"pattern": "*.log", "path": "src"}, "No files match.", "[Left out 1 git-ignored path; to look in one, give it as path.]")
 	b.gives("glob_find", args{"pattern": "build/*.go"}, "build/out.go")
+	b.fails("glob_find", args{"pattern": "src/*.go", "path": "src"}, "src/src does not exist", "The pattern starts at path")
 	b.fails("glob_find", args{"pattern": "[a"}, "not a valid glob")
 	for _, pattern := range []string{"../outside/*.go", "link/*.go", b.path("../outside") + "/*.go"} {
 		b.gives("glob_find", args{"pattern": pattern}, b.path("../outside/d.go"))
