@@ -19,15 +19,16 @@ const module = "github.com/mentask-go/mentask"
 // with all below it; "x/*" makes each folder in x one. A package imports from
 // lower floors and from its own feature, and nothing else.
 var floors = [][]string{
-	{"llm", "internal/limits", "internal/termtext", "internal/rule"},
-	{"event", "internal/textfile", "internal/proc"},
-	{"internal/paths"},
-	{"internal/walk", "internal/linematch", "internal/git", "internal/shell", "internal/sandbox", "internal/vault", "internal/modeltest"},
+	{"llm", "internal/limits", "internal/sys/termtext", "internal/policy/rule"},
+	{"event", "internal/sys/textfile", "internal/sys/proc"},
+	{"internal/sys/paths"},
+	{"internal/sys/*", "internal/policy/*", "internal/sandbox"},
 	{"trust", "classifier", "internal/provider", "internal/store", "internal/snapshot"},
-	{"tools", "internal/config", "internal/transcript"},
-	{"orchestrator", "forge", "mcp", "internal/builtin/*", "internal/hooks"},
+	{"tools", "internal/config", "internal/ui/export"},
+	{"orchestrator", "forge", "mcp", "internal/builtin/*"},
 	{"internal/app"},
-	{".", "internal/tui", "internal/headless", "internal/acp", "internal/demo", "internal/doctor"},
+	{"internal/ui/describe"},
+	{".", "internal/ui/*"},
 	{"internal/cli"},
 	{"cmd", "bench", "scripts"},
 }

@@ -22,8 +22,8 @@ import (
 	"github.com/mentask-go/mentask/forge/internal/shelf"
 	"github.com/mentask-go/mentask/forge/internal/worker"
 	"github.com/mentask-go/mentask/internal/limits"
-	"github.com/mentask-go/mentask/internal/paths"
 	"github.com/mentask-go/mentask/internal/sandbox"
+	"github.com/mentask-go/mentask/internal/sys/paths"
 	"github.com/mentask-go/mentask/tools"
 	"github.com/mentask-go/mentask/trust"
 )

@@ -14,9 +14,9 @@ import (
 
 	"github.com/mentask-go/mentask/event"
 	"github.com/mentask-go/mentask/forge"
-	"github.com/mentask-go/mentask/internal/paths"
-	"github.com/mentask-go/mentask/internal/proc"
 	"github.com/mentask-go/mentask/internal/sandbox"
+	"github.com/mentask-go/mentask/internal/sys/paths"
+	"github.com/mentask-go/mentask/internal/sys/proc"
 	"github.com/mentask-go/mentask/tools"
 	"github.com/mentask-go/mentask/trust"
 )

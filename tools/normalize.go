@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/mentask-go/mentask/internal/limits"
-	"github.com/mentask-go/mentask/internal/shell"
+	"github.com/mentask-go/mentask/internal/policy/shell"
 )
 
 const callToolName = "call_tool"

@@ -10,9 +10,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mentask-go/mentask/internal/paths"
-	"github.com/mentask-go/mentask/internal/rule"
-	"github.com/mentask-go/mentask/internal/shell"
+	"github.com/mentask-go/mentask/internal/policy/rule"
+	"github.com/mentask-go/mentask/internal/policy/shell"
+	"github.com/mentask-go/mentask/internal/sys/paths"
 )
 
 // part is one part of a command line under judgement. Its methods take nil, for

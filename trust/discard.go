@@ -7,10 +7,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mentask-go/mentask/internal/git"
-	"github.com/mentask-go/mentask/internal/paths"
-	"github.com/mentask-go/mentask/internal/rule"
-	"github.com/mentask-go/mentask/internal/shell"
+	"github.com/mentask-go/mentask/internal/policy/rule"
+	"github.com/mentask-go/mentask/internal/policy/shell"
+	"github.com/mentask-go/mentask/internal/sys/git"
+	"github.com/mentask-go/mentask/internal/sys/paths"
 )
 
 // discards asks before a part would lose uncommitted work, and only if there is

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mentask-go/mentask/internal/paths"
-	"github.com/mentask-go/mentask/internal/rule"
+	"github.com/mentask-go/mentask/internal/policy/rule"
+	"github.com/mentask-go/mentask/internal/sys/paths"
 )
 
 // target is a path as it was named and as it really is. What forbids is checked

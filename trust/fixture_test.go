@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/mentask-go/mentask/internal/paths"
+	"github.com/mentask-go/mentask/internal/sys/paths"
 )
 
 const isLinux = runtime.GOOS == "linux"

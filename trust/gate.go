@@ -9,7 +9,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/mentask-go/mentask/internal/paths"
+	"github.com/mentask-go/mentask/internal/sys/paths"
 )
 
 // Options configure a [Gate].

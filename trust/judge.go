@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mentask-go/mentask/internal/paths"
-	"github.com/mentask-go/mentask/internal/rule"
+	"github.com/mentask-go/mentask/internal/policy/rule"
+	"github.com/mentask-go/mentask/internal/sys/paths"
 )
 
 // level is how much a mode must allow for something to go unasked.

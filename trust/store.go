@@ -10,8 +10,8 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/mentask-go/mentask/internal/paths"
-	"github.com/mentask-go/mentask/internal/textfile"
+	"github.com/mentask-go/mentask/internal/sys/paths"
+	"github.com/mentask-go/mentask/internal/sys/textfile"
 )
 
 // Item is something in a workspace that can act or loosen a setting, and so is

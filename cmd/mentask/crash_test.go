@@ -17,7 +17,7 @@ import (
 	"time"
 
 	"github.com/mentask-go/mentask/event"
-	"github.com/mentask-go/mentask/internal/modeltest"
+	"github.com/mentask-go/mentask/internal/provider/modeltest"
 )
 
 // agentCommand is "mentask run --json" in dir/workspace, with its home under dir.

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/mentask-go/mentask/internal/paths"
 	"github.com/mentask-go/mentask/internal/sandbox"
+	"github.com/mentask-go/mentask/internal/sys/paths"
 )
 
 // condition lets a script say [!sandbox] skip.

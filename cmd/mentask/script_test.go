@@ -11,7 +11,7 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"github.com/mentask-go/mentask/forge"
-	"github.com/mentask-go/mentask/internal/modeltest"
+	"github.com/mentask-go/mentask/internal/provider/modeltest"
 )
 
 func TestMain(m *testing.M) {

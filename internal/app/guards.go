@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/mentask-go/mentask/forge"
-	"github.com/mentask-go/mentask/internal/rule"
+	"github.com/mentask-go/mentask/internal/policy/rule"
 )
 
 // IdleGuards describes each deny rule, ask rule and hook that names no tool, as

@@ -10,8 +10,8 @@ import (
 
 	"github.com/mentask-go/mentask/internal/config"
 	"github.com/mentask-go/mentask/internal/limits"
-	"github.com/mentask-go/mentask/internal/proc"
-	"github.com/mentask-go/mentask/internal/vault"
+	"github.com/mentask-go/mentask/internal/sys/proc"
+	"github.com/mentask-go/mentask/internal/sys/vault"
 	"github.com/mentask-go/mentask/llm"
 	"github.com/mentask-go/mentask/mcp"
 	"github.com/mentask-go/mentask/trust"

@@ -9,7 +9,7 @@ import (
 
 	"github.com/mentask-go/mentask/internal/config"
 	"github.com/mentask-go/mentask/internal/provider"
-	"github.com/mentask-go/mentask/internal/vault"
+	"github.com/mentask-go/mentask/internal/sys/vault"
 	"github.com/mentask-go/mentask/llm"
 )
 

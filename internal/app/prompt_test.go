@@ -11,7 +11,7 @@ import (
 	"testing"
 
 	"github.com/mentask-go/mentask/internal/config"
-	"github.com/mentask-go/mentask/internal/paths"
+	"github.com/mentask-go/mentask/internal/sys/paths"
 )
 
 func openForPrompt(t *testing.T, flags config.Flags) *Agent {

@@ -4,8 +4,8 @@ import (
 	"context"
 	"strings"
 
+	"github.com/mentask-go/mentask/internal/builtin/hooks"
 	"github.com/mentask-go/mentask/internal/config"
-	"github.com/mentask-go/mentask/internal/hooks"
 	"github.com/mentask-go/mentask/tools"
 )
 

@@ -20,10 +20,10 @@ import (
 	"github.com/mentask-go/mentask/internal/builtin/toolbox"
 	"github.com/mentask-go/mentask/internal/builtin/web"
 	"github.com/mentask-go/mentask/internal/config"
-	"github.com/mentask-go/mentask/internal/paths"
-	"github.com/mentask-go/mentask/internal/proc"
-	"github.com/mentask-go/mentask/internal/rule"
+	"github.com/mentask-go/mentask/internal/policy/rule"
 	"github.com/mentask-go/mentask/internal/sandbox"
+	"github.com/mentask-go/mentask/internal/sys/paths"
+	"github.com/mentask-go/mentask/internal/sys/proc"
 	"github.com/mentask-go/mentask/tools"
 	"github.com/mentask-go/mentask/trust"
 )

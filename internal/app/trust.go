@@ -9,7 +9,7 @@ import (
 
 	"github.com/mentask-go/mentask/forge"
 	"github.com/mentask-go/mentask/internal/config"
-	"github.com/mentask-go/mentask/internal/termtext"
+	"github.com/mentask-go/mentask/internal/sys/termtext"
 	"github.com/mentask-go/mentask/trust"
 )
 

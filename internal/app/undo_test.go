@@ -8,9 +8,9 @@ import (
 	"testing"
 
 	"github.com/mentask-go/mentask/internal/config"
-	"github.com/mentask-go/mentask/internal/modeltest"
-	"github.com/mentask-go/mentask/internal/paths"
+	"github.com/mentask-go/mentask/internal/provider/modeltest"
 	"github.com/mentask-go/mentask/internal/snapshot"
+	"github.com/mentask-go/mentask/internal/sys/paths"
 	"github.com/mentask-go/mentask/llm"
 	"github.com/mentask-go/mentask/tools"
 )

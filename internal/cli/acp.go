@@ -3,7 +3,7 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/mentask-go/mentask/internal/acp"
+	"github.com/mentask-go/mentask/internal/ui/acp"
 )
 
 func (e *env) acpCommand() *cobra.Command {

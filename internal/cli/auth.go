@@ -11,8 +11,8 @@ import (
 
 	"github.com/mentask-go/mentask/internal/app"
 	"github.com/mentask-go/mentask/internal/provider"
-	"github.com/mentask-go/mentask/internal/textfile"
-	"github.com/mentask-go/mentask/internal/vault"
+	"github.com/mentask-go/mentask/internal/sys/textfile"
+	"github.com/mentask-go/mentask/internal/sys/vault"
 )
 
 func (e *env) authCommand() *cobra.Command {

@@ -3,8 +3,8 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/mentask-go/mentask/internal/demo"
-	"github.com/mentask-go/mentask/internal/headless"
+	"github.com/mentask-go/mentask/internal/cli/demo"
+	"github.com/mentask-go/mentask/internal/ui/headless"
 )
 
 func (e *env) demoCommand() *cobra.Command {

@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/mentask-go/mentask/internal/doctor"
-	"github.com/mentask-go/mentask/internal/termtext"
+	"github.com/mentask-go/mentask/internal/cli/doctor"
+	"github.com/mentask-go/mentask/internal/sys/termtext"
 )
 
 func (e *env) doctorCommand() *cobra.Command {

@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/mentask-go/mentask/internal/tui"
+	"github.com/mentask-go/mentask/internal/ui/tui"
 )
 
 func (e *env) interactive(cmd *cobra.Command, args []string) error {

@@ -16,9 +16,9 @@ import (
 	"github.com/mentask-go/mentask/event"
 	"github.com/mentask-go/mentask/internal/app"
 	"github.com/mentask-go/mentask/internal/config"
-	"github.com/mentask-go/mentask/internal/proc"
-	"github.com/mentask-go/mentask/internal/termtext"
-	"github.com/mentask-go/mentask/internal/vault"
+	"github.com/mentask-go/mentask/internal/sys/proc"
+	"github.com/mentask-go/mentask/internal/sys/termtext"
+	"github.com/mentask-go/mentask/internal/sys/vault"
 	"github.com/mentask-go/mentask/mcp"
 )
 

@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/mentask-go/mentask/internal/config"
-	"github.com/mentask-go/mentask/internal/termtext"
+	"github.com/mentask-go/mentask/internal/sys/termtext"
 	"github.com/mentask-go/mentask/trust"
 )
 

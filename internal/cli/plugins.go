@@ -15,9 +15,9 @@ import (
 	"github.com/mentask-go/mentask/event"
 	"github.com/mentask-go/mentask/forge"
 	"github.com/mentask-go/mentask/internal/app"
-	"github.com/mentask-go/mentask/internal/paths"
-	"github.com/mentask-go/mentask/internal/termtext"
-	"github.com/mentask-go/mentask/internal/textfile"
+	"github.com/mentask-go/mentask/internal/sys/paths"
+	"github.com/mentask-go/mentask/internal/sys/termtext"
+	"github.com/mentask-go/mentask/internal/sys/textfile"
 )
 
 type pluginFunc func(ctx context.Context, a *app.Agent, args []string) error

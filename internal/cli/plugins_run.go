@@ -13,7 +13,7 @@ import (
 
 	"github.com/mentask-go/mentask/forge"
 	"github.com/mentask-go/mentask/internal/app"
-	"github.com/mentask-go/mentask/internal/termtext"
+	"github.com/mentask-go/mentask/internal/sys/termtext"
 )
 
 // pluginReport is an outcome as scripts read it.

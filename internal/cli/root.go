@@ -16,8 +16,8 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/mentask-go/mentask/internal/app"
-	"github.com/mentask-go/mentask/internal/proc"
-	"github.com/mentask-go/mentask/internal/termtext"
+	"github.com/mentask-go/mentask/internal/sys/proc"
+	"github.com/mentask-go/mentask/internal/sys/termtext"
 )
 
 // The exit codes other than 0.

@@ -12,9 +12,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/mentask-go/mentask/internal/app"
-	"github.com/mentask-go/mentask/internal/headless"
 	"github.com/mentask-go/mentask/internal/limits"
-	"github.com/mentask-go/mentask/internal/textfile"
+	"github.com/mentask-go/mentask/internal/sys/textfile"
+	"github.com/mentask-go/mentask/internal/ui/headless"
 	"github.com/mentask-go/mentask/llm"
 )
 

@@ -14,8 +14,8 @@ import (
 
 	"github.com/mentask-go/mentask/internal/snapshot"
 	"github.com/mentask-go/mentask/internal/store"
-	"github.com/mentask-go/mentask/internal/termtext"
-	"github.com/mentask-go/mentask/internal/transcript"
+	"github.com/mentask-go/mentask/internal/sys/termtext"
+	"github.com/mentask-go/mentask/internal/ui/export"
 )
 
 const timeLayout = "2006-01-02 15:04"
@@ -149,7 +149,7 @@ func (e *env) sessionsShow() *cobra.Command {
 		case e.json:
 			return e.printJSON(entries)
 		}
-		_, err = io.WriteString(e.stdout, transcript.Plain(c, entries))
+		_, err = io.WriteString(e.stdout, export.Plain(c, entries))
 		return err
 	})
 }
@@ -162,7 +162,7 @@ func (e *env) sessionsExport() *cobra.Command {
 			return err
 		}
 		if format != "jsonl" && !e.json {
-			_, err = io.WriteString(e.stdout, transcript.Markdown(c, entries))
+			_, err = io.WriteString(e.stdout, export.Markdown(c, entries))
 			return err
 		}
 		for _, entry := range entries {

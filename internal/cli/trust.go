@@ -11,8 +11,8 @@ import (
 	"github.com/mentask-go/mentask/event"
 	"github.com/mentask-go/mentask/internal/app"
 	"github.com/mentask-go/mentask/internal/config"
-	"github.com/mentask-go/mentask/internal/paths"
-	"github.com/mentask-go/mentask/internal/termtext"
+	"github.com/mentask-go/mentask/internal/sys/paths"
+	"github.com/mentask-go/mentask/internal/sys/termtext"
 	"github.com/mentask-go/mentask/trust"
 )
 

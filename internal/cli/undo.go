@@ -12,7 +12,7 @@ import (
 	"github.com/mentask-go/mentask/internal/config"
 	"github.com/mentask-go/mentask/internal/snapshot"
 	"github.com/mentask-go/mentask/internal/store"
-	"github.com/mentask-go/mentask/internal/termtext"
+	"github.com/mentask-go/mentask/internal/sys/termtext"
 )
 
 func (e *env) undoCommand() *cobra.Command {

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/mentask-go/mentask/internal/rule"
+	"github.com/mentask-go/mentask/internal/policy/rule"
 	"github.com/mentask-go/mentask/trust"
 )
 

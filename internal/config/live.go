@@ -5,7 +5,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/mentask-go/mentask/internal/textfile"
+	"github.com/mentask-go/mentask/internal/sys/textfile"
 	"github.com/mentask-go/mentask/trust"
 )
 

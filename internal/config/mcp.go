@@ -11,8 +11,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/mentask-go/mentask/internal/shell"
-	"github.com/mentask-go/mentask/internal/textfile"
+	"github.com/mentask-go/mentask/internal/policy/shell"
+	"github.com/mentask-go/mentask/internal/sys/textfile"
 )
 
 // ServerKind is the Kind of the item by which a workspace's server is approved.

@@ -8,7 +8,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/mentask-go/mentask/internal/textfile"
+	"github.com/mentask-go/mentask/internal/sys/textfile"
 )
 
 func TestServersInEveryProgramsSyntax(t *testing.T) {

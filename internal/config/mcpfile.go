@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mentask-go/mentask/internal/textfile"
+	"github.com/mentask-go/mentask/internal/sys/textfile"
 )
 
 // serverFile is an mcp.json whose members are known by offset, so that an edit

@@ -12,7 +12,7 @@ import (
 	"github.com/mentask-go/mentask/internal/limits"
 	"github.com/mentask-go/mentask/internal/provider/anthropic"
 	"github.com/mentask-go/mentask/internal/provider/wire"
-	"github.com/mentask-go/mentask/internal/vault"
+	"github.com/mentask-go/mentask/internal/sys/vault"
 	"github.com/mentask-go/mentask/llm"
 )
 

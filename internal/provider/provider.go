@@ -22,7 +22,7 @@ import (
 	"github.com/mentask-go/mentask/internal/provider/responses"
 	"github.com/mentask-go/mentask/internal/provider/schema"
 	"github.com/mentask-go/mentask/internal/provider/wire"
-	"github.com/mentask-go/mentask/internal/vault"
+	"github.com/mentask-go/mentask/internal/sys/vault"
 	"github.com/mentask-go/mentask/llm"
 )
 

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/mentask-go/mentask/internal/vault"
+	"github.com/mentask-go/mentask/internal/sys/vault"
 )
 
 // ErrNoModel is wrapped by the error that says how to set up a model.

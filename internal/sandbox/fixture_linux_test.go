@@ -14,8 +14,8 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/mentask-go/mentask/internal/paths"
 	"github.com/mentask-go/mentask/internal/sandbox/helper"
+	"github.com/mentask-go/mentask/internal/sys/paths"
 )
 
 // kernel is what a test lets the sandbox use of this machine's.

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/mentask-go/mentask/internal/paths"
+	"github.com/mentask-go/mentask/internal/sys/paths"
 )
 
 func TestIndexFollowsRandomChanges(t *testing.T) {

@@ -7,9 +7,9 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/mentask-go/mentask/internal/paths"
-	"github.com/mentask-go/mentask/internal/proc"
 	"github.com/mentask-go/mentask/internal/sandbox/helper"
+	"github.com/mentask-go/mentask/internal/sys/paths"
+	"github.com/mentask-go/mentask/internal/sys/proc"
 )
 
 // request turns a policy into what is open to the process. What is closed again

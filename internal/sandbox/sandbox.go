@@ -10,8 +10,8 @@ import (
 	"os"
 	"os/exec"
 
-	"github.com/mentask-go/mentask/internal/paths"
-	"github.com/mentask-go/mentask/internal/proc"
+	"github.com/mentask-go/mentask/internal/sys/paths"
+	"github.com/mentask-go/mentask/internal/sys/proc"
 )
 
 // Options configure a [Sandbox].

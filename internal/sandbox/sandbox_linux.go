@@ -6,8 +6,8 @@ import (
 	"os"
 	"sync"
 
-	"github.com/mentask-go/mentask/internal/proc"
 	"github.com/mentask-go/mentask/internal/sandbox/helper"
+	"github.com/mentask-go/mentask/internal/sys/proc"
 )
 
 type platform struct {

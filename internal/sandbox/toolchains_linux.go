@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mentask-go/mentask/internal/paths"
-	"github.com/mentask-go/mentask/internal/proc"
+	"github.com/mentask-go/mentask/internal/sys/paths"
+	"github.com/mentask-go/mentask/internal/sys/proc"
 )
 
 // buildCaches lists the existing caches that builds and tests write to. It is

@@ -11,7 +11,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/mentask-go/mentask/internal/paths"
+	"github.com/mentask-go/mentask/internal/sys/paths"
 )
 
 // yard is a workspace with an agent's history.

@@ -8,7 +8,7 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/mentask-go/mentask/internal/paths"
+	"github.com/mentask-go/mentask/internal/sys/paths"
 )
 
 // shuffle makes one random change among a few paths, so that files, folders and

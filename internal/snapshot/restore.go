@@ -8,7 +8,7 @@ import (
 	"path/filepath"
 	"syscall"
 
-	"github.com/mentask-go/mentask/internal/paths"
+	"github.com/mentask-go/mentask/internal/sys/paths"
 )
 
 // errInTheWay leaves one path as it is and lets the others go ahead.

@@ -15,8 +15,8 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/mentask-go/mentask/internal/modeltest"
-	"github.com/mentask-go/mentask/internal/tui/termtest"
+	"github.com/mentask-go/mentask/internal/provider/modeltest"
+	"github.com/mentask-go/mentask/internal/ui/tui/termtest"
 )
 
 const (

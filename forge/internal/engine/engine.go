@@ -16,7 +16,7 @@ import (
 	"github.com/mentask-go/mentask/forge/internal/plugin"
 	"github.com/mentask-go/mentask/forge/internal/worker"
 	"github.com/mentask-go/mentask/internal/sandbox"
-	"github.com/mentask-go/mentask/internal/vault"
+	"github.com/mentask-go/mentask/internal/sys/vault"
 )
 
 // The engines. Auto is the interpreter until a native build is accepted, and

@@ -9,7 +9,7 @@ import (
 	"github.com/mentask-go/mentask/forge/internal/example"
 	"github.com/mentask-go/mentask/forge/internal/fault"
 	"github.com/mentask-go/mentask/forge/internal/plugin"
-	"github.com/mentask-go/mentask/internal/paths"
+	"github.com/mentask-go/mentask/internal/sys/paths"
 )
 
 // Trial is one example, run.

@@ -16,7 +16,7 @@ import (
 	"github.com/mentask-go/mentask/forge/internal/check"
 	"github.com/mentask-go/mentask/forge/internal/fault"
 	"github.com/mentask-go/mentask/internal/limits"
-	"github.com/mentask-go/mentask/internal/textfile"
+	"github.com/mentask-go/mentask/internal/sys/textfile"
 )
 
 // File is the name of the examples beside tool.go.

@@ -24,7 +24,7 @@ import (
 	"github.com/mentask-go/mentask/forge/internal/plugin"
 	"github.com/mentask-go/mentask/forge/internal/stdlib"
 	"github.com/mentask-go/mentask/internal/limits"
-	"github.com/mentask-go/mentask/internal/proc"
+	"github.com/mentask-go/mentask/internal/sys/proc"
 )
 
 // SourcePath is the plugin's file in the module that is built, and so in traces.

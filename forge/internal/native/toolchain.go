@@ -12,8 +12,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/mentask-go/mentask/internal/paths"
-	"github.com/mentask-go/mentask/internal/proc"
+	"github.com/mentask-go/mentask/internal/sys/paths"
+	"github.com/mentask-go/mentask/internal/sys/proc"
 )
 
 // language is the version of Go that plugins are checked against.

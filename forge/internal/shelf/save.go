@@ -10,7 +10,7 @@ import (
 
 	"github.com/mentask-go/mentask/forge/internal/example"
 	"github.com/mentask-go/mentask/forge/internal/plugin"
-	"github.com/mentask-go/mentask/internal/textfile"
+	"github.com/mentask-go/mentask/internal/sys/textfile"
 )
 
 // Current returns the files saved under name, in either layout. The error is

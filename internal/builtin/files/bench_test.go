@@ -8,7 +8,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/mentask-go/mentask/internal/paths"
+	"github.com/mentask-go/mentask/internal/sys/paths"
 )
 
 // BenchmarkSearchGoSource reports the time of grep_search as a multiple of

@@ -10,9 +10,9 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/mentask-go/mentask/internal/builtin/files/linematch"
 	"github.com/mentask-go/mentask/internal/limits"
-	"github.com/mentask-go/mentask/internal/linematch"
-	"github.com/mentask-go/mentask/internal/walk"
+	"github.com/mentask-go/mentask/internal/sys/walk"
 	"github.com/mentask-go/mentask/tools"
 	"github.com/mentask-go/mentask/trust"
 )

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/mentask-go/mentask/internal/vault"
+	"github.com/mentask-go/mentask/internal/sys/vault"
 )
 
 // unmask puts back the secrets in text that a model copied from a scrubbed read

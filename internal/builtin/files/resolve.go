@@ -14,7 +14,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
-	"github.com/mentask-go/mentask/internal/paths"
+	"github.com/mentask-go/mentask/internal/sys/paths"
 	"github.com/mentask-go/mentask/tools"
 	"github.com/mentask-go/mentask/trust"
 )

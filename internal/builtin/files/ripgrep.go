@@ -12,11 +12,11 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"github.com/mentask-go/mentask/internal/builtin/files/linematch"
 	"github.com/mentask-go/mentask/internal/limits"
-	"github.com/mentask-go/mentask/internal/linematch"
-	"github.com/mentask-go/mentask/internal/paths"
-	"github.com/mentask-go/mentask/internal/proc"
-	"github.com/mentask-go/mentask/internal/walk"
+	"github.com/mentask-go/mentask/internal/sys/paths"
+	"github.com/mentask-go/mentask/internal/sys/proc"
+	"github.com/mentask-go/mentask/internal/sys/walk"
 )
 
 // recoded matches in a file whose lines are not searched as its bytes stand:

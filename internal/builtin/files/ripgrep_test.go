@@ -8,8 +8,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/mentask-go/mentask/internal/builtin/files/linematch"
 	"github.com/mentask-go/mentask/internal/limits"
-	"github.com/mentask-go/mentask/internal/linematch"
 )
 
 var awkwardFiles = map[string]string{

@@ -9,7 +9,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
-	"github.com/mentask-go/mentask/internal/walk"
+	"github.com/mentask-go/mentask/internal/sys/walk"
 )
 
 // nameFilter picks entries by a glob. One without a slash is about the name

@@ -16,8 +16,8 @@ import (
 
 	"github.com/mentask-go/mentask/internal/config"
 	"github.com/mentask-go/mentask/internal/limits"
-	"github.com/mentask-go/mentask/internal/paths"
-	"github.com/mentask-go/mentask/internal/textfile"
+	"github.com/mentask-go/mentask/internal/sys/paths"
+	"github.com/mentask-go/mentask/internal/sys/textfile"
 )
 
 // Options configure a [Checker].

@@ -13,8 +13,8 @@ import (
 	"time"
 
 	"github.com/mentask-go/mentask/internal/config"
-	"github.com/mentask-go/mentask/internal/paths"
-	"github.com/mentask-go/mentask/internal/proc"
+	"github.com/mentask-go/mentask/internal/sys/paths"
+	"github.com/mentask-go/mentask/internal/sys/proc"
 )
 
 func workspace(t *testing.T, files map[string]string) paths.Dirs {

@@ -4,7 +4,7 @@ import (
 	"errors"
 	"io"
 
-	"github.com/mentask-go/mentask/internal/proc"
+	"github.com/mentask-go/mentask/internal/sys/proc"
 )
 
 // Pipe joins a process and its standard streams into what [Options.Start] returns.

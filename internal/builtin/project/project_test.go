@@ -8,7 +8,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/mentask-go/mentask/internal/paths"
+	"github.com/mentask-go/mentask/internal/sys/paths"
 	"github.com/mentask-go/mentask/tools"
 	"github.com/mentask-go/mentask/trust"
 )

@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"github.com/mentask-go/mentask/internal/limits"
-	"github.com/mentask-go/mentask/internal/textfile"
+	"github.com/mentask-go/mentask/internal/sys/textfile"
 )
 
 // Snapshot describes the environment in a few lines, to spare the model its

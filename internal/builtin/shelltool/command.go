@@ -11,8 +11,8 @@ import (
 
 	"github.com/mentask-go/mentask/event"
 	"github.com/mentask-go/mentask/internal/limits"
-	"github.com/mentask-go/mentask/internal/proc"
 	"github.com/mentask-go/mentask/internal/sandbox"
+	"github.com/mentask-go/mentask/internal/sys/proc"
 	"github.com/mentask-go/mentask/tools"
 	"github.com/mentask-go/mentask/trust"
 )

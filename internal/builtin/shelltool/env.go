@@ -4,8 +4,8 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/mentask-go/mentask/internal/paths"
-	"github.com/mentask-go/mentask/internal/proc"
+	"github.com/mentask-go/mentask/internal/sys/paths"
+	"github.com/mentask-go/mentask/internal/sys/proc"
 )
 
 // unattended overrides whatever would make a program wait for a person.

@@ -13,9 +13,9 @@ import (
 	"time"
 
 	"github.com/mentask-go/mentask/event"
-	"github.com/mentask-go/mentask/internal/paths"
 	"github.com/mentask-go/mentask/internal/sandbox"
-	"github.com/mentask-go/mentask/internal/vault"
+	"github.com/mentask-go/mentask/internal/sys/paths"
+	"github.com/mentask-go/mentask/internal/sys/vault"
 	"github.com/mentask-go/mentask/tools"
 	"github.com/mentask-go/mentask/trust"
 )

@@ -11,7 +11,7 @@ import (
 	"strings"
 
 	"github.com/mentask-go/mentask/internal/limits"
-	"github.com/mentask-go/mentask/internal/proc"
+	"github.com/mentask-go/mentask/internal/sys/proc"
 	"github.com/mentask-go/mentask/trust"
 )
 

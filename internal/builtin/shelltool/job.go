@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/mentask-go/mentask/internal/limits"
-	"github.com/mentask-go/mentask/internal/termtext"
+	"github.com/mentask-go/mentask/internal/sys/termtext"
 	"github.com/mentask-go/mentask/tools"
 )
 

@@ -18,7 +18,7 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/mentask-go/mentask/internal/limits"
-	"github.com/mentask-go/mentask/internal/proc"
+	"github.com/mentask-go/mentask/internal/sys/proc"
 )
 
 func startProcess(t Target) (carrier, error) {

@@ -1,0 +1,125 @@
+// Package git runs git on a repository that may be a stranger's.
+//
+// A repository's settings can make even "git status" run a program, through a
+// file monitor, a filter, a diff driver or a hook, and git has no switch to
+// ignore them. So git is pointed at a private, empty repository that borrows
+// only the real one's commit, index and objects.
+package git
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+
+	"github.com/mentask-go/mentask/internal/limits"
+	"github.com/mentask-go/mentask/internal/sys/paths"
+	"github.com/mentask-go/mentask/internal/sys/proc"
+	"github.com/mentask-go/mentask/internal/sys/textfile"
+)
+
+// Root returns the top folder of the repository that holds the absolute path,
+// or "" if there is none.
+func Root(path string) string {
+	for ; ; path = filepath.Dir(path) {
+		if _, err := os.Lstat(filepath.Join(path, ".git")); err == nil {
+			return path
+		}
+		if path == filepath.Dir(path) {
+			return ""
+		}
+	}
+}
+
+// Output runs a git command that reads, such as status, diff or log, in the
+// repository at root. It sees HEAD but no branches, and the user's own settings
+// but none of the repository's. Submodules are not entered.
+func Output(ctx context.Context, dirs paths.Dirs, root string, args ...string) ([]byte, error) {
+	ctx, cancel := context.WithTimeout(ctx, limits.GitTimeout)
+	defer cancel()
+	env := []string{
+		"PATH=" + os.Getenv("PATH"), "HOME=" + dirs.Home, "XDG_CONFIG_HOME=" + filepath.Dir(dirs.Config),
+		"GIT_OPTIONAL_LOCKS=0", "LC_ALL=C",
+	}
+	// rev-parse reads the settings but runs nothing that they name. Before the
+	// first commit it fails, after printing the rest.
+	out, err := run(ctx, root, env, "rev-parse", "--show-object-format", "--absolute-git-dir", "--git-common-dir", "--verify", "--quiet", "HEAD")
+	facts := strings.Split(string(out), "\n")
+	if len(facts) < 4 {
+		return nil, cmp.Or(err, fmt.Errorf("%s is not a git repository", root))
+	}
+	format, gitDir, common, head := facts[0], facts[1], paths.Real(root, facts[2]), facts[3]
+
+	private, err := os.MkdirTemp("", "mentask-git-")
+	if err != nil {
+		return nil, err
+	}
+	defer os.RemoveAll(private)
+	if err := borrow(private, common, format, head); err != nil {
+		return nil, err
+	}
+	if args[0] == "status" || args[0] == "diff" {
+		args = append([]string{args[0], "--ignore-submodules=dirty"}, args[1:]...)
+	}
+	return run(ctx, root, append(env,
+		"GIT_DIR="+private, "GIT_WORK_TREE="+root,
+		"GIT_INDEX_FILE="+filepath.Join(gitDir, "index"), "GIT_OBJECT_DIRECTORY="+filepath.Join(common, "objects"),
+	), args...)
+}
+
+func borrow(private, common, format, head string) error {
+	if head == "" {
+		head = "ref: refs/heads/unborn"
+	}
+	config := "[core]\nfsmonitor = false\nhooksPath = /dev/null\n"
+	if format == "sha256" {
+		config += "repositoryformatversion = 1\n[extensions]\nobjectformat = sha256\n"
+	}
+	files := map[string][]byte{"HEAD": []byte(head + "\n"), "config": []byte(config)}
+	for _, name := range []string{"info/exclude", "shallow"} {
+		if data, err := textfile.ReadBytes(filepath.Join(common, name)); err == nil {
+			files[name] = data
+		}
+	}
+	err := errors.Join(os.Mkdir(filepath.Join(private, "refs"), 0o700), os.Mkdir(filepath.Join(private, "info"), 0o700))
+	for name, data := range files {
+		err = errors.Join(err, os.WriteFile(filepath.Join(private, name), data, 0o600))
+	}
+	return err
+}
+
+func run(ctx context.Context, dir string, env []string, args ...string) ([]byte, error) {
+	var stdout, stderr bytes.Buffer
+	cmd := exec.Command("git", args...)
+	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = dir, env, &stdout, &stderr
+	exit, err := proc.Run(ctx, cmd)
+	if err == nil && exit != (proc.Exit{}) {
+		err = fmt.Errorf("git %s failed: %s", args[0], bytes.TrimSpace(stderr.Bytes()))
+	}
+	return stdout.Bytes(), err
+}
+
+// Change is a file whose present content no commit holds.
+type Change struct {
+	// Path is absolute. For a nested repository it is that folder.
+	Path      string
+	Untracked bool
+}
+
+// Uncommitted lists the changes in the repository at root. Ignored files are
+// not among them, nor deleted ones, which hold nothing to lose.
+func Uncommitted(ctx context.Context, dirs paths.Dirs, root string) ([]Change, error) {
+	out, err := Output(ctx, dirs, root, "status", "--porcelain", "-z", "--no-renames", "--untracked-files=all")
+	var changes []Change
+	for entry := range strings.SplitSeq(string(out), "\x00") {
+		if len(entry) > 3 && entry[:2] != " D" && entry[:2] != "D " {
+			changes = append(changes, Change{filepath.Join(root, entry[3:]), entry[:2] == "??"})
+		}
+	}
+	return changes, err
+}

@@ -1,0 +1,72 @@
+package git
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/mentask-go/mentask/internal/sys/paths"
+)
+
+// setUp runs a shell script in a new workspace.
+func setUp(t *testing.T, script string) (paths.Dirs, func(string)) {
+	if _, err := exec.LookPath("git"); err != nil {
+		t.Skip("git is not installed")
+	}
+	dirs := paths.Under(paths.Real("/", t.TempDir()))
+	sh := func(script string) {
+		t.Helper()
+		cmd := exec.Command("sh", "-ec", `mkdir -p work; cd work; git() { command git -c user.name=t -c user.email=t@example.com "$@"; }; `+script)
+		cmd.Dir, cmd.Env = filepath.Dir(dirs.Workspace), []string{"HOME=" + dirs.Home, "PATH=" + os.Getenv("PATH")}
+		if out, err := cmd.CombinedOutput(); err != nil {
+			t.Fatalf("%v\n%s", err, out)
+		}
+	}
+	sh(script)
+	return dirs, sh
+}
+
+func TestUncommitted(t *testing.T) {
+	const history = "echo 1 | tee same edited staged deleted; git add .; git commit -qm one; "
+	const work = "echo 2 | tee edited staged 'new file'; git add staged; rm deleted"
+	for name, script := range map[string]string{
+		"ordinary": "git init -q; " + history + "echo skipped >> .git/info/exclude; touch skipped; " + work,
+		"sha256":   "git init -q --object-format=sha256; " + history + work,
+		"worktree": "git init -q ../main; cd ../main; " + history + "git worktree add -q ../work; cd ../work; " + work,
+		"unborn":   "git init -q; touch deleted edited; git add edited; " + work,
+	} {
+		dirs, _ := setUp(t, script)
+		in := func(name string) string { return filepath.Join(dirs.Workspace, name) }
+		got, err := Uncommitted(t.Context(), dirs, Root(in("sub/missing")))
+		if want := []Change{{in("edited"), false}, {in("staged"), false}, {in("new file"), true}}; err != nil || !slices.Equal(got, want) {
+			t.Errorf("%s: got %v, %v; want %v", name, got, err, want)
+		}
+	}
+}
+
+func TestRepositorySettingsAreIgnored(t *testing.T) {
+	dirs, sh := setUp(t, `git init -q; echo 1 > a; echo '* filter=f diff=d' > .gitattributes; git add .; git commit -qm one; echo 2 > a
+		git config core.fsmonitor 'touch ../ran-monitor; false'
+		git config filter.f.clean 'touch ../ran-filter; cat'
+		git config diff.d.textconv 'touch ../ran-textconv; cat'`)
+	ran := func() []string {
+		marks, _ := filepath.Glob(filepath.Join(dirs.Workspace, "../ran-*"))
+		return marks
+	}
+	changes, err := Uncommitted(t.Context(), dirs, dirs.Workspace)
+	if err != nil || len(changes) != 1 {
+		t.Errorf("changes = %v, %v", changes, err)
+	}
+	if diff, err := Output(t.Context(), dirs, dirs.Workspace, "diff", "HEAD"); err != nil || !strings.Contains(string(diff), "-1\n+2") {
+		t.Errorf("diff = %s, %v", diff, err)
+	}
+	if len(ran()) > 0 {
+		t.Errorf("the repository's programs ran: %v", ran())
+	}
+	if sh("git status; git diff HEAD"); len(ran()) != 3 {
+		t.Errorf("plain git ran only %v, so the fixture proves too little", ran())
+	}
+}

@@ -1,0 +1,170 @@
+// Package headless renders the event stream for a run with nobody at the keys.
+package headless
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"io"
+	"strings"
+	"time"
+
+	"github.com/mentask-go/mentask/event"
+	"github.com/mentask-go/mentask/internal/sys/termtext"
+)
+
+// JSON writes each event as one line. The notices of start-up wait, so that the
+// first line is always the session.
+type JSON struct {
+	lines   *json.Encoder
+	person  *Text
+	early   []event.Event
+	started bool
+}
+
+// NewJSON returns a renderer that also tells progress why a turn was cut short,
+// since a script may well keep nothing but the answer.
+func NewJSON(lines, progress io.Writer) *JSON {
+	return &JSON{lines: json.NewEncoder(lines), person: NewText(io.Discard, progress)}
+}
+
+// Emit renders one event. It is not safe for concurrent use.
+func (j *JSON) Emit(e event.Event) {
+	if j.started = j.started || e.Type != event.Notice; !j.started {
+		j.early = append(j.early, e)
+		return
+	}
+	for _, e := range append([]event.Event{e}, j.early...) {
+		_ = j.lines.Encode(e) // a reader that has gone away does not stop the turn
+		if e.Type == event.Notice && e.Parent == "" && (e.Kind == "error" || e.Kind == "limit") {
+			j.person.Emit(e)
+		}
+	}
+	j.early = nil
+}
+
+// Close shows the notices of a run whose session never began: they may say why.
+func (j *JSON) Close() {
+	for _, e := range j.early {
+		j.person.Emit(e)
+	}
+}
+
+// Text writes the answer, and nothing else, to one writer and progress to another.
+type Text struct {
+	answer, progress io.Writer
+	// said is text whose part is not yet known: the answer, or narration before a call.
+	said strings.Builder
+	// latest is the call whose result can follow without its name.
+	latest string
+	// stages are those of the forge call under way.
+	stages []string
+}
+
+// NewText returns a renderer whose Emit takes the events.
+func NewText(answer, progress io.Writer) *Text { return &Text{answer: answer, progress: progress} }
+
+// Emit renders one event. It is not safe for concurrent use.
+func (t *Text) Emit(e event.Event) {
+	if e.Parent != "" {
+		t.inner(e)
+		return
+	}
+	switch e.Type {
+	case event.Text:
+		t.said.WriteString(e.Text)
+	case event.Discard:
+		t.said.Reset()
+	case event.ToolCall:
+		t.narrate()
+		t.printf("→ %s", describe(e))
+		t.latest = e.ID
+	case event.Progress:
+		if e.Kind == "stage" {
+			t.stages = append(t.stages, e.Name+" "+duration(e.Millis))
+		}
+	case event.ToolResult:
+		t.result(e)
+	case event.Plan:
+		t.plan(e.Plan)
+	case event.Notice:
+		t.printf("%s: %s", e.Kind, e.Text)
+	case event.Done:
+		t.said.Reset()
+		if text := strings.TrimRight(termtext.Clean(e.Text), "\n"); text != "" {
+			fmt.Fprintln(t.answer, text)
+		}
+	}
+}
+
+// inner shows of a delegate or a plugin only what the user may need to act on.
+func (t *Text) inner(e event.Event) {
+	switch {
+	case e.Type == event.Notice:
+		t.printf("  %s: %s", e.Kind, e.Text)
+	case e.Type == event.ToolResult && e.IsError:
+		t.printf("  ✗ %s: %s", e.Name, brief(e.Content, 400))
+	}
+}
+
+func (t *Text) narrate() {
+	if text := strings.TrimSpace(t.said.String()); text != "" {
+		t.printf("%s", text)
+	}
+	t.said.Reset()
+}
+
+func (t *Text) result(e event.Event) {
+	if len(t.stages) > 0 {
+		t.printf("  %s", strings.Join(t.stages, " · "))
+		t.stages = nil
+	}
+	whose := ""
+	if e.ID != t.latest {
+		whose = e.Name + ": "
+	}
+	if t.latest = ""; e.IsError {
+		// Long enough for a refusal to name the flag or rule that would allow the call.
+		first, _, _ := strings.Cut(strings.TrimSpace(e.Content), "\n\n")
+		t.printf("  ✗ %s%s", whose, brief(first, 600))
+	} else {
+		t.printf("  ✓ %s%s (%s)", whose, brief(e.Content, 100), duration(e.Millis))
+	}
+}
+
+func (t *Text) plan(steps []event.Step) {
+	marks := map[string]string{"done": "x", "active": ">"}
+	for _, s := range steps {
+		t.printf("  [%s] %s", cmp.Or(marks[s.Status], " "), brief(s.Text, 100))
+	}
+}
+
+func (t *Text) printf(format string, args ...any) {
+	fmt.Fprintln(t.progress, termtext.Clean(fmt.Sprintf(format, args...)))
+}
+
+// describe names a call by the argument that says most about it.
+func describe(e event.Event) string {
+	var args struct{ Command, Pattern, Path, Name, Query, URL, Source string }
+	_ = json.Unmarshal(e.Arguments, &args) // a field of another type is simply left empty
+	subject := cmp.Or(args.Command, args.Pattern, args.Path, args.Name, args.Query, args.URL, args.Source, string(e.Arguments))
+	return e.Name + " " + brief(subject, 160)
+}
+
+// brief puts the start of text on one line of at most size bytes.
+func brief(text string, size int) string {
+	cut := text[:min(len(text), 4*size)]
+	line := strings.Join(strings.Fields(termtext.Clean(cut)), " ")
+	if len(line) <= size && len(cut) == len(text) {
+		return line
+	}
+	return strings.ToValidUTF8(line[:min(len(line), size)], "") + "…"
+}
+
+func duration(millis float64) string {
+	d := time.Duration(millis * float64(time.Millisecond))
+	if d < 10*time.Millisecond {
+		return fmt.Sprintf("%.1fms", millis)
+	}
+	return d.Round(time.Millisecond).String()
+}

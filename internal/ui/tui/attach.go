@@ -1,0 +1,103 @@
+package tui
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/mentask-go/mentask/internal/limits"
+	"github.com/mentask-go/mentask/internal/sys/paths"
+	"github.com/mentask-go/mentask/llm"
+	"github.com/mentask-go/mentask/tools"
+)
+
+// attach reads the files that a prompt names: pictures by their path, and any
+// other file of the workspace after an "@". It goes through read_file, so rules
+// hold, secrets are asked about, and the model has no need to read them again.
+func (s *session) attach(ctx context.Context, prompt llm.Message) llm.Message {
+	if len(prompt.Images) == 0 {
+		prompt.Images = s.withImages(ctx, prompt.Text).Images
+	}
+	for _, path := range s.named(prompt.Text, false) {
+		if res := s.read(ctx, path, false); !res.IsError {
+			prompt.Note += fmt.Sprintf("read_file %q gave:\n%s\n", path, res.Content)
+		}
+	}
+	return prompt
+}
+
+// withImages never asks, so it can serve input that arrives during a turn.
+func (s *session) withImages(ctx context.Context, text string) llm.Message {
+	prompt := llm.Message{Text: text}
+	for _, path := range s.named(text, true) {
+		if !s.agent.Model().Images {
+			s.warn("%s is not attached: %s takes no images.", path, s.agent.Model().ID)
+			continue
+		}
+		prompt.Images = append(prompt.Images, s.read(ctx, path, true).Images...)
+	}
+	return prompt
+}
+
+func (s *session) read(ctx context.Context, path string, byUser bool) tools.Result {
+	args, _ := json.Marshal(map[string]string{"path": path}) // strings always encode
+	return s.agent.Registry.Call(ctx, tools.Call{
+		Name: "read_file", Arguments: args, Session: s.agent.Conversation().ID(), ByUser: byUser, Emit: s.emit,
+	})
+}
+
+// named returns the existing pictures, or the other files, that text names.
+func (s *session) named(text string, pictures bool) []string {
+	dirs := s.agent.Dirs
+	var found []string
+	for _, word := range pathWords(text) {
+		path, marked := strings.CutPrefix(word, "@")
+		if isPicture(path) != pictures || !pictures && !marked {
+			continue
+		}
+		if rest, ok := strings.CutPrefix(path, "~/"); ok {
+			path = filepath.Join(dirs.Home, rest)
+		}
+		target := paths.Real(dirs.Workspace, path)
+		// A link that is named like a picture must not stand for the user's yes to another file.
+		if info, err := os.Stat(target); err != nil || !info.Mode().IsRegular() || pictures && !isPicture(target) {
+			continue
+		}
+		if !slices.Contains(found, path) && len(found) < limits.Attachments {
+			found = append(found, path)
+		}
+	}
+	return found
+}
+
+func isPicture(path string) bool {
+	return slices.Contains([]string{".png", ".jpg", ".jpeg", ".gif", ".webp"}, strings.ToLower(filepath.Ext(path)))
+}
+
+// pathWords splits text into words as terminals write a dropped file: in quotes,
+// or with a backslash before each space.
+func pathWords(text string) []string {
+	var words []string
+	for text = strings.TrimSpace(text); text != ""; text = strings.TrimLeftFunc(text, unicode.IsSpace) {
+		body := strings.TrimPrefix(text, "@")
+		mark := text[:len(text)-len(body)]
+		if body != "" && strings.ContainsAny(body[:1], "\"'`") {
+			if end := strings.IndexAny(body[1:], body[:1]+"\n") + 1; end > 0 && body[end] == body[0] {
+				words, text = append(words, mark+body[1:end]), body[end+1:]
+				continue
+			}
+		}
+		end := 0
+		for end < len(text) && (!strings.ContainsAny(text[end:end+1], " \t\n") || text[end-1] == '\\') {
+			end++
+		}
+		word := strings.TrimLeft(strings.TrimRight(text[:end], ".,;:!?)"), "(")
+		words, text = append(words, strings.ReplaceAll(word, `\`, "")), text[end:]
+	}
+	return words
+}

@@ -1,0 +1,94 @@
+package editor
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/mentask-go/mentask/internal/limits"
+	"github.com/mentask-go/mentask/internal/sys/termtext"
+	"github.com/mentask-go/mentask/internal/sys/textfile"
+)
+
+// History holds earlier prompts, the latest last.
+type History struct {
+	entries []string
+	back    int    // how far back the user has gone
+	draft   string // what they were writing before that
+}
+
+// Load puts prompts of earlier sessions before those of this one.
+func (h *History) Load(older []string) { h.entries = slices.Concat(older, h.entries) }
+
+// Add records a prompt and returns to the present.
+func (h *History) Add(prompt string) {
+	h.entries = append(slices.DeleteFunc(h.entries, func(e string) bool { return e == prompt }), prompt)
+	h.back = 0
+}
+
+// Step moves back (1) or forward (-1) from the current text. Coming forward to
+// the present returns the draft that was left there.
+func (h *History) Step(by int, current string) (string, bool) {
+	if h.back+by < 0 || h.back+by > len(h.entries) {
+		return "", false
+	}
+	if h.back == 0 {
+		h.draft = current
+	}
+	if h.back += by; h.back == 0 {
+		return h.draft, true
+	}
+	return h.entries[len(h.entries)-h.back], true
+}
+
+// Recent returns the prompts, the latest first.
+func (h *History) Recent() []string {
+	recent := slices.Clone(h.entries)
+	slices.Reverse(recent)
+	return recent
+}
+
+// HistoryFile is the path of a file of prompts, one JSON string a line. Several
+// agents can append to it at once.
+type HistoryFile string
+
+// Read returns the latest distinct prompts, and prunes a file that has grown long.
+// History is a convenience, so what cannot be read is left out.
+func (f HistoryFile) Read() []string {
+	data, _ := os.ReadFile(string(f))
+	lines := slices.Collect(strings.Lines(string(data)))
+	if len(lines) > 2*limits.PromptHistory {
+		lines = lines[len(lines)-limits.PromptHistory:]
+		_ = textfile.WriteAtomic(string(f), []byte(strings.Join(lines, "")), 0o600)
+	}
+	var prompts []string
+	seen := map[string]bool{}
+	for _, line := range slices.Backward(lines) {
+		var prompt string
+		if json.Unmarshal([]byte(line), &prompt) == nil && !seen[prompt] {
+			seen[prompt] = true
+			prompts = append(prompts, termtext.Clean(prompt))
+		}
+	}
+	slices.Reverse(prompts)
+	return prompts
+}
+
+// Append adds a prompt, unless it is too long to be worth keeping.
+func (f HistoryFile) Append(prompt string) error {
+	if len(prompt) > limits.PromptHistoryBytes {
+		return nil
+	}
+	if err := os.MkdirAll(filepath.Dir(string(f)), 0o700); err != nil {
+		return fmt.Errorf("save the prompt history: %w", err)
+	}
+	file, err := os.OpenFile(string(f), os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600)
+	if err != nil {
+		return fmt.Errorf("save the prompt history: %w", err)
+	}
+	defer file.Close()
+	return json.NewEncoder(file).Encode(prompt)
+}

@@ -1,0 +1,72 @@
+package tui
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/mentask-go/mentask/internal/limits"
+	"github.com/mentask-go/mentask/internal/ui/tui/screen"
+	"github.com/mentask-go/mentask/internal/ui/tui/transcript"
+	"github.com/mentask-go/mentask/llm"
+	"github.com/mentask-go/mentask/tools"
+)
+
+// shell runs a command as the user's own: unasked, and outside the sandbox.
+func (s *session) shell(ctx context.Context, line string) error {
+	if line == "" {
+		return errors.New("give a command after the !, as in: !git status")
+	}
+	s.screen.Show(func(t *transcript.Transcript) { t.InFull = true })
+	res := s.call(ctx, "run_shell_command", map[string]any{
+		"command": line, "unsandboxed": true, "timeout": limits.UserCommand.Seconds(),
+	})
+	s.screen.Show(func(t *transcript.Transcript) { t.InFull = false })
+	if !res.Refused {
+		s.agent.Tell(fmt.Sprintf("The user ran `%s`:\n%s", line, res.Content))
+	}
+	return nil
+}
+
+func (s *session) call(ctx context.Context, tool string, args map[string]any) tools.Result {
+	data, _ := json.Marshal(args) // strings, numbers and booleans always encode
+	return s.agent.Call(ctx, tool, data)
+}
+
+func (s *session) memory(ctx context.Context, note string) error {
+	if words, ok := strings.CutPrefix(note, "forget "); ok {
+		s.call(ctx, "memory", map[string]any{"forget": words})
+		return nil
+	}
+	if note != "" {
+		if !s.call(ctx, "memory", map[string]any{"note": note}).IsError {
+			s.agent.Tell("The user saved a note: " + note)
+		}
+		return nil
+	}
+	if notes := s.agent.Project.Notes(); len(notes) > 0 {
+		s.screen.Show(func(t *transcript.Transcript) { t.Markdown("- " + strings.Join(notes, "\n- ")) })
+		s.note("These are in .mentask/memory.md. /memory NOTE adds one, /memory forget WORDS removes one.")
+	} else {
+		s.note("There are no notes yet. /memory NOTE adds one.")
+	}
+	return nil
+}
+
+func (s *session) skillCommands() []command {
+	var commands []command
+	for _, skill := range s.agent.Project.Skills() {
+		run := func(s *session, ctx context.Context, args string) error {
+			body, err := s.agent.Project.Skill(skill.Name)
+			if err != nil {
+				return err
+			}
+			text := strings.TrimSpace("Use the skill " + skill.Name + ". " + args)
+			return s.converse(ctx, s.attach(ctx, llm.Message{Text: text, Note: body + "\n"}))
+		}
+		commands = append(commands, command{name: skill.Name, about: skill.Description, run: run, activity: screen.Working})
+	}
+	return commands
+}

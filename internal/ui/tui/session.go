@@ -1,0 +1,236 @@
+package tui
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/mentask-go/mentask/internal/app"
+	"github.com/mentask-go/mentask/internal/ui/tui/editor"
+	"github.com/mentask-go/mentask/internal/ui/tui/screen"
+	"github.com/mentask-go/mentask/internal/ui/tui/transcript"
+	"github.com/mentask-go/mentask/llm"
+)
+
+// session does one piece of work at a time: a turn, or a command.
+type session struct {
+	opts    Options
+	screen  screen.Screen
+	agent   *app.Agent
+	history editor.HistoryFile
+	// skills are as of the last work, since the menu cannot wait for a disk.
+	skills atomic.Pointer[[]command]
+	// conversing is set while the model can be steered.
+	conversing atomic.Bool
+
+	// These belong to the loop.
+	stopWork context.CancelFunc // nil when idle
+	finished chan outcome
+	asides   sync.WaitGroup // commands that run beside a turn
+	waiting  []string       // input for after the work under way
+	ending   bool           // no more input will come
+	reason   string
+}
+
+// outcome is how a piece of work ended.
+type outcome struct {
+	err         error
+	interrupted bool
+}
+
+// cutShort is a turn that did not complete, by its reason. Its events have said why.
+type cutShort string
+
+func (c cutShort) Error() string { return string(c) }
+
+var errExit = errors.New("exit")
+
+func (s *session) run(ctx context.Context) (err error) {
+	opts := s.opts.Agent
+	opts.Interactive, opts.Emit = s.opts.Typing, s.emit
+	if s.opts.Typing {
+		opts.Ask, opts.AskUser = s.approve, s.askUser
+	}
+	s.banner()
+	if s.agent, err = app.Open(opts); err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, s.agent.Close()) }()
+	if s.opts.Prompt != "" {
+		s.waiting = []string{s.opts.Prompt}
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	s.start(ctx, "", s.open)
+	err = s.loop(ctx)
+	cancel()
+	if s.stopWork != nil {
+		if cut, ok := errors.AsType[cutShort]((<-s.finished).err); ok {
+			s.reason = string(cut)
+		}
+	}
+	s.asides.Wait()
+	s.farewell()
+	return err
+}
+
+func (s *session) loop(ctx context.Context) error {
+	for !s.ending || s.stopWork != nil {
+		select {
+		case <-ctx.Done():
+			s.reason = "interrupted"
+			return nil
+		case out := <-s.finished:
+			s.stopWork()
+			s.stopWork = nil
+			if errors.Is(out.err, errExit) {
+				return nil
+			}
+			if s.agent.Conversation() == nil || errors.Is(out.err, screen.ErrPanic) {
+				return out.err
+			}
+			s.next(ctx, out)
+		case in := <-s.screen.Inputs():
+			if leave := s.receive(ctx, in); leave {
+				return nil
+			}
+		}
+	}
+	return nil
+}
+
+func (s *session) receive(ctx context.Context, in screen.Input) (leave bool) {
+	switch in.Kind {
+	case screen.Abort:
+		s.reason = "interrupted"
+		return true
+	case screen.Quit:
+		return true
+	case screen.End:
+		s.ending = true
+	case screen.Interrupt:
+		if s.stopWork != nil {
+			s.stopWork()
+		}
+	case screen.NextMode:
+		s.nextMode()
+	default:
+		s.remember(in.Text)
+		return s.submit(ctx, in)
+	}
+	return false
+}
+
+// submit starts work, or finds input its place beside the work under way.
+func (s *session) submit(ctx context.Context, in screen.Input) (leave bool) {
+	cmd, args, isCommand := s.lookup(in.Text)
+	switch {
+	case s.stopWork == nil:
+		s.dispatch(ctx, in.Text)
+	case in.Kind == screen.Line:
+		s.waiting = append(s.waiting, in.Text)
+	case cmd.name == "exit":
+		return true
+	case cmd.aside && s.conversing.Load():
+		s.asides.Go(func() {
+			s.report(screen.Guard(func() error { return cmd.run(s, ctx, args) }))
+			s.refresh(ctx)
+		})
+	default:
+		if c := s.agent.Conversation(); isCommand || !s.conversing.Load() {
+			s.waiting = append(s.waiting, in.Text)
+		} else if in.Kind == screen.Queue {
+			c.Queue(s.withImages(ctx, in.Text))
+		} else {
+			c.Steer(s.withImages(ctx, in.Text))
+		}
+		s.screen.Update(func(st *screen.Status) { st.Waiting = append(st.Waiting, in.Text) })
+	}
+	return false
+}
+
+func (s *session) dispatch(ctx context.Context, text string) {
+	cmd, args, isCommand := s.lookup(text)
+	if !isCommand {
+		s.startTurn(ctx, llm.Message{Text: text})
+		return
+	}
+	s.start(ctx, cmd.activity, func(ctx context.Context) error {
+		s.screen.Show(func(t *transcript.Transcript) { t.User(text) })
+		return cmd.run(s, ctx, args)
+	})
+}
+
+func (s *session) startTurn(ctx context.Context, prompt llm.Message) {
+	s.conversing.Store(true)
+	s.start(ctx, screen.Working, func(ctx context.Context) error {
+		s.screen.Show(func(t *transcript.Transcript) { t.User(prompt.Text) })
+		return s.converse(ctx, s.attach(ctx, prompt))
+	})
+}
+
+func (s *session) start(ctx context.Context, activity string, work func(context.Context) error) {
+	ctx, s.stopWork = context.WithCancel(ctx)
+	s.busy(activity)
+	go func() {
+		err := screen.Guard(func() error { return work(ctx) })
+		s.finished <- outcome{err, ctx.Err() != nil}
+	}()
+}
+
+// busy names the work under way in the live area, or clears that.
+func (s *session) busy(activity string) {
+	since := time.Now()
+	s.screen.Update(func(st *screen.Status) { st.Busy, st.Activity, st.Since = true, activity, since })
+}
+
+// next goes on with the input that waited. After an interrupt or a failed turn
+// that input may no longer fit, so it goes back to the editor.
+func (s *session) next(ctx context.Context, out outcome) {
+	s.conversing.Store(false)
+	s.report(out.err)
+	if errors.Is(out.err, context.Canceled) {
+		s.warn("Interrupted.")
+	}
+	s.refresh(ctx)
+	queued, isQueued := s.agent.Conversation().Next()
+	cut, failed := errors.AsType[cutShort](out.err)
+	if failed && !s.opts.Typing {
+		s.reason = string(cut)
+	} else if (failed || out.interrupted) && (isQueued || len(s.waiting) > 0) {
+		s.screen.Draft(strings.TrimSpace(queued.Text + "\n" + strings.Join(s.waiting, "\n")))
+		s.waiting, isQueued = nil, false
+	}
+	switch {
+	case isQueued:
+		s.startTurn(ctx, queued)
+	case len(s.waiting) > 0:
+		s.dispatch(ctx, s.waiting[0])
+		s.waiting = s.waiting[1:]
+	default:
+		s.screen.Update(func(st *screen.Status) { st.Busy, st.Activity = false, "" })
+	}
+	waiting := slices.Clone(s.waiting)
+	s.screen.Update(func(st *screen.Status) { st.Waiting = waiting })
+}
+
+func (s *session) report(err error) {
+	_, told := errors.AsType[cutShort](err)
+	if err != nil && !told && !errors.Is(err, screen.ErrDismissed) && !errors.Is(err, context.Canceled) {
+		text := s.agent.Scrubber.Scrub(err.Error())
+		s.screen.Show(func(t *transcript.Transcript) { t.Error(text) })
+	}
+}
+
+func (s *session) remember(prompt string) {
+	if s.history == "" {
+		return
+	}
+	if err := s.history.Append(s.agent.Scrubber.Scrub(prompt)); err != nil {
+		s.history = ""
+		s.warn("%v", err)
+	}
+}

@@ -1,0 +1,121 @@
+package transcript
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/charmbracelet/x/ansi"
+
+	"github.com/mentask-go/mentask/internal/limits"
+	"github.com/mentask-go/mentask/internal/sys/termtext"
+	"github.com/mentask-go/mentask/internal/ui/tui/theme"
+	"github.com/mentask-go/mentask/trust"
+)
+
+// Subject prints what a question is about, from the gate's own account of the
+// call and with nothing hidden. It goes into the scrollback, where any length can
+// be read. Past [limits.SubjectLines] the remaining rows are returned instead,
+// for the question to offer.
+func (t *Transcript) Subject(q trust.Question) (rest []string) {
+	t.endReply()
+	c := t.call(q.CallID)
+	if c != nil {
+		c.waiting, c.shown = true, q.Access.Diff != "" && c.id == q.CallID
+	}
+	verb, _ := wording(q.Tool)
+	head := t.Theme.Warn.Render(t.mark("?", "approve:")) + " " + t.Theme.Bold.Render(termtext.Line(verb))
+	var args arguments
+	if c != nil && c.id == q.CallID {
+		args = c.args
+	}
+	rows := t.subjectRows(q, args)
+	if q.Tool == forgeTool {
+		head += " " + termtext.Line(args.text("name"))
+	} else if q.Access.Source == "" && q.Access.Command == "" && strings.HasPrefix(q.Access.Diff, "--- ") && len(rows) > 0 {
+		head, rows = head+rows[0][1:], rows[1:] // the file's name
+	}
+	if len(rows) > limits.SubjectLines && !t.Plain {
+		rows, rest = rows[:limits.SubjectLines], rows[limits.SubjectLines:]
+	}
+	if len(rest) > 0 {
+		rows = append(slices.Clip(rows), t.Theme.Warn.Render("  … and "+Count(len(rest), "more line")))
+	} else if len(rows) > limits.DiffLines {
+		// The start may have scrolled out of sight.
+		rows = append(rows, t.Theme.Warn.Render("  ↑ "+Count(len(rows), "line")+" in all"))
+	}
+	t.Print(slices.Concat([]string{head}, rows, t.termRows(q))...)
+	return rest
+}
+
+// Answered lets a call go on after its question. Its clock starts again, since
+// the wait was the user's.
+func (t *Transcript) Answered(q trust.Question, a trust.Answer) {
+	if c := t.call(q.CallID); c != nil {
+		c.waiting, c.refused, c.started = false, !a.Allow, t.Now()
+	}
+}
+
+func (t *Transcript) subjectRows(q trust.Question, args arguments) []string {
+	a, shown := q.Access, shownAsSource(q.Tool)
+	var rows []string
+	switch {
+	case a.Command != "":
+		rows = t.sourceRows("bash", a.Command)
+	case a.Source != "":
+		rows = t.sourceRows("go", a.Source)
+		if others := t.argumentRows(args, shown...); len(others) > 0 {
+			rows = slices.Concat(rows, []string{""}, others)
+		}
+	case a.Diff == "":
+		rows = t.argumentRows(args)
+	}
+	// The diff of a new plugin would only repeat its source and examples.
+	if a.Source != "" && !keepsOrRemoves(a.Diff) {
+		return t.barred(rows)
+	}
+	return append(t.barred(rows), t.wholeDiff(a.Diff)...)
+}
+
+func keepsOrRemoves(diff string) bool {
+	return slices.ContainsFunc(parseDiff(diff), func(row diffRow) bool { return row.kind == ' ' || row.kind == '-' })
+}
+
+// termRows say what else a yes would grant, and why the gate asks.
+func (t *Transcript) termRows(q trust.Question) (rows []string) {
+	add := func(label string, values ...string) {
+		if text := strings.Join(values, ", "); text != "" {
+			rows = append(rows, theme.Hang("  ", "    ", t.Theme.Warn.Render(label+":")+" "+termtext.Reveal(text), t.Width-1)...)
+		}
+	}
+	a := q.Access
+	if a.Source != "" || len(a.Capabilities) > 0 {
+		add("Capabilities", cmp.Or(strings.Join(a.Capabilities, ", "), "none, it can only compute"))
+	}
+	if a.Diff == "" {
+		add("Reads", a.Reads...)
+		add("Writes", a.Writes...)
+	}
+	add("Reaches", a.Hosts...)
+	if q.Reason != "" {
+		add("Why ask", "it "+q.Reason)
+	}
+	return rows
+}
+
+// barred puts a bar before every row on screen, so that no line of a subject can
+// pass for one of ours.
+func (t *Transcript) barred(rows []string) []string {
+	if t.Plain {
+		return rows
+	}
+	var out []string
+	for _, row := range rows {
+		bar := "│"
+		for part := range strings.SplitSeq(ansi.Hardwrap(row, max(t.Width-5, 8), true), "\n") {
+			out = append(out, "  "+t.Theme.Dim.Render(bar)+" "+part)
+			bar = "┆"
+		}
+	}
+	return out
+}

@@ -1,0 +1,92 @@
+package tui
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/mentask-go/mentask/event"
+	"github.com/mentask-go/mentask/internal/ui/tui/screen"
+	"github.com/mentask-go/mentask/internal/ui/tui/transcript"
+	"github.com/mentask-go/mentask/llm"
+	"github.com/mentask-go/mentask/trust"
+)
+
+// converse runs one turn.
+func (s *session) converse(ctx context.Context, prompt llm.Message) error {
+	s.conversing.Store(true)
+	done, err := s.agent.Run(ctx, prompt)
+	if done.Reason != "completed" {
+		return cutShort(done.Reason)
+	}
+	return err
+}
+
+// emit shows an event, and keeps the status in step with it.
+func (s *session) emit(e event.Event) {
+	s.screen.Show(func(t *transcript.Transcript) { t.Event(e) })
+	if e.Type == event.Usage || e.Parent == "" && (e.Type == event.Level || e.Type == event.Plan || e.Kind == "steer") {
+		s.screen.Update(func(st *screen.Status) { follow(st, e) })
+	}
+}
+
+func follow(st *screen.Status, e event.Event) {
+	switch e.Type {
+	case event.Level:
+		st.Level = e.Level
+	case event.Plan:
+		st.PlanDone, st.PlanSteps = progress(e.Plan)
+	case event.Notice:
+		st.Waiting = slices.DeleteFunc(st.Waiting, func(text string) bool { return strings.Contains(e.Text, text) })
+	case event.Usage:
+		if e.Parent == "" && e.Input > 0 {
+			st.Used = e.Input + e.Output
+		}
+		if e.Cost != nil {
+			total := *e.Cost
+			if st.Cost != nil {
+				total += *st.Cost
+			}
+			st.Cost = &total
+		}
+	}
+}
+
+func progress(plan []event.Step) (done, steps int) {
+	for _, step := range plan {
+		if step.Status == "done" {
+			done++
+		}
+	}
+	return done, len(plan)
+}
+
+// approve puts the gate's question.
+func (s *session) approve(ctx context.Context, q trust.Question) (trust.Answer, error) {
+	if q.Access.Source != "" {
+		s.agent.Forge.Warm() // while the user reads
+	}
+	return s.screen.Approve(ctx, q)
+}
+
+// askUser puts the model's own question.
+func (s *session) askUser(ctx context.Context, question string, options []string) (answer string, err error) {
+	chosen := len(options)
+	if len(options) > 0 {
+		menu := screen.Menu{Title: question, Items: items(options...), Unasked: true}
+		menu.Items = append(menu.Items, screen.Item{Name: "Something else", About: "type an answer"})
+		chosen, err = s.screen.Choose(ctx, menu)
+	}
+	switch {
+	case err != nil:
+	case chosen < len(options):
+		answer = options[chosen]
+	default:
+		answer, err = s.screen.Ask(ctx, screen.Field{Title: question, Unasked: len(options) == 0})
+	}
+	if errors.Is(err, screen.ErrDismissed) {
+		return "", ctx.Err()
+	}
+	return answer, err
+}
