@@ -70,12 +70,19 @@ func Load(u *lower.Unit, o Options) (*Program, error) {
 	return p, nil
 }
 
+// reinstall builds mentask with the newest Go that the interpreter is tested under.
+const reinstall = "GOTOOLCHAIN=go1.27.3 go install ./cmd/mentask"
+
 func refusal(u *lower.Unit, cause error) error {
-	return &lower.Unsupported{
+	e := &lower.Unsupported{
 		Pos:     token.Position{Filename: u.File, Line: 1, Column: 1},
 		What:    fmt.Sprintf("the interpreter could not load this plugin (%v)", cause),
 		Instead: "install Go so that the plugin is built natively",
 	}
+	if _, ok := errors.AsType[*synth.LayoutError](cause); ok {
+		e.What, e.Instead = cause.Error(), "to mend it, run `"+reinstall+"` in mentask's source folder"
+	}
+	return e
 }
 
 func (p *Program) compile() (err error) {

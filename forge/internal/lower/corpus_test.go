@@ -3,6 +3,7 @@ package lower_test
 import (
 	"encoding/json"
 	"errors"
+	"go/build"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -38,6 +39,19 @@ func readFile(t testing.TB, dir, name string) string {
 	return string(data)
 }
 
+// wanted returns the compiler's result. Where a release of Go changed the
+// library's answer, a file such as want.go1.27.json holds it from then on.
+func wanted(t *testing.T, dir string) string {
+	t.Helper()
+	name := "want.json"
+	for _, release := range build.Default.ReleaseTags {
+		if _, err := os.Stat(filepath.Join(dir, "want."+release+".json")); err == nil {
+			name = "want." + release + ".json"
+		}
+	}
+	return readFile(t, dir, name)
+}
+
 func expectRefusal(t *testing.T, reason string, err error) {
 	t.Helper()
 	if _, refused := errors.AsType[*lower.Unsupported](err); !refused || reason == "" || !strings.Contains(err.Error(), reason) {
@@ -60,11 +74,11 @@ func TestCorpus(t *testing.T) {
 			if err := json.Unmarshal(out, &got); err != nil {
 				t.Fatal(err)
 			}
-			if err := json.Unmarshal([]byte(readFile(t, dir, "want.json")), &want); err != nil {
+			if err := json.Unmarshal([]byte(wanted(t, dir)), &want); err != nil {
 				t.Fatal(err)
 			}
 			if !reflect.DeepEqual(got, want) {
-				t.Errorf("got  %s\nwant %s", out, readFile(t, dir, "want.json"))
+				t.Errorf("got  %s\nwant %s", out, wanted(t, dir))
 			}
 		})
 	}

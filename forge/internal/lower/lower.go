@@ -93,6 +93,7 @@ func (p *program) refuse(what, instead string) { panic(p.unsupported(what, inste
 // build puts the plugin, and the stand-ins that it needs, in SSA form.
 func (p *program) build() *ssa.Package {
 	prelude := p.replaceGenerics()
+	p.plugin.addNewMethods()
 	p.marks = fixOrder(p.plugin)
 	p.looseRecover = hasLooseRecover(p.plugin)
 	p.typeTable = newTypeTable(p.plugin, prelude)

@@ -10,11 +10,13 @@ import (
 	_ "embed"
 	"errors"
 	"fmt"
+	"go/constant"
 	"go/token"
 	"go/types"
 	"io/fs"
 	"strings"
 	"sync"
+	"unicode"
 
 	"golang.org/x/tools/go/gcexportdata"
 )
@@ -71,7 +73,13 @@ func (im *importer) Import(path string) (*types.Package, error) {
 		return nil, err
 	}
 	defer file.Close()
-	return gcexportdata.Read(file, im.fset, im.packages, path)
+	pkg, err := gcexportdata.Read(file, im.fset, im.packages, path)
+	if err == nil && path == "unicode" {
+		// Constants are folded from the export data, but this one describes the linked tables.
+		c := pkg.Scope().Lookup("Version").(*types.Const)
+		*c = *types.NewConst(token.NoPos, pkg, c.Name(), c.Type(), constant.MakeString(unicode.Version))
+	}
+	return pkg, err
 }
 
 func open(path string) (fs.File, error) {

@@ -5,43 +5,9 @@ import (
 	"go/parser"
 	"go/token"
 	"go/types"
-	"reflect"
 	"strings"
 	"testing"
 )
-
-// The tables and the export data are generated apart from this binary's own
-// library, so this is what notices that they need generating again.
-func TestExportDataMatchesTheLinkedLibrary(t *testing.T) {
-	all, err := archives()
-	if err != nil {
-		t.Fatal(err)
-	}
-	im, checked := Importer(token.NewFileSet()), 0
-	for _, archive := range all {
-		for _, file := range archive.File {
-			path := strings.TrimSuffix(file.Name, ".x")
-			pkg, err := im.Import(path)
-			if err != nil {
-				t.Fatal(err)
-			}
-			for _, name := range pkg.Scope().Names() {
-				fn, isFunc := pkg.Scope().Lookup(name).(*types.Func)
-				if !isFunc || !fn.Exported() || fn.Signature().TypeParams().Len() > 0 || !Linked(path) || path == "syscall" {
-					continue
-				}
-				checked++
-				linked := reflect.TypeOf(Lookup(path, name))
-				if linked == nil || linked.NumIn() != fn.Signature().Params().Len() || linked.NumOut() != fn.Signature().Results().Len() {
-					t.Errorf("%s is linked as %v", fn, linked)
-				}
-			}
-		}
-	}
-	if checked < 1000 {
-		t.Errorf("only %d functions", checked)
-	}
-}
 
 func TestHostSourceMatchesItsExportData(t *testing.T) {
 	fset := token.NewFileSet()

@@ -2,11 +2,8 @@ package synth
 
 import (
 	"encoding/binary"
-	"fmt"
 	"go/token"
 	"reflect"
-	"runtime"
-	"sync"
 	"unsafe"
 )
 
@@ -48,12 +45,9 @@ type (
 		elemType
 		dir int
 	}
-	mapType struct {
+	mapType struct { // more follows: see mapSize
 		header
-		key, elem, group *header
-		hasher           unsafe.Pointer
-		sizes            [3]uintptr
-		mapFlags         uint32
+		key, elem *header
 	}
 	funcType struct {
 		header
@@ -91,6 +85,10 @@ type (
 		hash       uint32
 		code       [1]uintptr
 	}
+	assertionError struct { // runtime.TypeAssertionError
+		static, dynamic, asserted *header
+		missing                   string
+	}
 )
 
 // The runtime promises to keep both of these reachable (go.dev/issue/67401).
@@ -110,7 +108,7 @@ func kindSize(kind reflect.Kind) uintptr {
 	case reflect.Chan:
 		return unsafe.Sizeof(chanType{})
 	case reflect.Map:
-		return unsafe.Sizeof(mapType{})
+		return mapSize()
 	case reflect.Func:
 		return unsafe.Sizeof(funcType{})
 	case reflect.Struct:
@@ -131,8 +129,15 @@ func (h *header) reflect() reflect.Type {
 
 func (h *header) offset() offset { return addReflectOff(unsafe.Pointer(h)) }
 
-func (h *header) uncommon() *uncommon {
-	return (*uncommon)(unsafe.Add(unsafe.Pointer(h), kindSize(reflect.Kind(h.kind))))
+func (h *header) uncommon() *uncommon { return h.uncommonAt(kindSize(reflect.Kind(h.kind))) }
+
+func (h *header) uncommonAt(offset uintptr) *uncommon {
+	return (*uncommon)(unsafe.Add(unsafe.Pointer(h), offset))
+}
+
+// params returns the first n parameters and results of a func that has an uncommon part.
+func (h *header) params(n int) []*header {
+	return unsafe.Slice((**header)(unsafe.Add(unsafe.Pointer(h.uncommon()), unsafe.Sizeof(uncommon{}))), n)
 }
 
 func as[T any](h *header) *T { return (*T)(unsafe.Pointer(h)) }
@@ -152,7 +157,9 @@ type name struct {
 	embedded       bool
 }
 
-func (n name) encode() *byte {
+func (n name) encode() *byte { return &pin(n.bytes())[0] }
+
+func (n name) bytes() []byte {
 	data := append(binary.AppendUvarint([]byte{0}, uint64(len(n.text))), n.text...)
 	if token.IsExported(n.text) {
 		data[0] |= 1 << 0
@@ -168,44 +175,7 @@ func (n name) encode() *byte {
 	if n.embedded {
 		data[0] |= 1 << 3
 	}
-	return &pin(data)[0]
+	return data
 }
 
 func (n name) offset() offset { return addReflectOff(unsafe.Pointer(n.encode())) }
-
-// Types of each kind with one method, to compare the layouts above with.
-type (
-	probeStruct struct{ _, _ *int }
-	probeMap    map[string]bool
-	probeArray  [3]int
-	probeChan   chan int
-	probeSlice  []int
-	probeFunc   func(int)
-)
-
-func (probeStruct) Probe() {}
-func (probeMap) Probe()    {}
-func (probeArray) Probe()  {}
-func (probeChan) Probe()   {}
-func (probeSlice) Probe()  {}
-func (probeFunc) Probe()   {}
-
-// checkLayout fails if this binary was built by a Go whose descriptors differ.
-var checkLayout = sync.OnceValue(func() error {
-	ok := true
-	for _, probe := range []any{probeStruct{}, &probeStruct{}, probeMap{}, probeArray{}, probeChan(nil), probeSlice{}, probeFunc(nil)} {
-		t := reflect.TypeOf(probe)
-		h := headerOf(t)
-		ok = ok && h.size == t.Size() && reflect.Kind(h.kind) == t.Kind() && h.flags&flagUncommon != 0 &&
-			(h.flags&flagNamed != 0) == (t.Name() != "") &&
-			(h.flags&flagDirect != 0) == (h.size == unsafe.Sizeof(h)) &&
-			h.uncommon().count == 1 && h.uncommon().exported == 1
-	}
-	ok = ok && len(as[structType](headerOf(reflect.TypeFor[probeStruct]())).fields) == 2 &&
-		as[mapType](headerOf(reflect.TypeFor[probeMap]())).elem == headerOf(reflect.TypeFor[bool]()) &&
-		len(as[interfaceType](headerOf(reflect.TypeFor[error]())).methods) == 1
-	if !ok {
-		return fmt.Errorf("the interpreter does not know the type layout of %s; build mentask with Go 1.26", runtime.Version())
-	}
-	return nil
-})

@@ -18,11 +18,16 @@ type Set struct {
 // Type returns the type that id describes.
 func (s *Set) Type(id ID) reflect.Type { return s.types[id] }
 
-// Build makes every type in specs. It asks native for the compiled ones.
-func Build(specs []Spec, native func(pkg, name string) reflect.Type) (set *Set, err error) {
+// Build makes every type in specs. It asks native for the compiled ones. It
+// returns a *LayoutError if no type can be made in this binary.
+func Build(specs []Spec, native func(pkg, name string) reflect.Type) (*Set, error) {
 	if err := checkLayout(); err != nil {
 		return nil, err
 	}
+	return buildSet(specs, native)
+}
+
+func buildSet(specs []Spec, native func(pkg, name string) reflect.Type) (set *Set, err error) {
 	b := &builder{
 		Set:     &Set{types: make([]reflect.Type, len(specs)), stubs: map[string]int{}},
 		specs:   specs,
@@ -193,7 +198,7 @@ func (b *builder) finish(h *header, under ID) {
 	case Func:
 		h.adopt(b.build(under))
 		params := append(b.buildAll(spec.In), b.buildAll(spec.Out)...)
-		slots := unsafe.Slice((**header)(unsafe.Add(unsafe.Pointer(h.uncommon()), unsafe.Sizeof(uncommon{}))), len(params))
+		slots := h.params(len(params))
 		for i, t := range params {
 			slots[i] = headerOf(t)
 		}

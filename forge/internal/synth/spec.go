@@ -4,9 +4,9 @@
 // plugin's values exactly as they would after a real build.
 //
 // Package reflect can make no such type, so this one writes the runtime's type
-// descriptors itself. All that it assumes of their layout is in abi.go, and is
-// checked against the running binary before the first type is made. Like
-// reflect's, the types are never freed.
+// descriptors itself. All that it assumes of their layout is in abi.go, and
+// layout.go checks that against the running binary before the first type is made.
+// Like reflect's, the types are never freed.
 package synth
 
 // An ID is the index of a Spec in its table.

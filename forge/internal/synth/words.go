@@ -62,10 +62,7 @@ func Retype(x any, t reflect.Type) reflect.Value {
 // AssertionError returns what Go panics with when w, a value of the interface
 // type static, is asserted to a type that it does not have.
 func AssertionError(w Words, static, asserted reflect.Type) error {
-	e := &struct {
-		static, dynamic, asserted *header
-		missing                   string
-	}{static: headerOf(static), asserted: headerOf(asserted)}
+	e := &assertionError{static: headerOf(static), asserted: headerOf(asserted)}
 	dynamic := w.Dynamic(static)
 	if dynamic != nil {
 		e.dynamic = headerOf(dynamic)
