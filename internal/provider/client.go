@@ -77,18 +77,14 @@ func (c *client) Stream(ctx context.Context, req llm.Request, delta func(llm.Del
 func (c *client) attempt(ctx context.Context, req llm.Request, delta func(llm.Delta)) (*wire.Draft, error) {
 	ctx, watch := startWatch(ctx, c.firstToken, c.idle)
 	defer watch.stop()
-	exchange := &wire.Exchange{Alive: watch.alive}
-	draft := &wire.Draft{Emit: func(d llm.Delta) {
+	draft := &wire.Draft{Alive: watch.alive, Emit: func(d llm.Delta) {
 		watch.pause() // a slow screen is not a silent server
 		if d != (llm.Delta{}) {
 			delta(d)
 		}
 		watch.token()
 	}}
-	err := c.adapter.Stream(wire.WithExchange(ctx, exchange), req, draft)
-	if exchange.Failure != nil {
-		err = exchange.Failure
-	}
+	err := c.adapter.Stream(ctx, req, draft)
 	if timeout := watch.fired(); err != nil && timeout != nil {
 		err = timeout
 	}

@@ -5,12 +5,12 @@ import (
 	"context"
 	"fmt"
 	"maps"
-	"net/http"
 	"slices"
 	"strings"
 
 	"github.com/mentask-go/mentask/internal/limits"
 	"github.com/mentask-go/mentask/internal/provider/anthropic"
+	"github.com/mentask-go/mentask/internal/provider/gemini"
 	"github.com/mentask-go/mentask/internal/provider/wire"
 	"github.com/mentask-go/mentask/internal/sys/vault"
 	"github.com/mentask-go/mentask/llm"
@@ -112,7 +112,7 @@ func Ask(ctx context.Context, opts Options) ([]Listing, error) {
 	case "anthropic":
 		path, header = "/v1/models?limit=1000", anthropic.Header(t.Key)
 	case "gemini":
-		path, header = "/v1beta/models?pageSize=1000", http.Header{"X-Goog-Api-Key": {t.Key}}
+		path, header = "/v1beta/models?pageSize=1000", gemini.Header(t.Key)
 	case "ollama":
 		path = "/api/tags"
 	}

@@ -106,12 +106,8 @@ func Open(ctx context.Context, opts Options) (llm.Provider, error) {
 	if err := t.facts.apply(opts.override(t.ID)); err != nil {
 		return nil, fmt.Errorf("the settings for %s: %w", t.ID, err)
 	}
-	adapter, err := t.adapter(ctx, opts)
-	if err != nil {
-		return nil, err
-	}
 	c := &client{
-		target: t, adapter: adapter, scrubber: opts.Scrubber, warnings: warnings{tell: opts.Warn},
+		target: t, adapter: t.adapter(opts), scrubber: opts.Scrubber, warnings: warnings{tell: opts.Warn},
 		firstToken: limits.FirstToken, idle: limits.StreamIdle,
 		selfHosted: t.service.Name == "compat" || t.service.Name == "ollama",
 	}
@@ -136,22 +132,22 @@ type target struct {
 	local     bool
 }
 
-func (t target) adapter(ctx context.Context, opts Options) (wire.Adapter, error) {
+func (t target) adapter(opts Options) wire.Adapter {
 	switch t.service.Name {
 	case "openai":
-		return &responses.Adapter{Endpoint: t.Endpoint}, nil
+		return &responses.Adapter{Endpoint: t.Endpoint}
 	case "gemini":
-		return gemini.New(ctx, t.Endpoint)
+		return gemini.Adapter{Endpoint: t.Endpoint}
 	case "anthropic":
-		return anthropic.Adapter{Endpoint: t.Endpoint}, nil
+		return anthropic.Adapter{Endpoint: t.Endpoint}
 	case "ollama":
-		return ollama.Adapter{Endpoint: t.Endpoint, Window: cmp.Or(opts.Window, t.facts.window), Thinks: t.facts.thinks}, nil
+		return ollama.Adapter{Endpoint: t.Endpoint, Window: cmp.Or(opts.Window, t.facts.window), Thinks: t.facts.thinks}
 	case "deepseek":
-		return chat.Adapter{Endpoint: t.Endpoint, Dialect: chat.DeepSeek}, nil
+		return chat.Adapter{Endpoint: t.Endpoint, Dialect: chat.DeepSeek}
 	case "openrouter":
-		return chat.Adapter{Endpoint: t.Endpoint, Dialect: chat.OpenRouter}, nil
+		return chat.Adapter{Endpoint: t.Endpoint, Dialect: chat.OpenRouter}
 	}
-	return chat.Adapter{Endpoint: t.Endpoint}, nil
+	return chat.Adapter{Endpoint: t.Endpoint}
 }
 
 func choose(ctx context.Context, opts Options) (target, error) {

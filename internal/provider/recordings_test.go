@@ -3,15 +3,16 @@ package provider
 import (
 	"os"
 	"path/filepath"
-	"strings"
 	"testing"
 
 	"github.com/mentask-go/mentask/llm"
 )
 
 // recording reads real traffic, which others own and the repository does not hold.
+// So that a plain clone checks the same rules, a fixture must have the same name.
 func recording(t *testing.T, name string) string {
 	t.Helper()
+	fixture(t, name)
 	data, err := os.ReadFile(filepath.Join("..", "..", "..", "shared", "streams", name))
 	if os.IsNotExist(err) {
 		t.Skip("the recordings are not beside the repository")
@@ -24,11 +25,7 @@ func recording(t *testing.T, name string) string {
 
 func TestRecordedReplies(t *testing.T) {
 	const sums = `add{"a":2,"b":3} multiply{"a":2,"b":3}`
-	for _, tc := range []struct {
-		file, provider, text, calls, lastID string
-		usage                               [3]int // input, cached, output
-		replayed                            []string
-	}{
+	checkReplies(t, recording, []replyCase{
 		{"openai-chat-single", "compat", "", `get_capital{"country":"UK"}`, "call_ZR5UUuTt3pf61kjwAJIYdVMj", [3]int{53, 0, 15}, nil},
 		{"openai-chat-parallel", "compat", "", sums, "call_fBSgA47J5VeONggizTIvl7AH", [3]int{106, 0, 50}, nil},
 		{"openai-responses-reasoning-tool", "openai", "I’ll check the capital lookup tool for “PotatoLand.”", `get_capital{"country":"PotatoLand"}`,
@@ -47,55 +44,16 @@ func TestRecordedReplies(t *testing.T) {
 		{"llamacpp-reasoning-tool", "compat", "", `weather{"location":"Florence, Italy"}`, "g2KOIWzn722hzEaZQmNVP4roUPEiYafL", [3]int{139, 138, 41},
 			[]string{"User wants weather in Florence, Italy. We can use the weather function."}},
 		{"compat-index-starts-at-1", "compat", "Reading it.", `read_file{"path":"a.txt"}`, "toolu_sanitized", [3]int{}, nil},
-	} {
-		t.Run(tc.file, func(t *testing.T) {
-			p := protocolOf(tc.provider)
-			if tc.replayed != nil && p.provider != "deepseek" && p.provider != "openrouter" && p.provider != "compat" {
-				// These fakes know only their own signature, so the real one is checked below.
-				p.check = acceptAll
-			}
-			f := p.serve(t, answers(200, recording(t, tc.file+".sse")), script{text: "Done."})
-			c := converse(t, f.open())
-			reply := c.step()
-			same(t, "text", reply.Message.Text, tc.text)
-			same(t, "streamed", c.streamed.Text, tc.text)
-			same(t, "calls", describe(reply.Message.Calls), tc.calls)
-			if tc.lastID != "" {
-				same(t, "id", reply.Message.Calls[len(reply.Message.Calls)-1].ID, tc.lastID)
-			}
-			same(t, "usage", [3]int{reply.Usage.Input, reply.Usage.Cached, reply.Usage.Output}, tc.usage)
-			same(t, "truncated", reply.Truncated, strings.Contains(tc.file, "truncated"))
-			c.step()
-			holds(t, f.last(), tc.replayed...)
-		})
-	}
+	})
 }
 
 func TestRecordedFailures(t *testing.T) {
-	for _, tc := range []struct {
-		file, provider, says string
-		want                 llm.Error
-		input                int
-	}{
+	checkFailures(t, recording, []failureCase{
 		{"openai-responses-quota-error.sse", "openai", "exceeded your current quota", llm.Error{}, 0},
 		{"openrouter-midstream-error.sse", "openrouter", "Token limit reached", llm.Error{}, 43},
 		{"llamacpp-context-overflow.json", "compat", "2009 tokens", llm.Error{Overflow: true, Window: 512}, 0},
 		{"deepseek-forced-tool-choice.json", "deepseek", "tool_choice", llm.Error{}, 0},
 		{"gemini-bad-key.json", "gemini", "check the key", llm.Error{}, 0},
 		{"openai-responses-orphan-reasoning.json", "openai", "following item", llm.Error{}, 0},
-	} {
-		t.Run(tc.file, func(t *testing.T) {
-			reply := answers(200, recording(t, tc.file))
-			if filepath.Ext(tc.file) == ".json" {
-				reply = answers(400, recording(t, tc.file))
-			}
-			c := converse(t, protocolOf(tc.provider).serve(t, reply, reply).open())
-			got := *c.fail()
-			holds(t, got.Message, tc.says)
-			got.Message = ""
-			same(t, "class", got, tc.want)
-			failed, _ := c.try()
-			same(t, "billed input", failed.Usage.Input, tc.input)
-		})
-	}
+	})
 }

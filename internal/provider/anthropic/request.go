@@ -33,13 +33,8 @@ func (a Adapter) Stream(ctx context.Context, req llm.Request, draft *wire.Draft)
 	if a.bindsThinking() {
 		header.Set("Anthropic-Beta", "thinking-binding-controls-2026-08-01")
 	}
-	events, err := a.HTTP.Post(ctx, a.BaseURL+"/v1/messages", header, a.request(req))
-	if err != nil {
-		return err
-	}
-	defer events.Close()
 	r := reader{draft: draft}
-	return wire.Decode(events.Next, r.event)
+	return wire.Stream(ctx, a.Endpoint, wire.Request{Path: "/v1/messages", Header: header, Body: a.request(req)}, draft, r.event)
 }
 
 type request struct {

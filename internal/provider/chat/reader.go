@@ -8,36 +8,44 @@ import (
 	"slices"
 	"strings"
 
+	openai "github.com/sashabaranov/go-openai"
+
 	"github.com/mentask-go/mentask/internal/provider/wire"
 	"github.com/mentask-go/mentask/llm"
 )
 
 type chunk struct {
-	Choices []struct {
-		Delta *delta `json:"delta"`
-		// Message comes from a server that ignores "stream".
-		Message      *delta          `json:"message"`
-		FinishReason string          `json:"finish_reason"`
-		Error        json.RawMessage `json:"error"`
-	} `json:"choices"`
-	Usage *struct {
-		Prompt     int      `json:"prompt_tokens"`
-		Completion int      `json:"completion_tokens"`
-		CacheHit   int      `json:"prompt_cache_hit_tokens"`
-		Cost       *float64 `json:"cost"`
-		Details    struct {
-			Cached  int `json:"cached_tokens"`
-			Written int `json:"cache_write_tokens"`
-		} `json:"prompt_tokens_details"`
-	} `json:"usage"`
+	Choices []choice `json:"choices"`
+	Usage   *usage   `json:"usage"`
+	// Timings is llama.cpp's.
 	Timings struct {
 		Cached int `json:"cache_n"`
 	} `json:"timings"`
 }
 
+type choice struct {
+	openai.ChatCompletionStreamChoice
+	Delta *delta `json:"delta"`
+	// Message comes from a server that ignores "stream".
+	Message *delta          `json:"message"`
+	Error   json.RawMessage `json:"error"`
+	// Logprobs is not used, and some servers send a number.
+	Logprobs json.RawMessage `json:"logprobs"`
+}
+
+type usage struct {
+	openai.Usage
+	CacheHit int      `json:"prompt_cache_hit_tokens"`
+	Cost     *float64 `json:"cost"`
+	Details  struct {
+		openai.PromptTokensDetails
+		Written int `json:"cache_write_tokens"`
+	} `json:"prompt_tokens_details"`
+}
+
 type delta struct {
-	Content          string      `json:"content"`
-	Refusal          string      `json:"refusal"`
+	openai.ChatCompletionStreamChoiceDelta
+	// ReasoningContent tells an empty field from a missing one.
 	ReasoningContent *string     `json:"reasoning_content"`
 	Reasoning        string      `json:"reasoning"`
 	Details          []detail    `json:"reasoning_details"`
@@ -45,10 +53,9 @@ type delta struct {
 }
 
 type callDelta struct {
-	Index    *int   `json:"index"`
-	ID       string `json:"id"`
+	openai.ToolCall
 	Function struct {
-		Name string `json:"name"`
+		openai.FunctionCall
 		// Arguments is a string, but some servers send the object itself.
 		Arguments json.RawMessage `json:"arguments"`
 	} `json:"function"`
@@ -73,8 +80,8 @@ func (r *reader) chunk(c *chunk) (last bool, err error) {
 	if u := c.Usage; u != nil {
 		r.draft.CacheWrites = u.Details.Written
 		r.draft.Usage = llm.Usage{
-			Input: u.Prompt, Output: u.Completion, Cost: u.Cost,
-			Cached: cmp.Or(u.Details.Cached, u.CacheHit, c.Timings.Cached),
+			Input: u.PromptTokens, Output: u.CompletionTokens, Cost: u.Cost,
+			Cached: cmp.Or(u.Details.CachedTokens, u.CacheHit, c.Timings.Cached),
 		}
 	}
 	if len(c.Choices) == 0 {
@@ -91,13 +98,13 @@ func (r *reader) chunk(c *chunk) (last bool, err error) {
 	return false, r.finish(choice.FinishReason)
 }
 
-func (r *reader) finish(reason string) error {
+func (r *reader) finish(reason openai.FinishReason) error {
 	switch reason {
 	case "":
-	case "length", "max_tokens", "model_length":
+	case openai.FinishReasonLength, "max_tokens", "model_length":
 		r.draft.Finish = wire.CutOff
-	case "content_filter":
-		return wire.Filtered(reason)
+	case openai.FinishReasonContentFilter:
+		return wire.Filtered(string(reason))
 	case "error", "abort", "insufficient_system_resource":
 		return wire.Retry("the service gave up on the reply (%s)", reason)
 	default:

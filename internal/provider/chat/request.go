@@ -1,5 +1,8 @@
 // Package chat is the adapter for Chat Completions: DeepSeek, OpenRouter, and
 // any compatible server.
+//
+// Requests and chunks are go-openai's types. Each is embedded in a type that
+// declares only what other servers add to it or spell differently.
 package chat
 
 import (
@@ -31,34 +34,21 @@ type Adapter struct {
 
 // Stream implements wire.Adapter.
 func (a Adapter) Stream(ctx context.Context, req llm.Request, draft *wire.Draft) error {
-	body, err := wire.Encode(a.request(req))
-	if err != nil {
-		return err
-	}
-	stream, err := a.OpenAI().CreateChatCompletionStream(wire.WithBody(ctx, body), openai.ChatCompletionRequest{})
-	if err != nil {
-		return err
-	}
-	defer stream.Close()
 	r := reader{draft: draft}
-	if err := wire.Decode(stream.RecvRaw, r.chunk); err != nil {
+	post := wire.Request{Path: "/chat/completions", Header: wire.Bearer(a.Key), Body: a.request(req)}
+	if err := wire.Stream(ctx, a.Endpoint, post, draft, r.chunk); err != nil {
 		return err
 	}
 	return r.layOut()
 }
 
 type request struct {
-	Model               string               `json:"model"`
-	Stream              bool                 `json:"stream"`
-	StreamOptions       openai.StreamOptions `json:"stream_options"`
-	MaxTokens           int                  `json:"max_tokens,omitempty"`
-	MaxCompletionTokens int                  `json:"max_completion_tokens,omitempty"`
-	ReasoningEffort     string               `json:"reasoning_effort,omitempty"`
-	Reasoning           *effort              `json:"reasoning,omitempty"`
-	Thinking            *typed               `json:"thinking,omitempty"`
-	CacheControl        *typed               `json:"cache_control,omitempty"`
-	Tools               []Tool               `json:"tools,omitempty"`
-	Messages            []message            `json:"messages"`
+	openai.ChatCompletionRequest
+	Reasoning    *effort   `json:"reasoning,omitempty"`
+	Thinking     *typed    `json:"thinking,omitempty"`
+	CacheControl *typed    `json:"cache_control,omitempty"`
+	Tools        []Tool    `json:"tools,omitempty"`
+	Messages     []message `json:"messages"`
 }
 
 type effort struct {
@@ -69,41 +59,43 @@ type typed struct {
 	Type string `json:"type"`
 }
 
-// Tool is a declared tool. Ollama's own protocol has the same shape.
-type Tool struct {
-	Type     string `json:"type"`
-	Function struct {
-		Name        string          `json:"name"`
-		Description string          `json:"description"`
-		Parameters  json.RawMessage `json:"parameters"`
-	} `json:"function"`
-}
+// Tool is a declared tool. Ollama's own protocol has the same shape. It is
+// go-openai's type without its encoder, which escapes HTML.
+type Tool openai.Tool
 
 // Declare returns specs as Tools.
 func Declare(specs []llm.ToolSpec) []Tool {
 	tools := make([]Tool, len(specs))
 	for i, spec := range specs {
-		t := &tools[i]
-		t.Type, t.Function.Name, t.Function.Description, t.Function.Parameters = "function", spec.Name, spec.Description, spec.Schema
+		tools[i] = Tool{
+			Type:     openai.ToolTypeFunction,
+			Function: &openai.FunctionDefinition{Name: spec.Name, Description: spec.Description, Parameters: spec.Schema},
+		}
 	}
 	return tools
 }
 
+// standard is go-openai's message without its encoder, which leaves out empty
+// content and empty reasoning. Servers refuse a message that lacks them.
+type standard openai.ChatCompletionMessage
+
 type message struct {
-	Role string `json:"role"`
-	// Content is a string or a list of parts. It is never null or left out.
+	standard
+	// Content is a string or a list of parts. It replaces MultiContent too.
 	Content          any             `json:"content"`
+	MultiContent     struct{}        `json:",omitzero"`
 	ReasoningContent *string         `json:"reasoning_content,omitempty"`
 	ReasoningDetails json.RawMessage `json:"reasoning_details,omitempty"`
 	ToolCalls        []sentCall      `json:"tool_calls,omitempty"`
-	ToolCallID       string          `json:"tool_call_id,omitempty"`
+}
+
+func newMessage(role string, content any) message {
+	return message{standard: standard{Role: role}, Content: content}
 }
 
 type sentCall struct {
-	ID       string              `json:"id"`
-	Type     string              `json:"type"`
-	Function openai.FunctionCall `json:"function"`
-	Extra    json.RawMessage     `json:"extra_content,omitempty"`
+	openai.ToolCall
+	Extra json.RawMessage `json:"extra_content,omitempty"`
 }
 
 // thought is the opaque part of a reply.
@@ -114,22 +106,21 @@ type thought struct {
 }
 
 func (a Adapter) request(req llm.Request) request {
-	r := request{
-		Model: a.Model, Stream: true, StreamOptions: openai.StreamOptions{IncludeUsage: true},
-		MaxTokens: req.MaxOutput, Tools: Declare(req.Tools), Messages: a.messages(req),
-	}
+	r := request{Tools: Declare(req.Tools), Messages: a.messages(req), ChatCompletionRequest: openai.ChatCompletionRequest{
+		Model: a.Model, Stream: true, StreamOptions: &openai.StreamOptions{IncludeUsage: true}, MaxTokens: req.MaxOutput,
+	}}
 	if wire.OpenAIReasons(a.Model) {
 		r.MaxTokens, r.MaxCompletionTokens = 0, req.MaxOutput
 	}
 	level := req.Effort
 	if level == "off" {
-		level = "none"
+		level = openai.ReasoningEffortNone
 	}
 	switch {
 	case level == "":
 	case a.Dialect == OpenRouter:
 		r.Reasoning = &effort{level}
-	case a.Dialect == DeepSeek && level == "none":
+	case a.Dialect == DeepSeek && level == openai.ReasoningEffortNone:
 		r.Thinking = &typed{"disabled"}
 	default:
 		r.ReasoningEffort = level
@@ -143,12 +134,12 @@ func (a Adapter) request(req llm.Request) request {
 func (a Adapter) messages(req llm.Request) []message {
 	out := make([]message, 0, len(req.Messages)+1)
 	if req.System != "" {
-		out = append(out, message{Role: "system", Content: req.System})
+		out = append(out, newMessage(openai.ChatMessageRoleSystem, req.System))
 	}
 	for rest := req.Messages; len(rest) > 0; {
 		results := wire.Results(rest)
 		for _, m := range results {
-			out = append(out, message{Role: "tool", ToolCallID: m.CallID, Content: m.Content()})
+			out = append(out, message{standard: standard{Role: openai.ChatMessageRoleTool, ToolCallID: m.CallID}, Content: m.Content()})
 		}
 		if images, ok := wire.ResultImages(results); ok {
 			out = append(out, user(images))
@@ -166,7 +157,7 @@ func (a Adapter) messages(req llm.Request) []message {
 
 func user(m llm.Message) message {
 	if len(m.Images) == 0 {
-		return message{Role: "user", Content: m.Content()}
+		return newMessage(openai.ChatMessageRoleUser, m.Content())
 	}
 	parts := []openai.ChatMessagePart{{Type: openai.ChatMessagePartTypeText, Text: wire.Content(m)}}
 	for _, img := range m.Images {
@@ -174,21 +165,21 @@ func user(m llm.Message) message {
 			Type: openai.ChatMessagePartTypeImageURL, ImageURL: &openai.ChatMessageImageURL{URL: wire.DataURL(img)},
 		})
 	}
-	return message{Role: "user", Content: parts}
+	return newMessage(openai.ChatMessageRoleUser, parts)
 }
 
 func (a Adapter) assistant(m llm.Message) message {
-	out := message{Role: "assistant", Content: m.Content()}
+	out := newMessage(openai.ChatMessageRoleAssistant, m.Content())
 	var t thought
 	for _, part := range a.Parts(m) {
 		switch part.Kind {
 		case wire.OpaquePart:
 			_ = json.Unmarshal(part.Data, &t) // damaged state is as good as none
 		case wire.CallPart:
-			out.ToolCalls = append(out.ToolCalls, sentCall{
-				ID: part.Call.ID, Type: "function", Extra: part.Data,
+			out.ToolCalls = append(out.ToolCalls, sentCall{Extra: part.Data, ToolCall: openai.ToolCall{
+				ID: part.Call.ID, Type: openai.ToolTypeFunction,
 				Function: openai.FunctionCall{Name: wire.Portable(part.Call.Name), Arguments: string(part.Call.Arguments)},
-			})
+			}})
 		}
 	}
 	out.ReasoningDetails = t.Details

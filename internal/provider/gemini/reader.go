@@ -7,9 +7,12 @@ import (
 	"github.com/mentask-go/mentask/llm"
 )
 
+// chunk is the SDK's type without its decoder, which panics on null.
+type chunk genai.GenerateContentResponse
+
 type reader struct{ draft *wire.Draft }
 
-func (r reader) chunk(c *genai.GenerateContentResponse) error {
+func (r reader) chunk(c *chunk) error {
 	if u := c.UsageMetadata; u != nil && u.PromptTokenCount > 0 {
 		r.draft.Usage = llm.Usage{
 			Input: int(u.PromptTokenCount), Cached: int(u.CachedContentTokenCount),

@@ -1,10 +1,12 @@
-// Package gemini is the adapter for the Gemini API, on google.golang.org/genai.
+// Package gemini is the adapter for the Gemini API, on the types of
+// google.golang.org/genai.
 package gemini
 
 import (
 	"context"
 	"encoding/json"
-	"fmt"
+	"net/http"
+	"net/url"
 	"strings"
 
 	"google.golang.org/genai"
@@ -14,44 +16,30 @@ import (
 )
 
 // Adapter implements wire.Adapter.
-type Adapter struct {
-	wire.Endpoint
-	models *genai.Models
+type Adapter struct{ wire.Endpoint }
+
+// Header is what every request to the service carries.
+func Header(key string) http.Header {
+	if key == "" {
+		return http.Header{}
+	}
+	return http.Header{"X-Goog-Api-Key": {key}}
 }
 
 // Stream implements wire.Adapter.
-func (a Adapter) Stream(ctx context.Context, req llm.Request, draft *wire.Draft) (err error) {
-	body, err := wire.Encode(a.request(req))
-	if err != nil {
-		return err
+func (a Adapter) Stream(ctx context.Context, req llm.Request, draft *wire.Draft) error {
+	model := url.URL{Path: a.Model}
+	if !strings.HasPrefix(a.Model, "models/") && !strings.HasPrefix(a.Model, "tunedModels/") {
+		model.Path = "models/" + a.Model
 	}
-	// The SDK panics on a chunk whose fields have other types than it expects.
-	r, inSDK := reader{draft: draft}, true
-	defer func() {
-		if !inSDK {
-			return
-		}
-		if cause := recover(); cause != nil {
-			err = wire.Garbled(fmt.Errorf("%v", cause))
-		}
-	}()
-	// Continuing would be a second, hidden request.
-	config := &genai.GenerateContentConfig{AutomaticContinuation: new(false)}
-	for chunk, err := range a.models.GenerateContentStream(wire.WithBody(ctx, body), a.Model, nil, config) {
-		if err != nil {
-			return wire.Garbled(err) // any other failure is the transport's to report
-		}
-		inSDK = false
-		if err := r.chunk(chunk); err != nil {
-			return err
-		}
-		inSDK = true
-	}
-	return nil
+	// v1 lacks the -latest aliases and the preview models.
+	path := "/v1beta/" + model.EscapedPath() + ":streamGenerateContent?alt=sse"
+	return wire.Stream(ctx, a.Endpoint, wire.Request{Path: path, Header: Header(a.Key), Body: a.request(req)}, draft,
+		func(c *chunk) (bool, error) { return false, reader{draft}.chunk(c) })
 }
 
-// request is encoded here, once. The SDK would take the whole history through
-// maps and back, which also reorders schemas and rounds large numbers.
+// request has its own type for contents. The SDK's holds arguments in a map,
+// which reorders them and rounds large numbers, and leaves out empty text.
 type request struct {
 	Config   genai.GenerationConfig `json:"generationConfig"`
 	System   *content               `json:"systemInstruction,omitempty"`

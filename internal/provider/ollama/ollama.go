@@ -67,12 +67,8 @@ type chunk struct {
 
 // Stream implements wire.Adapter.
 func (a Adapter) Stream(ctx context.Context, req llm.Request, draft *wire.Draft) error {
-	events, err := a.HTTP.Post(ctx, a.BaseURL+"/api/chat", wire.Bearer(a.Key), a.request(req))
-	if err != nil {
-		return err
-	}
-	defer events.Close()
-	return wire.Decode(events.Next, func(c *chunk) (bool, error) {
+	post := wire.Request{Path: "/api/chat", Header: wire.Bearer(a.Key), Body: a.request(req)}
+	return wire.Stream(ctx, a.Endpoint, post, draft, func(c *chunk) (bool, error) {
 		draft.Think(c.Message.Thinking)
 		draft.Say(c.Message.Content)
 		for _, call := range c.Message.ToolCalls {

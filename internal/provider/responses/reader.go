@@ -10,13 +10,14 @@ import (
 	"github.com/mentask-go/mentask/llm"
 )
 
-// event keeps its item raw, because the SDK's type drops the encrypted content
-// and the phase, which must go back.
+// standardEvent is go-openai's event without its decoder, which copies the event.
+type standardEvent openai.ResponseStreamEvent
+
 type event struct {
-	Type     openai.ResponseStreamEventType `json:"type"`
-	Index    int                            `json:"output_index"`
-	Delta    string                         `json:"delta"`
-	Item     json.RawMessage                `json:"item"`
+	standardEvent
+	// Item stays raw, because reasoning must go back as it came.
+	Item json.RawMessage `json:"item"`
+	// Response leaves out what repeats the request and the earlier events.
 	Response struct {
 		Usage      *openai.ResponseUsage            `json:"usage"`
 		Incomplete openai.ResponseIncompleteDetails `json:"incomplete_details"`
@@ -25,13 +26,9 @@ type event struct {
 }
 
 type item struct {
-	identity
-	Type      string `json:"type"`
-	CallID    string `json:"call_id"`
-	Name      string `json:"name"`
-	Arguments string `json:"arguments"`
-	Encrypted string `json:"encrypted_content"`
-	Content   []struct{ Text, Refusal string }
+	openai.ResponseOutputItem
+	Phase     string `json:"phase,omitempty"`
+	Encrypted string `json:"encrypted_content,omitempty"`
 }
 
 type reader struct {
@@ -53,7 +50,7 @@ func (r *reader) event(e *event) (last bool, err error) {
 			r.draft.Think("\n\n")
 		}
 	case openai.ResponseStreamEventFunctionArgumentsDelta:
-		if call := r.calls[e.Index]; call != nil {
+		if call := r.calls[e.OutputIndex]; call != nil {
 			r.draft.Extend(call, e.Delta)
 		}
 	case openai.ResponseStreamEventOutputItemAdded, openai.ResponseStreamEventOutputItemDone:
@@ -69,13 +66,13 @@ func (r *reader) item(e *event) error {
 	if err := json.Unmarshal(e.Item, &it); err != nil {
 		return wire.Garbled(err)
 	}
-	if it.Type == "function_call" && r.calls[e.Index] == nil {
-		r.calls[e.Index] = r.draft.Open(it.CallID, it.Name)
+	if it.Type == "function_call" && r.calls[e.OutputIndex] == nil {
+		r.calls[e.OutputIndex] = r.draft.Open(it.CallID, it.Name)
 	}
 	if e.Type != openai.ResponseStreamEventOutputItemDone {
 		return nil
 	}
-	id, err := wire.Encode(it.identity)
+	id, err := wire.Encode(identity{it.ID, it.Phase})
 	switch it.Type {
 	case "reasoning":
 		// With nothing stored at the service, an item is no use without its content.
@@ -91,12 +88,12 @@ func (r *reader) item(e *event) error {
 		r.draft.Layout = append(r.draft.Layout, wire.Part{Kind: wire.TextPart, Len: r.draft.Text.Len() - r.laidOut, Data: id})
 		r.laidOut = r.draft.Text.Len()
 	case "function_call":
-		call := r.calls[e.Index]
+		call := r.calls[e.OutputIndex]
 		call.ID, call.Name = cmp.Or(it.CallID, call.ID), cmp.Or(it.Name, call.Name)
 		if it.Arguments != "" {
 			call.Arguments = []byte(it.Arguments)
 		}
-		delete(r.calls, e.Index)
+		delete(r.calls, e.OutputIndex)
 		r.draft.Layout = append(r.draft.Layout, wire.Part{Kind: wire.CallPart, Data: id})
 	}
 	return err

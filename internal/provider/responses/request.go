@@ -25,40 +25,25 @@ type Adapter struct {
 
 // Stream implements wire.Adapter.
 func (a *Adapter) Stream(ctx context.Context, req llm.Request, draft *wire.Draft) error {
-	body, err := wire.Encode(a.request(req))
-	if err != nil {
-		return err
-	}
-	stream, err := a.OpenAI().CreateResponseStream(wire.WithBody(ctx, body), openai.CreateResponseRequest{})
+	r := reader{draft: draft, calls: map[int]*wire.Call{}}
+	err := wire.Stream(ctx, a.Endpoint, wire.Request{Path: "/responses", Header: wire.Bearer(a.Key), Body: a.request(req)}, draft, r.event)
 	if f, ok := errors.AsType[*wire.Failure](err); ok && strings.Contains(f.Error(), "reasoning summaries") && !a.noSummaries.Swap(true) {
 		f.Class.Retry = true // only verified organisations get them, and the next request does without
 	}
-	if err != nil {
-		return err
-	}
-	defer stream.Close()
-	r := reader{draft: draft, calls: map[int]*wire.Call{}}
-	return wire.Decode(stream.RecvRaw, r.event)
+	return err
 }
 
+// standard is go-openai's request without its encoder, which escapes HTML.
+type standard openai.CreateResponseRequest
+
 type request struct {
-	Model  string `json:"model"`
-	Stream bool   `json:"stream"`
-	// Store is false, or the service would keep the conversation for a month.
-	Store        bool                      `json:"store"`
-	Include      []openai.ResponseInclude  `json:"include,omitempty"`
-	Reasoning    *openai.ResponseReasoning `json:"reasoning,omitempty"`
-	MaxOutput    int                       `json:"max_output_tokens,omitempty"`
-	Instructions string                    `json:"instructions,omitempty"`
-	Tools        []tool                    `json:"tools,omitempty"`
-	Input        []any                     `json:"input"`
+	standard
+	Tools []tool `json:"tools,omitempty"`
 }
 
 type tool struct {
-	Type        string          `json:"type"`
-	Name        string          `json:"name"`
-	Description string          `json:"description"`
-	Parameters  json.RawMessage `json:"parameters"`
+	Type openai.ToolType `json:"type"`
+	openai.FunctionDefinition
 	// Strict is false; left out, it would make every property required.
 	Strict bool `json:"strict"`
 }
@@ -70,11 +55,8 @@ type identity struct {
 }
 
 type sentMessage struct {
-	identity
-	Type    string `json:"type"`
-	Role    string `json:"role"`
-	Status  string `json:"status,omitempty"`
-	Content any    `json:"content"`
+	ID string `json:"id,omitempty"`
+	openai.ResponseInputMessage
 }
 
 type outputText struct {
@@ -83,18 +65,11 @@ type outputText struct {
 	Annotations [0]any `json:"annotations"`
 }
 
-type sentCall struct {
-	identity
-	Type      string `json:"type"`
-	CallID    string `json:"call_id"`
-	Name      string `json:"name"`
-	Arguments string `json:"arguments"`
-}
-
 func (a *Adapter) request(req llm.Request) request {
-	r := request{Model: a.Model, Stream: true, Instructions: req.System}
+	// Store is false, or the service would keep the conversation for a month.
+	r := request{standard: standard{Model: a.Model, Stream: true, Store: new(false), Instructions: req.System}}
 	if req.MaxOutput > 0 {
-		r.MaxOutput = max(req.MaxOutput, 16) // the least that the service takes
+		r.MaxOutputTokens = max(req.MaxOutput, 16) // the least that the service takes
 	}
 	if wire.OpenAIReasons(a.Model) {
 		r.Include = []openai.ResponseInclude{openai.ResponseIncludeReasoningEncryptedContent}
@@ -104,18 +79,23 @@ func (a *Adapter) request(req llm.Request) request {
 		}
 	}
 	for _, t := range req.Tools {
-		r.Tools = append(r.Tools, tool{Type: "function", Name: t.Name, Description: t.Description, Parameters: t.Schema})
+		r.Tools = append(r.Tools, tool{
+			Type:               openai.ToolTypeFunction,
+			FunctionDefinition: openai.FunctionDefinition{Name: t.Name, Description: t.Description, Parameters: t.Schema},
+		})
 	}
+	var input []any
 	for _, m := range req.Messages {
 		switch m.Role {
 		case llm.Assistant:
-			r.Input = append(r.Input, a.items(m)...)
+			input = append(input, a.items(m)...)
 		case llm.Tool:
-			r.Input = append(r.Input, openai.ResponseFunctionCallOutput{Type: "function_call_output", CallID: wire.Portable(m.CallID), Output: content(m)})
+			input = append(input, openai.ResponseFunctionCallOutput{Type: "function_call_output", CallID: wire.Portable(m.CallID), Output: content(m)})
 		default:
-			r.Input = append(r.Input, sentMessage{Type: "message", Role: "user", Content: content(m)})
+			input = append(input, openai.ResponseInputMessage{Type: "message", Role: "user", Content: content(m)})
 		}
 	}
+	r.Input = input
 	return r
 }
 
@@ -161,14 +141,17 @@ func (a *Adapter) items(m llm.Message) (items []any) {
 		if json.Unmarshal(part.Data, &id) != nil || !reasoned {
 			id.ID = ""
 		}
-		switch call := part.Call; {
-		case part.Kind == wire.CallPart:
-			items = append(items, sentCall{id, "function_call", wire.Portable(call.ID), wire.Portable(call.Name), string(call.Arguments)})
-		case id.ID == "":
-			items = append(items, sentMessage{id, "message", "assistant", "", part.Text})
-		default:
-			items = append(items, sentMessage{id, "message", "assistant", "completed", []outputText{{Type: "output_text", Text: part.Text}}})
+		if call := part.Call; part.Kind == wire.CallPart {
+			items = append(items, item{Phase: id.Phase, ResponseOutputItem: openai.ResponseOutputItem{
+				ID: id.ID, Type: "function_call", CallID: wire.Portable(call.ID), Name: wire.Portable(call.Name), Arguments: string(call.Arguments),
+			}})
+			continue
 		}
+		said := openai.ResponseInputMessage{Type: "message", Role: "assistant", Phase: id.Phase, Content: part.Text}
+		if id.ID != "" {
+			said.Status, said.Content = "completed", []outputText{{Type: "output_text", Text: part.Text}}
+		}
+		items = append(items, sentMessage{id.ID, said})
 	}
 	return items
 }

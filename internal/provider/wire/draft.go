@@ -25,6 +25,8 @@ const (
 type Draft struct {
 	// Emit is told of all progress; the Delta is empty when only a call grew.
 	Emit func(llm.Delta)
+	// Alive is called whenever bytes arrive, keep-alives included.
+	Alive func()
 
 	Text, Reasoning strings.Builder
 	Calls           []*Call

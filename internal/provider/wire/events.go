@@ -10,63 +10,63 @@ import (
 	"github.com/mentask-go/mentask/internal/limits"
 )
 
-// Events reads the JSON events of a reply, whether they come as server-sent
+// events reads the JSON events of a reply, whether they come as server-sent
 // events, one to a line, or as one plain answer. Comments, event names and
-// keep-alives are dropped, and an event that reports an error ends the stream.
-type Events struct {
-	x      *Exchange
-	in     *bufio.Reader
-	plain  *json.Decoder // set when the body is bare JSON
-	log    func(string)
-	closer func()
+// keep-alives are dropped.
+type events struct {
+	in    *bufio.Reader
+	plain *json.Decoder // set when the body is bare JSON
+	log   func(string)
 
 	started bool
-	seen    bool   // whether there was an event
 	stray   []byte // the first line that was no part of a stream
-	unread  []byte // for Read
-	err     error
 }
 
-func newEvents(body io.Reader, x *Exchange, log func(string), closer func()) *Events {
-	return &Events{x: x, in: bufio.NewReader(&metered{body: body, alive: x.Alive}), log: log, closer: closer}
+func newEvents(body io.Reader, alive func(), log func(string)) *events {
+	return &events{in: bufio.NewReader(&metered{body: body, alive: alive}), log: log}
 }
 
-// Next returns the next event, or io.EOF. An event that reports an error is
-// still returned, for its usage; the error follows it.
-func (e *Events) Next() ([]byte, error) {
-	if e.err != nil {
-		return nil, e.err
+// decode passes each event to handle. An event that reports an error is still
+// handled, for its usage, and then ends the stream.
+func decode[Event any](e *events, handle func(*Event) (last bool, err error)) error {
+	for first := true; ; first = false {
+		data, err := e.next()
+		if err != nil {
+			return e.ending(err, first)
+		}
+		if e.log != nil {
+			e.log("< " + string(data))
+		}
+		event, last := new(Event), false
+		if err = json.Unmarshal(data, event); err != nil {
+			err = Garbled(err)
+		} else {
+			last, err = handle(event)
+		}
+		if reportsError(data) {
+			return Classify(0, nil, data)
+		}
+		if last || err != nil {
+			return err
+		}
 	}
-	data, err := e.next()
-	if err != nil {
-		return nil, e.fail(err)
-	}
-	e.seen = true
-	if e.log != nil {
-		e.log("< " + string(data))
-	}
-	if reportsError(data) {
-		_ = e.fail(Classify(0, nil, data)) // the next call returns it
-	}
-	return data, nil
 }
 
-func (e *Events) fail(err error) error {
+// ending explains why there is no next event. It is nil for a clean end.
+func (e *events) ending(err error, noEvents bool) error {
 	_, classified := errors.AsType[*Failure](err)
 	switch ended := errors.Is(err, io.EOF); {
-	case ended && !e.seen && e.stray != nil:
-		err = Final("the answer is not a model's stream; check the base URL. It begins: %s", summary(0, string(e.stray)))
+	case ended && noEvents && e.stray != nil:
+		return Final("the answer is not a model's stream; check the base URL. It begins: %s", summary(0, string(e.stray)))
 	case ended:
-		e.err = io.EOF
-		return io.EOF
-	case !classified:
-		err = Retry("the stream broke off: %v", err)
+		return nil
+	case classified:
+		return err
 	}
-	e.err, e.x.Failure = err, err
-	return err
+	return Retry("the stream broke off: %v", err)
 }
 
-func (e *Events) next() ([]byte, error) {
+func (e *events) next() ([]byte, error) {
 	if !e.started {
 		e.started = true
 		if err := e.sniff(); err != nil {
@@ -84,7 +84,7 @@ func (e *Events) next() ([]byte, error) {
 }
 
 // sniff goes by the first byte, since servers mislabel their content type.
-func (e *Events) sniff() error {
+func (e *events) sniff() error {
 	for {
 		r, _, err := e.in.ReadRune()
 		if err != nil {
@@ -102,7 +102,7 @@ func (e *Events) sniff() error {
 
 // nextSent reads one server-sent event. A first line that is whole JSON is not
 // held back for the blank line, which some servers leave out.
-func (e *Events) nextSent() ([]byte, error) {
+func (e *events) nextSent() ([]byte, error) {
 	var data []byte
 	for {
 		line, err := e.in.ReadBytes('\n')
@@ -146,56 +146,6 @@ func reportsError(data []byte) bool {
 		Error json.RawMessage `json:"error"`
 	}
 	return json.Unmarshal(data, &event) == nil && (IsSet(event.Error) || event.Type == "error")
-}
-
-// Read gives an SDK the events in their plainest form. It ends cleanly whatever
-// happened, because genai prints other endings to the standard logger; the
-// [Exchange] has the failure.
-func (e *Events) Read(p []byte) (int, error) {
-	if len(e.unread) == 0 {
-		data, err := e.Next()
-		if err != nil {
-			return 0, io.EOF
-		}
-		if rest, ok := bytes.CutPrefix(data, []byte(`{"error"`)); ok {
-			// go-openai swallows an event that starts so, even if the error is null.
-			data = append([]byte(`{ "error"`), rest...)
-		}
-		e.unread = append(append([]byte("data: "), data...), "\n\n"...)
-	}
-	n := copy(p, e.unread)
-	e.unread = e.unread[n:]
-	return n, nil
-}
-
-// Close releases the connection.
-func (e *Events) Close() error {
-	if e.closer != nil {
-		e.closer()
-		e.closer = nil
-	}
-	return nil
-}
-
-// Decode passes each event of a stream to handle, until the stream ends or
-// handle says that the event was the last.
-func Decode[T any](next func() ([]byte, error), handle func(*T) (last bool, err error)) error {
-	for {
-		data, err := next()
-		if errors.Is(err, io.EOF) {
-			return nil
-		}
-		if err != nil {
-			return err
-		}
-		event := new(T)
-		if err := json.Unmarshal(data, event); err != nil {
-			return Garbled(err)
-		}
-		if last, err := handle(event); last || err != nil {
-			return err
-		}
-	}
 }
 
 // metered reports signs of life, and bounds a reply.

@@ -1,17 +1,6 @@
 package wire
 
-import (
-	"strings"
-
-	openai "github.com/sashabaranov/go-openai"
-)
-
-// OpenAI returns a go-openai client that sends through the endpoint's transport.
-func (e Endpoint) OpenAI() *openai.Client {
-	config := openai.DefaultConfig(e.Key)
-	config.BaseURL, config.HTTPClient = e.BaseURL, e.HTTP
-	return openai.NewClientWithConfig(config)
-}
+import "strings"
 
 // OpenAIReasons reports whether a name is one of OpenAI's reasoning models, which
 // have parameters of their own.

@@ -16,10 +16,8 @@ import (
 	"github.com/mentask-go/mentask/internal/limits"
 )
 
-// Transport carries every request, with or without an SDK above it. It turns a
-// refusal into a [Failure] while the headers are at hand, and hands the SDKs a
-// stream that holds nothing to trip their readers. It follows no redirect, so a
-// key goes only where it was meant to.
+// Transport carries every request, and turns a refusal into a [Failure]. It
+// follows no redirect, so a key goes only where it was meant to.
 type Transport struct {
 	// Log, if set, is given each request and each event. It never gets headers.
 	Log func(string)
@@ -30,63 +28,29 @@ type Transport struct {
 	base *http.Transport
 }
 
-// Exchange links one attempt to the transport through the SDK between them.
-type Exchange struct {
-	// Alive is called whenever bytes arrive, keep-alives included.
-	Alive func()
-	// Failure is the first thing that went wrong below the SDK, which may have
-	// garbled or swallowed it.
-	Failure error
+// Request is a request for a reply.
+type Request struct {
+	// Path follows the endpoint's base URL.
+	Path   string
+	Header http.Header
+	// Body is sent as JSON.
+	Body any
 }
 
-type (
-	exchangeKey struct{}
-	bodyKey     struct{}
-)
-
-// WithExchange returns a context whose requests report to x.
-func WithExchange(ctx context.Context, x *Exchange) context.Context {
-	return context.WithValue(ctx, exchangeKey{}, x)
-}
-
-// WithBody returns a context whose request is sent with body in place of the
-// SDK's own. go-openai's types lack fields that the services require, and
-// patching an SDK's output would mean decoding the whole history at every step.
-func WithBody(ctx context.Context, body []byte) context.Context {
-	return context.WithValue(ctx, bodyKey{}, body)
-}
-
-// Do is RoundTrip under the name that go-openai wants.
-func (t *Transport) Do(req *http.Request) (*http.Response, error) { return t.RoundTrip(req) }
-
-// RoundTrip sends a request for a stream. The response's body is an [*Events].
-func (t *Transport) RoundTrip(req *http.Request) (*http.Response, error) {
-	x, ok := req.Context().Value(exchangeKey{}).(*Exchange)
-	if !ok {
-		x = &Exchange{Alive: func() {}}
-	}
-	// The request outlives a finished attempt just long enough to be drained.
-	ctx, abort := context.WithCancel(context.WithoutCancel(req.Context()))
-	detach := context.AfterFunc(req.Context(), abort)
-
-	req = req.Clone(ctx)
-	if body, ok := ctx.Value(bodyKey{}).([]byte); ok {
-		req.GetBody = func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(body)), nil }
-		req.Body, req.ContentLength = io.NopCloser(bytes.NewReader(body)), int64(len(body))
-	}
-	resp, err := t.send(req)
+// Stream posts a request and passes each event of the answer to handle, until
+// the stream ends or handle says that the event was the last.
+func Stream[Event any](ctx context.Context, e Endpoint, r Request, draft *Draft, handle func(*Event) (last bool, err error)) error {
+	// The request outlives a finished attempt just long enough to be drained,
+	// which lets the next one use its connection.
+	reqCtx, abort := context.WithCancel(context.WithoutCancel(ctx))
+	defer context.AfterFunc(ctx, abort)()
+	resp, err := e.HTTP.send(reqCtx, e.BaseURL+r.Path, r.Header, r.Body) //nolint:bodyclose // drain closes it
 	if err != nil {
-		detach()
 		abort()
-		x.Failure = err
-		return nil, err
+		return err
 	}
-	body := resp.Body
-	resp.Body = newEvents(body, x, t.Log, func() {
-		detach()
-		go drain(body, abort)
-	})
-	return resp, nil
+	defer func() { go drain(resp.Body, abort) }()
+	return decode(newEvents(resp.Body, draft.Alive, e.HTTP.Log), handle)
 }
 
 func drain(body io.ReadCloser, abort func()) {
@@ -96,32 +60,15 @@ func drain(body io.ReadCloser, abort func()) {
 	_, _ = io.CopyN(io.Discard, body, 4<<10)
 }
 
-// Post sends JSON and returns the stream that answers it.
-func (t *Transport) Post(ctx context.Context, url string, header http.Header, body any) (*Events, error) {
-	req, err := newRequest(ctx, url, header, body)
-	if err != nil {
-		return nil, err
-	}
-	resp, err := t.RoundTrip(req) //nolint:bodyclose // the body is what is returned
-	if err != nil {
-		return nil, err
-	}
-	return resp.Body.(*Events), nil
-}
-
 // Fetch decodes the JSON at url into answer. With a body it posts.
 func (t *Transport) Fetch(ctx context.Context, url string, header http.Header, body, answer any) error {
-	req, err := newRequest(ctx, url, header, body)
-	if err != nil {
-		return err
-	}
-	resp, err := t.send(req)
+	resp, err := t.send(ctx, url, header, body)
 	if err != nil {
 		return err
 	}
 	defer resp.Body.Close()
 	if err := json.NewDecoder(io.LimitReader(resp.Body, limits.AnswerBytes)).Decode(answer); err != nil {
-		return Final("%s did not answer with the expected JSON: %v", req.URL.Redacted(), err)
+		return Final("%s did not answer with the expected JSON: %v", url, err)
 	}
 	return nil
 }
@@ -134,7 +81,7 @@ func Bearer(key string) http.Header {
 	return http.Header{"Authorization": {"Bearer " + key}}
 }
 
-func newRequest(ctx context.Context, url string, header http.Header, body any) (req *http.Request, err error) {
+func (t *Transport) newRequest(ctx context.Context, url string, header http.Header, body any) (req *http.Request, err error) {
 	method, data := http.MethodGet, []byte(nil)
 	if body != nil {
 		method = http.MethodPost
@@ -146,14 +93,21 @@ func newRequest(ctx context.Context, url string, header http.Header, body any) (
 		return nil, err
 	}
 	req.Header = header.Clone()
+	req.Header.Set("User-Agent", "mentask")
 	if body != nil {
 		req.Header.Set("Content-Type", "application/json")
+	}
+	for name, value := range t.Header {
+		req.Header.Set(name, value)
+	}
+	if t.Log != nil {
+		t.Log(fmt.Sprintf("> %s %s %s", method, req.URL.Redacted(), data))
 	}
 	return req, nil
 }
 
 // send returns a response only if its status is a success.
-func (t *Transport) send(req *http.Request) (*http.Response, error) {
+func (t *Transport) send(ctx context.Context, url string, header http.Header, body any) (*http.Response, error) {
 	t.once.Do(func() {
 		t.base = &http.Transport{
 			Proxy:               http.ProxyFromEnvironment,
@@ -166,11 +120,10 @@ func (t *Transport) send(req *http.Request) (*http.Response, error) {
 			WriteBufferSize: 32 << 10,
 		}
 	})
-	req.Header.Set("User-Agent", "mentask")
-	for name, value := range t.Header {
-		req.Header.Set(name, value)
+	req, err := t.newRequest(ctx, url, header, body)
+	if err != nil {
+		return nil, err
 	}
-	t.logRequest(req)
 	resp, err := t.base.RoundTrip(req)
 	if err != nil {
 		return nil, unreachable(req.URL.Host, err)
@@ -185,24 +138,11 @@ func (t *Transport) send(req *http.Request) (*http.Response, error) {
 	if resp.StatusCode < http.StatusBadRequest {
 		return nil, Final("the server redirects to %s; make that the base URL if you trust it", resp.Header.Get("Location"))
 	}
-	body, _ := io.ReadAll(io.LimitReader(resp.Body, 64<<10)) // the status alone will do
+	refusal, _ := io.ReadAll(io.LimitReader(resp.Body, 64<<10)) // the status alone will do
 	if t.Log != nil {
-		t.Log("< " + string(body))
+		t.Log("< " + string(refusal))
 	}
-	return nil, Classify(resp.StatusCode, resp.Header, body)
-}
-
-func (t *Transport) logRequest(req *http.Request) {
-	if t.Log == nil {
-		return
-	}
-	var data []byte
-	if req.GetBody != nil {
-		if body, err := req.GetBody(); err == nil {
-			data, _ = io.ReadAll(body) // it is in memory
-		}
-	}
-	t.Log(fmt.Sprintf("> %s %s %s", req.Method, req.URL.Redacted(), bytes.TrimSpace(data)))
+	return nil, Classify(resp.StatusCode, resp.Header, refusal)
 }
 
 func unreachable(host string, err error) *Failure {
