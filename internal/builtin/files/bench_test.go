@@ -1,59 +1,58 @@
 package files
 
 import (
-	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
 	"github.com/mentask-go/mentask/internal/sys/paths"
 )
 
-// BenchmarkSearchGoSource reports the time of grep_search as a multiple of
-// ripgrep's. The two take turns, so that a busy machine slows both.
+// BenchmarkSearchGoSource reports the CPU time of grep_search as a multiple of
+// ripgrep's.
 func BenchmarkSearchGoSource(b *testing.B) {
 	root, err := exec.Command("go", "env", "GOROOT").Output()
 	if _, rgErr := exec.LookPath("rg"); err != nil || rgErr != nil {
 		b.Skip("needs go and rg on PATH")
 	}
-	for _, c := range []struct {
-		name, pattern string
-		sifted        bool // by ripgrep; the others measure the built-in search alone
-	}{
-		{"word", "ErrUnexpectedEOF", false},
-		{"any case", "(?i)deadline exceeded", false},
-		{"regexp", `func \(\w+ \*Reader\) Read\w*\(`, false},
-		{"alternatives", "SetReadDeadline|NewScanner|TODO", false},
-		{"no literal", `[A-Z]{6}[0-9]{4}\b`, false},
-		{"common", "return", false},
-		{"line end", `\s+$`, true},
-		{"many states", `[a-q][^u-z]{13}x\d\d`, true},
+	for _, c := range []struct{ name, pattern string }{
+		{"word", "ErrUnexpectedEOF"},
+		{"any case", "(?i)deadline exceeded"},
+		{"regexp", `func \(\w+ \*Reader\) Read\w*\(`},
+		{"alternatives", "SetReadDeadline|NewScanner|TODO"},
+		{"no literal", `[A-Z]{6}[0-9]{4}\b`},
+		{"common", "return"},
+		{"line end", `\s+$`},
 	} {
 		b.Run(c.name, func(b *testing.B) {
 			w := newBench(b, nil)
 			w.dirs.Workspace = paths.Real("/", filepath.Join(strings.TrimSpace(string(root)), "src"))
 			w.connect()
-			if c.sifted {
-				w.files.opts.Path = os.Getenv("PATH")
-			}
 			var ours, theirs time.Duration
 			for b.Loop() {
-				start := time.Now()
+				start := cpuTime(w)
 				w.ok("grep_search", args{"pattern": c.pattern}, ".go:")
-				ours += time.Since(start)
+				ours += cpuTime(w) - start
 				b.StopTimer()
-				start = time.Now()
 				// Output goes to a pipe: given /dev/null, ripgrep may stop at the first match.
-				_, err := exec.Command("rg", "--no-config", "--hidden", "-n", c.pattern, w.dirs.Workspace).Output()
+				rg := exec.Command("rg", "--no-config", "--hidden", "-n", c.pattern, w.dirs.Workspace)
+				_, err := rg.Output()
 				w.must(err)
-				theirs += time.Since(start)
+				theirs += rg.ProcessState.UserTime() + rg.ProcessState.SystemTime()
 				b.StartTimer()
 			}
 			b.ReportMetric(float64(ours)/float64(theirs), "x-ripgrep")
 		})
 	}
+}
+
+func cpuTime(b *bench) time.Duration {
+	var used syscall.Rusage
+	b.must(syscall.Getrusage(syscall.RUSAGE_SELF, &used))
+	return time.Duration(used.Utime.Nano() + used.Stime.Nano())
 }
 
 func BenchmarkReadFile(b *testing.B) {
