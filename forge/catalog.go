@@ -8,6 +8,7 @@ import (
 	"github.com/mentask-go/mentask/forge/internal/fault"
 	"github.com/mentask-go/mentask/forge/internal/plugin"
 	"github.com/mentask-go/mentask/forge/internal/shelf"
+	"github.com/mentask-go/mentask/internal/sys/textfile"
 	"github.com/mentask-go/mentask/tools"
 	"github.com/mentask-go/mentask/trust"
 )
@@ -76,7 +77,7 @@ func (f *Forge) refresh(name string) error {
 
 func (f *Forge) reloadIfStale(name string) {
 	f.mu.Lock()
-	stale := f.local.Stale(name) || f.global.Stale(name) || f.trustStamp != shelf.StampOf(f.opts.Dirs.TrustFile())
+	stale := f.local.Stale(name) || f.global.Stale(name) || f.trustStamp != textfile.StampOf(f.opts.Dirs.TrustFile())
 	f.mu.Unlock()
 	if stale {
 		f.reload()

@@ -24,6 +24,7 @@ import (
 	"github.com/mentask-go/mentask/internal/limits"
 	"github.com/mentask-go/mentask/internal/sandbox"
 	"github.com/mentask-go/mentask/internal/sys/paths"
+	"github.com/mentask-go/mentask/internal/sys/textfile"
 	"github.com/mentask-go/mentask/tools"
 	"github.com/mentask-go/mentask/trust"
 )
@@ -82,7 +83,7 @@ type Forge struct {
 	mu            sync.Mutex
 	local, global *shelf.Shelf
 	slots         []*slot
-	trustStamp    shelf.Stamp
+	trustStamp    textfile.Stamp
 	stopWatching  func()
 }
 

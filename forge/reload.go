@@ -8,7 +8,7 @@ import (
 
 	"github.com/mentask-go/mentask/event"
 	"github.com/mentask-go/mentask/forge/internal/plugin"
-	"github.com/mentask-go/mentask/forge/internal/shelf"
+	"github.com/mentask-go/mentask/internal/sys/textfile"
 	"github.com/mentask-go/mentask/tools"
 	"github.com/mentask-go/mentask/trust"
 )
@@ -40,7 +40,7 @@ func (f *Forge) change(name string, edit func() error) error {
 
 // survey lists the workspace's plugins, then the global ones. It never returns nil.
 func (f *Forge) survey() []*slot {
-	f.trustStamp = shelf.StampOf(f.opts.Dirs.TrustFile())
+	f.trustStamp = textfile.StampOf(f.opts.Dirs.TrustFile())
 	slots, hides := []*slot{}, map[string]bool{}
 	if entries := f.local.Scan(); len(entries)+len(f.slots) > 0 {
 		trusted, approvals := f.opts.Trust.Trusted(), f.opts.Trust.Approvals(trustKind)

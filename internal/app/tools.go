@@ -52,7 +52,7 @@ func (a *Agent) wireCoreTools() {
 	a.onClose(func() error { a.lsp.Close(); return nil })
 	a.files = files.New(files.Options{
 		Dirs: a.Dirs, Secret: a.isSecret, Scrub: a.Scrubber.Scrub, AfterEdit: a.lsp.AfterEdit,
-		Images: func() bool { return a.Model().Images }, Path: a.Config().Getenv("PATH"),
+		Images: func() bool { return a.Model().Images },
 	})
 	a.shell = shelltool.New(shelltool.Options{Dirs: a.Dirs, Sandbox: a.Sandbox, Env: a.ChildEnv(), Scrub: a.Scrubber.Scrub})
 	a.onClose(a.shell.Close)

@@ -103,6 +103,7 @@ func savedForms(text string) map[string]string {
 	return map[string]string{
 		"clean": text, "BOM and CRLF": "\uFEFF" + crlf,
 		"UTF-16LE": wide(binary.LittleEndian, "\uFEFF"+crlf), "UTF-16BE": wide(binary.BigEndian, "\uFEFF"+text),
+		"UTF-16LE, no mark": wide(binary.LittleEndian, text), "UTF-16BE, no mark": wide(binary.BigEndian, crlf),
 	}
 }
 
@@ -438,7 +439,8 @@ func FuzzLoad(f *testing.F) {
 			t.Errorf("the fault has no place: %v", err)
 		}
 		if file, err := parseServerFile("f", []byte(text)); err == nil {
-			if _, err := parseServerFile("f", file.insert(file.root, "x", 1)); err != nil {
+			file.insert(file.root, 0, "x", 1)
+			if _, err := parseServerFile("f", file.tree.Pack()); err != nil {
 				t.Errorf("adding to %q broke it: %v", text, err)
 			}
 		}

@@ -156,9 +156,9 @@ func (l layer) readServerFile(path string) ([]definedServer, error) {
 	var all []definedServer
 	for _, m := range file.servers() {
 		var written serverJSON
-		err := textfile.JSONError(file.name, text, m.value, json.Unmarshal(file.plain[m.value:m.end], &written))
-		s, fault := l.server(m.name, written)
-		place := textfile.ErrorAt(file.name, text, m.start, fmt.Sprintf("MCP server %s: %v", m.name, fault))
+		err := textfile.DecodeJSONValue(file.name, file.text, m.Value, &written)
+		s, fault := l.server(memberName(m), written)
+		place := textfile.ErrorAt(file.name, file.text, m.Name.StartOffset, fmt.Sprintf("MCP server %s: %v", s.Name, fault))
 		if s.Err = err; err == nil && fault != nil {
 			s.Err = place
 		}

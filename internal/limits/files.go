@@ -41,13 +41,6 @@ const (
 	SearchOverlap    = 16 << 10
 	// SearchStates caps the automaton of one search worker, at 1 kB a state.
 	SearchStates = 2000
-	// SearchWaste bytes that regexp has judged in vain take longer than ripgrep
-	// does to start. A search then turns to it, if they are also more than one in
-	// SearchWasteShare of all bytes. Below that share ripgrep is no quicker.
-	SearchWaste      = 6 << 20
-	SearchWasteShare = 4
-	// RipgrepArgBytes caps the file names of one run, well within any system's limit.
-	RipgrepArgBytes = 128 << 10
 	// IgnoreBytes caps one .gitignore; real ones have a few kB.
 	IgnoreBytes = 1 << 20
 	// WalkWorkers caps the folders read at once: more only contend in the kernel.

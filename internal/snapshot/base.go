@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/mentask-go/mentask/internal/limits"
+	"github.com/mentask-go/mentask/internal/sys/textfile"
 )
 
 // The base is the latest copy of the workspace. A turn holds on to the base that
@@ -83,7 +84,7 @@ func (h *History) fill(ctx context.Context, now, old tree, p *pack, started time
 	changed = old == nil || len(now) != len(old)
 	for n, e := range now {
 		was := old[n]
-		if was != nil && was.stamp == e.stamp && was.Kind == e.Kind {
+		if was != nil && was.Stamp == e.Stamp && was.Kind == e.Kind {
 			e.blob = was.blob
 			continue
 		}
@@ -93,11 +94,11 @@ func (h *History) fill(ctx context.Context, now, old tree, p *pack, started time
 		if ctx.Err() != nil {
 			return true, context.Cause(ctx)
 		}
-		if e.state, err = keep(h.abs(n), e.length, p); err != nil {
+		if e.state, err = keep(h.abs(n), e.Length, p); err != nil {
 			return true, err
 		}
-		if e.hasContent() && unsettled(e.changed, started) {
-			e.changed = 0 // no stamp matches this, so the file is read next time too
+		if e.hasContent() && unsettled(e.Changed, started) {
+			e.Changed = 0 // no stamp matches this, so the file is read next time too
 		}
 	}
 	return changed, nil
@@ -136,7 +137,7 @@ func encodeTree(t tree) []byte {
 	data := append(make([]byte, 0, 100*len(t)), indexHeader...)
 	data = binary.AppendUvarint(data, uint64(len(t)))
 	for n, e := range t {
-		for _, v := range [...]int64{int64(len(n)), int64(e.Kind), int64(e.Mode), e.At, e.Size, e.inode, e.length, e.changed} {
+		for _, v := range [...]int64{int64(len(n)), int64(e.Kind), int64(e.Mode), e.At, e.Size, e.Inode, e.Length, e.Changed} {
 			data = binary.AppendVarint(data, v)
 		}
 		data = append(append(data, e.Sum[:]...), n...)
@@ -172,7 +173,7 @@ func readTree(path string) (tree, error) {
 		if v[0] <= 0 || v[0] > int64(end-at-len(e.Sum)) {
 			return nil, damaged
 		}
-		e.Kind, e.Mode, e.At, e.Size, e.stamp = kind(v[1]), fs.FileMode(v[2]), v[3], v[4], stamp{v[5], v[6], v[7]}
+		e.Kind, e.Mode, e.At, e.Size, e.Stamp = kind(v[1]), fs.FileMode(v[2]), v[3], v[4], textfile.Stamp{Inode: v[5], Length: v[6], Changed: v[7]}
 		at += copy(e.Sum[:], text[at:])
 		t[name(text[at:at+int(v[0])])] = e
 		at += int(v[0])

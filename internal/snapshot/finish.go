@@ -123,7 +123,7 @@ func (c *comparison) rescan(names map[name]bool) (err error) {
 		c.now, err = (&scanner{History: c.History, earlier: c.base, knownOnly: true}).scan(context.Background())
 	}
 	for n, e := range c.now {
-		if was := c.base[n]; was == nil || was.stamp != e.stamp || was.Mode != e.Mode && was.Kind != opaque {
+		if was := c.base[n]; was == nil || was.Stamp != e.Stamp || was.Mode != e.Mode && was.Kind != opaque {
 			names[n] = true
 		}
 	}
@@ -191,10 +191,10 @@ func (c *comparison) movedIn(n name) bool {
 	if c.inodes == nil {
 		c.inodes = map[int64]bool{}
 		for _, e := range c.base {
-			c.inodes[e.inode] = e.Kind == file
+			c.inodes[e.Inode] = e.Kind == file
 		}
 	}
-	return !c.inodes[now.inode]
+	return !c.inodes[now.Inode]
 }
 
 // doubt says why a change may not be the turn's own.

@@ -16,21 +16,16 @@ import (
 
 	"github.com/mentask-go/mentask/internal/limits"
 	"github.com/mentask-go/mentask/internal/sys/paths"
+	"github.com/mentask-go/mentask/internal/sys/textfile"
 	"github.com/mentask-go/mentask/internal/sys/walk"
 )
 
 var errOversize = errors.New("the workspace is too large to copy")
 
-// stamp changes whenever a file does. A program can set the time of
-// modification, but not that of the last change.
-type stamp struct{ inode, length, changed int64 }
-
-func stampOf(st *unix.Stat_t) stamp { return stamp{int64(st.Ino), st.Size, st.Ctim.Nano()} }
-
 // entry is a path of the workspace. A scan leaves its blob empty.
 type entry struct {
 	state
-	stamp
+	textfile.Stamp
 	ignored bool
 }
 
@@ -50,7 +45,7 @@ type scanner struct {
 	knownOnly bool
 
 	skip    func(*walk.Entry) bool
-	outputs []stamp
+	outputs []textfile.Stamp
 
 	mu           sync.Mutex
 	found        tree
@@ -63,11 +58,11 @@ func (s *scanner) scan(ctx context.Context) (tree, error) {
 	// "mentask run > log" must not make the log a change of the turn.
 	for _, fd := range []int{unix.Stdout, unix.Stderr} {
 		if unix.Fstat(fd, &st) == nil && st.Mode&unix.S_IFMT == unix.S_IFREG {
-			s.outputs = append(s.outputs, stampOf(&st))
+			s.outputs = append(s.outputs, textfile.StampFrom(&st))
 		}
 	}
 	if unix.Lstat(s.abs(gitLog), &st) == nil {
-		s.found[gitLog] = &entry{state: state{Kind: opaque}, stamp: stampOf(&st)}
+		s.found[gitLog] = &entry{state: state{Kind: opaque}, Stamp: textfile.StampFrom(&st)}
 	}
 	return s.found, s.walk(ctx, s.visit, func(path string) {
 		s.mu.Lock()
@@ -94,14 +89,14 @@ func (s *scanner) visit(w *walk.Entry) error {
 	if errors.Is(err, fs.ErrNotExist) {
 		return fs.SkipDir
 	}
-	n, e := name(w.Path), &entry{state: state{Kind: opaque}, stamp: stampOf(&st), ignored: w.Ignored}
+	n, e := name(w.Path), &entry{state: state{Kind: opaque}, Stamp: textfile.StampFrom(&st), ignored: w.Ignored}
 	if err == nil {
 		e.state = s.classify(e, &st, s.earlier[n])
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.found[n] = e; e.hasContent() {
-		s.bytes += e.length
+		s.bytes += e.Length
 	}
 	if s.files++; s.files > int64(s.bounds.treeFiles) && !s.knownOnly {
 		return s.tooManyFiles()
@@ -128,9 +123,9 @@ func (s *scanner) classify(e *entry, st *unix.Stat_t, was *entry) state {
 		if e.ignored && (was == nil || was.Kind != file) {
 			limit = min(limit, limits.UndoIgnoredBytes)
 		}
-		if slices.ContainsFunc(s.outputs, func(o stamp) bool { return o.inode == e.inode }) {
-			e.stamp = stamp{}
-		} else if e.length <= limit {
+		if slices.ContainsFunc(s.outputs, func(o textfile.Stamp) bool { return o.Inode == e.Inode }) {
+			e.Stamp = textfile.Stamp{}
+		} else if e.Length <= limit {
 			return state{Kind: file, Mode: mode}
 		}
 	}

@@ -9,6 +9,7 @@
 package snapshot
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"errors"
@@ -16,8 +17,9 @@ import (
 	"os"
 	"path/filepath"
 	"sync"
-	"syscall"
 	"time"
+
+	"github.com/gofrs/flock"
 
 	"github.com/mentask-go/mentask/internal/limits"
 	"github.com/mentask-go/mentask/internal/sys/paths"
@@ -187,23 +189,21 @@ func (h *History) locked(ctx context.Context, f func() error) error {
 			defer lock.Close()
 			return f()
 		}
-		if !errors.Is(err, syscall.EWOULDBLOCK) || time.Now().After(deadline) || ctx.Err() != nil {
+		if !errors.Is(err, errLocked) || time.Now().After(deadline) || ctx.Err() != nil {
 			return fmt.Errorf("lock %s: %w", h.dir, err)
 		}
 	}
 }
 
-// tryLock locks a file or folder until it is closed or the process dies.
-func tryLock(path string) (*os.File, error) {
-	f, err := os.Open(path)
-	if err != nil {
-		return nil, err
+var errLocked = errors.New("another mentask holds it")
+
+// tryLock locks a file or folder until the lock is closed or the process dies.
+func tryLock(path string) (*flock.Flock, error) {
+	lock := flock.New(path, flock.SetFlag(os.O_RDONLY))
+	if locked, err := lock.TryLock(); !locked {
+		return nil, cmp.Or(err, errLocked)
 	}
-	if err := syscall.Flock(int(f.Fd()), syscall.LOCK_EX|syscall.LOCK_NB); err != nil {
-		f.Close()
-		return nil, err
-	}
-	return f, nil
+	return lock, nil
 }
 
 // name is how a record spells an absolute path: from the workspace, if it lies in it.

@@ -7,8 +7,9 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
-	"syscall"
 	"time"
+
+	"github.com/gofrs/flock"
 
 	"github.com/mentask-go/mentask/internal/limits"
 )
@@ -35,6 +36,7 @@ type turn struct {
 	*History
 	dir       string
 	journal   *os.File
+	running   *flock.Flock // held on the journal, so that others can tell this turn from a killed one
 	saved     map[name]bool
 	triedTree bool
 	stopPulse context.CancelFunc
@@ -52,11 +54,13 @@ func (h *History) openTurn(ctx context.Context) (*turn, error) {
 		if t.journal, err = os.OpenFile(filepath.Join(t.dir, journalFile), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600); err != nil {
 			return err
 		}
-		if err = errors.Join(syscall.Flock(int(t.journal.Fd()), syscall.LOCK_EX), t.log(event{Label: &h.label})); err == nil {
+		t.running = flock.New(t.journal.Name(), flock.SetFlag(os.O_WRONLY))
+		if err = errors.Join(t.running.Lock(), t.log(event{Label: &h.label})); err == nil {
 			t.dir, err = h.publish(t.dir, turnSuffix)
 		}
 		if err != nil {
 			t.journal.Close()
+			t.running.Close()
 		}
 		return err
 	})
@@ -82,6 +86,7 @@ func pulse(ctx context.Context, path string) {
 func (t *turn) close() {
 	t.stopPulse()
 	t.journal.Close()
+	t.running.Close()
 }
 
 func (t *turn) log(events ...event) error {
@@ -160,7 +165,7 @@ func (h *History) finishKilled() (running bool, err error) {
 	for _, dir := range h.recordDirs(turnSuffix) {
 		journal, lockErr := tryLock(filepath.Join(dir, journalFile))
 		if lockErr != nil {
-			running = running || errors.Is(lockErr, syscall.EWOULDBLOCK)
+			running = running || errors.Is(lockErr, errLocked)
 			continue
 		}
 		info, statErr := journal.Stat()

@@ -1,13 +1,15 @@
 package store
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
-	"syscall"
 	"time"
+
+	"github.com/gofrs/flock"
 
 	"github.com/mentask-go/mentask/internal/limits"
 )
@@ -51,7 +53,7 @@ func (s *Store) claim(id string) error {
 
 func (s *Store) release(id string) {
 	if lock := s.claims[id]; lock != nil {
-		os.Remove(lock.Name())
+		os.Remove(lock.Path())
 		lock.Close()
 		delete(s.claims, id)
 	}
@@ -59,18 +61,11 @@ func (s *Store) release(id string) {
 
 // tryLock locks a file that its holder may remove before letting go, so it
 // checks that what it locked still has the name.
-func tryLock(path string) (*os.File, error) {
+func tryLock(path string) (*flock.Flock, error) {
 	for {
-		f, err := os.OpenFile(path, os.O_CREATE|os.O_RDWR, 0o600)
-		if err != nil {
-			return nil, err
-		}
-		if err := syscall.Flock(int(f.Fd()), syscall.LOCK_EX|syscall.LOCK_NB); err != nil {
-			f.Close()
-			if errors.Is(err, syscall.EWOULDBLOCK) {
-				return nil, errLocked
-			}
-			return nil, &os.PathError{Op: "lock", Path: path, Err: err}
+		f := flock.New(path, flock.SetFlag(os.O_CREATE|os.O_RDWR))
+		if locked, err := f.TryLock(); !locked {
+			return nil, cmp.Or(err, errLocked)
 		}
 		held, err := f.Stat()
 		if err != nil {
@@ -84,7 +79,7 @@ func tryLock(path string) (*os.File, error) {
 	}
 }
 
-func waitForLock(path string) (*os.File, error) {
+func waitForLock(path string) (*flock.Flock, error) {
 	deadline := time.Now().Add(limits.StoreBusy)
 	for {
 		f, err := tryLock(path)

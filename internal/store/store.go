@@ -15,6 +15,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/gofrs/flock"
 	sqlite3 "modernc.org/sqlite/lib"
 )
 
@@ -41,14 +42,14 @@ type Store struct {
 	mu     sync.Mutex
 	conn   *conn
 	file   os.FileInfo // the file that conn has open
-	claims map[string]*os.File
+	claims map[string]*flock.Flock
 	closed bool
 }
 
 // Open opens the database, creating or migrating it as needed. One that a newer
 // version wrote is refused untouched, and a damaged one is set aside.
 func Open(opts Options) (*Store, error) {
-	s := &Store{opts: opts, now: time.Now, claims: map[string]*os.File{}}
+	s := &Store{opts: opts, now: time.Now, claims: map[string]*flock.Flock{}}
 	if err := s.read(context.Background(), func(*conn) error { return nil }); err != nil {
 		return nil, err
 	}

@@ -2,7 +2,6 @@
 package example
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -39,7 +38,7 @@ type Example struct {
 
 // Parse reads a list of examples, saved in any form that an editor may give it.
 func Parse(data []byte) ([]Example, error) {
-	if text, err := textfile.Decode(data); err == nil && len(bytes.TrimSpace(textfile.PlainJSON(text))) == 0 {
+	if text, err := textfile.Decode(data); err == nil && textfile.BlankJSON(text) {
 		return nil, nil
 	}
 	var list []Example

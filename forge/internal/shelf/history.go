@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/mentask-go/mentask/forge/internal/plugin"
+	"github.com/mentask-go/mentask/internal/sys/textfile"
 )
 
 // Revision is one kept version of a plugin.
@@ -44,7 +45,7 @@ func (s *Shelf) Keep(name string, t plugin.Text, approved bool) error {
 		}
 		r.dir = filepath.Join(s.state, "history", name, fmt.Sprintf("%06d-%s", r.Number, r.Digest))
 		// Another agent may have kept the same version just now.
-		if err := writeFolder(r.dir, t, 0o700, os.WriteFile); err != nil && !StampOf(r.dir).exists() {
+		if err := writeFolder(r.dir, t, 0o700, os.WriteFile); err != nil && !textfile.StampOf(r.dir).Exists() {
 			return fmt.Errorf("keep a version of %s: %w", name, err)
 		}
 	}
@@ -62,7 +63,7 @@ func (s *Shelf) removedMark(name string) string {
 // and a time that orders such removals. Both are zero if it took none.
 func (s *Shelf) Removed(name string) (digest string, when int64) {
 	data, _ := os.ReadFile(s.removedMark(name))
-	return string(data), StampOf(s.removedMark(name)).Changed
+	return string(data), textfile.StampOf(s.removedMark(name)).Changed
 }
 
 // Path is the kept source file.
@@ -78,4 +79,6 @@ func (r Revision) Saved() time.Time {
 }
 
 // Approved reports whether the user has let this version run.
-func (r Revision) Approved() bool { return StampOf(filepath.Join(r.dir, approvedMark)).exists() }
+func (r Revision) Approved() bool {
+	return textfile.StampOf(filepath.Join(r.dir, approvedMark)).Exists()
+}

@@ -7,35 +7,16 @@ import (
 	"path/filepath"
 	"time"
 
-	"golang.org/x/sys/unix"
-
 	"github.com/mentask-go/mentask/internal/limits"
+	"github.com/mentask-go/mentask/internal/sys/textfile"
 )
-
-// Stamp tells whether a file may have changed. It is zero for a missing one.
-// It has the change time, which no program can set back.
-type Stamp struct {
-	Inode         uint64
-	Size, Changed int64
-}
-
-// StampOf follows links.
-func StampOf(path string) Stamp {
-	var st unix.Stat_t
-	if unix.Stat(path, &st) != nil {
-		return Stamp{}
-	}
-	return Stamp{st.Ino, st.Size, st.Ctim.Nano()}
-}
-
-func (s Stamp) exists() bool { return s != Stamp{} }
 
 // unsettled is a change time that no file has.
 const unsettled = -1
 
 // settled spoils the stamp of a file so young that a second write could still
 // get the same time, so that the file is read again at the next look.
-func (s Stamp) settled() Stamp {
+func settled(s textfile.Stamp) textfile.Stamp {
 	if time.Since(time.Unix(0, s.Changed)).Abs() < limits.PluginClockTick {
 		s.Changed = unsettled
 	}
@@ -45,15 +26,15 @@ func (s Stamp) settled() Stamp {
 // index caches the result of checking. It only decides what is listed: a
 // plugin is read and checked again before it first runs.
 type index struct {
-	Binary  Stamp
+	Binary  textfile.Stamp
 	Terms   string
-	Folder  Stamp
+	Folder  textfile.Stamp
 	Entries []*Entry
 }
 
 func (s *Shelf) newIndex() index {
 	binary, _ := os.Executable() // without it, the index outlives an upgrade
-	return index{StampOf(binary), s.opts.Terms, s.indexed, s.entries}
+	return index{textfile.StampOf(binary), s.opts.Terms, s.indexed, s.entries}
 }
 
 func (s *Shelf) readIndex() index {

@@ -17,7 +17,7 @@ import (
 // [fs.ErrNotExist] if there are none.
 func (s *Shelf) Current(name string) (plugin.Text, error) {
 	for _, lone := range []bool{false, true} {
-		if StampOf(s.Path(name, lone)).exists() {
+		if textfile.StampOf(s.Path(name, lone)).Exists() {
 			return s.Read(name, lone)
 		}
 	}
@@ -36,7 +36,7 @@ func (s *Shelf) Save(name string, t plugin.Text) error {
 		return err
 	}
 	folder := filepath.Join(s.opts.Dir, name)
-	if StampOf(folder).exists() {
+	if textfile.StampOf(folder).Exists() {
 		err = s.update(name, old, t)
 	} else {
 		err = writeFolder(folder, t, 0o755, textfile.WriteAtomic)

@@ -45,8 +45,8 @@ type Shelf struct {
 	disabled []string
 	// folders are the stamps of Dir and DisabledDir at the last scan, and indexed
 	// that of Dir in the index file.
-	folders [2]Stamp
-	indexed Stamp
+	folders [2]textfile.Stamp
+	indexed textfile.Stamp
 	scanned bool
 }
 
@@ -55,7 +55,7 @@ type Entry struct {
 	Name string
 	// Lone is set for NAME.go, as against NAME/tool.go.
 	Lone   bool
-	Stamps [2]Stamp
+	Stamps [2]textfile.Stamp
 	Digest string
 	// Spec is nil for a broken plugin, which has a Stage and a Problem.
 	Spec    *check.Spec
@@ -94,10 +94,10 @@ func (s *Shelf) ExamplesPath(name string) string { return s.opts.Dir + "/" + nam
 func (s *Shelf) Scan() []*Entry {
 	s.folders = s.folderStamps()
 	s.disabled = names(s.DisabledDir())
-	if !s.scanned && s.folders[0].exists() {
+	if !s.scanned && s.folders[0].Exists() {
 		saved := s.readIndex()
 		s.entries, s.indexed, s.scanned = saved.Entries, saved.Folder, true
-		if len(s.entries) > limits.PluginsSeenAtStart && s.indexed == StampOf(s.opts.Dir) {
+		if len(s.entries) > limits.PluginsSeenAtStart && s.indexed == textfile.StampOf(s.opts.Dir) {
 			s.folders[0].Changed = unsettled
 			return s.entries
 		}
@@ -111,7 +111,7 @@ func (s *Shelf) Scan() []*Entry {
 	for _, file := range found {
 		name, lone := strings.CutSuffix(file, ".go")
 		_, hasFolder := slices.BinarySearch(found, name)
-		if lone && (strings.HasSuffix(name, "_test") || (hasFolder && StampOf(s.Path(name, false)).exists())) {
+		if lone && (strings.HasSuffix(name, "_test") || (hasFolder && textfile.StampOf(s.Path(name, false)).Exists())) {
 			continue
 		}
 		if e := s.entry(name, lone, known[name]); e != nil {
@@ -143,13 +143,13 @@ func names(dir string) []string {
 // entry returns nil where there is no source file.
 func (s *Shelf) entry(name string, lone bool, known *Entry) *Entry {
 	stamps := s.stamps(name, lone)
-	if !stamps[0].exists() {
+	if !stamps[0].Exists() {
 		return nil
 	}
 	if known != nil && known.Stamps == stamps {
 		return known
 	}
-	e := &Entry{Name: name, Lone: lone, Stamps: [2]Stamp{stamps[0].settled(), stamps[1].settled()}}
+	e := &Entry{Name: name, Lone: lone, Stamps: [2]textfile.Stamp{settled(stamps[0]), settled(stamps[1])}}
 	text, err := s.Read(name, lone)
 	if err == nil {
 		e.Digest = text.Digest()
@@ -172,21 +172,21 @@ func (s *Shelf) inspect(name string, text plugin.Text) (*check.Spec, error) {
 	return v.Spec, nil
 }
 
-func (s *Shelf) stamps(name string, lone bool) [2]Stamp {
+func (s *Shelf) stamps(name string, lone bool) [2]textfile.Stamp {
 	if lone {
-		return [2]Stamp{StampOf(s.Path(name, true))}
+		return [2]textfile.Stamp{textfile.StampOf(s.Path(name, true))}
 	}
-	return [2]Stamp{StampOf(s.Path(name, false)), StampOf(s.ExamplesPath(name))}
+	return [2]textfile.Stamp{textfile.StampOf(s.Path(name, false)), textfile.StampOf(s.ExamplesPath(name))}
 }
 
-func (s *Shelf) folderStamps() [2]Stamp {
-	return [2]Stamp{StampOf(s.opts.Dir).settled(), StampOf(s.DisabledDir()).settled()}
+func (s *Shelf) folderStamps() [2]textfile.Stamp {
+	return [2]textfile.Stamp{settled(textfile.StampOf(s.opts.Dir)), settled(textfile.StampOf(s.DisabledDir()))}
 }
 
 // Stale reports, at the cost of a few stats, whether plugins came, went or were
 // switched since the last scan, or the one called name changed.
 func (s *Shelf) Stale(name string) bool {
-	if s.folders != [2]Stamp{StampOf(s.opts.Dir), StampOf(s.DisabledDir())} {
+	if s.folders != [2]textfile.Stamp{textfile.StampOf(s.opts.Dir), textfile.StampOf(s.DisabledDir())} {
 		return true
 	}
 	if check.ValidName(name) != nil {
@@ -195,7 +195,7 @@ func (s *Shelf) Stale(name string) bool {
 	if i, ok := slices.BinarySearchFunc(s.entries, name, func(e *Entry, name string) int { return cmp.Compare(e.Name, name) }); ok {
 		return s.entries[i].Stamps != s.stamps(name, s.entries[i].Lone)
 	}
-	return s.folders[0].exists() && StampOf(s.Path(name, false)).exists()
+	return s.folders[0].Exists() && textfile.StampOf(s.Path(name, false)).Exists()
 }
 
 // Read returns the files of a plugin as they are now.
@@ -227,7 +227,7 @@ func ReadFiles(path string) (plugin.Text, error) {
 }
 
 func readError(path string, err error) error {
-	if StampOf(path).Size > limits.TextFileBytes {
+	if textfile.StampOf(path).Length > limits.TextFileBytes {
 		return fault.New(fault.Limit, "%v, and far past the source size limit", err)
 	}
 	return fault.New(fault.Parse, "%v", err)

@@ -23,6 +23,7 @@ import (
 // changer is the input of a tool that changes one file.
 type changer interface {
 	path() string
+	encoding() string
 	// rewrite sets c.text and c.summary from the file as c has it.
 	rewrite(f *Files, session string, c *change) error
 }
@@ -90,24 +91,25 @@ func (f *Files) preview(session, path string, in changer) *change {
 
 func (f *Files) plan(session string, t *target, in changer) (*change, error) {
 	c := &change{target: t}
-	if err := c.load(); err != nil {
+	if err := c.load(in.encoding()); err != nil {
 		return nil, err
 	}
 	if err := in.rewrite(f, session, c); err != nil {
 		return nil, err
 	}
 	var err error
-	if c.after, err = c.doc.save(c.text); err != nil {
+	if c.after, err = c.doc.codec.Encode([]byte(c.text)); err != nil {
 		return nil, fmt.Errorf("%s was not changed: %w", t.name, err)
 	}
 	return c, nil
 }
 
-func (c *change) load() error {
+func (c *change) load(encoding string) error {
 	file, info, err := c.open()
 	if missing, ok := errors.AsType[*missingError](err); ok && !missing.ambiguous {
-		c.missing, c.doc = err, parse(nil)
-		return nil
+		c.missing = err
+		c.doc, err = parse(nil, encoding)
+		return err
 	}
 	if err != nil {
 		return err
@@ -123,14 +125,14 @@ func (c *change) load() error {
 	if !whole {
 		return fmt.Errorf("%s has %s, and files over %d MiB are not edited; use a command", c.name, sizeText(info.Size()), limits.EditBytes>>20)
 	}
-	c.info, c.before, c.doc = info, data, parse(data)
-	if c.doc.charset == binary {
-		return fmt.Errorf("%s is a binary file; change it with a command", c.name)
-	}
-	if c.doc.charset.wide() != nil {
-		if again, err := c.doc.save(c.doc.text); err != nil || !bytes.Equal(again, data) {
-			return fmt.Errorf("%s is damaged %s, and saving it would change other bytes; convert it first (iconv)", c.name, c.doc.charset)
-		}
+	c.info, c.before = info, data
+	switch c.doc, err = parse(data, encoding); {
+	case err != nil:
+		return err
+	case c.doc.binary:
+		return fmt.Errorf("%s is a binary file; change it with a command, or give encoding if it is UTF-16", c.name)
+	case c.doc.codec.Converts() && !c.doc.roundTrips(data):
+		return fmt.Errorf("%s is not valid %s throughout, and saving it so would change other bytes; check the encoding, or convert it first (iconv)", c.name, c.doc.codec)
 	}
 	return nil
 }

@@ -11,13 +11,16 @@ import (
 )
 
 type editInput struct {
-	Path string `json:"path"`
-	Old  string `json:"old_string"`
-	New  string `json:"new_string"`
-	All  bool   `json:"replace_all,omitempty"`
+	Path     string `json:"path"`
+	Old      string `json:"old_string"`
+	New      string `json:"new_string"`
+	All      bool   `json:"replace_all,omitempty"`
+	Encoding string `json:"encoding,omitempty"`
 }
 
 func (in editInput) path() string { return in.Path }
+
+func (in editInput) encoding() string { return in.Encoding }
 
 func (in editInput) rewrite(f *Files, _ string, c *change) error {
 	switch {
@@ -28,9 +31,14 @@ func (in editInput) rewrite(f *Files, _ string, c *change) error {
 		return c.missing
 	case in.Old == "":
 		return errors.New("old_string is empty: give the text to replace. To add text, replace a line next to it with both")
+	case c.doc.undeclared && !isASCII(in.Old+in.New):
+		return fmt.Errorf("%s was not changed: it is not UTF-8, so keep old_string and new_string to ASCII, or %s", c.name, encodingAdvice)
 	}
 	v := newView(c.doc.text)
 	changes, loose, err := in.find(f, v.text)
+	if err == nil && c.doc.undeclared {
+		err = splitsCharacter(v.text, changes)
+	}
 	if err != nil {
 		return fmt.Errorf("%s was not changed: %w", c.name, err)
 	}

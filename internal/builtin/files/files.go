@@ -27,8 +27,6 @@ type Options struct {
 	AfterEdit func(ctx context.Context, path string, before []byte) string
 	// Images reports whether the model takes images.
 	Images func() bool
-	// Path is the PATH on which to look for ripgrep, which speeds up some searches.
-	Path string
 }
 
 // Files is the family of file tools. It is safe for concurrent use.

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/mentask-go/mentask/internal/builtin/files/linematch"
 	"github.com/mentask-go/mentask/internal/limits"
@@ -63,6 +64,9 @@ func (g *grepper) result(in grepInput, invalid error) (tools.Result, error) {
 	case g.matched == 0 && (strings.Contains(in.Pattern, "\n") || strings.Contains(in.Pattern, `\n`)):
 		lines = append(lines, "[A match cannot span lines.]")
 	}
+	if n := int(g.notUTF8.Load()); n > 0 {
+		lines = append(lines, fmt.Sprintf("[Not UTF-8, so only ASCII can match there: %s.]", count(n, "file")))
+	}
 	return tools.Result{Content: strings.Join(append(lines, g.notes(g.matched == 0)...), "\n")}, nil
 }
 
@@ -91,21 +95,7 @@ func (f *Files) grepIn(ctx context.Context, g *grepper, t opened, filter nameFil
 			g.unreadable.Add(1)
 		}
 	}
-	later := &sieve{pattern: g.pattern, program: sync.OnceValue(f.findRipgrep), files: map[string]bool{}}
-	err := f.search(ctx, g.survey, t, wanted, func(e *walk.Entry) {
-		if !later.putsOff(e) {
-			read(e)
-		}
-	})
-	if err != nil || len(later.files) == 0 {
-		return err
-	}
-	later.sift(ctx, t.abs)
-	// A second walk opens them as safely as the first, which has counted what is left out.
-	if _, err := t.file.Seek(0, io.SeekStart); err != nil {
-		return t.explain(err)
-	}
-	return f.search(ctx, new(survey), t, func(e *walk.Entry) bool { return e.Type.IsRegular() && later.files[e.Path] }, read)
+	return f.search(ctx, g.survey, t, wanted, read)
 }
 
 // grepper gathers the first matches in the order of their paths, whatever order
@@ -116,6 +106,8 @@ type grepper struct {
 	scrub    func(string) string
 	perFile  int
 	scanners sync.Pool
+	// notUTF8 counts the files in which only the ASCII of the pattern could match.
+	notUTF8 atomic.Int64
 
 	mu      sync.Mutex
 	files   []fileMatches
@@ -134,11 +126,14 @@ func (g *grepper) file(ctx context.Context, path string, r io.Reader) error {
 	defer g.scanners.Put(s)
 	found := fileMatches{path: path}
 	err := s.scan(ctx, r, func(number int, line []byte, offset int) bool {
-		if found.more = len(found.lines) == g.perFile || len(found.lines) == 0 && g.crowdedOut(path); !found.more {
+		if found.more = len(found.lines) == g.perFile || len(found.lines) == 0 && g.filledBefore(path); !found.more {
 			found.lines = append(found.lines, fmt.Sprintf("%s:%d:%s", plainPath(path), number, g.excerpt(line, offset)))
 		}
 		return !found.more
 	})
+	if s.missed {
+		g.notUTF8.Add(1)
+	}
 	if found.more || len(found.lines) > 0 {
 		g.keep(found)
 	}
@@ -149,15 +144,12 @@ func (g *grepper) file(ctx context.Context, path string, r io.Reader) error {
 func (g *grepper) excerpt(line []byte, offset int) string {
 	from := max(0, offset-limits.PageLineBytes)
 	part := line[from:min(len(line), offset+limits.PageLineBytes)]
-	set := utf8Text
-	if len(part) == len(line) && detect(line) == legacy {
-		set = legacy
-	}
-	return around(g.scrub(set.decode(part)), len(g.scrub(set.decode(part[:offset-from]))))
+	shown := func(text []byte) string { return g.scrub(strings.ToValidUTF8(string(text), "\uFFFD")) }
+	return around(shown(part), len(shown(part[:offset-from])))
 }
 
-// crowdedOut reports whether paths before this one have filled the result.
-func (g *grepper) crowdedOut(path string) bool {
+// filledBefore reports whether paths before this one have filled the result.
+func (g *grepper) filledBefore(path string) bool {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	return g.lines >= limits.SearchMatches && path > g.files[len(g.files)-1].path

@@ -17,13 +17,13 @@ func TestMain(m *testing.M) {
 // The files are built from parts, each encoded by itself, so the expected bytes
 // owe nothing to the code under test.
 var encodings = []struct {
-	mark   string
-	encode func(string) string
+	name, mark string
+	encode     func(string) string
 }{
-	{"", func(s string) string { return s }},
-	{"\xEF\xBB\xBF", func(s string) string { return s }},
-	{"\xFF\xFE", wide},
-	{"", strings.NewReplacer("è", "\xE8").Replace},
+	{"", "", func(s string) string { return s }},
+	{"", "\xEF\xBB\xBF", func(s string) string { return s }},
+	{"", "\xFF\xFE", wide},
+	{"latin1", "", strings.NewReplacer("è", "\xE8").Replace},
 }
 
 func someText(pieces ...string) *rapid.Generator[string] {
@@ -40,7 +40,7 @@ func TestAnEditLeavesAllOtherBytes(t *testing.T) {
 		old, replaced := "<"+someText(endings...).Draw(t, "old")+">", "["+someText("\n").Draw(t, "new")
 		b.put("f", enc.mark+enc.encode(head+old+tail))
 
-		if res := b.call("edit_file", edit("f", withLF(old), replaced)); res.IsError {
+		if res := b.call("edit_file", in(enc.name, edit("f", withLF(old), replaced))); res.IsError {
 			t.Fatal(res.Content)
 		}
 		middle, headKept := strings.CutPrefix(b.get("f"), enc.mark+enc.encode(head))
@@ -63,12 +63,12 @@ func TestWritingBackWhatWasReadChangesNothing(t *testing.T) {
 		file := enc.mark + enc.encode(someText("\n", "\r\n", "|", fakeKey).Draw(t, "text")+"\n")
 		b.put("f", file)
 		var content strings.Builder
-		for line := range strings.SplitSeq(b.call("read_file", at("f")).Content, "\n") {
+		for line := range strings.SplitSeq(b.call("read_file", in(enc.name, at("f"))).Content, "\n") {
 			if _, text, ok := strings.Cut(line, "|"); ok {
 				content.WriteString(text + "\n")
 			}
 		}
-		if res := b.call("write_file", write("f", content.String())); res.IsError || b.get("f") != file {
+		if res := b.call("write_file", in(enc.name, write("f", content.String()))); res.IsError || b.get("f") != file {
 			t.Fatalf("%s: the file is %q", res.Content, b.get("f"))
 		}
 	})

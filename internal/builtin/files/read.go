@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/mentask-go/mentask/internal/limits"
 	"github.com/mentask-go/mentask/llm"
@@ -20,9 +21,10 @@ import (
 )
 
 type readInput struct {
-	Path   string `json:"path"`
-	Offset int    `json:"offset,omitempty"`
-	Limit  int    `json:"limit,omitempty"`
+	Path     string `json:"path"`
+	Offset   int    `json:"offset,omitempty"`
+	Limit    int    `json:"limit,omitempty"`
+	Encoding string `json:"encoding,omitempty"`
 }
 
 func (f *Files) readAccess(_ context.Context, _ *tools.Call, in readInput) (trust.Access, error) {
@@ -44,9 +46,12 @@ func (f *Files) readFile(ctx context.Context, session string, t opened, in readI
 	if err != nil {
 		return tools.Result{}, t.explain(err)
 	}
-	doc := parse(data)
+	doc, err := parse(data, in.Encoding)
+	if err != nil {
+		return tools.Result{}, err
+	}
 	kind, _, _ := strings.Cut(http.DetectContentType(data), ";")
-	if doc.charset == binary || kind == "application/pdf" && doc.charset == legacy {
+	if doc.binary || kind == "application/pdf" && doc.undeclared {
 		return f.readBinary(t, kind, data)
 	}
 
@@ -57,8 +62,8 @@ func (f *Files) readFile(ctx context.Context, session string, t opened, in readI
 	var text io.Reader = strings.NewReader(doc.text)
 	if whole {
 		p.lines = countLines(doc.text)
-	} else if text = io.MultiReader(bytes.NewReader(data), t.file); doc.charset.wide() != nil {
-		text = doc.charset.wide().NewDecoder().Reader(text)
+	} else {
+		text = doc.codec.Reader(io.MultiReader(bytes.NewReader(data), t.file))
 	}
 	if err := p.fill(ctx, text); err != nil {
 		return tools.Result{}, t.explain(err)
@@ -69,8 +74,11 @@ func (f *Files) readFile(ctx context.Context, session string, t opened, in readI
 	if whole {
 		f.seen.read(session, t.abs, data, doc.text, p.shown, p.lines)
 	}
-	if doc.charset == legacy {
-		t.note += "[Not UTF-8: shown as Windows-1252. Edits keep its bytes.]\n"
+	switch {
+	case whole && doc.undeclared || p.invalid && in.Encoding == "":
+		t.note += "[Not UTF-8: other bytes show as \uFFFD, and ASCII edits keep them. To read or write other characters, " + encodingAdvice + ".]\n"
+	case whole && in.Encoding != "" && !doc.roundTrips(data):
+		t.note += fmt.Sprintf("[Some bytes are not valid %s; it may be in another encoding.]\n", doc.codec)
 	}
 	content := p.String()
 	if f.opts.Scrub(content) != content {
@@ -94,7 +102,7 @@ func (f *Files) readBinary(t opened, kind string, data []byte) (tools.Result, er
 	what := fmt.Sprintf("%s (%s, %s)", t.name, kind, sizeText(t.info.Size()))
 	switch {
 	case !slices.Contains([]string{"image/png", "image/jpeg", "image/gif", "image/webp"}, kind):
-		return tools.Result{}, fmt.Errorf("%s is a binary file; inspect it with a command", what)
+		return tools.Result{}, fmt.Errorf("%s is a binary file; inspect it with a command, or give encoding if it is UTF-16", what)
 	case f.opts.Images == nil || !f.opts.Images():
 		return tools.Result{}, fmt.Errorf("%s is an image, and this model does not take images", what)
 	case t.info.Size() > limits.ImageBytes:
@@ -113,6 +121,8 @@ type page struct {
 	lines int        // in the file; 0 while unknown
 	shown []lineSpan // the lines that were not cut
 	cut   bool
+	// invalid is set once a whole line was not UTF-8.
+	invalid bool
 }
 
 func (p *page) fill(ctx context.Context, text io.Reader) error {
@@ -150,6 +160,7 @@ func (p *page) add(n int, line string, length int) bool {
 	if body, ok := strings.CutSuffix(line, "\n"); ok {
 		line = strings.TrimSuffix(body, "\r")
 	}
+	p.invalid = p.invalid || !cut && !utf8.ValidString(line)
 	line = strings.ToValidUTF8(line, "\uFFFD")
 	if cut = cut || len(line) > p.lineBytes; cut {
 		line = p.scrub(line)

@@ -14,7 +14,7 @@ import (
 
 func TestReadShowsEveryEncodingAlike(t *testing.T) {
 	for name, file := range map[string]string{
-		"plain": "è\n\tb\n", "CRLF": "è\r\n\tb\r\n", "BOM": "\uFEFFè\n\tb", "UTF-16": wide("\uFEFFè\r\n\tb\r\n"), "legacy": "\xE8\n\tb\n",
+		"plain": "è\n\tb\n", "CRLF": "è\r\n\tb\r\n", "BOM": "\uFEFFè\n\tb", "UTF-16": wide("\uFEFFè\r\n\tb\r\n"),
 	} {
 		if got := newBench(t, map[string]string{"f": file}).ok("read_file", at("f")); !strings.HasSuffix(got, "1|è\n2|\tb") {
 			t.Errorf("%s: %q", name, got)

@@ -9,21 +9,22 @@ import (
 
 	"github.com/mentask-go/mentask/internal/builtin/files/linematch"
 	"github.com/mentask-go/mentask/internal/limits"
+	"github.com/mentask-go/mentask/internal/sys/textfile"
 )
 
 var errBinary = errors.New("binary file")
 
 // scanner searches one file at a time through a buffer that it keeps.
 type scanner struct {
-	matcher *linematch.Matcher
-	// foreign is set if the pattern names a character beyond ASCII, which a
-	// legacy file spells in other bytes.
-	foreign bool
+	pattern *linematch.Matcher
 	buf     []byte
+	// missed is set when the pattern has a character beyond ASCII and the file
+	// is not UTF-8, so that it may hold that character in other bytes.
+	missed bool
 }
 
 func newScanner(p *linematch.Pattern) *scanner {
-	return &scanner{matcher: p.Matcher(), foreign: utf8.RuneCountInString(p.String()) != len(p.String()), buf: make([]byte, 128<<10)}
+	return &scanner{pattern: p.Matcher(), buf: make([]byte, 128<<10)}
 }
 
 // foundFunc is given a matching line and where the match starts in it. It
@@ -31,20 +32,20 @@ func newScanner(p *linematch.Pattern) *scanner {
 type foundFunc func(number int, line []byte, offset int) bool
 
 func (s *scanner) scan(ctx context.Context, r io.Reader, found foundFunc) error {
+	s.missed = false
 	n, end, err := fill(r, s.buf)
 	if err != nil {
 		return err
 	}
-	switch set := sniff(s.buf[:n]); {
-	case set == binary:
-		return errBinary
-	case set.wide() != nil:
-		r = set.wide().NewDecoder().Reader(io.MultiReader(bytes.NewReader(bytes.Clone(s.buf[:n])), r))
+	if codec, _ := textfile.CodecOf(s.buf[:n], ""); codec.Marked() { // only a name can be unknown
+		r = codec.Reader(io.MultiReader(bytes.NewReader(bytes.Clone(s.buf[:n])), r))
 		if n, end, err = fill(r, s.buf); err != nil {
 			return err
 		}
 	}
-	start := n - len(bytes.TrimPrefix(s.buf[:n], []byte(bom)))
+	if isBinary(s.buf[:n]) {
+		return errBinary
+	}
 	at := position{line: 1}
 	for {
 		// stop ends the whole lines in the buffer, and next is where to go on from.
@@ -56,13 +57,13 @@ func (s *scanner) scan(ctx context.Context, r io.Reader, found foundFunc) error 
 		if !end && stop == 0 && len(s.buf) >= limits.SearchLineWindow {
 			stop, next = n, n-limits.SearchOverlap
 		}
-		if stop > 0 && !s.lines(s.buf[start:stop], &at, end, found) || end {
+		if stop > 0 && !s.lines(s.buf[:stop], &at, end, found) || end {
 			return nil
 		}
 		if next == 0 {
 			s.buf = append(s.buf, make([]byte, len(s.buf))...)
 		} else {
-			n, start = copy(s.buf, s.buf[next:n]), 0
+			n = copy(s.buf, s.buf[next:n])
 		}
 		var more int
 		if more, end, err = fill(r, s.buf[n:]); err != nil || ctx.Err() != nil {
@@ -80,11 +81,9 @@ type position struct {
 }
 
 func (s *scanner) lines(text []byte, at *position, last bool, found foundFunc) bool {
-	if s.foreign && detect(text) == legacy {
-		text = []byte(legacy.decode(text))
-	}
+	s.missed = s.missed || !isASCII(s.pattern.String()) && !utf8.Valid(text)
 	counted := 0
-	for m := range s.matcher.Lines(text) {
+	for m := range s.pattern.Lines(text) {
 		at.line, counted = at.line+bytes.Count(text[counted:m.Start], []byte("\n")), m.Start
 		if at.line != at.reported && !found(at.line, text[m.Start:m.End], m.Offset) {
 			return false

@@ -64,10 +64,13 @@ func TestGrep(t *testing.T) {
 }
 
 func TestGrepReadsEveryEncoding(t *testing.T) {
-	b := newBench(t, map[string]string{"bom": "\uFEFFcrème\n", "crlf": "x\r\ncrème\r\n", "legacy": "cr\xE8me", "wide": wide("\uFEFFcrème\r\n")})
+	b := newBench(t, map[string]string{"bom": "\uFEFFcrème\n", "crlf": "x\r\ncrème\r\n", "wide": wide("\uFEFFcrème\r\n")})
 	for _, pattern := range []string{"^crème$", "^cr.me$"} {
-		b.gives("grep_search", args{"pattern": pattern}, "bom:1:crème", "crlf:2:crème", "legacy:1:crème", "wide:1:crème")
+		b.gives("grep_search", args{"pattern": pattern}, "bom:1:crème", "crlf:2:crème", "wide:1:crème")
 	}
+	b.put("legacy", "cr\xE8me")
+	b.gives("grep_search", args{"pattern": "^cr.me$", "glob": "legacy"}, "legacy:1:cr\uFFFDme")
+	b.gives("grep_search", args{"pattern": "crème", "glob": "legacy"}, "No matches.", "[Not UTF-8, so only ASCII can match there: 1 file.]")
 }
 
 func TestGrepShowsTheMatchInALineOfAnyLength(t *testing.T) {

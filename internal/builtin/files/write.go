@@ -4,14 +4,19 @@ import (
 	"fmt"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/mentask-go/mentask/internal/sys/textfile"
 )
 
 type writeInput struct {
-	Path    string `json:"path"`
-	Content string `json:"content"`
+	Path     string `json:"path"`
+	Content  string `json:"content"`
+	Encoding string `json:"encoding,omitempty"`
 }
 
 func (in writeInput) path() string { return in.Path }
+
+func (in writeInput) encoding() string { return in.Encoding }
 
 func (in writeInput) rewrite(f *Files, session string, c *change) error {
 	lines := count(countLines(in.Content), "line")
@@ -22,7 +27,10 @@ func (in writeInput) rewrite(f *Files, session string, c *change) error {
 	if err := f.seen.mayReplace(session, c.target, c.before, c.doc.text); err != nil {
 		return err
 	}
-	if !utf8.ValidString(c.doc.text) && strings.Contains(in.Content, "\uFFFD") {
+	if c.doc.undeclared {
+		return fmt.Errorf("%s is not UTF-8, and rewriting it would lose its other characters; use edit_file, or read it again and %s", c.name, encodingAdvice)
+	}
+	if strings.Contains(in.Content, "\uFFFD") && (!utf8.ValidString(c.doc.text) || !strings.Contains(c.doc.text, "\uFFFD") && in.Encoding != "") {
 		return fmt.Errorf("%s has bytes that are not UTF-8, shown to you as \uFFFD, and rewriting it would lose them; use edit_file", c.name)
 	}
 	v := newView(c.doc.text)
@@ -30,8 +38,8 @@ func (in writeInput) rewrite(f *Files, session string, c *change) error {
 	if err != nil {
 		return fmt.Errorf("%s was not changed: %w", c.name, err)
 	}
-	if c.doc.bom {
-		content = strings.TrimPrefix(content, bom)
+	if c.doc.codec.Marked() {
+		content = strings.TrimPrefix(content, textfile.BOM)
 	}
 	// A model is never shown "\r\n", so it means the endings that it spells out.
 	if c.text = content; !strings.Contains(content, "\r\n") {

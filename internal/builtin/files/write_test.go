@@ -17,7 +17,6 @@ func TestRewriteKeepsTheFormOfAFile(t *testing.T) {
 		{"mixed", "a\r\nb\nc\r\n", "b\nc\nd\n", "b\nc\r\nd\r\n"},
 		{"CRLF asked for", "a\n", "a\r\n", "a\r\n"},
 		{"UTF-16", wide("\uFEFFa\r\n"), "è\n", wide("\uFEFFè\r\n")},
-		{"legacy", "cr\xE8me\n", "crème 2\n", "cr\xE8me 2\n"},
 		{"emptied", "a\n", "", ""},
 		{"secrets", "a=" + fakeKey + "\nn=1\na=fake-heron-9000\n", "a=[secret]\nn=2\na=[secret]\n", "a=" + fakeKey + "\nn=2\na=fake-heron-9000\n"},
 	} {
@@ -42,7 +41,7 @@ func TestAMaskNeverReplacesItsSecret(t *testing.T) {
 
 func TestStrayBytesAreNotRewritten(t *testing.T) {
 	b := newBench(t, map[string]string{"f": "é é \xFF\n"})
-	b.gives("read_file", at("f"), "1|é é \uFFFD")
+	b.ok("read_file", at("f"), "Not UTF-8", "1|é é \uFFFD")
 	b.fails("write_file", write("f", "é \uFFFD\n"), "not UTF-8")
 }
 

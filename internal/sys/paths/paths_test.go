@@ -43,7 +43,7 @@ func TestResolve(t *testing.T) {
 	t.Chdir(filepath.Join(want.Workspace, "../alias"))
 	t.Setenv("HOME", want.Home)
 	t.Setenv("XDG_CONFIG_HOME", "relative")
-	t.Setenv("XDG_DATA_HOME", "")
+	t.Setenv("XDG_DATA_HOME", "~/elsewhere")
 	t.Setenv("XDG_CACHE_HOME", want.Home+"/c")
 	want.Cache = want.Home + "/c/mentask"
 	if got, err := Resolve(""); got != want || err != nil {

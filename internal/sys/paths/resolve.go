@@ -8,6 +8,9 @@ import (
 	"os/user"
 	"path/filepath"
 	"strings"
+	"sync"
+
+	"github.com/adrg/xdg"
 
 	"github.com/mentask-go/mentask/internal/limits"
 )
@@ -32,9 +35,12 @@ func Resolve(workspace string) (Dirs, error) {
 	if d.Home, err = home(); err != nil {
 		return Dirs{}, err
 	}
-	d.Config = d.xdg("XDG_CONFIG_HOME", ".config")
-	d.Data = d.xdg("XDG_DATA_HOME", ".local/share")
-	d.Cache = d.xdg("XDG_CACHE_HOME", ".cache")
+	reloading.Lock()
+	defer reloading.Unlock()
+	xdg.Reload()
+	d.Config = d.own(xdg.ConfigHome, "XDG_CONFIG_HOME", ".config")
+	d.Data = d.own(xdg.DataHome, "XDG_DATA_HOME", ".local/share")
+	d.Cache = d.own(xdg.CacheHome, "XDG_CACHE_HOME", ".cache")
 	return d, nil
 }
 
@@ -49,12 +55,16 @@ func home() (string, error) {
 	return Real("/", u.HomeDir), nil
 }
 
-// xdg ignores a relative value, as the specification asks: it would let a
-// workspace supply the user's own settings.
-func (d Dirs) xdg(variable, fallback string) string {
-	base := os.Getenv(variable)
-	if !filepath.IsAbs(base) {
-		base = filepath.Join(d.Home, fallback)
+// reloading guards the package variables of xdg.
+var reloading sync.Mutex
+
+// own returns mentask's folder in a base folder that xdg found. Unless the
+// variable names that base exactly, the specification's default is used: xdg
+// would choose ~/Library on macOS, expand a "~", or take "/" for an unset HOME,
+// and users' files are in none of those places.
+func (d Dirs) own(base, variable, standard string) string {
+	if base == "" || base != os.Getenv(variable) {
+		base = filepath.Join(d.Home, standard)
 	}
 	return Real(base, "mentask")
 }

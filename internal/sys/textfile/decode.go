@@ -4,13 +4,11 @@ package textfile
 
 import (
 	"bytes"
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 	"syscall"
-	"unicode/utf16"
 	"unicode/utf8"
 
 	"github.com/mentask-go/mentask/internal/limits"
@@ -77,27 +75,20 @@ func Decode(data []byte) ([]byte, error) {
 	return text, err
 }
 
-const bom = "\uFEFF"
-
-type byteOrder interface {
-	binary.ByteOrder
-	binary.AppendByteOrder
-}
-
 // form is how a file was saved.
 type form struct {
-	utf16 byteOrder // nil for UTF-8
-	bom   bool
+	codec Codec
 	crlf  bool
 }
 
 func decode(data []byte) ([]byte, form, error) {
-	f := form{utf16: utf16Order(data)}
-	if f.utf16 != nil {
-		data = fromUTF16(data, f.utf16)
+	var f form
+	f.codec, _ = CodecOf(data, unmarkedUTF16(data)) // both of its names are known
+	whole := len(data)
+	if f.codec.Converts() {
+		whole -= whole % 2 // an odd last byte is a newline that a UTF-8 tool appended, or damage for the parser to report
 	}
-	f.bom = bytes.HasPrefix(data, []byte(bom))
-	data = bytes.TrimLeft(data, bom)
+	data = bytes.TrimLeft(append(f.codec.Decode(data[:whole]), data[whole:]...), BOM)
 	if bytes.IndexByte(data, '\r') >= 0 {
 		f.crlf = bytes.Contains(data, []byte("\r\n"))
 		data = bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n"))
@@ -112,28 +103,17 @@ func decode(data []byte) ([]byte, form, error) {
 	return data, f, nil
 }
 
-// utf16Order goes by the byte order mark, or else by the zero half of a first
-// character that is ASCII.
-func utf16Order(data []byte) byteOrder {
+// unmarkedUTF16 names the byte order of settings or source saved as UTF-16
+// with no mark. Both start with ASCII and never hold a NUL, so a zero in the
+// first two bytes can mean nothing else.
+func unmarkedUTF16(data []byte) string {
 	switch {
-	case len(data) < 2:
-		return nil
-	case data[0] == 0xFF && data[1] == 0xFE, data[0] != 0 && data[1] == 0:
-		return binary.LittleEndian
-	case data[0] == 0xFE && data[1] == 0xFF, data[0] == 0 && data[1] != 0:
-		return binary.BigEndian
+	case len(data) < 2 || (data[0] == 0) == (data[1] == 0):
+		return ""
+	case data[1] == 0:
+		return "utf-16le"
 	}
-	return nil
-}
-
-func fromUTF16(data []byte, order byteOrder) []byte {
-	units := make([]uint16, len(data)/2)
-	for i := range units {
-		units[i] = order.Uint16(data[2*i:])
-	}
-	// A stray last byte is kept: it is a newline that a UTF-8 tool appended, or
-	// damage for the parser to report.
-	return append([]byte(string(utf16.Decode(units))), data[2*len(units):]...)
+	return "utf-16be"
 }
 
 func firstBadByte(data []byte) int {
@@ -150,21 +130,11 @@ func firstBadByte(data []byte) int {
 	}
 }
 
-func (f form) encode(text []byte) []byte {
+func (f form) encode(text []byte) ([]byte, error) {
 	if f.crlf {
 		text = bytes.ReplaceAll(text, []byte("\n"), []byte("\r\n"))
 	}
-	if f.bom {
-		text = append([]byte(bom), text...)
-	}
-	if f.utf16 == nil {
-		return text
-	}
-	var data []byte
-	for _, unit := range utf16.Encode(bytes.Runes(text)) {
-		data = f.utf16.AppendUint16(data, unit)
-	}
-	return data
+	return f.codec.Encode(text)
 }
 
 func inFile(name string, err error) error {

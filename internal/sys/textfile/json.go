@@ -2,12 +2,15 @@ package textfile
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"reflect"
+	"slices"
+	"unicode/utf8"
 
-	"github.com/tidwall/jsonc"
+	"github.com/tailscale/hujson"
 )
 
 // DecodeJSON reads data into v. The data may be in any form that [Decode]
@@ -18,26 +21,59 @@ func DecodeJSON(name string, data []byte, v any) error {
 	if err != nil {
 		return inFile(name, err)
 	}
-	return JSONError(name, text, 0, json.Unmarshal(PlainJSON(text), v))
+	if json.Valid(text) {
+		return jsonError(name, text, 0, json.Unmarshal(text, v))
+	}
+	tree, err := ParseJSON(name, text)
+	if err != nil {
+		return err
+	}
+	return DecodeJSONValue(name, text, tree, v)
 }
 
-// PlainJSON blanks out comments and trailing commas. Every offset stays the same.
-func PlainJSON(text []byte) []byte { return jsonc.ToJSON(text) }
+// ParseJSON parses decoded text into a tree that keeps its comments and layout.
+func ParseJSON(name string, text []byte) (hujson.Value, error) {
+	// The parser wants a newline after a last comment.
+	tree, err := hujson.Parse(append(slices.Clip(text), '\n'))
+	if err == nil {
+		tree.AfterExtra = tree.AfterExtra[:len(tree.AfterExtra)-1]
+		return tree, nil
+	}
+	// It gives the place of a fault only in its message, with the column in bytes.
+	line, column, message := 1, 1, cmp.Or(errors.Unwrap(err), err).Error()
+	_, _ = fmt.Sscanf(err.Error(), "hujson: line %d, column %d:", &line, &column) // else the fault is put at the start
+	rest := text
+	for range line - 1 {
+		_, rest, _ = bytes.Cut(rest, []byte("\n"))
+	}
+	rest = rest[min(column-1, len(rest)):]
+	switch r, _ := utf8.DecodeRune(rest); r {
+	case '“', '”':
+		message = `curly quotes are not JSON; use straight ones (")`
+	case '\u00A0':
+		message = "a no-break space is not JSON; use a plain space"
+	}
+	return tree, ErrorAt(name, text, len(text)-len(rest), message)
+}
 
-// JSONError gives a place to an error from decoding the value that starts at
+// BlankJSON reports whether text holds nothing but comments and white space.
+func BlankJSON(text []byte) bool {
+	tree, err := hujson.Parse(append(slices.Clip(text), "\n0"...))
+	return err == nil && tree.StartOffset > len(text)
+}
+
+// DecodeJSONValue reads into v one value of the tree that [ParseJSON] made of text.
+func DecodeJSONValue(name string, text []byte, value hujson.Value, v any) error {
+	plain := hujson.Value{Value: value.Value}.Clone()
+	plain.Standardize() // comments become spaces, so offsets stay the same
+	return jsonError(name, text, value.StartOffset, json.Unmarshal(plain.Pack(), v))
+}
+
+// jsonError gives a place to an error from decoding the value that starts at
 // offset in text.
-func JSONError(name string, text []byte, offset int, err error) error {
+func jsonError(name string, text []byte, offset int, err error) error {
 	if err == nil {
 		return nil
-	}
-	if e, ok := errors.AsType[*json.SyntaxError](err); ok {
-		at, message := offset+int(e.Offset)-1, e.Error()
-		if rest := text[min(max(at, 0), len(text)):]; bytes.HasPrefix(rest, []byte("“")) || bytes.HasPrefix(rest, []byte("”")) {
-			message = `curly quotes are not JSON; use straight ones (")`
-		} else if bytes.HasPrefix(rest, []byte("\u00A0")) {
-			message = "a no-break space is not JSON; use a plain space"
-		}
-		return ErrorAt(name, text, at, message)
 	}
 	if e, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
 		what := "the value"

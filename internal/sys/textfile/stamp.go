@@ -1,26 +1,27 @@
 package textfile
 
-import (
-	"os"
-	"syscall"
-)
+import "golang.org/x/sys/unix"
 
 // Stamp identifies one version of a file, at the cost of a stat call. Stamps
 // are comparable, and a missing file has the zero Stamp.
 type Stamp struct {
-	inode         uint64
-	size, changed int64
+	Inode, Length int64
+	// Changed is the time of the last change, in nanoseconds. Unlike the time
+	// of modification, no program can set it back.
+	Changed int64
 }
 
-// StampOf returns the file's present stamp.
+// StampOf returns the present stamp of the file that path leads to.
 func StampOf(path string) Stamp {
-	info, err := os.Stat(path)
-	if err != nil {
+	var st unix.Stat_t
+	if unix.Stat(path, &st) != nil {
 		return Stamp{}
 	}
-	s := Stamp{size: info.Size(), changed: info.ModTime().UnixNano()}
-	if sys, ok := info.Sys().(*syscall.Stat_t); ok {
-		s.inode = sys.Ino
-	}
-	return s
+	return StampFrom(&st)
 }
+
+// StampFrom returns the stamp in the result of a stat call.
+func StampFrom(st *unix.Stat_t) Stamp { return Stamp{int64(st.Ino), st.Size, st.Ctim.Nano()} }
+
+// Exists reports whether there was a file.
+func (s Stamp) Exists() bool { return s != Stamp{} }

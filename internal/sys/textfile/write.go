@@ -7,7 +7,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"syscall"
+
+	"github.com/gofrs/flock"
 )
 
 // WriteAtomic replaces a file so that a reader, or a crash, finds the old
@@ -48,12 +49,9 @@ func Update(path string, perm fs.FileMode, edit func(text []byte) ([]byte, error
 	}
 	// The lock is on the folder: the file itself is replaced, and a lock file
 	// would litter a workspace.
-	dir, err := os.Open(filepath.Dir(path))
-	if err != nil {
-		return err
-	}
-	defer dir.Close()
-	lock(dir)
+	lock := flock.New(filepath.Dir(path), flock.SetFlag(os.O_RDONLY))
+	_ = lock.Lock() // where a network file system has no locks, the write is still atomic and the last writer wins
+	defer lock.Close()
 
 	data, err := ReadBytes(path)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
@@ -67,17 +65,10 @@ func Update(path string, perm fs.FileMode, edit func(text []byte) ([]byte, error
 	if err != nil || bytes.Equal(edited, text) {
 		return inFile(path, err)
 	}
-	return WriteAtomic(path, saved.encode(edited), perm)
-}
-
-// lock holds until dir is closed. On a file system without locks, such as some
-// network ones, the write is still atomic and the last writer wins.
-func lock(dir *os.File) {
-	for {
-		if err := syscall.Flock(int(dir.Fd()), syscall.LOCK_EX); !errors.Is(err, syscall.EINTR) {
-			return
-		}
+	if data, err = saved.encode(edited); err != nil {
+		return err
 	}
+	return WriteAtomic(path, data, perm)
 }
 
 // makeParent makes the folder of a private file private too.

@@ -10,9 +10,6 @@ import (
 	"iter"
 	"regexp"
 	"regexp/syntax"
-	"sync/atomic"
-
-	"github.com/mentask-go/mentask/internal/limits"
 )
 
 // Pattern is a compiled expression. It is safe for concurrent use.
@@ -21,9 +18,6 @@ type Pattern struct {
 	prog *syntax.Prog
 	// needles, if there are any, are texts of which every match holds one.
 	needles []needle
-	// scanned counts the bytes that matchers were given, and wasted their work
-	// that found nothing, in bytes judged by regexp.
-	scanned, wasted atomic.Int64
 }
 
 // Compile reads an expression in the syntax of package regexp.
@@ -44,12 +38,6 @@ func Compile(expr string) (*Pattern, error) {
 // String returns the expression.
 func (p *Pattern) String() string { return p.re.String() }
 
-// Slow reports whether the filter is failing this pattern on the texts so far.
-func (p *Pattern) Slow() bool {
-	wasted := p.wasted.Load()
-	return wasted > limits.SearchWaste && wasted > p.scanned.Load()/limits.SearchWasteShare
-}
-
 // Matcher searches for a pattern. It learns as it goes, so each goroutine needs its own.
 type Matcher struct {
 	*Pattern
@@ -69,8 +57,6 @@ type Line struct {
 // Lines yields the matching lines of text.
 func (m *Matcher) Lines(text []byte) iter.Seq[Line] {
 	return func(yield func(Line) bool) {
-		inVain := 0
-		defer func() { m.account(len(text), inVain) }()
 		ahead := make([]int, len(m.needles))
 		for i := range ahead {
 			ahead[i] = -1
@@ -89,20 +75,11 @@ func (m *Matcher) Lines(text []byte) iter.Seq[Line] {
 			if len(m.needles) > 0 && len(line) > 0 && m.automaton.find(line) == len(line) {
 				continue
 			}
-			if loc := m.re.FindIndex(line); loc == nil {
-				inVain += len(line)
-			} else if !yield(Line{start, start + len(line), loc[0]}) {
+			if loc := m.re.FindIndex(line); loc != nil && !yield(Line{start, start + len(line), loc[0]}) {
 				return
 			}
 		}
 	}
-}
-
-func (m *Matcher) account(scanned, inVain int) {
-	const stepCost = 64 // regexp judges about so many bytes while one step is worked out
-	m.scanned.Add(int64(scanned))
-	m.wasted.Add(int64(inVain + stepCost*m.automaton.worked))
-	m.automaton.worked = 0
 }
 
 // candidate returns an offset in the next line that may match, or len(text).
