@@ -69,6 +69,10 @@ func (u *unit) checkCapabilities(spec *Spec) {
 				firstArg[lastIdent(call.Fun)] = constant.StringVal(v)
 			}
 		}
+		if call, ok := n.(*ast.CallExpr); ok && u.opensDatabaseFile(call) && !wanted.Has("read") {
+			wanted.insert("read")
+			missing = append(missing, use{call.Pos(), "sql.Open of a file", "read"})
+		}
 		spec.LeavesState = spec.LeavesState || u.changesLibrary(n)
 		id, ok := n.(*ast.Ident)
 		if !ok {

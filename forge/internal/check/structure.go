@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/mentask-go/mentask/forge/internal/stdlib"
 	"github.com/mentask-go/mentask/internal/limits"
 )
 
@@ -99,11 +100,13 @@ func (u *unit) checkImports(importer types.Importer, allow Capabilities, unconfi
 		switch {
 		case path == "unsafe" || path == "plugin" || path == "C" || path == "runtime/cgo":
 			u.report(imp.Path.Pos(), "import %q is not allowed: a plugin may use the standard library except unsafe, plugin and cgo", path)
+		case unconfined && path == stdlib.SQLitePath && !allow.Has("write"):
+			u.report(imp.Path.Pos(), "import %q needs the capability write here: this system cannot confine plugins, and SQL can create files", path)
 		case unconfined && needsKernel(path, allow):
 			u.report(imp.Path.Pos(), "import %q is not allowed here: this system cannot confine plugins, so network packages need the capability net, os/exec needs exec, and raw system calls are refused", path)
 		default:
 			if _, err := importer.Import(path); err != nil || isInternal(path) {
-				u.report(imp.Path.Pos(), "cannot import %q: a plugin may use only Go's standard library and %q; write that part yourself", path, hostPath)
+				u.report(imp.Path.Pos(), "cannot import %q: a plugin may use only Go's standard library, %s and %s", path, hostPath, stdlib.Libraries)
 			}
 		}
 	}

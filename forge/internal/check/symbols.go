@@ -2,6 +2,8 @@ package check
 
 import (
 	_ "embed" // for the table of symbols
+	"go/ast"
+	"go/constant"
 	"path"
 	"strings"
 	"sync"
@@ -44,4 +46,19 @@ func leavesState(pkg, name string) bool {
 		}
 	}
 	return false
+}
+
+// opensDatabaseFile reports whether call opens a SQLite database that is not
+// plainly in memory.
+func (u *unit) opensDatabaseFile(call *ast.CallExpr) bool {
+	if pkg, name := u.librarySymbol(lastIdent(call.Fun)); pkg != "database/sql" || name != "Open" || len(call.Args) != 2 {
+		return false
+	}
+	var args [2]string
+	for i := range args {
+		if v := u.info.Types[call.Args[i]].Value; v != nil {
+			args[i] = constant.StringVal(v)
+		}
+	}
+	return args[0] == "sqlite" && !strings.Contains(args[1], ":memory:") && !strings.Contains(args[1], "mode=memory")
 }

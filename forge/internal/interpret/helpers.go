@@ -33,6 +33,10 @@ func (p *Program) helper(s lower.Symbol, t reflect.Type, reals []reflect.Type) a
 		return p.uniqueMake(t, reals[0])
 	case "UniqueValue":
 		return uniqueValue(t)
+	case "NullScan":
+		return nullScan(reals[0])
+	case "NullValue":
+		return nullValue(t, reals[0])
 	case "ToArray":
 		return p.toArray(reals[0].Len())
 	case "Convert":

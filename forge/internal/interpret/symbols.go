@@ -76,6 +76,8 @@ func (p *Program) library(pkg, name string) any {
 	switch pkg + "." + name {
 	case stdlib.HostPath + ".Call":
 		return p.hostCall
+	case "database/sql.Open", "database/sql.OpenDB":
+		setUpSQLite()
 	case "time.AfterFunc":
 		return func(d time.Duration, f func()) *time.Timer {
 			p.running.Add(1) // for good, as a timer can be reset

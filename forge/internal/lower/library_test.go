@@ -6,6 +6,7 @@ import (
 	"go/token"
 	"go/types"
 	"os/exec"
+	"slices"
 	"strings"
 	"testing"
 
@@ -23,7 +24,7 @@ func TestLibrarySymbolsLoad(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		paths = strings.Fields(string(out))
+		paths = slices.Concat(strings.Fields(string(out)), strings.Split(stdlib.Libraries, ", "))
 	}
 	count := 0
 	for _, path := range paths {
@@ -40,7 +41,7 @@ func TestLibrarySymbolsLoad(t *testing.T) {
 				continue
 			}
 			count++
-			src := fmt.Sprintf(`package p; import (ctx "context"; lib %q)
+			src := fmt.Sprintf(`package p; import (ctx "context"; lib %q; _ "modernc.org/sqlite")
 				func use(...any) {}
 				func Run(_ ctx.Context, run bool) (int, error) { if run { %s }; return 0, nil }`, path, uses(pkg.Scope().Lookup(name)))
 			if _, err := interpreted(t, src, "false"); err != nil && !refusedByName(err) {

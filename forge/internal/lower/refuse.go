@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"go/ast"
 	"go/types"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -74,6 +75,11 @@ func (p *program) screenIdent(id *ast.Ident) {
 		p.refuse(name+" would describe the interpreter, not the plugin", "pass names and positions as strings")
 	case "runtime.SetFinalizer":
 		p.refuse(name+" would run late or never, as the interpreter holds on to values", "release what the object holds with defer")
+	case "database/sql.Open", "database/sql.Drivers":
+		isDriver := func(pkg *types.Package) bool { return pkg.Path() == stdlib.SQLitePath }
+		if p.plugin.library(id) != nil && !slices.ContainsFunc(p.plugin.pkg.Imports(), isDriver) {
+			p.refuse(name+" would find a driver that the plugin does not import", `add the import _ "`+stdlib.SQLitePath+`"`)
+		}
 	}
 	if p.plugin.library(id) != nil && needsSymbol(obj) && stdlib.Lookup(obj.Pkg().Path(), obj.Name()) == nil {
 		p.refuse(fmt.Sprintf("%s is not in the interpreter", name), needsToolchain)

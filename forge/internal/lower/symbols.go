@@ -131,6 +131,13 @@ func (p *program) compiled(fn *ssa.Function, view synth.ID) string {
 		s.Kind, s.Value = HelperSymbol, "Atomic"+obj.Name()
 	case len(fn.TypeArgs()) > 0 && s.Pkg == "unique":
 		s.Kind, s.Value, s.Real = HelperSymbol, "Unique"+obj.Name(), each(fn.TypeArgs(), p.real)
+	case len(fn.TypeArgs()) > 0 && s.Pkg == "database/sql":
+		null := recv.Type()
+		if is[*types.Pointer](null) {
+			null = elem(null)
+		}
+		p.expose(fn.TypeArgs()[0])
+		s.Kind, s.Value, s.Real = HelperSymbol, "Null"+obj.Name(), []synth.ID{p.real(null)}
 	case len(fn.TypeArgs()) > 0 && recv != nil:
 		p.refuse("methods of the generic type "+recv.Type().String()+" are not in the interpreter", needsToolchain)
 	case len(fn.TypeArgs()) > 0 && fn.TypeArgs()[0].String() != "hash.Hash":

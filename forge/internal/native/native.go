@@ -66,20 +66,24 @@ type Build struct {
 	dir     string
 }
 
-// Locate fails only if there is no toolchain.
+// Locate fails only if the toolchain, or a module that v imports, is missing.
 func (b *Builder) Locate(v *plugin.Version) (*Build, error) {
 	t, err := b.toolchain()
 	if err != nil {
 		return nil, err
 	}
-	files, sum := module(v), sha256.New()
+	im, err := b.resolveImports(withoutConstraints(string(v.Code)))
+	if err != nil {
+		return nil, err
+	}
+	files, sum := append(module(v, im), im.files...), sha256.New()
 	fmt.Fprintf(sum, "%s %s/%s %q", t.version, runtime.GOOS, runtime.GOARCH, files)
 	return &Build{b, v, files, filepath.Join(b.opts.Dir, "builds", hex.EncodeToString(sum.Sum(nil)))}, nil
 }
 
 // module lists the files to compile. The module's name is what makes the import
 // "mentask/host" resolve.
-func module(v *plugin.Version) [][2]string {
+func module(v *plugin.Version, im imports) [][2]string {
 	var entries strings.Builder
 	names := v.Hooks
 	if v.IsTool() {
@@ -89,11 +93,11 @@ func module(v *plugin.Version) [][2]string {
 		fmt.Fprintf(&entries, "\t\t%q: guest.Native(plugin.%s),\n", name, name)
 	}
 	return [][2]string{
-		{"go.mod", "module mentask\n\ngo " + language + "\n"},
+		{"go.mod", "module mentask\n\ngo " + language + ".0\n" + im.requirements},
 		{"guest/guest.go", guest.Source},
 		{"host/host.go", stdlib.HostSource},
 		{"host/attach.go", attachSource},
-		{SourcePath, withoutConstraints(string(v.Code))},
+		{SourcePath, im.source},
 		{"main.go", fmt.Sprintf(mainSource, entries.String())},
 	}
 }

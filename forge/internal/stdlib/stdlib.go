@@ -1,5 +1,6 @@
-// Package stdlib is the library that plugins may import, in two forms: export
-// data, to type-check with no toolchain, and symbol tables, to interpret.
+// Package stdlib is what plugins may import: the standard library and a few
+// others. It has them in two forms: export data, to type-check with no
+// toolchain, and symbol tables, to interpret.
 //
 // Export data covers every importable package. Symbol tables leave out the few
 // that would slow start-up or swell the binary for no tool's benefit.
@@ -25,6 +26,27 @@ import (
 
 // HostPath is the import path of the package through which plugins reach the agent.
 const HostPath = "mentask/host"
+
+// SQLitePath is the import path of the one database driver.
+const SQLitePath = "modernc.org/sqlite"
+
+// SQLiteSetup runs on each new connection, in both engines. A plugin has no temp
+// folder, so a large sort or temporary table would otherwise fail.
+const SQLiteSetup = "PRAGMA temp_store = MEMORY"
+
+// Libraries names, for a reader, what may be imported beside the standard library.
+const Libraries = "go.yaml.in/yaml/v3, github.com/pelletier/go-toml/v2, modernc.org/sqlite, golang.org/x/net/html, " +
+	"github.com/yuin/goldmark, github.com/bmatcuk/doublestar/v4, github.com/aymanbagabas/go-udiff, " +
+	"golang.org/x/mod/semver, golang.org/x/mod/modfile"
+
+// Canonical returns the path of the package that serves an import. The YAML
+// library has moved, and most code still names its old home.
+func Canonical(path string) string {
+	if path == "gopkg.in/yaml.v3" {
+		return "go.yaml.in/yaml/v3"
+	}
+	return path
+}
 
 // HostSource is the source of the package at HostPath.
 //
@@ -61,6 +83,7 @@ type importer struct {
 }
 
 func (im *importer) Import(path string) (*types.Package, error) {
+	path = Canonical(path)
 	if pkg := im.packages[path]; pkg != nil && pkg.Complete() {
 		return pkg, nil
 	}
@@ -93,7 +116,7 @@ func open(path string) (fs.File, error) {
 			return file, nil
 		}
 	}
-	return nil, errors.New("plugins import only the standard library and " + HostPath)
+	return nil, errors.New("plugins import only the standard library, " + HostPath + " and " + Libraries)
 }
 
 // Lookup returns a symbol of a linked package: a function itself, a pointer to
@@ -107,4 +130,4 @@ func Lookup(path, name string) any {
 }
 
 // Linked reports whether the package has a symbol table.
-func Linked(path string) bool { return table(path) != nil }
+func Linked(path string) bool { return table(Canonical(path)) != nil }

@@ -5,6 +5,8 @@ import (
 	"go/parser"
 	"go/token"
 	"go/types"
+	"os"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -39,6 +41,26 @@ func TestForbiddenImports(t *testing.T) {
 	} {
 		if _, err := Importer(token.NewFileSet()).Import(path); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v, want %q", path, err, want)
+		}
+	}
+}
+
+// A native build must have the same libraries as the interpreter.
+func TestModulesAreThoseOfGoMod(t *testing.T) {
+	goMod, err := os.ReadFile("../../../go.mod")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for path := range strings.SplitSeq(Libraries, ", ") {
+		if Modules(path) == nil {
+			t.Errorf("%s needs no module", path)
+		}
+		for _, module := range Modules(path) {
+			if !slices.ContainsFunc(strings.Split(string(goMod), "\n"), func(line string) bool {
+				return strings.TrimSuffix(strings.TrimSpace(line), " // indirect") == strings.Replace(module, "@", " ", 1)
+			}) {
+				t.Errorf("go.mod no longer has %s; run go generate ./forge/internal/stdlib", module)
+			}
 		}
 	}
 }

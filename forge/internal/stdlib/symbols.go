@@ -42,6 +42,8 @@ import (
 	crypto_tls "crypto/tls"
 	crypto_x509 "crypto/x509"
 	crypto_x509_pkix "crypto/x509/pkix"
+	database_sql "database/sql"
+	database_sql_driver "database/sql/driver"
 	debug_buildinfo "debug/buildinfo"
 	debug_dwarf "debug/dwarf"
 	debug_elf "debug/elf"
@@ -62,7 +64,20 @@ import (
 	errors "errors"
 	flag "flag"
 	fmt "fmt"
+	github_com_aymanbagabas_go_udiff "github.com/aymanbagabas/go-udiff"
+	github_com_bmatcuk_doublestar_v4 "github.com/bmatcuk/doublestar/v4"
 	mentask_host "github.com/mentask-go/mentask/forge/internal/stdlib/host"
+	github_com_pelletier_go_toml_v2 "github.com/pelletier/go-toml/v2"
+	github_com_yuin_goldmark "github.com/yuin/goldmark"
+	github_com_yuin_goldmark_ast "github.com/yuin/goldmark/ast"
+	github_com_yuin_goldmark_extension "github.com/yuin/goldmark/extension"
+	github_com_yuin_goldmark_extension_ast "github.com/yuin/goldmark/extension/ast"
+	github_com_yuin_goldmark_parser "github.com/yuin/goldmark/parser"
+	github_com_yuin_goldmark_renderer "github.com/yuin/goldmark/renderer"
+	github_com_yuin_goldmark_renderer_html "github.com/yuin/goldmark/renderer/html"
+	github_com_yuin_goldmark_text "github.com/yuin/goldmark/text"
+	github_com_yuin_goldmark_util "github.com/yuin/goldmark/util"
+	go_yaml_in_yaml_v3 "go.yaml.in/yaml/v3"
 	go_ast "go/ast"
 	go_build "go/build"
 	go_build_constraint "go/build/constraint"
@@ -76,6 +91,11 @@ import (
 	go_token "go/token"
 	go_types "go/types"
 	go_version "go/version"
+	golang_org_x_mod_modfile "golang.org/x/mod/modfile"
+	golang_org_x_mod_module "golang.org/x/mod/module"
+	golang_org_x_mod_semver "golang.org/x/mod/semver"
+	golang_org_x_net_html "golang.org/x/net/html"
+	golang_org_x_net_html_atom "golang.org/x/net/html/atom"
 	hash "hash"
 	hash_adler32 "hash/adler32"
 	hash_crc32 "hash/crc32"
@@ -106,6 +126,7 @@ import (
 	mime "mime"
 	mime_multipart "mime/multipart"
 	mime_quotedprintable "mime/quotedprintable"
+	modernc_org_sqlite "modernc.org/sqlite"
 	net "net"
 	net_http "net/http"
 	net_http_cookiejar "net/http/cookiejar"
@@ -229,6 +250,10 @@ func table(path string) func(name string) any {
 		return crypto_x509_symbol
 	case "crypto/x509/pkix":
 		return crypto_x509_pkix_symbol
+	case "database/sql":
+		return database_sql_symbol
+	case "database/sql/driver":
+		return database_sql_driver_symbol
 	case "debug/buildinfo":
 		return debug_buildinfo_symbol
 	case "debug/dwarf":
@@ -443,6 +468,44 @@ func table(path string) func(name string) any {
 		return unique_symbol
 	case "weak":
 		return weak_symbol
+	case "github.com/aymanbagabas/go-udiff":
+		return github_com_aymanbagabas_go_udiff_symbol
+	case "github.com/bmatcuk/doublestar/v4":
+		return github_com_bmatcuk_doublestar_v4_symbol
+	case "github.com/pelletier/go-toml/v2":
+		return github_com_pelletier_go_toml_v2_symbol
+	case "github.com/yuin/goldmark":
+		return github_com_yuin_goldmark_symbol
+	case "github.com/yuin/goldmark/ast":
+		return github_com_yuin_goldmark_ast_symbol
+	case "github.com/yuin/goldmark/extension":
+		return github_com_yuin_goldmark_extension_symbol
+	case "github.com/yuin/goldmark/extension/ast":
+		return github_com_yuin_goldmark_extension_ast_symbol
+	case "github.com/yuin/goldmark/parser":
+		return github_com_yuin_goldmark_parser_symbol
+	case "github.com/yuin/goldmark/renderer":
+		return github_com_yuin_goldmark_renderer_symbol
+	case "github.com/yuin/goldmark/renderer/html":
+		return github_com_yuin_goldmark_renderer_html_symbol
+	case "github.com/yuin/goldmark/text":
+		return github_com_yuin_goldmark_text_symbol
+	case "github.com/yuin/goldmark/util":
+		return github_com_yuin_goldmark_util_symbol
+	case "go.yaml.in/yaml/v3":
+		return go_yaml_in_yaml_v3_symbol
+	case "golang.org/x/mod/modfile":
+		return golang_org_x_mod_modfile_symbol
+	case "golang.org/x/mod/module":
+		return golang_org_x_mod_module_symbol
+	case "golang.org/x/mod/semver":
+		return golang_org_x_mod_semver_symbol
+	case "golang.org/x/net/html":
+		return golang_org_x_net_html_symbol
+	case "golang.org/x/net/html/atom":
+		return golang_org_x_net_html_atom_symbol
+	case "modernc.org/sqlite":
+		return modernc_org_sqlite_symbol
 	case "mentask/host":
 		return mentask_host_symbol
 	}
@@ -1649,6 +1712,172 @@ func crypto_x509_pkix_symbol(name string) any {
 		return (*crypto_x509_pkix.RevokedCertificate)(nil)
 	case "TBSCertificateList":
 		return (*crypto_x509_pkix.TBSCertificateList)(nil)
+	}
+	return nil
+}
+
+func database_sql_symbol(name string) any {
+	switch name {
+	case "ColumnType":
+		return (*database_sql.ColumnType)(nil)
+	case "Conn":
+		return (*database_sql.Conn)(nil)
+	case "DB":
+		return (*database_sql.DB)(nil)
+	case "DBStats":
+		return (*database_sql.DBStats)(nil)
+	case "Drivers":
+		return database_sql.Drivers
+	case "ErrConnDone":
+		return &database_sql.ErrConnDone
+	case "ErrNoRows":
+		return &database_sql.ErrNoRows
+	case "ErrTxDone":
+		return &database_sql.ErrTxDone
+	case "IsolationLevel":
+		return (*database_sql.IsolationLevel)(nil)
+	case "Named":
+		return database_sql.Named
+	case "NamedArg":
+		return (*database_sql.NamedArg)(nil)
+	case "NullBool":
+		return (*database_sql.NullBool)(nil)
+	case "NullByte":
+		return (*database_sql.NullByte)(nil)
+	case "NullFloat64":
+		return (*database_sql.NullFloat64)(nil)
+	case "NullInt16":
+		return (*database_sql.NullInt16)(nil)
+	case "NullInt32":
+		return (*database_sql.NullInt32)(nil)
+	case "NullInt64":
+		return (*database_sql.NullInt64)(nil)
+	case "NullString":
+		return (*database_sql.NullString)(nil)
+	case "NullTime":
+		return (*database_sql.NullTime)(nil)
+	case "Open":
+		return database_sql.Open
+	case "OpenDB":
+		return database_sql.OpenDB
+	case "Out":
+		return (*database_sql.Out)(nil)
+	case "RawBytes":
+		return (*database_sql.RawBytes)(nil)
+	case "Register":
+		return database_sql.Register
+	case "Result":
+		return (*database_sql.Result)(nil)
+	case "Row":
+		return (*database_sql.Row)(nil)
+	case "Rows":
+		return (*database_sql.Rows)(nil)
+	case "Scanner":
+		return (*database_sql.Scanner)(nil)
+	case "Stmt":
+		return (*database_sql.Stmt)(nil)
+	case "Tx":
+		return (*database_sql.Tx)(nil)
+	case "TxOptions":
+		return (*database_sql.TxOptions)(nil)
+	}
+	return nil
+}
+
+func database_sql_driver_symbol(name string) any {
+	switch name {
+	case "Bool":
+		return &database_sql_driver.Bool
+	case "ColumnConverter":
+		return (*database_sql_driver.ColumnConverter)(nil)
+	case "Conn":
+		return (*database_sql_driver.Conn)(nil)
+	case "ConnBeginTx":
+		return (*database_sql_driver.ConnBeginTx)(nil)
+	case "ConnPrepareContext":
+		return (*database_sql_driver.ConnPrepareContext)(nil)
+	case "Connector":
+		return (*database_sql_driver.Connector)(nil)
+	case "DefaultParameterConverter":
+		return &database_sql_driver.DefaultParameterConverter
+	case "Driver":
+		return (*database_sql_driver.Driver)(nil)
+	case "DriverContext":
+		return (*database_sql_driver.DriverContext)(nil)
+	case "ErrBadConn":
+		return &database_sql_driver.ErrBadConn
+	case "ErrRemoveArgument":
+		return &database_sql_driver.ErrRemoveArgument
+	case "ErrSkip":
+		return &database_sql_driver.ErrSkip
+	case "Execer":
+		return (*database_sql_driver.Execer)(nil)
+	case "ExecerContext":
+		return (*database_sql_driver.ExecerContext)(nil)
+	case "Int32":
+		return &database_sql_driver.Int32
+	case "IsScanValue":
+		return database_sql_driver.IsScanValue
+	case "IsValue":
+		return database_sql_driver.IsValue
+	case "IsolationLevel":
+		return (*database_sql_driver.IsolationLevel)(nil)
+	case "NamedValue":
+		return (*database_sql_driver.NamedValue)(nil)
+	case "NamedValueChecker":
+		return (*database_sql_driver.NamedValueChecker)(nil)
+	case "NotNull":
+		return (*database_sql_driver.NotNull)(nil)
+	case "Null":
+		return (*database_sql_driver.Null)(nil)
+	case "Pinger":
+		return (*database_sql_driver.Pinger)(nil)
+	case "Queryer":
+		return (*database_sql_driver.Queryer)(nil)
+	case "QueryerContext":
+		return (*database_sql_driver.QueryerContext)(nil)
+	case "Result":
+		return (*database_sql_driver.Result)(nil)
+	case "ResultNoRows":
+		return &database_sql_driver.ResultNoRows
+	case "Rows":
+		return (*database_sql_driver.Rows)(nil)
+	case "RowsAffected":
+		return (*database_sql_driver.RowsAffected)(nil)
+	case "RowsColumnTypeDatabaseTypeName":
+		return (*database_sql_driver.RowsColumnTypeDatabaseTypeName)(nil)
+	case "RowsColumnTypeLength":
+		return (*database_sql_driver.RowsColumnTypeLength)(nil)
+	case "RowsColumnTypeNullable":
+		return (*database_sql_driver.RowsColumnTypeNullable)(nil)
+	case "RowsColumnTypePrecisionScale":
+		return (*database_sql_driver.RowsColumnTypePrecisionScale)(nil)
+	case "RowsColumnTypeScanType":
+		return (*database_sql_driver.RowsColumnTypeScanType)(nil)
+	case "RowsNextResultSet":
+		return (*database_sql_driver.RowsNextResultSet)(nil)
+	case "SessionResetter":
+		return (*database_sql_driver.SessionResetter)(nil)
+	case "Stmt":
+		return (*database_sql_driver.Stmt)(nil)
+	case "StmtExecContext":
+		return (*database_sql_driver.StmtExecContext)(nil)
+	case "StmtQueryContext":
+		return (*database_sql_driver.StmtQueryContext)(nil)
+	case "String":
+		return &database_sql_driver.String
+	case "Tx":
+		return (*database_sql_driver.Tx)(nil)
+	case "TxOptions":
+		return (*database_sql_driver.TxOptions)(nil)
+	case "Validator":
+		return (*database_sql_driver.Validator)(nil)
+	case "Value":
+		return (*database_sql_driver.Value)(nil)
+	case "ValueConverter":
+		return (*database_sql_driver.ValueConverter)(nil)
+	case "Valuer":
+		return (*database_sql_driver.Valuer)(nil)
 	}
 	return nil
 }
@@ -7534,6 +7763,1288 @@ func unicode_utf8_symbol(name string) any {
 func unique_symbol(string) any { return nil }
 
 func weak_symbol(string) any { return nil }
+
+func github_com_aymanbagabas_go_udiff_symbol(name string) any {
+	switch name {
+	case "Apply":
+		return github_com_aymanbagabas_go_udiff.Apply
+	case "ApplyBytes":
+		return github_com_aymanbagabas_go_udiff.ApplyBytes
+	case "ApplyUnified":
+		return github_com_aymanbagabas_go_udiff.ApplyUnified
+	case "Bytes":
+		return github_com_aymanbagabas_go_udiff.Bytes
+	case "Edit":
+		return (*github_com_aymanbagabas_go_udiff.Edit)(nil)
+	case "Lines":
+		return github_com_aymanbagabas_go_udiff.Lines
+	case "Merge":
+		return github_com_aymanbagabas_go_udiff.Merge
+	case "OpKind":
+		return (*github_com_aymanbagabas_go_udiff.OpKind)(nil)
+	case "SortEdits":
+		return github_com_aymanbagabas_go_udiff.SortEdits
+	case "Strings":
+		return github_com_aymanbagabas_go_udiff.Strings
+	case "ToUnified":
+		return github_com_aymanbagabas_go_udiff.ToUnified
+	case "ToUnifiedDiff":
+		return github_com_aymanbagabas_go_udiff.ToUnifiedDiff
+	case "Unified":
+		return github_com_aymanbagabas_go_udiff.Unified
+	}
+	return nil
+}
+
+func github_com_bmatcuk_doublestar_v4_symbol(name string) any {
+	switch name {
+	case "DirEntryFromFileInfo":
+		return (*github_com_bmatcuk_doublestar_v4.DirEntryFromFileInfo)(nil)
+	case "DirEntryWithFullPath":
+		return (*github_com_bmatcuk_doublestar_v4.DirEntryWithFullPath)(nil)
+	case "ErrBadPattern":
+		return &github_com_bmatcuk_doublestar_v4.ErrBadPattern
+	case "ErrPatternNotExist":
+		return &github_com_bmatcuk_doublestar_v4.ErrPatternNotExist
+	case "FilepathGlob":
+		return github_com_bmatcuk_doublestar_v4.FilepathGlob
+	case "Glob":
+		return github_com_bmatcuk_doublestar_v4.Glob
+	case "GlobOption":
+		return (*github_com_bmatcuk_doublestar_v4.GlobOption)(nil)
+	case "GlobWalk":
+		return github_com_bmatcuk_doublestar_v4.GlobWalk
+	case "GlobWalkFunc":
+		return (*github_com_bmatcuk_doublestar_v4.GlobWalkFunc)(nil)
+	case "Match":
+		return github_com_bmatcuk_doublestar_v4.Match
+	case "MatchUnvalidated":
+		return github_com_bmatcuk_doublestar_v4.MatchUnvalidated
+	case "PathMatch":
+		return github_com_bmatcuk_doublestar_v4.PathMatch
+	case "PathMatchUnvalidated":
+		return github_com_bmatcuk_doublestar_v4.PathMatchUnvalidated
+	case "SkipDir":
+		return &github_com_bmatcuk_doublestar_v4.SkipDir
+	case "SplitPattern":
+		return github_com_bmatcuk_doublestar_v4.SplitPattern
+	case "ValidatePathPattern":
+		return github_com_bmatcuk_doublestar_v4.ValidatePathPattern
+	case "ValidatePattern":
+		return github_com_bmatcuk_doublestar_v4.ValidatePattern
+	case "WithCaseInsensitive":
+		return github_com_bmatcuk_doublestar_v4.WithCaseInsensitive
+	case "WithFailOnIOErrors":
+		return github_com_bmatcuk_doublestar_v4.WithFailOnIOErrors
+	case "WithFailOnPatternNotExist":
+		return github_com_bmatcuk_doublestar_v4.WithFailOnPatternNotExist
+	case "WithFilesOnly":
+		return github_com_bmatcuk_doublestar_v4.WithFilesOnly
+	case "WithNoFollow":
+		return github_com_bmatcuk_doublestar_v4.WithNoFollow
+	case "WithNoHidden":
+		return github_com_bmatcuk_doublestar_v4.WithNoHidden
+	}
+	return nil
+}
+
+func github_com_pelletier_go_toml_v2_symbol(name string) any {
+	switch name {
+	case "DecodeError":
+		return (*github_com_pelletier_go_toml_v2.DecodeError)(nil)
+	case "Decoder":
+		return (*github_com_pelletier_go_toml_v2.Decoder)(nil)
+	case "Encoder":
+		return (*github_com_pelletier_go_toml_v2.Encoder)(nil)
+	case "Key":
+		return (*github_com_pelletier_go_toml_v2.Key)(nil)
+	case "LocalDate":
+		return (*github_com_pelletier_go_toml_v2.LocalDate)(nil)
+	case "LocalDateTime":
+		return (*github_com_pelletier_go_toml_v2.LocalDateTime)(nil)
+	case "LocalTime":
+		return (*github_com_pelletier_go_toml_v2.LocalTime)(nil)
+	case "Marshal":
+		return github_com_pelletier_go_toml_v2.Marshal
+	case "NewDecoder":
+		return github_com_pelletier_go_toml_v2.NewDecoder
+	case "NewEncoder":
+		return github_com_pelletier_go_toml_v2.NewEncoder
+	case "StrictMissingError":
+		return (*github_com_pelletier_go_toml_v2.StrictMissingError)(nil)
+	case "Unmarshal":
+		return github_com_pelletier_go_toml_v2.Unmarshal
+	}
+	return nil
+}
+
+func github_com_yuin_goldmark_symbol(name string) any {
+	switch name {
+	case "Convert":
+		return github_com_yuin_goldmark.Convert
+	case "DefaultParser":
+		return github_com_yuin_goldmark.DefaultParser
+	case "DefaultRenderer":
+		return github_com_yuin_goldmark.DefaultRenderer
+	case "Extender":
+		return (*github_com_yuin_goldmark.Extender)(nil)
+	case "Markdown":
+		return (*github_com_yuin_goldmark.Markdown)(nil)
+	case "New":
+		return github_com_yuin_goldmark.New
+	case "Option":
+		return (*github_com_yuin_goldmark.Option)(nil)
+	case "WithExtensions":
+		return github_com_yuin_goldmark.WithExtensions
+	case "WithParser":
+		return github_com_yuin_goldmark.WithParser
+	case "WithParserOptions":
+		return github_com_yuin_goldmark.WithParserOptions
+	case "WithRenderer":
+		return github_com_yuin_goldmark.WithRenderer
+	case "WithRendererOptions":
+		return github_com_yuin_goldmark.WithRendererOptions
+	}
+	return nil
+}
+
+func github_com_yuin_goldmark_ast_symbol(name string) any {
+	switch name {
+	case "Attribute":
+		return (*github_com_yuin_goldmark_ast.Attribute)(nil)
+	case "AutoLink":
+		return (*github_com_yuin_goldmark_ast.AutoLink)(nil)
+	case "AutoLinkType":
+		return (*github_com_yuin_goldmark_ast.AutoLinkType)(nil)
+	case "BaseBlock":
+		return (*github_com_yuin_goldmark_ast.BaseBlock)(nil)
+	case "BaseInline":
+		return (*github_com_yuin_goldmark_ast.BaseInline)(nil)
+	case "BaseNode":
+		return (*github_com_yuin_goldmark_ast.BaseNode)(nil)
+	case "Blockquote":
+		return (*github_com_yuin_goldmark_ast.Blockquote)(nil)
+	case "CodeBlock":
+		return (*github_com_yuin_goldmark_ast.CodeBlock)(nil)
+	case "CodeSpan":
+		return (*github_com_yuin_goldmark_ast.CodeSpan)(nil)
+	case "Document":
+		return (*github_com_yuin_goldmark_ast.Document)(nil)
+	case "DumpHelper":
+		return github_com_yuin_goldmark_ast.DumpHelper
+	case "Emphasis":
+		return (*github_com_yuin_goldmark_ast.Emphasis)(nil)
+	case "FencedCodeBlock":
+		return (*github_com_yuin_goldmark_ast.FencedCodeBlock)(nil)
+	case "HTMLBlock":
+		return (*github_com_yuin_goldmark_ast.HTMLBlock)(nil)
+	case "HTMLBlockType":
+		return (*github_com_yuin_goldmark_ast.HTMLBlockType)(nil)
+	case "Heading":
+		return (*github_com_yuin_goldmark_ast.Heading)(nil)
+	case "Image":
+		return (*github_com_yuin_goldmark_ast.Image)(nil)
+	case "IsParagraph":
+		return github_com_yuin_goldmark_ast.IsParagraph
+	case "KindAutoLink":
+		return &github_com_yuin_goldmark_ast.KindAutoLink
+	case "KindBlockquote":
+		return &github_com_yuin_goldmark_ast.KindBlockquote
+	case "KindCodeBlock":
+		return &github_com_yuin_goldmark_ast.KindCodeBlock
+	case "KindCodeSpan":
+		return &github_com_yuin_goldmark_ast.KindCodeSpan
+	case "KindDocument":
+		return &github_com_yuin_goldmark_ast.KindDocument
+	case "KindEmphasis":
+		return &github_com_yuin_goldmark_ast.KindEmphasis
+	case "KindFencedCodeBlock":
+		return &github_com_yuin_goldmark_ast.KindFencedCodeBlock
+	case "KindHTMLBlock":
+		return &github_com_yuin_goldmark_ast.KindHTMLBlock
+	case "KindHeading":
+		return &github_com_yuin_goldmark_ast.KindHeading
+	case "KindImage":
+		return &github_com_yuin_goldmark_ast.KindImage
+	case "KindLink":
+		return &github_com_yuin_goldmark_ast.KindLink
+	case "KindLinkReferenceDefinition":
+		return &github_com_yuin_goldmark_ast.KindLinkReferenceDefinition
+	case "KindList":
+		return &github_com_yuin_goldmark_ast.KindList
+	case "KindListItem":
+		return &github_com_yuin_goldmark_ast.KindListItem
+	case "KindParagraph":
+		return &github_com_yuin_goldmark_ast.KindParagraph
+	case "KindRawHTML":
+		return &github_com_yuin_goldmark_ast.KindRawHTML
+	case "KindString":
+		return &github_com_yuin_goldmark_ast.KindString
+	case "KindText":
+		return &github_com_yuin_goldmark_ast.KindText
+	case "KindTextBlock":
+		return &github_com_yuin_goldmark_ast.KindTextBlock
+	case "KindThematicBreak":
+		return &github_com_yuin_goldmark_ast.KindThematicBreak
+	case "Link":
+		return (*github_com_yuin_goldmark_ast.Link)(nil)
+	case "LinkReferenceDefinition":
+		return (*github_com_yuin_goldmark_ast.LinkReferenceDefinition)(nil)
+	case "List":
+		return (*github_com_yuin_goldmark_ast.List)(nil)
+	case "ListItem":
+		return (*github_com_yuin_goldmark_ast.ListItem)(nil)
+	case "MergeOrAppendTextSegment":
+		return github_com_yuin_goldmark_ast.MergeOrAppendTextSegment
+	case "MergeOrReplaceTextSegment":
+		return github_com_yuin_goldmark_ast.MergeOrReplaceTextSegment
+	case "NewAutoLink":
+		return github_com_yuin_goldmark_ast.NewAutoLink
+	case "NewBlockquote":
+		return github_com_yuin_goldmark_ast.NewBlockquote
+	case "NewCodeBlock":
+		return github_com_yuin_goldmark_ast.NewCodeBlock
+	case "NewCodeSpan":
+		return github_com_yuin_goldmark_ast.NewCodeSpan
+	case "NewDocument":
+		return github_com_yuin_goldmark_ast.NewDocument
+	case "NewEmphasis":
+		return github_com_yuin_goldmark_ast.NewEmphasis
+	case "NewFencedCodeBlock":
+		return github_com_yuin_goldmark_ast.NewFencedCodeBlock
+	case "NewHTMLBlock":
+		return github_com_yuin_goldmark_ast.NewHTMLBlock
+	case "NewHeading":
+		return github_com_yuin_goldmark_ast.NewHeading
+	case "NewImage":
+		return github_com_yuin_goldmark_ast.NewImage
+	case "NewLink":
+		return github_com_yuin_goldmark_ast.NewLink
+	case "NewLinkReferenceDefinition":
+		return github_com_yuin_goldmark_ast.NewLinkReferenceDefinition
+	case "NewList":
+		return github_com_yuin_goldmark_ast.NewList
+	case "NewListItem":
+		return github_com_yuin_goldmark_ast.NewListItem
+	case "NewNodeKind":
+		return github_com_yuin_goldmark_ast.NewNodeKind
+	case "NewParagraph":
+		return github_com_yuin_goldmark_ast.NewParagraph
+	case "NewRawHTML":
+		return github_com_yuin_goldmark_ast.NewRawHTML
+	case "NewRawTextSegment":
+		return github_com_yuin_goldmark_ast.NewRawTextSegment
+	case "NewReferenceLink":
+		return github_com_yuin_goldmark_ast.NewReferenceLink
+	case "NewString":
+		return github_com_yuin_goldmark_ast.NewString
+	case "NewText":
+		return github_com_yuin_goldmark_ast.NewText
+	case "NewTextBlock":
+		return github_com_yuin_goldmark_ast.NewTextBlock
+	case "NewTextSegment":
+		return github_com_yuin_goldmark_ast.NewTextSegment
+	case "NewThematicBreak":
+		return github_com_yuin_goldmark_ast.NewThematicBreak
+	case "Node":
+		return (*github_com_yuin_goldmark_ast.Node)(nil)
+	case "NodeKind":
+		return (*github_com_yuin_goldmark_ast.NodeKind)(nil)
+	case "NodeType":
+		return (*github_com_yuin_goldmark_ast.NodeType)(nil)
+	case "Paragraph":
+		return (*github_com_yuin_goldmark_ast.Paragraph)(nil)
+	case "RawHTML":
+		return (*github_com_yuin_goldmark_ast.RawHTML)(nil)
+	case "ReferenceLink":
+		return (*github_com_yuin_goldmark_ast.ReferenceLink)(nil)
+	case "ReferenceLinkType":
+		return (*github_com_yuin_goldmark_ast.ReferenceLinkType)(nil)
+	case "String":
+		return (*github_com_yuin_goldmark_ast.String)(nil)
+	case "Text":
+		return (*github_com_yuin_goldmark_ast.Text)(nil)
+	case "TextBlock":
+		return (*github_com_yuin_goldmark_ast.TextBlock)(nil)
+	case "ThematicBreak":
+		return (*github_com_yuin_goldmark_ast.ThematicBreak)(nil)
+	case "Walk":
+		return github_com_yuin_goldmark_ast.Walk
+	case "WalkStatus":
+		return (*github_com_yuin_goldmark_ast.WalkStatus)(nil)
+	case "Walker":
+		return (*github_com_yuin_goldmark_ast.Walker)(nil)
+	}
+	return nil
+}
+
+func github_com_yuin_goldmark_extension_symbol(name string) any {
+	switch name {
+	case "CJK":
+		return &github_com_yuin_goldmark_extension.CJK
+	case "CJKOption":
+		return (*github_com_yuin_goldmark_extension.CJKOption)(nil)
+	case "DefinitionDescriptionAttributeFilter":
+		return &github_com_yuin_goldmark_extension.DefinitionDescriptionAttributeFilter
+	case "DefinitionList":
+		return &github_com_yuin_goldmark_extension.DefinitionList
+	case "DefinitionListAttributeFilter":
+		return &github_com_yuin_goldmark_extension.DefinitionListAttributeFilter
+	case "DefinitionListHTMLRenderer":
+		return (*github_com_yuin_goldmark_extension.DefinitionListHTMLRenderer)(nil)
+	case "DefinitionTermAttributeFilter":
+		return &github_com_yuin_goldmark_extension.DefinitionTermAttributeFilter
+	case "EastAsianLineBreaks":
+		return (*github_com_yuin_goldmark_extension.EastAsianLineBreaks)(nil)
+	case "Footnote":
+		return &github_com_yuin_goldmark_extension.Footnote
+	case "FootnoteConfig":
+		return (*github_com_yuin_goldmark_extension.FootnoteConfig)(nil)
+	case "FootnoteHTMLRenderer":
+		return (*github_com_yuin_goldmark_extension.FootnoteHTMLRenderer)(nil)
+	case "FootnoteOption":
+		return (*github_com_yuin_goldmark_extension.FootnoteOption)(nil)
+	case "GFM":
+		return &github_com_yuin_goldmark_extension.GFM
+	case "Linkify":
+		return &github_com_yuin_goldmark_extension.Linkify
+	case "LinkifyConfig":
+		return (*github_com_yuin_goldmark_extension.LinkifyConfig)(nil)
+	case "LinkifyOption":
+		return (*github_com_yuin_goldmark_extension.LinkifyOption)(nil)
+	case "NewCJK":
+		return github_com_yuin_goldmark_extension.NewCJK
+	case "NewDefinitionDescriptionParser":
+		return github_com_yuin_goldmark_extension.NewDefinitionDescriptionParser
+	case "NewDefinitionListHTMLRenderer":
+		return github_com_yuin_goldmark_extension.NewDefinitionListHTMLRenderer
+	case "NewDefinitionListParser":
+		return github_com_yuin_goldmark_extension.NewDefinitionListParser
+	case "NewFootnote":
+		return github_com_yuin_goldmark_extension.NewFootnote
+	case "NewFootnoteASTTransformer":
+		return github_com_yuin_goldmark_extension.NewFootnoteASTTransformer
+	case "NewFootnoteBlockParser":
+		return github_com_yuin_goldmark_extension.NewFootnoteBlockParser
+	case "NewFootnoteConfig":
+		return github_com_yuin_goldmark_extension.NewFootnoteConfig
+	case "NewFootnoteHTMLRenderer":
+		return github_com_yuin_goldmark_extension.NewFootnoteHTMLRenderer
+	case "NewFootnoteParser":
+		return github_com_yuin_goldmark_extension.NewFootnoteParser
+	case "NewLinkify":
+		return github_com_yuin_goldmark_extension.NewLinkify
+	case "NewLinkifyParser":
+		return github_com_yuin_goldmark_extension.NewLinkifyParser
+	case "NewStrikethroughHTMLRenderer":
+		return github_com_yuin_goldmark_extension.NewStrikethroughHTMLRenderer
+	case "NewStrikethroughParser":
+		return github_com_yuin_goldmark_extension.NewStrikethroughParser
+	case "NewTable":
+		return github_com_yuin_goldmark_extension.NewTable
+	case "NewTableASTTransformer":
+		return github_com_yuin_goldmark_extension.NewTableASTTransformer
+	case "NewTableConfig":
+		return github_com_yuin_goldmark_extension.NewTableConfig
+	case "NewTableHTMLRenderer":
+		return github_com_yuin_goldmark_extension.NewTableHTMLRenderer
+	case "NewTableParagraphTransformer":
+		return github_com_yuin_goldmark_extension.NewTableParagraphTransformer
+	case "NewTaskCheckBoxHTMLRenderer":
+		return github_com_yuin_goldmark_extension.NewTaskCheckBoxHTMLRenderer
+	case "NewTaskCheckBoxParser":
+		return github_com_yuin_goldmark_extension.NewTaskCheckBoxParser
+	case "NewTypographer":
+		return github_com_yuin_goldmark_extension.NewTypographer
+	case "NewTypographerParser":
+		return github_com_yuin_goldmark_extension.NewTypographerParser
+	case "Strikethrough":
+		return &github_com_yuin_goldmark_extension.Strikethrough
+	case "StrikethroughAttributeFilter":
+		return &github_com_yuin_goldmark_extension.StrikethroughAttributeFilter
+	case "StrikethroughHTMLRenderer":
+		return (*github_com_yuin_goldmark_extension.StrikethroughHTMLRenderer)(nil)
+	case "Table":
+		return &github_com_yuin_goldmark_extension.Table
+	case "TableAttributeFilter":
+		return &github_com_yuin_goldmark_extension.TableAttributeFilter
+	case "TableCellAlignMethod":
+		return (*github_com_yuin_goldmark_extension.TableCellAlignMethod)(nil)
+	case "TableConfig":
+		return (*github_com_yuin_goldmark_extension.TableConfig)(nil)
+	case "TableHTMLRenderer":
+		return (*github_com_yuin_goldmark_extension.TableHTMLRenderer)(nil)
+	case "TableHeaderAttributeFilter":
+		return &github_com_yuin_goldmark_extension.TableHeaderAttributeFilter
+	case "TableOption":
+		return (*github_com_yuin_goldmark_extension.TableOption)(nil)
+	case "TableRowAttributeFilter":
+		return &github_com_yuin_goldmark_extension.TableRowAttributeFilter
+	case "TableTdCellAttributeFilter":
+		return &github_com_yuin_goldmark_extension.TableTdCellAttributeFilter
+	case "TableThCellAttributeFilter":
+		return &github_com_yuin_goldmark_extension.TableThCellAttributeFilter
+	case "TaskCheckBoxHTMLRenderer":
+		return (*github_com_yuin_goldmark_extension.TaskCheckBoxHTMLRenderer)(nil)
+	case "TaskList":
+		return &github_com_yuin_goldmark_extension.TaskList
+	case "Typographer":
+		return &github_com_yuin_goldmark_extension.Typographer
+	case "TypographerConfig":
+		return (*github_com_yuin_goldmark_extension.TypographerConfig)(nil)
+	case "TypographerOption":
+		return (*github_com_yuin_goldmark_extension.TypographerOption)(nil)
+	case "TypographicPunctuation":
+		return (*github_com_yuin_goldmark_extension.TypographicPunctuation)(nil)
+	case "TypographicSubstitutions":
+		return (*github_com_yuin_goldmark_extension.TypographicSubstitutions)(nil)
+	case "WithEastAsianLineBreaks":
+		return github_com_yuin_goldmark_extension.WithEastAsianLineBreaks
+	case "WithEscapedSpace":
+		return github_com_yuin_goldmark_extension.WithEscapedSpace
+	case "WithFootnoteHTMLOptions":
+		return github_com_yuin_goldmark_extension.WithFootnoteHTMLOptions
+	case "WithFootnoteIDPrefixFunction":
+		return github_com_yuin_goldmark_extension.WithFootnoteIDPrefixFunction
+	case "WithLinkifyEmailRegexp":
+		return github_com_yuin_goldmark_extension.WithLinkifyEmailRegexp
+	case "WithLinkifyURLRegexp":
+		return github_com_yuin_goldmark_extension.WithLinkifyURLRegexp
+	case "WithLinkifyWWWRegexp":
+		return github_com_yuin_goldmark_extension.WithLinkifyWWWRegexp
+	case "WithTableCellAlignMethod":
+		return github_com_yuin_goldmark_extension.WithTableCellAlignMethod
+	case "WithTableHTMLOptions":
+		return github_com_yuin_goldmark_extension.WithTableHTMLOptions
+	}
+	return nil
+}
+
+func github_com_yuin_goldmark_extension_ast_symbol(name string) any {
+	switch name {
+	case "Alignment":
+		return (*github_com_yuin_goldmark_extension_ast.Alignment)(nil)
+	case "DefinitionDescription":
+		return (*github_com_yuin_goldmark_extension_ast.DefinitionDescription)(nil)
+	case "DefinitionList":
+		return (*github_com_yuin_goldmark_extension_ast.DefinitionList)(nil)
+	case "DefinitionTerm":
+		return (*github_com_yuin_goldmark_extension_ast.DefinitionTerm)(nil)
+	case "Footnote":
+		return (*github_com_yuin_goldmark_extension_ast.Footnote)(nil)
+	case "FootnoteBacklink":
+		return (*github_com_yuin_goldmark_extension_ast.FootnoteBacklink)(nil)
+	case "FootnoteLink":
+		return (*github_com_yuin_goldmark_extension_ast.FootnoteLink)(nil)
+	case "FootnoteList":
+		return (*github_com_yuin_goldmark_extension_ast.FootnoteList)(nil)
+	case "KindDefinitionDescription":
+		return &github_com_yuin_goldmark_extension_ast.KindDefinitionDescription
+	case "KindDefinitionList":
+		return &github_com_yuin_goldmark_extension_ast.KindDefinitionList
+	case "KindDefinitionTerm":
+		return &github_com_yuin_goldmark_extension_ast.KindDefinitionTerm
+	case "KindFootnote":
+		return &github_com_yuin_goldmark_extension_ast.KindFootnote
+	case "KindFootnoteBacklink":
+		return &github_com_yuin_goldmark_extension_ast.KindFootnoteBacklink
+	case "KindFootnoteLink":
+		return &github_com_yuin_goldmark_extension_ast.KindFootnoteLink
+	case "KindFootnoteList":
+		return &github_com_yuin_goldmark_extension_ast.KindFootnoteList
+	case "KindStrikethrough":
+		return &github_com_yuin_goldmark_extension_ast.KindStrikethrough
+	case "KindTable":
+		return &github_com_yuin_goldmark_extension_ast.KindTable
+	case "KindTableCell":
+		return &github_com_yuin_goldmark_extension_ast.KindTableCell
+	case "KindTableHeader":
+		return &github_com_yuin_goldmark_extension_ast.KindTableHeader
+	case "KindTableRow":
+		return &github_com_yuin_goldmark_extension_ast.KindTableRow
+	case "KindTaskCheckBox":
+		return &github_com_yuin_goldmark_extension_ast.KindTaskCheckBox
+	case "NewDefinitionDescription":
+		return github_com_yuin_goldmark_extension_ast.NewDefinitionDescription
+	case "NewDefinitionList":
+		return github_com_yuin_goldmark_extension_ast.NewDefinitionList
+	case "NewDefinitionTerm":
+		return github_com_yuin_goldmark_extension_ast.NewDefinitionTerm
+	case "NewFootnote":
+		return github_com_yuin_goldmark_extension_ast.NewFootnote
+	case "NewFootnoteBacklink":
+		return github_com_yuin_goldmark_extension_ast.NewFootnoteBacklink
+	case "NewFootnoteLink":
+		return github_com_yuin_goldmark_extension_ast.NewFootnoteLink
+	case "NewFootnoteList":
+		return github_com_yuin_goldmark_extension_ast.NewFootnoteList
+	case "NewStrikethrough":
+		return github_com_yuin_goldmark_extension_ast.NewStrikethrough
+	case "NewTable":
+		return github_com_yuin_goldmark_extension_ast.NewTable
+	case "NewTableCell":
+		return github_com_yuin_goldmark_extension_ast.NewTableCell
+	case "NewTableHeader":
+		return github_com_yuin_goldmark_extension_ast.NewTableHeader
+	case "NewTableRow":
+		return github_com_yuin_goldmark_extension_ast.NewTableRow
+	case "NewTaskCheckBox":
+		return github_com_yuin_goldmark_extension_ast.NewTaskCheckBox
+	case "Strikethrough":
+		return (*github_com_yuin_goldmark_extension_ast.Strikethrough)(nil)
+	case "Table":
+		return (*github_com_yuin_goldmark_extension_ast.Table)(nil)
+	case "TableCell":
+		return (*github_com_yuin_goldmark_extension_ast.TableCell)(nil)
+	case "TableHeader":
+		return (*github_com_yuin_goldmark_extension_ast.TableHeader)(nil)
+	case "TableRow":
+		return (*github_com_yuin_goldmark_extension_ast.TableRow)(nil)
+	case "TaskCheckBox":
+		return (*github_com_yuin_goldmark_extension_ast.TaskCheckBox)(nil)
+	}
+	return nil
+}
+
+func github_com_yuin_goldmark_parser_symbol(name string) any {
+	switch name {
+	case "ASTTransformer":
+		return (*github_com_yuin_goldmark_parser.ASTTransformer)(nil)
+	case "Attribute":
+		return (*github_com_yuin_goldmark_parser.Attribute)(nil)
+	case "Attributes":
+		return (*github_com_yuin_goldmark_parser.Attributes)(nil)
+	case "Block":
+		return (*github_com_yuin_goldmark_parser.Block)(nil)
+	case "BlockParser":
+		return (*github_com_yuin_goldmark_parser.BlockParser)(nil)
+	case "CloseBlocker":
+		return (*github_com_yuin_goldmark_parser.CloseBlocker)(nil)
+	case "Config":
+		return (*github_com_yuin_goldmark_parser.Config)(nil)
+	case "Context":
+		return (*github_com_yuin_goldmark_parser.Context)(nil)
+	case "ContextConfig":
+		return (*github_com_yuin_goldmark_parser.ContextConfig)(nil)
+	case "ContextKey":
+		return (*github_com_yuin_goldmark_parser.ContextKey)(nil)
+	case "ContextKeyMax":
+		return &github_com_yuin_goldmark_parser.ContextKeyMax
+	case "ContextOption":
+		return (*github_com_yuin_goldmark_parser.ContextOption)(nil)
+	case "DefaultBlockParsers":
+		return github_com_yuin_goldmark_parser.DefaultBlockParsers
+	case "DefaultInlineParsers":
+		return github_com_yuin_goldmark_parser.DefaultInlineParsers
+	case "DefaultParagraphTransformers":
+		return github_com_yuin_goldmark_parser.DefaultParagraphTransformers
+	case "Delimiter":
+		return (*github_com_yuin_goldmark_parser.Delimiter)(nil)
+	case "DelimiterProcessor":
+		return (*github_com_yuin_goldmark_parser.DelimiterProcessor)(nil)
+	case "HeadingConfig":
+		return (*github_com_yuin_goldmark_parser.HeadingConfig)(nil)
+	case "HeadingOption":
+		return (*github_com_yuin_goldmark_parser.HeadingOption)(nil)
+	case "IDs":
+		return (*github_com_yuin_goldmark_parser.IDs)(nil)
+	case "InlineParser":
+		return (*github_com_yuin_goldmark_parser.InlineParser)(nil)
+	case "LinkReferenceParagraphTransformer":
+		return &github_com_yuin_goldmark_parser.LinkReferenceParagraphTransformer
+	case "NewATXHeadingParser":
+		return github_com_yuin_goldmark_parser.NewATXHeadingParser
+	case "NewAutoLinkParser":
+		return github_com_yuin_goldmark_parser.NewAutoLinkParser
+	case "NewBlockquoteParser":
+		return github_com_yuin_goldmark_parser.NewBlockquoteParser
+	case "NewCodeBlockParser":
+		return github_com_yuin_goldmark_parser.NewCodeBlockParser
+	case "NewCodeSpanParser":
+		return github_com_yuin_goldmark_parser.NewCodeSpanParser
+	case "NewConfig":
+		return github_com_yuin_goldmark_parser.NewConfig
+	case "NewContext":
+		return github_com_yuin_goldmark_parser.NewContext
+	case "NewContextKey":
+		return github_com_yuin_goldmark_parser.NewContextKey
+	case "NewDelimiter":
+		return github_com_yuin_goldmark_parser.NewDelimiter
+	case "NewEmphasisParser":
+		return github_com_yuin_goldmark_parser.NewEmphasisParser
+	case "NewFencedCodeBlockParser":
+		return github_com_yuin_goldmark_parser.NewFencedCodeBlockParser
+	case "NewHTMLBlockParser":
+		return github_com_yuin_goldmark_parser.NewHTMLBlockParser
+	case "NewLinkParser":
+		return github_com_yuin_goldmark_parser.NewLinkParser
+	case "NewListItemParser":
+		return github_com_yuin_goldmark_parser.NewListItemParser
+	case "NewListParser":
+		return github_com_yuin_goldmark_parser.NewListParser
+	case "NewParagraphParser":
+		return github_com_yuin_goldmark_parser.NewParagraphParser
+	case "NewParser":
+		return github_com_yuin_goldmark_parser.NewParser
+	case "NewRawHTMLParser":
+		return github_com_yuin_goldmark_parser.NewRawHTMLParser
+	case "NewReference":
+		return github_com_yuin_goldmark_parser.NewReference
+	case "NewSetextHeadingParser":
+		return github_com_yuin_goldmark_parser.NewSetextHeadingParser
+	case "NewThematicBreakParser":
+		return github_com_yuin_goldmark_parser.NewThematicBreakParser
+	case "Option":
+		return (*github_com_yuin_goldmark_parser.Option)(nil)
+	case "OptionName":
+		return (*github_com_yuin_goldmark_parser.OptionName)(nil)
+	case "ParagraphTransformer":
+		return (*github_com_yuin_goldmark_parser.ParagraphTransformer)(nil)
+	case "ParseAttributes":
+		return github_com_yuin_goldmark_parser.ParseAttributes
+	case "ParseConfig":
+		return (*github_com_yuin_goldmark_parser.ParseConfig)(nil)
+	case "ParseOption":
+		return (*github_com_yuin_goldmark_parser.ParseOption)(nil)
+	case "Parser":
+		return (*github_com_yuin_goldmark_parser.Parser)(nil)
+	case "ProcessDelimiters":
+		return github_com_yuin_goldmark_parser.ProcessDelimiters
+	case "Reference":
+		return (*github_com_yuin_goldmark_parser.Reference)(nil)
+	case "ScanDelimiter":
+		return github_com_yuin_goldmark_parser.ScanDelimiter
+	case "SetOptioner":
+		return (*github_com_yuin_goldmark_parser.SetOptioner)(nil)
+	case "State":
+		return (*github_com_yuin_goldmark_parser.State)(nil)
+	case "WithASTTransformers":
+		return github_com_yuin_goldmark_parser.WithASTTransformers
+	case "WithAttribute":
+		return github_com_yuin_goldmark_parser.WithAttribute
+	case "WithAutoHeadingID":
+		return github_com_yuin_goldmark_parser.WithAutoHeadingID
+	case "WithBlockParsers":
+		return github_com_yuin_goldmark_parser.WithBlockParsers
+	case "WithContext":
+		return github_com_yuin_goldmark_parser.WithContext
+	case "WithEscapedSpace":
+		return github_com_yuin_goldmark_parser.WithEscapedSpace
+	case "WithHeadingAttribute":
+		return github_com_yuin_goldmark_parser.WithHeadingAttribute
+	case "WithIDs":
+		return github_com_yuin_goldmark_parser.WithIDs
+	case "WithInlineParsers":
+		return github_com_yuin_goldmark_parser.WithInlineParsers
+	case "WithOption":
+		return github_com_yuin_goldmark_parser.WithOption
+	case "WithParagraphTransformers":
+		return github_com_yuin_goldmark_parser.WithParagraphTransformers
+	}
+	return nil
+}
+
+func github_com_yuin_goldmark_renderer_symbol(name string) any {
+	switch name {
+	case "Config":
+		return (*github_com_yuin_goldmark_renderer.Config)(nil)
+	case "NewConfig":
+		return github_com_yuin_goldmark_renderer.NewConfig
+	case "NewRenderer":
+		return github_com_yuin_goldmark_renderer.NewRenderer
+	case "NodeRenderer":
+		return (*github_com_yuin_goldmark_renderer.NodeRenderer)(nil)
+	case "NodeRendererFunc":
+		return (*github_com_yuin_goldmark_renderer.NodeRendererFunc)(nil)
+	case "NodeRendererFuncRegisterer":
+		return (*github_com_yuin_goldmark_renderer.NodeRendererFuncRegisterer)(nil)
+	case "Option":
+		return (*github_com_yuin_goldmark_renderer.Option)(nil)
+	case "OptionName":
+		return (*github_com_yuin_goldmark_renderer.OptionName)(nil)
+	case "Renderer":
+		return (*github_com_yuin_goldmark_renderer.Renderer)(nil)
+	case "SetOptioner":
+		return (*github_com_yuin_goldmark_renderer.SetOptioner)(nil)
+	case "WithNodeRenderers":
+		return github_com_yuin_goldmark_renderer.WithNodeRenderers
+	case "WithOption":
+		return github_com_yuin_goldmark_renderer.WithOption
+	}
+	return nil
+}
+
+func github_com_yuin_goldmark_renderer_html_symbol(name string) any {
+	switch name {
+	case "BlockquoteAttributeFilter":
+		return &github_com_yuin_goldmark_renderer_html.BlockquoteAttributeFilter
+	case "CodeAttributeFilter":
+		return &github_com_yuin_goldmark_renderer_html.CodeAttributeFilter
+	case "Config":
+		return (*github_com_yuin_goldmark_renderer_html.Config)(nil)
+	case "DefaultWriter":
+		return &github_com_yuin_goldmark_renderer_html.DefaultWriter
+	case "EastAsianLineBreaks":
+		return (*github_com_yuin_goldmark_renderer_html.EastAsianLineBreaks)(nil)
+	case "EmphasisAttributeFilter":
+		return &github_com_yuin_goldmark_renderer_html.EmphasisAttributeFilter
+	case "GlobalAttributeFilter":
+		return &github_com_yuin_goldmark_renderer_html.GlobalAttributeFilter
+	case "HeadingAttributeFilter":
+		return &github_com_yuin_goldmark_renderer_html.HeadingAttributeFilter
+	case "ImageAttributeFilter":
+		return &github_com_yuin_goldmark_renderer_html.ImageAttributeFilter
+	case "IsDangerousURL":
+		return github_com_yuin_goldmark_renderer_html.IsDangerousURL
+	case "LinkAttributeFilter":
+		return &github_com_yuin_goldmark_renderer_html.LinkAttributeFilter
+	case "ListAttributeFilter":
+		return &github_com_yuin_goldmark_renderer_html.ListAttributeFilter
+	case "ListItemAttributeFilter":
+		return &github_com_yuin_goldmark_renderer_html.ListItemAttributeFilter
+	case "NewConfig":
+		return github_com_yuin_goldmark_renderer_html.NewConfig
+	case "NewRenderer":
+		return github_com_yuin_goldmark_renderer_html.NewRenderer
+	case "NewWriter":
+		return github_com_yuin_goldmark_renderer_html.NewWriter
+	case "Option":
+		return (*github_com_yuin_goldmark_renderer_html.Option)(nil)
+	case "ParagraphAttributeFilter":
+		return &github_com_yuin_goldmark_renderer_html.ParagraphAttributeFilter
+	case "RenderAttributes":
+		return github_com_yuin_goldmark_renderer_html.RenderAttributes
+	case "Renderer":
+		return (*github_com_yuin_goldmark_renderer_html.Renderer)(nil)
+	case "ThematicAttributeFilter":
+		return &github_com_yuin_goldmark_renderer_html.ThematicAttributeFilter
+	case "WithEastAsianLineBreaks":
+		return github_com_yuin_goldmark_renderer_html.WithEastAsianLineBreaks
+	case "WithEscapedSpace":
+		return github_com_yuin_goldmark_renderer_html.WithEscapedSpace
+	case "WithHardWraps":
+		return github_com_yuin_goldmark_renderer_html.WithHardWraps
+	case "WithUnsafe":
+		return github_com_yuin_goldmark_renderer_html.WithUnsafe
+	case "WithWriter":
+		return github_com_yuin_goldmark_renderer_html.WithWriter
+	case "WithXHTML":
+		return github_com_yuin_goldmark_renderer_html.WithXHTML
+	case "Writer":
+		return (*github_com_yuin_goldmark_renderer_html.Writer)(nil)
+	case "WriterConfig":
+		return (*github_com_yuin_goldmark_renderer_html.WriterConfig)(nil)
+	case "WriterOption":
+		return (*github_com_yuin_goldmark_renderer_html.WriterOption)(nil)
+	}
+	return nil
+}
+
+func github_com_yuin_goldmark_text_symbol(name string) any {
+	switch name {
+	case "BlockReader":
+		return (*github_com_yuin_goldmark_text.BlockReader)(nil)
+	case "FindClosureOptions":
+		return (*github_com_yuin_goldmark_text.FindClosureOptions)(nil)
+	case "NewBlockReader":
+		return github_com_yuin_goldmark_text.NewBlockReader
+	case "NewReader":
+		return github_com_yuin_goldmark_text.NewReader
+	case "NewSegment":
+		return github_com_yuin_goldmark_text.NewSegment
+	case "NewSegmentPadding":
+		return github_com_yuin_goldmark_text.NewSegmentPadding
+	case "NewSegments":
+		return github_com_yuin_goldmark_text.NewSegments
+	case "Reader":
+		return (*github_com_yuin_goldmark_text.Reader)(nil)
+	case "Segment":
+		return (*github_com_yuin_goldmark_text.Segment)(nil)
+	case "Segments":
+		return (*github_com_yuin_goldmark_text.Segments)(nil)
+	}
+	return nil
+}
+
+func github_com_yuin_goldmark_util_symbol(name string) any {
+	switch name {
+	case "BufWriter":
+		return (*github_com_yuin_goldmark_util.BufWriter)(nil)
+	case "BytesFilter":
+		return (*github_com_yuin_goldmark_util.BytesFilter)(nil)
+	case "BytesToReadOnlyString":
+		return github_com_yuin_goldmark_util.BytesToReadOnlyString
+	case "CopyOnWriteBuffer":
+		return (*github_com_yuin_goldmark_util.CopyOnWriteBuffer)(nil)
+	case "DedentPosition":
+		return github_com_yuin_goldmark_util.DedentPosition
+	case "DedentPositionPadding":
+		return github_com_yuin_goldmark_util.DedentPositionPadding
+	case "DoFullUnicodeCaseFolding":
+		return github_com_yuin_goldmark_util.DoFullUnicodeCaseFolding
+	case "EastAsianWidth":
+		return github_com_yuin_goldmark_util.EastAsianWidth
+	case "EscapeHTML":
+		return github_com_yuin_goldmark_util.EscapeHTML
+	case "EscapeHTMLByte":
+		return github_com_yuin_goldmark_util.EscapeHTMLByte
+	case "FindClosure":
+		return github_com_yuin_goldmark_util.FindClosure
+	case "FindEmailIndex":
+		return github_com_yuin_goldmark_util.FindEmailIndex
+	case "FindURLIndex":
+		return github_com_yuin_goldmark_util.FindURLIndex
+	case "FirstNonSpacePosition":
+		return github_com_yuin_goldmark_util.FirstNonSpacePosition
+	case "HTML5Entity":
+		return (*github_com_yuin_goldmark_util.HTML5Entity)(nil)
+	case "IndentPosition":
+		return github_com_yuin_goldmark_util.IndentPosition
+	case "IndentPositionPadding":
+		return github_com_yuin_goldmark_util.IndentPositionPadding
+	case "IndentWidth":
+		return github_com_yuin_goldmark_util.IndentWidth
+	case "IsAlphaNumeric":
+		return github_com_yuin_goldmark_util.IsAlphaNumeric
+	case "IsBlank":
+		return github_com_yuin_goldmark_util.IsBlank
+	case "IsEastAsianWideRune":
+		return github_com_yuin_goldmark_util.IsEastAsianWideRune
+	case "IsEscapedPunctuation":
+		return github_com_yuin_goldmark_util.IsEscapedPunctuation
+	case "IsHexDecimal":
+		return github_com_yuin_goldmark_util.IsHexDecimal
+	case "IsNumeric":
+		return github_com_yuin_goldmark_util.IsNumeric
+	case "IsPunct":
+		return github_com_yuin_goldmark_util.IsPunct
+	case "IsPunctRune":
+		return github_com_yuin_goldmark_util.IsPunctRune
+	case "IsSpace":
+		return github_com_yuin_goldmark_util.IsSpace
+	case "IsSpaceDiscardingUnicodeRune":
+		return github_com_yuin_goldmark_util.IsSpaceDiscardingUnicodeRune
+	case "IsSpaceRune":
+		return github_com_yuin_goldmark_util.IsSpaceRune
+	case "LookUpHTML5EntityByName":
+		return github_com_yuin_goldmark_util.LookUpHTML5EntityByName
+	case "NewBytesFilter":
+		return github_com_yuin_goldmark_util.NewBytesFilter
+	case "NewBytesFilterString":
+		return github_com_yuin_goldmark_util.NewBytesFilterString
+	case "NewCopyOnWriteBuffer":
+		return github_com_yuin_goldmark_util.NewCopyOnWriteBuffer
+	case "Prioritized":
+		return github_com_yuin_goldmark_util.Prioritized
+	case "PrioritizedSlice":
+		return (*github_com_yuin_goldmark_util.PrioritizedSlice)(nil)
+	case "PrioritizedValue":
+		return (*github_com_yuin_goldmark_util.PrioritizedValue)(nil)
+	case "ReadWhile":
+		return github_com_yuin_goldmark_util.ReadWhile
+	case "ReplaceSpaces":
+		return github_com_yuin_goldmark_util.ReplaceSpaces
+	case "ResolveEntityNames":
+		return github_com_yuin_goldmark_util.ResolveEntityNames
+	case "ResolveNumericReferences":
+		return github_com_yuin_goldmark_util.ResolveNumericReferences
+	case "StringToReadOnlyBytes":
+		return github_com_yuin_goldmark_util.StringToReadOnlyBytes
+	case "TabWidth":
+		return github_com_yuin_goldmark_util.TabWidth
+	case "ToLinkReference":
+		return github_com_yuin_goldmark_util.ToLinkReference
+	case "ToRune":
+		return github_com_yuin_goldmark_util.ToRune
+	case "ToValidRune":
+		return github_com_yuin_goldmark_util.ToValidRune
+	case "TrimLeft":
+		return github_com_yuin_goldmark_util.TrimLeft
+	case "TrimLeftLength":
+		return github_com_yuin_goldmark_util.TrimLeftLength
+	case "TrimLeftSpace":
+		return github_com_yuin_goldmark_util.TrimLeftSpace
+	case "TrimLeftSpaceLength":
+		return github_com_yuin_goldmark_util.TrimLeftSpaceLength
+	case "TrimRight":
+		return github_com_yuin_goldmark_util.TrimRight
+	case "TrimRightLength":
+		return github_com_yuin_goldmark_util.TrimRightLength
+	case "TrimRightSpace":
+		return github_com_yuin_goldmark_util.TrimRightSpace
+	case "TrimRightSpaceLength":
+		return github_com_yuin_goldmark_util.TrimRightSpaceLength
+	case "URLEscape":
+		return github_com_yuin_goldmark_util.URLEscape
+	case "UTF8Len":
+		return github_com_yuin_goldmark_util.UTF8Len
+	case "UnescapePunctuations":
+		return github_com_yuin_goldmark_util.UnescapePunctuations
+	case "VisualizeSpaces":
+		return github_com_yuin_goldmark_util.VisualizeSpaces
+	}
+	return nil
+}
+
+func go_yaml_in_yaml_v3_symbol(name string) any {
+	switch name {
+	case "Decoder":
+		return (*go_yaml_in_yaml_v3.Decoder)(nil)
+	case "Encoder":
+		return (*go_yaml_in_yaml_v3.Encoder)(nil)
+	case "IsZeroer":
+		return (*go_yaml_in_yaml_v3.IsZeroer)(nil)
+	case "Kind":
+		return (*go_yaml_in_yaml_v3.Kind)(nil)
+	case "Marshal":
+		return go_yaml_in_yaml_v3.Marshal
+	case "Marshaler":
+		return (*go_yaml_in_yaml_v3.Marshaler)(nil)
+	case "NewDecoder":
+		return go_yaml_in_yaml_v3.NewDecoder
+	case "NewEncoder":
+		return go_yaml_in_yaml_v3.NewEncoder
+	case "Node":
+		return (*go_yaml_in_yaml_v3.Node)(nil)
+	case "Style":
+		return (*go_yaml_in_yaml_v3.Style)(nil)
+	case "TypeError":
+		return (*go_yaml_in_yaml_v3.TypeError)(nil)
+	case "Unmarshal":
+		return go_yaml_in_yaml_v3.Unmarshal
+	case "Unmarshaler":
+		return (*go_yaml_in_yaml_v3.Unmarshaler)(nil)
+	}
+	return nil
+}
+
+func golang_org_x_mod_modfile_symbol(name string) any {
+	switch name {
+	case "AutoQuote":
+		return golang_org_x_mod_modfile.AutoQuote
+	case "Comment":
+		return (*golang_org_x_mod_modfile.Comment)(nil)
+	case "CommentBlock":
+		return (*golang_org_x_mod_modfile.CommentBlock)(nil)
+	case "Comments":
+		return (*golang_org_x_mod_modfile.Comments)(nil)
+	case "Error":
+		return (*golang_org_x_mod_modfile.Error)(nil)
+	case "ErrorList":
+		return (*golang_org_x_mod_modfile.ErrorList)(nil)
+	case "Exclude":
+		return (*golang_org_x_mod_modfile.Exclude)(nil)
+	case "Expr":
+		return (*golang_org_x_mod_modfile.Expr)(nil)
+	case "File":
+		return (*golang_org_x_mod_modfile.File)(nil)
+	case "FileSyntax":
+		return (*golang_org_x_mod_modfile.FileSyntax)(nil)
+	case "Format":
+		return golang_org_x_mod_modfile.Format
+	case "Go":
+		return (*golang_org_x_mod_modfile.Go)(nil)
+	case "GoVersionRE":
+		return &golang_org_x_mod_modfile.GoVersionRE
+	case "Godebug":
+		return (*golang_org_x_mod_modfile.Godebug)(nil)
+	case "Ignore":
+		return (*golang_org_x_mod_modfile.Ignore)(nil)
+	case "IsDirectoryPath":
+		return golang_org_x_mod_modfile.IsDirectoryPath
+	case "LParen":
+		return (*golang_org_x_mod_modfile.LParen)(nil)
+	case "Line":
+		return (*golang_org_x_mod_modfile.Line)(nil)
+	case "LineBlock":
+		return (*golang_org_x_mod_modfile.LineBlock)(nil)
+	case "Module":
+		return (*golang_org_x_mod_modfile.Module)(nil)
+	case "ModulePath":
+		return golang_org_x_mod_modfile.ModulePath
+	case "MustQuote":
+		return golang_org_x_mod_modfile.MustQuote
+	case "Parse":
+		return golang_org_x_mod_modfile.Parse
+	case "ParseLax":
+		return golang_org_x_mod_modfile.ParseLax
+	case "ParseWork":
+		return golang_org_x_mod_modfile.ParseWork
+	case "Position":
+		return (*golang_org_x_mod_modfile.Position)(nil)
+	case "RParen":
+		return (*golang_org_x_mod_modfile.RParen)(nil)
+	case "Replace":
+		return (*golang_org_x_mod_modfile.Replace)(nil)
+	case "Require":
+		return (*golang_org_x_mod_modfile.Require)(nil)
+	case "Retract":
+		return (*golang_org_x_mod_modfile.Retract)(nil)
+	case "Tool":
+		return (*golang_org_x_mod_modfile.Tool)(nil)
+	case "Toolchain":
+		return (*golang_org_x_mod_modfile.Toolchain)(nil)
+	case "ToolchainRE":
+		return &golang_org_x_mod_modfile.ToolchainRE
+	case "Use":
+		return (*golang_org_x_mod_modfile.Use)(nil)
+	case "VersionFixer":
+		return (*golang_org_x_mod_modfile.VersionFixer)(nil)
+	case "VersionInterval":
+		return (*golang_org_x_mod_modfile.VersionInterval)(nil)
+	case "WorkFile":
+		return (*golang_org_x_mod_modfile.WorkFile)(nil)
+	}
+	return nil
+}
+
+func golang_org_x_mod_module_symbol(name string) any {
+	switch name {
+	case "CanonicalVersion":
+		return golang_org_x_mod_module.CanonicalVersion
+	case "Check":
+		return golang_org_x_mod_module.Check
+	case "CheckFilePath":
+		return golang_org_x_mod_module.CheckFilePath
+	case "CheckImportPath":
+		return golang_org_x_mod_module.CheckImportPath
+	case "CheckPath":
+		return golang_org_x_mod_module.CheckPath
+	case "CheckPathMajor":
+		return golang_org_x_mod_module.CheckPathMajor
+	case "EscapePath":
+		return golang_org_x_mod_module.EscapePath
+	case "EscapeVersion":
+		return golang_org_x_mod_module.EscapeVersion
+	case "InvalidPathError":
+		return (*golang_org_x_mod_module.InvalidPathError)(nil)
+	case "InvalidVersionError":
+		return (*golang_org_x_mod_module.InvalidVersionError)(nil)
+	case "IsPseudoVersion":
+		return golang_org_x_mod_module.IsPseudoVersion
+	case "IsZeroPseudoVersion":
+		return golang_org_x_mod_module.IsZeroPseudoVersion
+	case "MatchPathMajor":
+		return golang_org_x_mod_module.MatchPathMajor
+	case "MatchPrefixPatterns":
+		return golang_org_x_mod_module.MatchPrefixPatterns
+	case "ModuleError":
+		return (*golang_org_x_mod_module.ModuleError)(nil)
+	case "PathMajorPrefix":
+		return golang_org_x_mod_module.PathMajorPrefix
+	case "PseudoVersion":
+		return golang_org_x_mod_module.PseudoVersion
+	case "PseudoVersionBase":
+		return golang_org_x_mod_module.PseudoVersionBase
+	case "PseudoVersionRev":
+		return golang_org_x_mod_module.PseudoVersionRev
+	case "PseudoVersionTime":
+		return golang_org_x_mod_module.PseudoVersionTime
+	case "Sort":
+		return golang_org_x_mod_module.Sort
+	case "SplitPathVersion":
+		return golang_org_x_mod_module.SplitPathVersion
+	case "UnescapePath":
+		return golang_org_x_mod_module.UnescapePath
+	case "UnescapeVersion":
+		return golang_org_x_mod_module.UnescapeVersion
+	case "Version":
+		return (*golang_org_x_mod_module.Version)(nil)
+	case "VersionError":
+		return golang_org_x_mod_module.VersionError
+	case "ZeroPseudoVersion":
+		return golang_org_x_mod_module.ZeroPseudoVersion
+	}
+	return nil
+}
+
+func golang_org_x_mod_semver_symbol(name string) any {
+	switch name {
+	case "Build":
+		return golang_org_x_mod_semver.Build
+	case "ByVersion":
+		return (*golang_org_x_mod_semver.ByVersion)(nil)
+	case "Canonical":
+		return golang_org_x_mod_semver.Canonical
+	case "Compare":
+		return golang_org_x_mod_semver.Compare
+	case "IsValid":
+		return golang_org_x_mod_semver.IsValid
+	case "Major":
+		return golang_org_x_mod_semver.Major
+	case "MajorMinor":
+		return golang_org_x_mod_semver.MajorMinor
+	case "Max":
+		return golang_org_x_mod_semver.Max
+	case "Prerelease":
+		return golang_org_x_mod_semver.Prerelease
+	case "Sort":
+		return golang_org_x_mod_semver.Sort
+	}
+	return nil
+}
+
+func golang_org_x_net_html_symbol(name string) any {
+	switch name {
+	case "Attribute":
+		return (*golang_org_x_net_html.Attribute)(nil)
+	case "ErrBufferExceeded":
+		return &golang_org_x_net_html.ErrBufferExceeded
+	case "EscapeString":
+		return golang_org_x_net_html.EscapeString
+	case "NewTokenizer":
+		return golang_org_x_net_html.NewTokenizer
+	case "NewTokenizerFragment":
+		return golang_org_x_net_html.NewTokenizerFragment
+	case "Node":
+		return (*golang_org_x_net_html.Node)(nil)
+	case "NodeType":
+		return (*golang_org_x_net_html.NodeType)(nil)
+	case "Parse":
+		return golang_org_x_net_html.Parse
+	case "ParseFragment":
+		return golang_org_x_net_html.ParseFragment
+	case "ParseFragmentWithOptions":
+		return golang_org_x_net_html.ParseFragmentWithOptions
+	case "ParseOption":
+		return (*golang_org_x_net_html.ParseOption)(nil)
+	case "ParseOptionEnableScripting":
+		return golang_org_x_net_html.ParseOptionEnableScripting
+	case "ParseWithOptions":
+		return golang_org_x_net_html.ParseWithOptions
+	case "Render":
+		return golang_org_x_net_html.Render
+	case "Token":
+		return (*golang_org_x_net_html.Token)(nil)
+	case "TokenType":
+		return (*golang_org_x_net_html.TokenType)(nil)
+	case "Tokenizer":
+		return (*golang_org_x_net_html.Tokenizer)(nil)
+	case "UnescapeString":
+		return golang_org_x_net_html.UnescapeString
+	}
+	return nil
+}
+
+func golang_org_x_net_html_atom_symbol(name string) any {
+	switch name {
+	case "Atom":
+		return (*golang_org_x_net_html_atom.Atom)(nil)
+	case "Lookup":
+		return golang_org_x_net_html_atom.Lookup
+	case "String":
+		return golang_org_x_net_html_atom.String
+	}
+	return nil
+}
+
+func modernc_org_sqlite_symbol(name string) any {
+	switch name {
+	case "AggregateFunction":
+		return (*modernc_org_sqlite.AggregateFunction)(nil)
+	case "AuthorizerActionCode":
+		return (*modernc_org_sqlite.AuthorizerActionCode)(nil)
+	case "AuthorizerFn":
+		return (*modernc_org_sqlite.AuthorizerFn)(nil)
+	case "AuthorizerRegisterer":
+		return (*modernc_org_sqlite.AuthorizerRegisterer)(nil)
+	case "AuthorizerReturnCode":
+		return (*modernc_org_sqlite.AuthorizerReturnCode)(nil)
+	case "Backup":
+		return (*modernc_org_sqlite.Backup)(nil)
+	case "Cache":
+		return (*modernc_org_sqlite.Cache)(nil)
+	case "ColumnInfo":
+		return (*modernc_org_sqlite.ColumnInfo)(nil)
+	case "CommitHookFn":
+		return (*modernc_org_sqlite.CommitHookFn)(nil)
+	case "ConnectionHookFn":
+		return (*modernc_org_sqlite.ConnectionHookFn)(nil)
+	case "DBStatus":
+		return (*modernc_org_sqlite.DBStatus)(nil)
+	case "DBStatusOp":
+		return (*modernc_org_sqlite.DBStatusOp)(nil)
+	case "Driver":
+		return (*modernc_org_sqlite.Driver)(nil)
+	case "ErrFdatasyncUnavailable":
+		return &modernc_org_sqlite.ErrFdatasyncUnavailable
+	case "ErrMultiStatementPragma":
+		return &modernc_org_sqlite.ErrMultiStatementPragma
+	case "ErrOFDLockingTooLate":
+		return &modernc_org_sqlite.ErrOFDLockingTooLate
+	case "ErrOFDLockingUnavailable":
+		return &modernc_org_sqlite.ErrOFDLockingUnavailable
+	case "ErrPageCacheConflict":
+		return &modernc_org_sqlite.ErrPageCacheConflict
+	case "ErrPageCacheTooLate":
+		return &modernc_org_sqlite.ErrPageCacheTooLate
+	case "Error":
+		return (*modernc_org_sqlite.Error)(nil)
+	case "ErrorCodeString":
+		return &modernc_org_sqlite.ErrorCodeString
+	case "ExecQuerierContext":
+		return (*modernc_org_sqlite.ExecQuerierContext)(nil)
+	case "Fdatasync":
+		return modernc_org_sqlite.Fdatasync
+	case "FdatasyncEnabled":
+		return modernc_org_sqlite.FdatasyncEnabled
+	case "FetchMode":
+		return (*modernc_org_sqlite.FetchMode)(nil)
+	case "FileControl":
+		return (*modernc_org_sqlite.FileControl)(nil)
+	case "FunctionContext":
+		return (*modernc_org_sqlite.FunctionContext)(nil)
+	case "FunctionImpl":
+		return (*modernc_org_sqlite.FunctionImpl)(nil)
+	case "HookRegisterer":
+		return (*modernc_org_sqlite.HookRegisterer)(nil)
+	case "Limit":
+		return modernc_org_sqlite.Limit
+	case "MustRegisterCollationUtf8":
+		return modernc_org_sqlite.MustRegisterCollationUtf8
+	case "MustRegisterDeterministicScalarFunction":
+		return modernc_org_sqlite.MustRegisterDeterministicScalarFunction
+	case "MustRegisterFunction":
+		return modernc_org_sqlite.MustRegisterFunction
+	case "MustRegisterPageCache":
+		return modernc_org_sqlite.MustRegisterPageCache
+	case "MustRegisterScalarFunction":
+		return modernc_org_sqlite.MustRegisterScalarFunction
+	case "NewConnector":
+		return modernc_org_sqlite.NewConnector
+	case "OFDLocking":
+		return modernc_org_sqlite.OFDLocking
+	case "OFDLockingEnabled":
+		return modernc_org_sqlite.OFDLockingEnabled
+	case "Page":
+		return (*modernc_org_sqlite.Page)(nil)
+	case "PageCache":
+		return (*modernc_org_sqlite.PageCache)(nil)
+	case "PreUpdateHookFn":
+		return (*modernc_org_sqlite.PreUpdateHookFn)(nil)
+	case "RegisterCollationUtf8":
+		return modernc_org_sqlite.RegisterCollationUtf8
+	case "RegisterConnectionHook":
+		return modernc_org_sqlite.RegisterConnectionHook
+	case "RegisterDeterministicScalarFunction":
+		return modernc_org_sqlite.RegisterDeterministicScalarFunction
+	case "RegisterFunction":
+		return modernc_org_sqlite.RegisterFunction
+	case "RegisterPageCache":
+		return modernc_org_sqlite.RegisterPageCache
+	case "RegisterScalarFunction":
+		return modernc_org_sqlite.RegisterScalarFunction
+	case "RollbackHookFn":
+		return (*modernc_org_sqlite.RollbackHookFn)(nil)
+	case "SQLitePreUpdateData":
+		return (*modernc_org_sqlite.SQLitePreUpdateData)(nil)
+	case "StrictPragmas":
+		return modernc_org_sqlite.StrictPragmas
+	case "StrictPragmasEnabled":
+		return modernc_org_sqlite.StrictPragmasEnabled
+	}
+	return nil
+}
 
 func mentask_host_symbol(name string) any {
 	switch name {

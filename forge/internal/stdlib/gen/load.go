@@ -16,18 +16,22 @@ type loader struct {
 	context  build.Context
 	fset     *token.FileSet
 	packages map[string]*types.Package
+	outside  map[string]listed // the packages that are not the standard library's
 }
 
-func newLoader(root, platform string) *loader {
+func newLoader(root, platform string) (*loader, error) {
 	context := build.Default
 	context.GOOS, context.GOARCH, _ = strings.Cut(platform, "_")
 	context.GOROOT = root
 	context.CgoEnabled = false
-	return &loader{context, token.NewFileSet(), map[string]*types.Package{"unsafe": types.Unsafe}}
+	outside, err := listLibraries(context.GOOS, context.GOARCH)
+	return &loader{context, token.NewFileSet(), map[string]*types.Package{"unsafe": types.Unsafe}, outside}, err
 }
 
-func (l *loader) Import(path string) (*types.Package, error) {
-	if strings.HasPrefix(path, "golang.org/") {
+func (l *loader) Import(path string) (*types.Package, error) { return l.ImportFrom(path, "", 0) }
+
+func (l *loader) ImportFrom(path, from string, _ types.ImportMode) (*types.Package, error) {
+	if strings.HasPrefix(path, "golang.org/") && strings.HasPrefix(from, filepath.Join(l.context.GOROOT, "src")) {
 		path = "vendor/" + path
 	}
 	if pkg := l.packages[path]; pkg != nil {
@@ -36,6 +40,8 @@ func (l *loader) Import(path string) (*types.Package, error) {
 	dir := filepath.Join(l.context.GOROOT, "src", path)
 	if path == hostPath {
 		dir = "host"
+	} else if pkg, ok := l.outside[path]; ok {
+		dir = pkg.Dir
 	}
 	listing, err := l.context.ImportDir(dir, 0)
 	if err != nil {

@@ -1,5 +1,5 @@
 // Command gen writes package stdlib's export data and symbol tables from the
-// source of the Go toolchain that runs it.
+// source of the Go toolchain that runs it, and of the libraries in go.mod.
 package main
 
 import (
@@ -38,7 +38,10 @@ func generate() error {
 	}
 	var loaders []*loader
 	for _, platform := range platforms {
-		l := newLoader(string(bytes.TrimSpace(root)), platform)
+		l, err := newLoader(string(bytes.TrimSpace(root)), platform)
+		if err != nil {
+			return err
+		}
 		for _, path := range paths {
 			if _, err := l.Import(path); err != nil {
 				return fmt.Errorf("%s: %w", platform, err)
@@ -47,6 +50,9 @@ func generate() error {
 		loaders = append(loaders, l)
 	}
 	if err := writeExportData(paths, loaders); err != nil {
+		return err
+	}
+	if err := writeModules(loaders); err != nil {
 		return err
 	}
 	return writeTables(paths, loaders)
@@ -62,7 +68,7 @@ func importable() ([]string, error) {
 		return strings.Contains(path, "internal") || strings.HasPrefix(path, "vendor/") ||
 			slices.Contains([]string{"unsafe", "plugin", "runtime/cgo", "runtime/race"}, path)
 	})
-	return append(paths, hostPath), nil
+	return slices.Concat(paths, libraries, []string{hostPath}), nil
 }
 
 func writeExportData(paths []string, loaders []*loader) error {

@@ -11,9 +11,9 @@ import (
 
 // unlinked are the packages, with those below them, that get no symbol table:
 // they work at start-up, register global handlers, are large, or serve only
-// tests, profilers and database drivers that a plugin cannot import.
+// tests and profilers.
 var unlinked = []string{
-	"crypto/fips140", "crypto/mlkem/mlkemtest", "database/sql", "debug/gosym", "debug/plan9obj",
+	"crypto/fips140", "crypto/mlkem/mlkemtest", "debug/gosym", "debug/plan9obj",
 	"embed", "expvar", "go/importer", "log/syslog", "net/http/cgi", "net/http/fcgi", "net/http/pprof",
 	"net/rpc", "runtime/coverage", "runtime/metrics", "runtime/pprof", "runtime/trace",
 	"testing", "time/tzdata",
@@ -33,7 +33,7 @@ func writeTables(paths []string, loaders []*loader) error {
 		if !linked(path) {
 			continue
 		}
-		alias := strings.ReplaceAll(path, "/", "_")
+		alias := strings.NewReplacer("/", "_", ".", "_", "-", "_").Replace(path)
 		fmt.Fprintf(&index, "case %q:\nreturn %s_symbol\n", path, alias)
 		cases := symbolCases(path, alias, loaders)
 		if cases == "" {
