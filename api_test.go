@@ -8,6 +8,7 @@ import (
 	"go/types"
 	"os"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -16,6 +17,24 @@ import (
 )
 
 var update = flag.Bool("update", false, "rewrite api.txt")
+
+// releasedLeaks name internal types. They are deprecated, and no more may come.
+var releasedLeaks = []string{
+	"mentask/forge: type Options has Dirs paths.Dirs",
+	"mentask/forge: type Options has Sandbox *sandbox.Sandbox",
+}
+
+// namesInternalPackage reports whether line uses an internal package that f imports.
+func namesInternalPackage(f *ast.File, line string) bool {
+	return slices.ContainsFunc(f.Imports, func(spec *ast.ImportSpec) bool {
+		imported := strings.Trim(spec.Path.Value, `"`)
+		name := path.Base(imported)
+		if spec.Name != nil {
+			name = spec.Name.Name
+		}
+		return strings.Contains(imported, "/internal/") && regexp.MustCompile(`\b`+name+`\.[A-Z]`).MatchString(line)
+	})
+}
 
 // TestAPI makes every change to the exported API show in review. Lines may be
 // added to api.txt; none that was released may change or go.
@@ -27,7 +46,11 @@ func TestAPI(t *testing.T) {
 				continue
 			}
 			for _, line := range exported(f) {
-				lines = append(lines, path.Join("mentask", dir)+": "+line+"\n")
+				line = path.Join("mentask", dir) + ": " + line
+				lines = append(lines, line+"\n")
+				if leaks := namesInternalPackage(f, line); leaks != slices.Contains(releasedLeaks, line) {
+					t.Errorf("%s: names an internal package is %t; other modules cannot use such a name", line, leaks)
+				}
 			}
 		}
 	}
@@ -65,6 +88,7 @@ func exported(f *ast.File) (lines []string) {
 			}
 		}
 	}
+	var keyword token.Token // of the declaration that is being read
 	ast.Inspect(f, func(node ast.Node) bool {
 		switch n := node.(type) {
 		case *ast.FuncDecl:
@@ -77,10 +101,12 @@ func exported(f *ast.File) (lines []string) {
 				}
 			}
 			return false
+		case *ast.GenDecl:
+			keyword = n.Tok
 		case *ast.ValueSpec:
 			for i, name := range n.Names {
 				if name.IsExported() {
-					add("const %s = %s", name, types.ExprString(n.Values[i]))
+					add("%s %s = %s", keyword, name, types.ExprString(n.Values[i]))
 				}
 			}
 			return false

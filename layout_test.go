@@ -27,7 +27,6 @@ var floors = [][]string{
 	{"tools", "internal/config", "internal/ui/export"},
 	{"orchestrator", "forge", "mcp", "internal/builtin/*"},
 	{"internal/app"},
-	{"internal/ui/describe"},
 	{".", "internal/ui/*"},
 	{"internal/cli"},
 	{"cmd", "bench", "scripts"},

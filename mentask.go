@@ -1,11 +1,13 @@
 // Package mentask embeds a coding agent that grows its own tools.
 //
-// Call [WorkerMain] first in main, make an [Agent] with [New], and give it
-// prompts with [Agent.Run]. It has the core tools, the forge, the sandbox and
+// Five names are the front door: call [WorkerMain] first in main, describe an
+// agent in a [Config], make it with [New], give it prompts with [Agent.Run], and
+// end it with [Agent.Close]. It has the core tools, the forge, the sandbox and
 // the permission gate of the mentask command, and reads the same settings.
-// Through [Config] a program brings its own model, store, tools, hooks and
-// front end. To assemble an agent from parts instead, see the packages
-// orchestrator, tools, trust, forge and mcp.
+// Through Config a program brings its own model, store, tools, hooks and front end.
+//
+// The packages orchestrator, tools, trust, forge and mcp are the parts behind
+// that door. Most programs need only the types that Config names.
 //
 // Everything that this module exports outside its internal folders keeps
 // working in later releases. Structs may gain fields, so name them in literals.
@@ -64,7 +66,7 @@ type Config struct {
 }
 
 // Agent is one conversation in one workspace.
-type Agent struct{ app *app.Agent }
+type Agent struct{ app *app.Session }
 
 // New wires an agent, which must be closed.
 func New(ctx context.Context, c Config) (*Agent, error) {
@@ -77,13 +79,13 @@ func New(ctx context.Context, c Config) (*Agent, error) {
 	}
 	a, err := app.Open(app.Options{
 		Dirs: dirs, Flags: config.Flags{Mode: string(c.Mode), MaxSteps: c.MaxSteps, MaxCost: c.MaxCost},
-		Provider: c.Provider, History: c.Store, NoSave: c.NoSave, Resume: c.Resume, Trust: c.Trust,
-		Emit: c.Emit, Ask: c.Ask, AskUser: c.AskUser,
+		NoSave: c.NoSave, Trust: c.Trust,
+		Session: app.SessionOptions{Provider: c.Provider, History: c.Store, Resume: c.Resume, Emit: c.Emit, Ask: c.Ask, AskUser: c.AskUser},
 	})
 	if err != nil {
 		return nil, err
 	}
-	a.Registry.Set("embedder", c.Tools, c.Hooks)
+	a.Registry().Set("embedder", c.Tools, c.Hooks)
 	if err := a.Connect(ctx); err != nil {
 		a.Close()
 		return nil, err
@@ -97,11 +99,13 @@ func (a *Agent) Run(ctx context.Context, prompt string, images ...llm.Image) (ev
 	return a.app.Run(ctx, llm.Message{Text: prompt, Images: images})
 }
 
-// Conversation gives the ID and the history, and steers a running turn.
+// Conversation gives the ID and the history, and steers a running turn. Its
+// methods keep the same records as the agent's own: a turn that it runs can be
+// undone, and a model that it sets also serves sub-agents.
 func (a *Agent) Conversation() *orchestrator.Conversation { return a.app.Conversation() }
 
 // Tools gives the registry, to call, add or remove tools.
-func (a *Agent) Tools() *tools.Registry { return a.app.Registry }
+func (a *Agent) Tools() *tools.Registry { return a.app.Registry() }
 
 // Close ends every process that the agent started.
 func (a *Agent) Close() error { return a.app.Close() }

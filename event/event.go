@@ -20,9 +20,9 @@ const (
 	Text       Type = "text"        // Text, a fragment
 	Reasoning  Type = "reasoning"   // Text, a fragment
 	Discard    Type = "discard"     // the fragments since the last request belong to a failed attempt
-	ToolCall   Type = "tool_call"   // ID, Name, Arguments
+	ToolCall   Type = "tool_call"   // ID, Name, Arguments, Title, Subject, Kind
 	Progress   Type = "progress"    // ID; Kind "output" with Text, or "stage" with Name and Millis
-	ToolResult Type = "tool_result" // ID, Name, Content, IsError, Diff, Millis
+	ToolResult Type = "tool_result" // ID, Name, Content, IsError, Refused, Diff, Millis
 	Plan       Type = "plan"        // Plan, the whole checklist
 	Notice     Type = "notice"      // Kind, Text
 	Usage      Type = "usage"       // Usage and Model, of one request
@@ -44,7 +44,7 @@ type Event struct {
 	// "max_steps", "max_cost", "interrupted" or "error".
 	Reason string `json:"reason,omitempty"`
 	// Kind of a Notice is "stall", "fallback", "retry", "handoff", "plugin",
-	// "trust", "mcp", "error", or another word.
+	// "trust", "mcp", "error", or another word. That of a ToolCall is its tool's.
 	Kind string `json:"kind,omitempty"`
 	Text string `json:"text,omitempty"`
 
@@ -59,6 +59,17 @@ type Event struct {
 	Plan []Step `json:"plan,omitempty"`
 
 	*llm.Usage
+
+	// Title and Subject say in one line what a call does, such as "Read" and "go.mod".
+	Title   string `json:"title,omitempty"`
+	Subject string `json:"subject,omitempty"`
+	// Refused is set when the gate or a hook stopped the call.
+	Refused bool `json:"refused,omitempty"`
+
+	// Session is the conversation that the event belongs to, also inside a
+	// delegate. Principal is whom that conversation works for.
+	Session   string `json:"session,omitempty"`
+	Principal string `json:"principal,omitempty"`
 }
 
 // Step is one line of a plan.

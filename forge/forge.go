@@ -54,9 +54,14 @@ type Options struct {
 	// Changed is called when the registered plugins have changed.
 	Changed func()
 
-	// Dirs and Sandbox are how mentask shares its own. Other programs leave them
-	// zero, and get the user's folders and a sandbox of the forge's own.
-	Dirs    paths.Dirs
+	// Dirs is how mentask shares its own folders.
+	//
+	// Deprecated: its type is internal. Leave it zero and set Workspace, to get
+	// the user's folders.
+	Dirs paths.Dirs
+	// Sandbox is how mentask shares its own sandbox.
+	//
+	// Deprecated: its type is internal. Leave it nil, and the forge makes its own.
 	Sandbox *sandbox.Sandbox
 }
 

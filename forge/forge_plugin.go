@@ -46,6 +46,7 @@ type draft struct {
 func (f *Forge) forgeTool() tools.Tool {
 	return tools.Tool{
 		Name: "forge_plugin", Description: strings.TrimSpace(forgeDescription), Schema: json.RawMessage(forgeSchema),
+		Title: "Forge", Subject: []string{"name"}, Kind: "forge",
 		Access: func(_ context.Context, call *tools.Call) (trust.Access, error) {
 			stages := newStopwatch(call)
 			d, err := f.draft(call.Arguments, func(stage string) {

@@ -29,6 +29,7 @@ type runGoInput struct {
 func (f *Forge) runGoTool() tools.Tool {
 	return tools.Tool{
 		Name: runGoName, Description: strings.TrimSpace(runGoDescription), Schema: json.RawMessage(runGoSchema),
+		Title: "Run Go", Subject: []string{"input"}, Kind: "program",
 		Access: func(ctx context.Context, call *tools.Call) (trust.Access, error) {
 			v, _, err := f.program(ctx, call)
 			if errors.Is(err, errPathAsSource) {

@@ -93,13 +93,14 @@ func (t *turn) call(ctx context.Context, call llm.Call, emit func(event.Event)) 
 	if problem == "" {
 		return t.opts.Tools.Call(ctx, tools.Call{
 			ID: call.ID, Name: call.Name, Arguments: call.Arguments,
-			Session: t.id, ReadOnly: t.opts.ReadOnly, Emit: emit,
+			Session: t.id, Principal: t.opts.Principal, ReadOnly: t.opts.ReadOnly, Emit: emit,
 		})
 	}
 	problem = t.scrub(problem)
 	call = t.scrubbed(llm.Message{Calls: []llm.Call{call}}).Calls[0]
-	emit(event.Event{Type: event.ToolCall, ID: call.ID, Name: call.Name, Arguments: call.Arguments})
-	emit(event.Event{Type: event.ToolResult, ID: call.ID, Name: call.Name, Content: problem, IsError: true})
+	announced := t.opts.Tools.Describe(call)
+	emit(announced)
+	emit(event.Event{Type: event.ToolResult, ID: call.ID, Name: announced.Name, Content: problem, IsError: true})
 	return tools.Result{Content: problem, IsError: true}
 }
 

@@ -33,9 +33,11 @@ type Store interface {
 // Options configure a [Conversation]. Provider and Tools are required.
 type Options struct {
 	// ID names a stored conversation to resume. Empty starts a new one.
-	ID       string
-	Provider llm.Provider
-	Tools    *tools.Registry
+	ID string
+	// Principal names whom the conversation works for, in its calls and events.
+	Principal string
+	Provider  llm.Provider
+	Tools     *tools.Registry
 	// Store may be nil, for a conversation that is not kept.
 	Store Store
 	// Emit receives every event, one at a time.
@@ -49,6 +51,10 @@ type Options struct {
 	Classify func(ctx context.Context, prompt, last string) (level, reason string)
 	// News returns what the model should be told before the next request.
 	News func(ctx context.Context, conversation string) string
+	// BeginTurn runs before each turn, and what it returns after the turn's last event.
+	BeginTurn func(ctx context.Context, prompt llm.Message) (end func())
+	// Rewound is told how many turns [Conversation.Rewind] took back.
+	Rewound func(ctx context.Context, turns int)
 	// Budget is asked before each request. Its error ends the turn as "max_cost".
 	Budget func() error
 	// Scrub removes secret values from what enters the history.
@@ -135,6 +141,18 @@ func (c *Conversation) Context() (used, window int) {
 	return c.log.tokens(), cmp.Or(c.window, c.provider.Model().Window, limits.Window)
 }
 
+// Provider returns the model in use.
+func (c *Conversation) Provider() llm.Provider {
+	p, _ := c.model()
+	return p
+}
+
+// Effort returns the [llm.Request.Effort] in use.
+func (c *Conversation) Effort() string {
+	_, effort := c.model()
+	return effort
+}
+
 // SetProvider changes the model from the next request on.
 func (c *Conversation) SetProvider(p llm.Provider) {
 	c.mu.Lock()
@@ -162,7 +180,11 @@ func (c *Conversation) Rewind(ctx context.Context, n int) (llm.Message, error) {
 			continue
 		}
 		if left--; left == 0 {
-			return msgs[i], c.restart(ctx, c.log.system, msgs[:i])
+			err := c.restart(ctx, c.log.system, msgs[:i])
+			if err == nil && c.opts.Rewound != nil {
+				c.opts.Rewound(ctx, n)
+			}
+			return msgs[i], err
 		}
 	}
 	return llm.Message{}, fmt.Errorf("cannot take back %d turns: there are fewer since the last summary", n)
@@ -178,6 +200,7 @@ func (c *Conversation) emit(e event.Event) {
 	if c.opts.Emit == nil {
 		return
 	}
+	e.Session, e.Principal = c.id, c.opts.Principal
 	c.emitMu.Lock()
 	defer c.emitMu.Unlock()
 	c.opts.Emit(e)

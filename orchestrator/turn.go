@@ -41,6 +41,9 @@ func (c *Conversation) Run(ctx context.Context, prompt llm.Message) (event.Event
 	}
 	defer c.busy.Store(false)
 
+	if c.opts.BeginTurn != nil {
+		defer c.opts.BeginTurn(ctx, prompt)()
+	}
 	c.failedSummaries = 0
 	t := &turn{Conversation: c}
 	err := t.begin(ctx, prompt)
@@ -72,7 +75,7 @@ func (t *turn) loop(ctx context.Context) error {
 }
 
 func (t *turn) end(ctx context.Context, err error) (event.Event, error) {
-	done := event.Event{Type: event.Done, Reason: "completed", Text: t.answer}
+	done := event.Event{Type: event.Done, Reason: "completed", Text: t.answer, Session: t.id, Principal: t.opts.Principal}
 	stopped, isStop := errors.AsType[*stop](err)
 	switch {
 	case err == nil:

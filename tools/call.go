@@ -23,6 +23,8 @@ type Call struct {
 	Arguments json.RawMessage
 	// Session is the conversation, or the delegate, that makes the call.
 	Session string
+	// Principal is whom that conversation works for.
+	Principal string
 	// ByUser is set when the user typed the call, which is itself their yes.
 	ByUser bool
 	// ReadOnly holds the call, and all calls inside it, to reading.
@@ -45,7 +47,7 @@ func (c *Call) Invoke(ctx context.Context, name string, args json.RawMessage) Re
 		return failure(fmt.Errorf("%s was not called: tools may call tools only %d levels deep", name, limits.CallDepth))
 	}
 	return c.registry.Call(ctx, Call{
-		Name: name, Arguments: args, Session: c.Session, ByUser: c.ByUser, ReadOnly: c.ReadOnly,
+		Name: name, Arguments: args, Session: c.Session, Principal: c.Principal, ByUser: c.ByUser, ReadOnly: c.ReadOnly,
 		Emit: c.EmitInside, depth: c.depth + 1,
 	})
 }
@@ -67,7 +69,7 @@ func (r *Registry) Call(ctx context.Context, call Call) Result {
 	}
 	start := time.Now()
 	err := r.normalize(&call)
-	call.Emit(event.Event{Type: event.ToolCall, ID: call.ID, Name: call.Name, Arguments: call.Arguments})
+	call.Emit(r.describe(call))
 
 	res := failure(err)
 	if err == nil {
@@ -76,7 +78,7 @@ func (r *Registry) Call(ctx context.Context, call Call) Result {
 	res.Content, res.Diff = capText(r.scrub(res.Content), limits.ResultBytes), r.scrub(res.Diff)
 
 	call.Emit(event.Event{
-		Type: event.ToolResult, ID: call.ID, Name: call.Name, Content: res.Content, IsError: res.IsError,
+		Type: event.ToolResult, ID: call.ID, Name: call.Name, Content: res.Content, IsError: res.IsError, Refused: res.Refused,
 		Diff: res.Diff, Millis: float64(time.Since(start).Microseconds()) / 1000,
 	})
 	return res
@@ -128,7 +130,10 @@ func (r *Registry) checkAndRun(ctx context.Context, tool Tool, call *Call) Resul
 	if r.opts.Gate == nil {
 		return refusal("refused: the registry has no gate")
 	}
-	request := trust.Request{Tool: call.Name, CallID: call.ID, Access: access, ByUser: call.ByUser, Inner: call.depth > 0, ReadOnly: call.ReadOnly}
+	request := trust.Request{
+		Tool: call.Name, CallID: call.ID, Session: call.Session, Principal: call.Principal,
+		Access: access, ByUser: call.ByUser, Inner: call.depth > 0, ReadOnly: call.ReadOnly,
+	}
 	if call.Grant, err = r.opts.Gate(ctx, request); err != nil {
 		return refusal(err.Error())
 	}

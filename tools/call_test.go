@@ -181,7 +181,7 @@ func TestInnerCallsHaveAParentAndADepthLimit(t *testing.T) {
 func TestEventsHoldNoSecret(t *testing.T) {
 	var events []event.Event
 	registry().Call(t.Context(), tools.Call{Name: "echo", Arguments: json.RawMessage(`{"text":"an otter"}`), Emit: func(e event.Event) { events = append(events, e) }})
-	if text, err := json.Marshal(events); err != nil || strings.Contains(string(text), "otter") || strings.Count(string(text), "an [redacted]") != 2 {
+	if text, err := json.Marshal(events); err != nil || strings.Contains(string(text), "otter") || strings.Count(string(text), "an [redacted]") != 3 { // arguments, subject and result
 		t.Errorf("%s, %v", text, err)
 	}
 }

@@ -33,6 +33,15 @@ type Tool struct {
 	Description string
 	// Schema is the JSON Schema of the arguments, which are an object.
 	Schema json.RawMessage
+	// Title is the word that front ends show for a call, such as "Read", followed
+	// by the values of the arguments that Subject names. Without a Title they show
+	// the Name and all arguments.
+	Title   string
+	Subject []string
+	// Kind tells front ends how to draw a call: "read" or "edit" (the file in its
+	// "path" argument), "search", "fetch", "command", "program" or "forge" (the Go
+	// in its "source" argument), "plan", "ask" or "delegate". It may be empty.
+	Kind string
 	// Layer defaults to Core.
 	Layer Layer
 	// Parallel lets calls run beside other such calls of the same step. Of a

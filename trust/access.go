@@ -2,7 +2,14 @@
 // permission gate that every tool call passes.
 package trust
 
-import "context"
+import (
+	"context"
+	"errors"
+)
+
+// ErrRefused is wrapped by every error with which the gate says no. A question
+// that was interrupted is no refusal.
+var ErrRefused = errors.New("refused")
 
 // Mode is how much the agent may do unasked.
 type Mode string
@@ -43,7 +50,9 @@ type Access struct {
 type Request struct {
 	Tool   string
 	CallID string
-	Access Access
+	// Session is the conversation that makes the call, and Principal whom it works for.
+	Session, Principal string
+	Access             Access
 	// ByUser is set when the user typed the call, which is itself their yes.
 	ByUser bool
 	// Inner is set for a call that a tool makes. The user's yes to that tool then

@@ -112,12 +112,12 @@ func (g *Gate) Check(ctx context.Context, req Request) (Grant, error) {
 	case j.refusal != nil:
 		return Grant{}, j.refusal
 	case j.untrusted && (ask == nil || req.ByUser || g.opts.Store == nil):
-		return Grant{}, fmt.Errorf(`refused: %s works only in a trusted folder; the user can run "mentask trust", or pass --trust for one run`, req.Tool)
+		return Grant{}, fmt.Errorf(`%w: %s works only in a trusted folder; the user can run "mentask trust", or pass --trust for one run`, ErrRefused, req.Tool)
 	case len(j.concerns) == 0, req.ByUser:
 	case ask == nil:
 		return Grant{}, j.unasked()
 	default:
-		if err := g.put(ctx, ask, j); err != nil {
+		if err := g.askUser(ctx, ask, j); err != nil {
 			return Grant{}, err
 		}
 	}
@@ -127,8 +127,8 @@ func (g *Gate) Check(ctx context.Context, req Request) (Grant, error) {
 
 var errInterrupted = errors.New("interrupted before the user answered")
 
-// put asks the user, and acts on the answer.
-func (g *Gate) put(ctx context.Context, ask Asker, j *judgement) error {
+// askUser puts the question, and acts on the answer.
+func (g *Gate) askUser(ctx context.Context, ask Asker, j *judgement) error {
 	q := Question{Request: j.req, Reason: j.reasons(), TrustFolder: j.untrusted}
 	var always []savedRule
 	if g.opts.Store != nil && !j.once {
@@ -142,11 +142,11 @@ func (g *Gate) put(ctx context.Context, ask Asker, j *judgement) error {
 	case ctx.Err() != nil:
 		return errInterrupted
 	case err != nil:
-		return fmt.Errorf("refused: the user could not be asked: %w", err)
+		return fmt.Errorf("%w: the user could not be asked: %w", ErrRefused, err)
 	case !answer.Allow && answer.Instructions != "":
-		return fmt.Errorf("refused by the user, who says: %s", answer.Instructions)
+		return fmt.Errorf("%w by the user, who says: %s", ErrRefused, answer.Instructions)
 	case !answer.Allow:
-		return errors.New("refused by the user. Do not try another way to do the same; ask what they would like instead")
+		return fmt.Errorf("%w by the user. Do not try another way to do the same; ask what they would like instead", ErrRefused)
 	}
 	if j.untrusted {
 		err = g.opts.Store.Trust()
@@ -209,5 +209,5 @@ func (j *judgement) unasked() error {
 	if len(ways) == 0 {
 		ways = []string{"run mentask in a terminal and approve it there"}
 	}
-	return fmt.Errorf("refused: this needs approval (%s) and there is nobody to ask. To allow it, the user can %s", j.reasons(), strings.Join(ways, ", or "))
+	return fmt.Errorf("%w: this needs approval (%s) and there is nobody to ask. To allow it, the user can %s", ErrRefused, j.reasons(), strings.Join(ways, ", or "))
 }

@@ -109,7 +109,7 @@ func (j *judgement) loadRules() {
 				j.rules = append(j.rules, parsedRule{parsed, r.Effect, r.Origin, upTo})
 			}
 		case r.Effect != "allow":
-			j.refuse("refused: the %s rule %q (%s) cannot be read, so nothing runs until it is mended", r.Effect, r.Text, r.Origin)
+			j.refuse("%w: the %s rule %q (%s) cannot be read, so nothing runs until it is mended", ErrRefused, r.Effect, r.Text, r.Origin)
 		}
 	}
 	if j.gate.opts.Rules != nil {
@@ -137,7 +137,7 @@ func (j *judgement) forbid(kind rule.Kind, what string, matches func(rule.Rule) 
 		case r.Kind != kind || r.effect == "allow" || !matches(r.Rule):
 		case r.effect == "deny":
 			// A deny rule's refusal is the more useful one: no mode lifts it.
-			j.refusal = fmt.Errorf("refused: %s is denied by the rule %s. Do not try another way to do the same", what, r.cite())
+			j.refusal = fmt.Errorf("%w: %s is denied by the rule %s. Do not try another way to do the same", ErrRefused, what, r.cite())
 		default:
 			j.raise(concern{level: always, reason: fmt.Sprintf("%s matches the ask rule %s", what, r.cite())})
 		}
@@ -173,9 +173,9 @@ func (j *judgement) unlessToolAllowed(l level, reason string) {
 func (j *judgement) raise(c concern) {
 	switch {
 	case j.mode == ReadOnly && c.level < always && j.req.ReadOnly:
-		j.refuse("refused: this task may only read, and the call %s", c.reason)
+		j.refuse("%w: this task may only read, and the call %s", ErrRefused, c.reason)
 	case j.mode == ReadOnly && c.level < always:
-		j.refuse("refused in readonly mode: the call %s. The user can switch with --mode manual or --mode auto", c.reason)
+		j.refuse("%w in readonly mode: the call %s. The user can switch with --mode manual or --mode auto", ErrRefused, c.reason)
 	case j.mode == Auto && c.level == change, j.mode == Full && c.level < always:
 	default:
 		j.concerns = append(j.concerns, c)
@@ -250,7 +250,7 @@ func (j *judgement) capabilities() {
 		case "env":
 			j.unlessToolAllowed(risky, "can read the variable "+variable)
 		default:
-			j.refuse("refused: there is no capability %q", capability)
+			j.refuse("%w: there is no capability %q", ErrRefused, capability)
 		}
 	}
 }

@@ -3,58 +3,46 @@ package app
 import (
 	"context"
 	"errors"
-	"fmt"
+	"time"
 
 	"github.com/mentask-go/mentask/event"
-	"github.com/mentask-go/mentask/internal/builtin/delegate"
 	"github.com/mentask-go/mentask/internal/builtin/plan"
-	"github.com/mentask-go/mentask/internal/limits"
+	"github.com/mentask-go/mentask/internal/store"
 	"github.com/mentask-go/mentask/llm"
 	"github.com/mentask-go/mentask/orchestrator"
 )
 
-// Connect opens the model, unless [Agent.SetModel] has, and the conversation that
+// Connect opens the model, unless the session has one, and the conversation that
 // the options name. Its error wraps provider.ErrNoModel if none is configured.
-func (a *Agent) Connect(ctx context.Context) error {
-	if a.opts.Provider != nil {
-		a.mu.Lock()
-		a.provider = a.opts.Provider
-		a.mu.Unlock()
-	} else if a.currentProvider() == nil {
-		if err := a.SetModel(ctx, ""); err != nil {
-			return err
-		}
+func (s *Session) Connect(ctx context.Context) error {
+	if err := s.needModel(ctx); err != nil {
+		return err
 	}
-	a.StartMCP(nil)
-	if a.opts.Resume == "" && !a.opts.Continue {
-		return a.Clear(ctx)
+	s.StartMCP(nil)
+	if s.given.Resume == "" && !s.given.Continue {
+		return s.Clear(ctx)
 	}
-	return a.Resume(ctx, a.opts.Resume)
+	return s.Resume(ctx, s.given.Resume)
 }
 
-// Conversation returns the current conversation, or nil before [Agent.Connect].
-// Use it to steer, queue and look; run turns with [Agent.Run].
-func (a *Agent) Conversation() *orchestrator.Conversation {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	return a.conversation
-}
+// Conversation returns the current conversation, or nil before [Session.Connect].
+func (s *Session) Conversation() *orchestrator.Conversation { return s.conversation.Load() }
 
 // Clear starts a new conversation.
-func (a *Agent) Clear(ctx context.Context) error { return a.switchTo(ctx, "") }
+func (s *Session) Clear(ctx context.Context) error { return s.switchTo(ctx, "", nil) }
 
 // Resume goes on with a stored conversation, named by its id or the start of it.
 // With no id it takes the workspace's latest.
-func (a *Agent) Resume(ctx context.Context, id string) (err error) {
-	if a.opts.History != nil {
-		if err = a.switchTo(ctx, id); err == nil && id != "" {
-			a.recallReads(ctx, a.Store, id)
+func (s *Session) Resume(ctx context.Context, id string) (err error) {
+	if s.given.History != nil {
+		if err = s.switchTo(ctx, id, nil); err == nil && id != "" {
+			s.recallReads(ctx, s.store, id)
 		}
 		return err
 	}
-	saved := a.Store
-	if a.opts.NoSave {
-		if saved, err = a.openStore(false); err != nil {
+	saved := s.store
+	if s.opts.NoSave {
+		if saved, err = s.openStore(false); err != nil {
 			return err
 		}
 		defer saved.Close()
@@ -63,102 +51,125 @@ func (a *Agent) Resume(ctx context.Context, id string) (err error) {
 	if err != nil {
 		return &ConfigError{err}
 	}
-	if a.opts.NoSave {
-		var msgs []llm.Message
-		if msgs, err = saved.Load(ctx, found.ID); err == nil {
-			err = a.Store.Append(ctx, found.ID, msgs...)
+	claim := func() error { return s.store.Claim(found.ID) }
+	if s.opts.NoSave {
+		claim = func() error {
+			msgs, err := saved.Load(ctx, found.ID)
+			if err != nil {
+				return err
+			}
+			return s.store.Append(ctx, found.ID, msgs...)
 		}
-	} else {
-		err = a.Store.Claim(found.ID)
 	}
-	if err != nil {
+	if err := s.switchTo(ctx, found.ID, claim); err != nil {
 		return err
 	}
-	if err := a.switchTo(ctx, found.ID); err != nil {
-		return err
-	}
-	a.recallReads(ctx, saved, found.ID)
-	if found.Workspace != a.Dirs.Workspace {
-		a.Tell("The workspace is now " + a.Dirs.Workspace + ".")
+	s.recallReads(ctx, saved, found.ID)
+	if found.Workspace != s.dirs.Workspace {
+		s.Tell("The workspace is now " + s.dirs.Workspace + ".")
 	}
 	return nil
 }
 
-func (a *Agent) switchTo(ctx context.Context, id string) error {
-	var c *orchestrator.Conversation
-	opts := a.loopOptions()
-	opts.ID, opts.Store, opts.Opening, opts.Classify, opts.News = id, a.Store, a.opening, a.classify, a.gatherNews
-	opts.Emit = func(e event.Event) { a.observe(c.ID(), e) }
-	if a.opts.History != nil {
-		opts.Store = a.opts.History
+// switchTo makes the stored conversation id, or with no id a new one, the current
+// one. Claim, if not nil, runs before it is loaded. After a failure the old
+// conversation is still current, and the other is free for anyone to open.
+func (s *Session) switchTo(ctx context.Context, id string, claim func() error) (err error) {
+	old := s.ID()
+	if id != "" && id != old {
+		if err := s.sessions.enter(id, caller{session: s}); err != nil {
+			return err
+		}
+		defer func() {
+			if err != nil {
+				s.leave(id)
+			}
+		}()
 	}
-	c, err := orchestrator.New(ctx, opts)
+	if claim != nil {
+		if err := claim(); err != nil {
+			return err
+		}
+	}
+	c, err := s.newConversation(ctx, id)
 	if err != nil {
 		return err
 	}
-	a.mu.Lock()
-	old := a.conversation
-	a.conversation, a.toldMode, a.news = c, "", nil
-	a.mu.Unlock()
-	if old != nil && old.ID() != c.ID() {
-		a.forget(old.ID())
-		a.Store.Release(old.ID())
+	if err := s.sessions.enter(c.ID(), caller{session: s}); err != nil {
+		return err
+	}
+	s.mu.Lock()
+	s.conversation.Store(c)
+	s.toldMode, s.news = "", nil
+	s.mu.Unlock()
+	if old != "" && old != c.ID() {
+		s.leave(old)
 	}
 	if id != "" {
-		a.toolbox.Resumed(c.System().Tools)
+		s.toolNews.Resumed(c.System().Tools)
 	}
 	return nil
+}
+
+// newConversation ties the session's bookkeeping to the conversation itself, so
+// that it also holds when an embedder calls the conversation's methods.
+func (s *Session) newConversation(ctx context.Context, id string) (c *orchestrator.Conversation, err error) {
+	opts := s.loopOptions()
+	opts.ID, opts.Store, opts.Opening, opts.Classify, opts.News = id, s.store, s.opening, s.classify, s.gatherNews
+	opts.Emit = func(e event.Event) { s.observe(c.ID(), e) }
+	opts.BeginTurn = func(ctx context.Context, prompt llm.Message) func() { return s.beginTurn(ctx, c.ID(), prompt.Text) }
+	opts.Rewound = func(ctx context.Context, turns int) { s.rewound(ctx, c.ID(), turns) }
+	if s.given.History != nil {
+		opts.Store = s.given.History
+	}
+	return orchestrator.New(ctx, opts)
 }
 
 // loopOptions are what a conversation and its delegates have in common.
-func (a *Agent) loopOptions() orchestrator.Options {
+func (s *Session) loopOptions() orchestrator.Options {
 	return orchestrator.Options{
-		Provider: a.currentProvider(), Tools: a.Registry, Budget: a.budget, Scrub: a.Scrubber.Scrub,
-		MaxSteps: a.Config().MaxSteps, Effort: a.Effort(),
+		Principal: s.Principal(), Provider: s.provider(), Tools: s.registry, Budget: s.budget, Scrub: s.Scrub,
+		MaxSteps: s.config().MaxSteps, Effort: s.Effort(),
 	}
 }
 
-func (a *Agent) forget(conversation string) {
-	a.files.Forget(conversation)
-	a.shell.End(conversation)
+// leave drops what the workspace holds for a conversation or a delegate: its
+// reads, its jobs and its lock.
+func (w *Workspace) leave(id string) {
+	w.files.Forget(id)
+	w.shell.End(id)
+	w.store.Release(id)
+	w.sessions.exit(id)
 }
 
 // Run answers one prompt in the current conversation; see [orchestrator.Conversation.Run].
-func (a *Agent) Run(ctx context.Context, prompt llm.Message) (done event.Event, err error) {
-	c := a.Conversation()
+func (s *Session) Run(ctx context.Context, prompt llm.Message) (event.Event, error) {
+	c := s.Conversation()
 	if c == nil {
 		return event.Event{Type: event.Done, Reason: "error"}, errors.New("no model is connected")
 	}
-	a.refresh()
-	a.needMCP(ctx)
-	a.runTurn(ctx, c.ID(), prompt.Text, func() { done, err = c.Run(ctx, prompt) })
-	return done, err
+	return c.Run(ctx, prompt)
+}
+
+// beginTurn prepares a turn so that it can be undone and rewound, and returns what ends it.
+func (s *Session) beginTurn(ctx context.Context, conversation, prompt string) (end func()) {
+	s.refresh()
+	s.needMCP(ctx)
+	s.tellUndone(ctx, conversation)
+	s.turnStarted.Store(time.Now().UnixMicro())
+	s.undo.Begin(s.label(prompt))
+	return func() {
+		s.endUndoable()
+		s.saveReads(ctx, conversation)
+	}
+}
+
+// Usage sums the requests of the current conversation.
+func (s *Session) Usage(ctx context.Context) (store.Totals, error) {
+	return s.store.ConversationUsage(ctx, s.ID())
 }
 
 // Plan returns the current conversation's checklist.
-func (a *Agent) Plan(ctx context.Context) ([]event.Step, error) {
-	return plan.Load(ctx, a.Store, a.Conversation().ID())
-}
-
-func (a *Agent) runDelegate(ctx context.Context, job delegate.Job) (string, error) {
-	if a.currentProvider() == nil { // the user called the tool, outside a conversation
-		if err := a.SetModel(ctx, ""); err != nil {
-			return "", err
-		}
-	}
-	opts := a.loopOptions()
-	if opts.MaxSteps == 0 || opts.MaxSteps > limits.DelegateSteps {
-		opts.MaxSteps = limits.DelegateSteps
-	}
-	opts.ID, opts.ReadOnly, opts.Delegated, opts.Emit = job.ID, job.ReadOnly, true, job.Emit
-	opts.Opening = func(ctx context.Context, id string) llm.Message {
-		return a.context(ctx, id, job.Instructions, job.Declares)
-	}
-	c, err := orchestrator.New(ctx, opts)
-	if err != nil {
-		return "", fmt.Errorf("start the sub-agent: %w", err)
-	}
-	defer a.forget(c.ID())
-	done, err := c.Run(ctx, llm.Message{Text: job.Task})
-	return done.Text, err
+func (s *Session) Plan(ctx context.Context) ([]event.Step, error) {
+	return plan.Load(ctx, s.store, s.ID())
 }

@@ -9,14 +9,15 @@ import (
 )
 
 // wireForge comes after the command hooks are set, which so run before a plugin's.
-func (a *Agent) wireForge(cfg *config.Config) (err error) {
-	a.Forge, err = forge.New(forge.Options{
-		Dirs: a.Dirs, Sandbox: a.Sandbox, Registry: a.Registry, Trust: a.Trust, Getenv: cfg.Getenv,
+func (w *Workspace) wireForge(cfg *config.Config) (err error) {
+	w.forge, err = forge.New(forge.Options{
+		Dirs: w.dirs, Sandbox: w.sandbox, //nolint:staticcheck // deprecated for other modules, which cannot name these types
+		Registry: w.registry, Trust: w.trust, Getenv: cfg.Getenv,
 		Timeout: cfg.Plugins.Timeout, InterpretOnly: !cfg.Plugins.Native,
 		MemoryBytes: cfg.Plugins.MemoryBytes, OutputBytes: cfg.Plugins.OutputBytes, SourceBytes: cfg.Plugins.SourceBytes,
-		Notify: func(e event.Event) { a.notice(e.Kind, "%s", e.Text) },
+		Notify: func(e event.Event) { w.announce(e.Kind, "%s", e.Text) },
 		Changed: func() {
-			if changed := a.pluginsChanged.Load(); changed != nil {
+			if changed := w.pluginsChanged.Load(); changed != nil {
 				(*changed)()
 			}
 		},
@@ -24,23 +25,23 @@ func (a *Agent) wireForge(cfg *config.Config) (err error) {
 	if err != nil {
 		return err
 	}
-	a.onClose(a.Forge.Close)
-	if a.opts.Interactive {
-		a.watchPlugins()
+	w.onClose(w.forge.Close)
+	if w.opts.Interactive {
+		w.watchPlugins()
 	}
 	return nil
 }
 
-func (a *Agent) watchPlugins() {
-	if err := a.Forge.Watch(); err != nil {
-		a.notice("plugin", "%v; changes are still picked up at the next call", err)
+func (w *Workspace) watchPlugins() {
+	if err := w.forge.Watch(); err != nil {
+		w.announce("plugin", "%v; changes are still picked up at the next call", err)
 	}
 }
 
-// RunPlugin is [forge.Forge.Run] with the books kept as for [Agent.Call].
-func (a *Agent) RunPlugin(ctx context.Context, target string, opts forge.RunOptions) (out forge.Outcome) {
-	a.refresh()
-	opts.Emit = func(e event.Event) { a.count(e); a.emit(e) }
-	a.undoable("plugins run "+target, func() { out = a.Forge.Run(ctx, target, opts) })
+// RunPlugin is [forge.Forge.Run] with the books kept as for [Session.Call].
+func (s *Session) RunPlugin(ctx context.Context, target string, opts forge.RunOptions) (out forge.Outcome) {
+	s.refresh()
+	opts.Emit = func(e event.Event) { s.count(e); s.emit(e) }
+	s.undoable("plugins run "+target, func() { out = s.forge.Run(ctx, target, opts) })
 	return out
 }

@@ -11,15 +11,15 @@ import (
 
 // IdleGuards describes each deny rule, ask rule and hook that names no tool, as
 // after a typo or a paste from another agent. It would guard nothing, unnoticed.
-func (a *Agent) IdleGuards() (warnings []string) {
-	cfg := a.Config()
+func (w *Workspace) IdleGuards() (warnings []string) {
+	cfg := w.Config()
 	for _, r := range cfg.Rules {
-		if parsed, err := rule.Parse(r.Text); err == nil && parsed.Kind == rule.Tool && r.Effect != "allow" && !a.mayBeTool(strings.ToLower(parsed.Pattern)) {
+		if parsed, err := rule.Parse(r.Text); err == nil && parsed.Kind == rule.Tool && r.Effect != "allow" && !w.mayBeTool(strings.ToLower(parsed.Pattern)) {
 			warnings = append(warnings, fmt.Sprintf("%s: the %s rule %q names no tool; `mentask tools list` has their names", r.Origin, r.Effect, r.Text))
 		}
 	}
 	for _, h := range cfg.Hooks {
-		if h.Match != "" && !a.mayBeTool(h.Match) {
+		if h.Match != "" && !w.mayBeTool(h.Match) {
 			warnings = append(warnings, fmt.Sprintf("%s: the hook's match %q names no tool; `mentask tools list` has their names", h.Origin, h.Match))
 		}
 	}
@@ -28,9 +28,9 @@ func (a *Agent) IdleGuards() (warnings []string) {
 
 // mayBeTool gives a pattern and an MCP tool the benefit of the doubt: what they
 // mean may come later.
-func (a *Agent) mayBeTool(name string) bool {
-	if _, ok := a.Registry.Lookup(name); ok || strings.Contains(name, "*") || strings.HasPrefix(name, "mcp__") {
+func (w *Workspace) mayBeTool(name string) bool {
+	if _, ok := w.registry.Lookup(name); ok || strings.Contains(name, "*") || strings.HasPrefix(name, "mcp__") {
 		return true
 	}
-	return slices.ContainsFunc(a.Forge.List(), func(p forge.Info) bool { return strings.EqualFold(p.Name, name) })
+	return slices.ContainsFunc(w.forge.List(), func(p forge.Info) bool { return strings.EqualFold(p.Name, name) })
 }

@@ -14,47 +14,47 @@ import (
 )
 
 // Level is the level that the user has fixed, or "" if prompts are classed.
-func (a *Agent) Level() string {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	return a.level
+func (s *Session) Level() string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.level
 }
 
 // SetLevel fixes the level of every prompt. "" and "auto" go back to classing them.
-func (a *Agent) SetLevel(level string) error {
+func (s *Session) SetLevel(level string) error {
 	if level = strings.ToUpper(level); level == "AUTO" {
 		level = ""
 	}
 	if !slices.Contains([]string{"", "L0", "L1", "L2", "L3"}, level) {
 		return fmt.Errorf("there is no level %q: use L0, L1, L2, L3 or auto", level)
 	}
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	a.level = level
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.level = level
 	return nil
 }
 
-func (a *Agent) classify(ctx context.Context, text, last string) (level, reason string) {
-	if level := a.Level(); level != "" {
+func (s *Session) classify(ctx context.Context, text, last string) (level, reason string) {
+	if level := s.Level(); level != "" {
 		return level, "set by the user"
 	}
 	verdict := classifier.Classify(text, last)
-	if model := a.Config().SmallModel; verdict.Unsure && model != "" && a.budget() == nil {
-		level, err := a.askLevel(ctx, model, text)
+	if model := s.config().SmallModel; verdict.Unsure && model != "" && s.budget() == nil {
+		level, err := s.askLevel(ctx, model, text)
 		if err == nil {
 			return level, "asked " + model
 		}
 		if ctx.Err() == nil {
-			a.warner("model")(fmt.Sprintf("small_model did not class the prompt: %v", err))
+			s.warner("model")(fmt.Sprintf("small_model did not class the prompt: %v", err))
 		}
 	}
 	return verdict.Level, verdict.Reason
 }
 
-func (a *Agent) askLevel(ctx context.Context, model, text string) (string, error) {
+func (s *Session) askLevel(ctx context.Context, model, text string) (string, error) {
 	ctx, cancel := context.WithTimeout(ctx, limits.ClassifyTime)
 	defer cancel()
-	p, err := a.openModel(ctx, model)
+	p, err := s.openModel(ctx, model)
 	if err != nil {
 		return "", err
 	}
@@ -63,7 +63,7 @@ func (a *Agent) askLevel(ctx context.Context, model, text string) (string, error
 		Messages: []llm.Message{{Role: llm.User, Text: fmt.Sprintf("%.2000s", text)}},
 	}, func(llm.Delta) {})
 	if reply.Usage != (llm.Usage{}) {
-		a.observe(a.Conversation().ID(), event.Event{Type: event.Usage, Model: p.Model().ID, Usage: &reply.Usage})
+		s.observe(s.ID(), event.Event{Type: event.Usage, Model: p.Model().ID, Usage: &reply.Usage})
 	}
 	if err != nil {
 		return "", err

@@ -43,12 +43,12 @@ func ProviderOptions(cfg *config.Config, model string) (provider.Options, error)
 	return opts, opts.Providers[name(opts.Model)].Err
 }
 
-func (a *Agent) openModel(ctx context.Context, model string) (llm.Provider, error) {
-	opts, err := ProviderOptions(a.Config(), model)
+func (s *Session) openModel(ctx context.Context, model string) (llm.Provider, error) {
+	opts, err := ProviderOptions(s.Config(), model)
 	if err != nil {
 		return nil, &ConfigError{err}
 	}
-	opts.Vault, opts.Scrubber, opts.Debug, opts.Warn = a.Vault, a.Scrubber, a.opts.Debug, a.warner("model")
+	opts.Vault, opts.Scrubber, opts.Debug, opts.Warn = s.vault, s.scrubber, s.opts.Debug, s.warner("model")
 	p, err := provider.Open(ctx, opts)
 	if err != nil {
 		return nil, &ConfigError{err}
@@ -56,50 +56,68 @@ func (a *Agent) openModel(ctx context.Context, model string) (llm.Provider, erro
 	return p, nil
 }
 
-// Model describes the model in use. It is the zero value before [Agent.Connect].
-func (a *Agent) Model() llm.Model {
-	if p := a.currentProvider(); p != nil {
+// Model describes the model in use. It is the zero value before [Session.Connect].
+func (s *Session) Model() llm.Model {
+	if p := s.provider(); p != nil {
 		return p.Model()
 	}
 	return llm.Model{}
 }
 
-func (a *Agent) currentProvider() llm.Provider {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	return a.provider
+func (s *Session) provider() llm.Provider {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if c := s.Conversation(); c != nil {
+		return c.Provider()
+	}
+	return s.firstProvider
+}
+
+// needModel opens the configured model, unless the session has one.
+func (s *Session) needModel(ctx context.Context) error {
+	if s.provider() != nil {
+		return nil
+	}
+	return s.SetModel(ctx, "")
 }
 
 // SetModel changes the model from the next request on. Empty means the configured one.
-func (a *Agent) SetModel(ctx context.Context, model string) error {
-	p, err := a.openModel(ctx, model)
+func (s *Session) SetModel(ctx context.Context, model string) error {
+	p, err := s.openModel(ctx, model)
 	if err != nil {
 		return err
 	}
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	if a.provider = p; a.conversation != nil {
-		a.conversation.SetProvider(p)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if c := s.Conversation(); c != nil {
+		c.SetProvider(p)
+	} else {
+		s.firstProvider = p
 	}
 	return nil
 }
 
 // Effort is how hard the model is asked to think; empty leaves it to the service.
-func (a *Agent) Effort() string {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	return a.effort
+func (s *Session) Effort() string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if c := s.Conversation(); c != nil {
+		return c.Effort()
+	}
+	return s.firstEffort
 }
 
-// SetEffort changes [Agent.Effort] from the next request on.
-func (a *Agent) SetEffort(effort string) error {
+// SetEffort changes [Session.Effort] from the next request on.
+func (s *Session) SetEffort(effort string) error {
 	if !slices.Contains([]string{"", "off", "low", "medium", "high"}, effort) {
 		return fmt.Errorf("there is no effort %q: use off, low, medium or high", effort)
 	}
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	if a.effort = effort; a.conversation != nil {
-		a.conversation.SetEffort(effort)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if c := s.Conversation(); c != nil {
+		c.SetEffort(effort)
+	} else {
+		s.firstEffort = effort
 	}
 	return nil
 }

@@ -17,13 +17,13 @@ type Part struct {
 }
 
 // Opening returns what a new conversation would be told before its first prompt.
-func (a *Agent) Opening(ctx context.Context) []llm.Message {
-	m := a.opening(ctx, "")
+func (s *Session) Opening(ctx context.Context) []llm.Message {
+	m := s.opening(ctx, "")
 	return []llm.Message{{Role: llm.System, Text: m.Text, Tools: m.Tools}, {Role: llm.User, Note: m.Note}}
 }
 
 // Parts says what fills a context, the largest part first. Images are left out.
-func (a *Agent) Parts(context []llm.Message) []Part {
+func (w *Workspace) Parts(context []llm.Message) []Part {
 	sizes := map[string]int{}
 	for _, m := range context {
 		switch m.Role {
@@ -32,7 +32,7 @@ func (a *Agent) Parts(context []llm.Message) []Part {
 			sizes["system prompt"] += len(m.Text) - len(project)
 			sizes["instructions, skills and memory"] += len(project)
 			for _, t := range m.Tools {
-				sizes[a.toolPart(t.Name)] += len(t.Name) + len(t.Description) + len(t.Schema)
+				sizes[w.toolPart(t.Name)] += len(t.Name) + len(t.Description) + len(t.Schema)
 			}
 			continue
 		case llm.User:
@@ -66,12 +66,12 @@ func withoutOwnPrompts(system string) string {
 	return strings.TrimSpace(system)
 }
 
-func (a *Agent) toolPart(name string) string {
+func (w *Workspace) toolPart(name string) string {
 	if rest, ok := strings.CutPrefix(name, "mcp__"); ok {
 		server, _, _ := strings.Cut(rest, "__")
 		return "tools of MCP server " + server
 	}
-	if t, ok := a.Registry.Lookup(name); ok && t.Layer == tools.Core {
+	if t, ok := w.registry.Lookup(name); ok && t.Layer == tools.Core {
 		return "core tools"
 	}
 	return "forged tools"

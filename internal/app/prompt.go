@@ -25,78 +25,78 @@ func prompt(name string) string {
 
 // lean reports whether the model is a local one, which is small and slow to
 // read, so that it is told less and offered fewer tools.
-func (a *Agent) lean() bool { return a.Config().Local || a.Model().Local }
+func (s *Session) lean() bool { return s.config().Local || s.Model().Local }
 
 // opening starts a context of the user's conversation.
-func (a *Agent) opening(ctx context.Context, conversation string) llm.Message {
+func (s *Session) opening(ctx context.Context, conversation string) llm.Message {
 	system, hidden := prompt("system"), []string(nil)
-	if a.lean() {
+	if s.lean() {
 		system, hidden = prompt("lean"), []string{"job", "delegate", "memory", "web_fetch", "ask_user"}
 	}
-	if a.opts.AskUser == nil {
+	if s.given.AskUser == nil {
 		hidden = append(hidden, "ask_user")
 	}
-	if len(a.Project.Skills()) == 0 {
+	if len(s.project.Skills()) == 0 {
 		hidden = append(hidden, "skill")
 	}
-	if !a.denied("run_go") && !a.lean() {
+	if !s.denied("run_go") && !s.lean() {
 		system += "\n" + prompt("run_go")
 	}
-	if !a.denied("forge_plugin") {
+	if !s.denied("forge_plugin") {
 		system += "\n" + prompt("forging")
 	}
-	a.toolbox.Opened()
-	m := a.context(ctx, conversation, system, func(name string) bool { return !slices.Contains(hidden, name) })
-	if a.lean() {
+	s.toolNews.Opened()
+	m := s.context(ctx, conversation, system, func(name string) bool { return !slices.Contains(hidden, name) })
+	if s.lean() {
 		// A small model edits unread files unless it is told this beside the request.
 		m.Note += "\n" + prompt("look_first")
 	}
-	if steps, _ := plan.Load(ctx, a.Store, conversation); len(steps) > 0 {
+	if steps, _ := plan.Load(ctx, s.store, conversation); len(steps) > 0 {
 		m.Note += "\n\nYour checklist:\n" + plan.Text(steps)
 	}
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	a.toldMode = a.Gate.Mode()
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.toldMode = s.Mode()
 	return m
 }
 
 // context builds the system message of a conversation or a delegate. What differs
 // from day to day goes into its note, so that the prefix can stay cached.
-func (a *Agent) context(ctx context.Context, conversation, system string, declares func(string) bool) llm.Message {
-	a.forgetReads(ctx, conversation)
+func (s *Session) context(ctx context.Context, conversation, system string, declares func(string) bool) llm.Message {
+	s.forgetReads(ctx, conversation)
 	budget := limits.DeclaredBytes
-	if a.lean() {
+	if s.lean() {
 		budget = limits.DeclaredBytesLocal
 	}
-	denied := a.Config().Denied(rule.Tool)
-	specs, more := a.toolbox.Declare(ctx, func(t tools.Tool) bool {
+	denied := s.config().Denied(rule.Tool)
+	specs, more := s.toolbox.Declare(ctx, func(t tools.Tool) bool {
 		return !matchesAny(denied, t.Name) && (t.Layer != tools.Core || declares(t.Name))
-	}, cmp.Or(a.Config().ToolBudget, budget))
+	}, cmp.Or(s.config().ToolBudget, budget))
 	return llm.Message{
-		Text:  paragraphs(system, a.Project.Prompt()),
+		Text:  paragraphs(system, s.project.Prompt()),
 		Tools: specs,
-		Note:  paragraphs(a.Project.Snapshot(time.Now())+"\n"+prompt("mode_"+string(a.Gate.Mode())), more),
+		Note:  paragraphs(s.project.Snapshot(time.Now())+"\n"+prompt("mode_"+string(s.Mode())), more),
 	}
 }
 
 // Tell passes text to the model before its next request, such as what the user
 // has undone.
-func (a *Agent) Tell(text string) {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	a.news = append(a.news, text)
+func (s *Session) Tell(text string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.news = append(s.news, text)
 }
 
-func (a *Agent) gatherNews(context.Context, string) string {
-	a.refresh()
-	a.mu.Lock()
-	news := a.news
-	if mode := a.Gate.Mode(); mode != a.toldMode {
-		a.toldMode, news = mode, append(news, prompt("mode_"+string(mode)))
+func (s *Session) gatherNews(_ context.Context, conversation string) string {
+	s.refresh()
+	s.mu.Lock()
+	news := s.news
+	if mode := s.Mode(); mode != s.toldMode {
+		s.toldMode, news = mode, append(news, prompt("mode_"+string(mode)))
 	}
-	a.news = nil
-	a.mu.Unlock()
-	return paragraphs(append(news, a.toolbox.News(), a.Scrubber.Scrub(a.lsp.News()))...)
+	s.news = nil
+	s.mu.Unlock()
+	return paragraphs(append(news, s.toolNews.News(), s.Scrub(s.lsp.News(conversation)))...)
 }
 
 func paragraphs(texts ...string) string {

@@ -14,14 +14,14 @@ import (
 	"github.com/mentask-go/mentask/internal/sys/paths"
 )
 
-func openForPrompt(t *testing.T, flags config.Flags) *Agent {
+func openForPrompt(t *testing.T, flags config.Flags) *Session {
 	dirs := paths.Under(paths.Real("/", t.TempDir()))
 	if err := os.MkdirAll(dirs.Workspace, 0o777); err != nil {
 		t.Fatal(err)
 	}
 	a, err := Open(Options{
 		Dirs: dirs, Flags: flags, Environ: []string{}, NoSave: true,
-		AskUser: func(context.Context, string, []string) (string, error) { return "", nil },
+		Session: SessionOptions{AskUser: func(context.Context, string, []string) (string, error) { return "", nil }},
 	})
 	if err != nil {
 		t.Fatal(err)
@@ -53,7 +53,7 @@ func TestPromptsNameOnlyToolsThatExist(t *testing.T) {
 			text, err := os.ReadFile(path)
 			for _, match := range regexp.MustCompile("`([a-z_]+)`").FindAllSubmatch(text, -1) {
 				named++
-				if _, ok := a.Registry.Lookup(string(match[1])); !ok {
+				if _, ok := a.Registry().Lookup(string(match[1])); !ok {
 					t.Errorf("%s names %s, which is no tool", path, match[0])
 				}
 			}

@@ -3,58 +3,84 @@ package app
 import (
 	"context"
 	"strings"
+	"sync"
+	"sync/atomic"
 
 	"github.com/mentask-go/mentask/internal/builtin/hooks"
 	"github.com/mentask-go/mentask/internal/config"
+	"github.com/mentask-go/mentask/internal/sys/paths"
 	"github.com/mentask-go/mentask/tools"
 )
 
-// refresh applies settings and approvals that changed while the agent runs. It
-// is called before each request and each call.
-func (a *Agent) refresh() {
-	a.refreshMu.Lock()
-	defer a.refreshMu.Unlock()
-	cfg := a.Config()
-	if err := a.Settings.TakeFault(); err != nil {
-		a.notice("config", "%v", err)
+// settings are a workspace's settings, and what has been made from them.
+type settings struct {
+	live *config.Live
+	// last is what the files said when they were last looked at.
+	last    atomic.Pointer[config.Config]
+	secrets atomic.Pointer[paths.Secrets]
+
+	// mu guards the settings that servers and hooks were last made from.
+	mu              sync.Mutex
+	applied, hooked *config.Config
+}
+
+// Config looks at the files, and returns the settings as they are now.
+func (w *Workspace) Config() *config.Config { return w.settings.live.Current() }
+
+// config returns the settings as they were at the start of the latest step or
+// call. It looks at no file.
+func (w *Workspace) config() *config.Config { return w.settings.last.Load() }
+
+// refresh puts in force the settings and approvals that have changed. It runs
+// once a step. A call runs its two halves, reread and apply, once each.
+func (w *Workspace) refresh() *config.Config {
+	w.reread()
+	return w.apply()
+}
+
+// reread looks at the files, and updates the hooks.
+func (w *Workspace) reread() {
+	w.settings.mu.Lock()
+	defer w.settings.mu.Unlock()
+	cfg := w.Config()
+	w.settings.last.Store(cfg)
+	if cfg != w.settings.hooked {
+		w.settings.hooked = cfg
+		w.registry.Set("hooks", nil, w.commandHooks(cfg))
 	}
-	if cfg == a.applied {
-		return
+}
+
+// apply updates the modes, secrets and servers. A call does this only after its
+// tool is looked up, so that the tool of a server that lost its approval can say so.
+func (w *Workspace) apply() *config.Config {
+	w.settings.mu.Lock()
+	defer w.settings.mu.Unlock()
+	cfg := w.config()
+	if err := w.settings.live.TakeFault(); err != nil {
+		w.announce("config", "%v", err)
 	}
-	a.applyTrust(a.applied, cfg)
-	a.applied = cfg
-	a.secrets.Store(new(cfg.Secrets()))
-	a.Scrubber.Add(cfg.SecretValues...)
+	if cfg == w.settings.applied {
+		return cfg
+	}
+	w.applyTrust(w.settings.applied, cfg)
+	w.settings.applied = cfg
+	w.settings.secrets.Store(new(cfg.Secrets()))
+	w.scrubber.Add(cfg.SecretValues...)
 	for _, warning := range cfg.Warnings {
-		a.warner("config")(warning)
+		w.warnAll("config")(warning)
 	}
-	a.applyHooks(cfg)
-	a.applyServers()
+	w.applyServers()
+	return cfg
 }
 
-// refreshHooks is the part of refresh that comes before a tool is looked up. The
-// rest waits, so that the tool of a server that lost its approval can still say so.
-func (a *Agent) refreshHooks() {
-	a.refreshMu.Lock()
-	defer a.refreshMu.Unlock()
-	a.applyHooks(a.Config())
-}
-
-func (a *Agent) applyHooks(cfg *config.Config) {
-	if cfg != a.hooked {
-		a.hooked = cfg
-		a.Registry.Set("hooks", nil, a.commandHooks(cfg))
-	}
-}
-
-func (a *Agent) commandHooks(cfg *config.Config) []tools.Hook {
+func (w *Workspace) commandHooks(cfg *config.Config) []tools.Hook {
 	list := make([]tools.Hook, len(cfg.Hooks))
 	for i, h := range cfg.Hooks {
-		command := hooks.Command{Line: h.Command, Env: a.ChildEnv(), Timeout: h.Timeout}
+		command := hooks.Command{Line: h.Command, Env: w.ChildEnv(), Timeout: h.Timeout}
 		list[i] = tools.Hook{
 			Name: hookName(h), Event: h.Event, Match: h.Match,
 			Run: func(ctx context.Context, in tools.HookInput) (tools.HookOutput, error) {
-				if ok, err := a.mayLaunch(h); !ok {
+				if ok, err := w.mayLaunch(h); !ok {
 					return tools.HookOutput{}, err
 				}
 				return command.Run(ctx, in)

@@ -28,82 +28,123 @@ import (
 	"github.com/mentask-go/mentask/trust"
 )
 
-// wireGate makes the sandbox, the gate and the empty registry.
-func (a *Agent) wireGate(cfg *config.Config) {
-	protected := func() []string {
-		if a.Forge == nil { // it is still loading
-			return a.Config().Protected()
-		}
-		return append(a.Forge.HookFiles(), a.Config().Protected()...)
-	}
-	a.Sandbox = sandbox.New(sandbox.Options{Dirs: a.Dirs, Protected: protected, Secrets: func() paths.Secrets { return a.Config().Secrets() }})
-	a.onClose(a.Sandbox.Close)
-	a.Gate = trust.NewGate(trust.Options{
-		Dirs: a.Dirs, Mode: cfg.Mode, Ask: a.opts.Ask, Store: a.Trust, Rules: a.Settings.Rules, Protected: protected,
-		Sandbox: func(readOnly bool) error { return a.Sandbox.Enforces(sandbox.Command(readOnly)) },
-	})
-	a.Registry = tools.NewRegistry(tools.Options{Workspace: a.Dirs.Workspace, Gate: a.check, BeforeChange: a.beforeChange, Scrub: a.Scrubber.Scrub})
-	// A hook that was saved while the model wrote its reply guards that reply's calls.
-	a.Registry.BeforeLookup(func(string) error { a.refreshHooks(); return nil })
+// wireRegistry makes the sandbox and the empty registry.
+func (w *Workspace) wireRegistry() {
+	w.sandbox = sandbox.New(sandbox.Options{Dirs: w.dirs, Protected: w.protected, Secrets: func() paths.Secrets { return w.config().Secrets() }})
+	w.onClose(w.sandbox.Close)
+	w.registry = tools.NewRegistry(tools.Options{Workspace: w.dirs.Workspace, Gate: w.judge, BeforeChange: w.beforeChange, Scrub: w.Scrub})
+	// A hook that was saved while the model wrote its reply guards that reply's
+	// calls, and "mentask untrust" in another terminal holds from the very next call.
+	w.registry.BeforeLookup(func(string) error { w.reread(); return nil })
 }
 
-func (a *Agent) wireCoreTools() {
-	a.lsp = lsp.New(lsp.Options{Dirs: a.Dirs, Servers: a.languageServers, Start: a.startLanguageServer, Warn: a.warner("lsp")})
-	a.onClose(func() error { a.lsp.Close(); return nil })
-	a.files = files.New(files.Options{
-		Dirs: a.Dirs, Secret: a.isSecret, Scrub: a.Scrubber.Scrub, AfterEdit: a.lsp.AfterEdit,
-		Images: func() bool { return a.Model().Images },
-	})
-	a.shell = shelltool.New(shelltool.Options{Dirs: a.Dirs, Sandbox: a.Sandbox, Env: a.ChildEnv(), Scrub: a.Scrubber.Scrub})
-	a.onClose(a.shell.Close)
-	a.Project = project.New(project.Options{Dirs: a.Dirs, Trusted: a.Trust.Trusted, Secret: a.isSecret, Warn: a.warner("project")})
-	a.toolbox = toolbox.New(toolbox.Options{Registry: a.Registry, Store: a.Store, Knowledge: a.Project.Documents, CanForge: a.canForge})
+// protected lists more paths that no call writes unasked.
+func (w *Workspace) protected() []string {
+	if w.forge == nil { // it is still loading
+		return w.config().Protected()
+	}
+	return append(w.forge.HookFiles(), w.config().Protected()...)
+}
 
-	a.Registry.Set("core", slices.Concat(a.files.Tools(), a.shell.Tools(), a.Project.Tools(), a.toolbox.Tools(), []tools.Tool{
-		plan.Tool(a.Store), ask.Tool(a.opts.AskUser), delegate.Tool(a.runDelegate), web.Tool(web.Options{Private: a.allowsPrivate}),
+// judge hands a call to the gate of its session. It also starts the MCP servers
+// for a plugin that calls tools.
+func (w *Workspace) judge(ctx context.Context, req trust.Request) (trust.Grant, error) {
+	w.apply()
+	from, err := w.sessions.find(req.Session)
+	if err != nil {
+		return trust.Grant{}, err
+	}
+	grant, err := from.session.check(ctx, req)
+	if err == nil && slices.Contains(req.Access.Capabilities, "tools") {
+		w.needMCP(ctx)
+	}
+	return grant, err
+}
+
+func (w *Workspace) wireCoreTools() {
+	w.lsp = lsp.New(lsp.Options{Dirs: w.dirs, Servers: w.languageServers, Start: w.startLanguageServer, Warn: w.warnAll("lsp")})
+	w.onClose(func() error { w.lsp.Close(); return nil })
+	w.files = files.New(files.Options{
+		Dirs: w.dirs, Secret: w.isSecret, Scrub: w.Scrub, AfterEdit: w.afterEdit,
+		Images: w.takesImages,
+	})
+	w.shell = shelltool.New(shelltool.Options{Dirs: w.dirs, Sandbox: w.sandbox, Env: w.ChildEnv(), Scrub: w.Scrub})
+	w.onClose(w.shell.Close)
+	w.project = project.New(project.Options{Dirs: w.dirs, Trusted: w.trust.Trusted, Secret: w.isSecret, Warn: w.warnAll("project")})
+	w.toolbox = toolbox.New(toolbox.Options{Registry: w.registry, Store: w.store, Knowledge: w.project.Documents})
+
+	w.registry.Set("core", slices.Concat(w.files.Tools(), w.shell.Tools(), w.project.Tools(), w.toolbox.Tools(), []tools.Tool{
+		plan.Tool(w.store), ask.Tool(w.userAsker), delegate.Tool(w.runDelegate), web.Tool(web.Options{Private: w.allowsPrivate}),
 	}), nil)
 }
 
+// afterEdit has the language server check an edit. A late answer goes to the
+// conversation, also when its delegate made the edit.
+func (w *Workspace) afterEdit(ctx context.Context, callerID, path string, before []byte) string {
+	from, err := w.sessions.find(callerID)
+	if err != nil {
+		return ""
+	}
+	return w.lsp.AfterEdit(ctx, from.session.ID(), path, before)
+}
+
+func (w *Workspace) takesImages(callerID string) bool {
+	from, err := w.sessions.find(callerID)
+	return err == nil && from.session.Model().Images
+}
+
+func (w *Workspace) userAsker(callerID string) ask.Func {
+	from, err := w.sessions.find(callerID)
+	if err != nil {
+		return nil
+	}
+	return from.session.given.AskUser
+}
+
+// Attach reads a file that a prompt names. ByUser says that naming it was the user's yes.
+func (s *Session) Attach(ctx context.Context, path string, byUser bool) tools.Result {
+	args, _ := json.Marshal(map[string]string{"path": path}) // strings always encode
+	return s.registry.Call(ctx, tools.Call{Name: "read_file", Arguments: args, Session: s.ID(), Principal: s.Principal(), ByUser: byUser, Emit: s.emit})
+}
+
 // Call runs a tool that the user named, by the same path as a model's call.
-func (a *Agent) Call(ctx context.Context, name string, args json.RawMessage) (res tools.Result) {
-	a.refresh()
-	a.needTool(ctx, name)
-	call := tools.Call{Name: name, Arguments: args, ByUser: true}
-	if c := a.Conversation(); c != nil {
-		call.Session = c.ID()
-	} else if name == "read_file" || name == "write_file" || name == "edit_file" {
-		a.recallReads(ctx, a.Store, "")
-		defer a.saveReads(ctx, "")
+func (s *Session) Call(ctx context.Context, name string, args json.RawMessage) (res tools.Result) {
+	s.refresh()
+	s.needTool(ctx, name)
+	call := tools.Call{Name: name, Arguments: args, Session: s.ID(), Principal: s.Principal(), ByUser: true}
+	if t, _ := s.registry.Lookup(name); call.Session == "" && (t.Kind == "read" || t.Kind == "edit") {
+		s.recallReads(ctx, s.store, "")
+		defer s.saveReads(ctx, "")
 	}
 	call.Emit = func(e event.Event) {
 		if e.Type == event.Usage {
-			a.charge(call.Session, e)
+			s.charge(call.Session, e)
 		}
-		a.count(e)
-		a.emit(e)
+		s.count(e)
+		s.emit(e)
 	}
-	a.undoable(name+" "+string(args), func() { res = a.Registry.Call(ctx, call) })
+	s.undoable(name+" "+string(args), func() { res = s.registry.Call(ctx, call) })
 	return res
 }
 
 // isSecret goes by the settings of the last refresh, since a search asks for every file.
-func (a *Agent) isSecret(path string) bool { return a.secrets.Load().Match(path) }
+func (w *Workspace) isSecret(path string) bool { return w.settings.secrets.Load().Match(path) }
 
 // denied reports whether a rule refuses every call of a tool.
-func (a *Agent) denied(tool string) bool { return matchesAny(a.Config().Denied(rule.Tool), tool) }
+func (w *Workspace) denied(tool string) bool { return matchesAny(w.config().Denied(rule.Tool), tool) }
 
 func matchesAny(patterns []string, name string) bool {
 	return slices.ContainsFunc(patterns, func(pattern string) bool { return rule.Rule{Kind: rule.Tool, Pattern: pattern}.Match(name) })
 }
 
-func (a *Agent) canForge() bool {
-	return !a.denied("forge_plugin") && a.Gate.Mode() != trust.ReadOnly && (a.opts.Ask != nil || a.Trust.Trusted())
+func (s *Session) canForge() bool {
+	return !s.denied("forge_plugin") && s.Mode() != trust.ReadOnly && (s.given.Ask != nil || s.trust.Trusted())
 }
 
 // allowsPrivate takes a net(…) rule as consent only where it names the address
 // itself: a name that the user allowed may later come to mean a private one.
-func (a *Agent) allowsPrivate(host string) bool {
-	cfg := a.Config()
+func (w *Workspace) allowsPrivate(host string) bool {
+	cfg := w.config()
 	if matchesAny(cfg.PrivateHosts, host) {
 		return true
 	}
@@ -115,16 +156,17 @@ func (a *Agent) allowsPrivate(host string) bool {
 	})
 }
 
-func (a *Agent) languageServers() ([]config.LanguageServer, bool) {
-	servers := slices.Clone(a.Config().LanguageServers)
-	return slices.DeleteFunc(servers, func(s config.LanguageServer) bool { return s.Verify() != nil }), a.Trust.Trusted()
+func (w *Workspace) languageServers() ([]config.LanguageServer, bool) {
+	servers := slices.Clone(w.config().LanguageServers)
+	return slices.DeleteFunc(servers, func(s config.LanguageServer) bool { return s.Verify() != nil }), w.trust.Trusted()
 }
 
 // startLanguageServer confines a server like a command, since an edit to a
-// project file can make it run code.
-func (a *Agent) startLanguageServer(path string, args []string) (io.ReadWriteCloser, error) {
-	if a.Gate.Mode() == trust.Full {
-		cmd := &exec.Cmd{Path: path, Args: args, Dir: a.Dirs.Workspace, Env: a.ChildEnv()}
+// project file can make it run code. Sessions share it, so it runs unconfined
+// only if all of them are in full mode.
+func (w *Workspace) startLanguageServer(path string, args []string) (io.ReadWriteCloser, error) {
+	if !slices.ContainsFunc(w.sessions.list(), func(s *Session) bool { return s.Mode() != trust.Full }) {
+		cmd := &exec.Cmd{Path: path, Args: args, Dir: w.dirs.Workspace, Env: w.ChildEnv()}
 		p, stdin, stdout, err := proc.StartPiped(cmd)
 		return lsp.Pipe(p, stdin, stdout), err
 	}
@@ -139,7 +181,7 @@ func (a *Agent) startLanguageServer(path string, args []string) (io.ReadWriteClo
 		return nil, err
 	}
 	defer theirOut.Close()
-	p, err := a.Sandbox.Start(sandbox.Spec{Path: path, Args: args, Env: a.ChildEnv(), Files: []*os.File{theirIn, theirOut, nil}}, sandbox.Command(false))
+	p, err := w.sandbox.Start(sandbox.Spec{Path: path, Args: args, Env: w.ChildEnv(), Files: []*os.File{theirIn, theirOut, nil}}, sandbox.Command(false))
 	if err != nil {
 		stdin.Close()
 		stdout.Close()

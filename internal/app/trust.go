@@ -40,20 +40,20 @@ type ReviewEntry struct {
 }
 
 // Review reads the workspace afresh and lists what it would enable.
-func (a *Agent) Review() Review {
-	a.Settings.Reload()
-	cfg := a.Config()
-	r := Review{Folder: a.Dirs.Workspace, Trusted: a.Trust.Trusted(), Pending: []ReviewEntry{}}
+func (w *Workspace) Review() Review {
+	w.settings.live.Reload()
+	cfg := w.Config()
+	r := Review{Folder: w.dirs.Workspace, Trusted: w.trust.Trusted(), Pending: []ReviewEntry{}}
 	if cfg.Unread != nil {
 		r.Err = &ConfigError{fmt.Errorf("%w; mend that before trusting the folder", cfg.Unread)}
 	}
-	for _, o := range slices.Concat(cfg.Offers, a.pluginOffers()) {
+	for _, o := range slices.Concat(cfg.Offers, w.pluginOffers()) {
 		if o.Active {
 			r.Active++
 			continue
 		}
 		entry := ReviewEntry{Kind: o.Item.Kind, Name: o.Item.Name, Summary: o.Summary, Content: o.Item.Content}
-		if old, ok := a.Trust.Previous(o.Item); ok && o.Item.Content != "" {
+		if old, ok := w.trust.Previous(o.Item); ok && o.Item.Content != "" {
 			entry.Diff = udiff.Unified("approved", "now", old, o.Item.Content)
 		}
 		r.Pending = append(r.Pending, entry)
@@ -61,15 +61,15 @@ func (a *Agent) Review() Review {
 	return r
 }
 
-func (a *Agent) pluginOffers() []config.Offer {
+func (w *Workspace) pluginOffers() []config.Offer {
 	infos := map[string]forge.Info{}
-	for _, info := range a.Forge.List() {
+	for _, info := range w.forge.List() {
 		if info.Scope == "workspace" {
 			infos[info.Name] = info
 		}
 	}
 	var offers []config.Offer
-	for _, item := range a.Forge.Items() {
+	for _, item := range w.forge.Items() {
 		info := infos[item.Name]
 		powers := "computes only"
 		if len(info.Allow) > 0 {
@@ -80,14 +80,14 @@ func (a *Agent) pluginOffers() []config.Offer {
 		}
 		description := strings.SplitAfter(strings.Join(strings.Fields(info.Description), " "), ". ")[0]
 		summary := fmt.Sprintf("%s (%s): %.120s", item.Name, powers, strings.TrimSpace(description))
-		offers = append(offers, config.Offer{Item: item, Summary: summary, Active: a.Trust.Approved(item)})
+		offers = append(offers, config.Offer{Item: item, Summary: summary, Active: w.trust.Approved(item)})
 	}
 	return offers
 }
 
 // Approve trusts the folder and approves the content that r showed. Whatever
 // has changed since stays held back.
-func (a *Agent) Approve(r Review) error {
+func (w *Workspace) Approve(r Review) error {
 	if r.Err != nil {
 		return r.Err
 	}
@@ -97,14 +97,14 @@ func (a *Agent) Approve(r Review) error {
 			items = append(items, trust.Item{Kind: e.Kind, Name: e.Name, Content: e.Content})
 		}
 	}
-	defer a.refresh()
-	return a.Trust.Trust(items...)
+	defer w.refresh()
+	return w.trust.Trust(items...)
 }
 
 // Untrust withdraws the folder's trust and approvals.
-func (a *Agent) Untrust() error {
-	defer a.refresh()
-	return a.Trust.Revoke()
+func (w *Workspace) Untrust() error {
+	defer w.refresh()
+	return w.trust.Revoke()
 }
 
 // String is the review as a person reads it, safe for a terminal.
@@ -157,15 +157,18 @@ func (e ReviewEntry) details() string {
 
 func oneLine(text string) string { return strings.ReplaceAll(termtext.Reveal(text), "\n", "‹0A›") }
 
-// applyTrust acts on settings that were read again. Old is nil at the start.
-func (a *Agent) applyTrust(old, cfg *config.Config) {
+// applyTrust acts on settings that were read again. Old is nil at the start,
+// when there is no session yet.
+func (w *Workspace) applyTrust(old, cfg *config.Config) {
 	// A mode that the user chose during the session stays.
-	if old != nil && a.Gate.Mode() == old.Mode {
-		a.Gate.SetMode(cfg.Mode)
+	for _, s := range w.sessions.list() {
+		if s.Mode() == old.Mode {
+			s.SetMode(cfg.Mode)
+		}
 	}
 	held := cfg.HeldBack()
 	// An interactive front end opens with the trust prompt instead.
-	if len(held) == 0 || old == nil && a.opts.Interactive {
+	if len(held) == 0 || old == nil && w.opts.Interactive {
 		return
 	}
 	// What would have run is named first.
@@ -183,22 +186,22 @@ func (a *Agent) applyTrust(old, cfg *config.Config) {
 	if cfg.Trusted {
 		why = "these are new or have changed, and are held back"
 	}
-	a.warner("trust")(fmt.Sprintf("%s: %s. Review them with `mentask trust`", why, strings.Join(names, ", ")))
+	w.warnAll("trust")(fmt.Sprintf("%s: %s. Review them with `mentask trust`", why, strings.Join(names, ", ")))
 }
 
 // mayLaunch reports whether a hook is still as it was approved. A guard on tool
 // calls that is not gives an error, which refuses the call: were it skipped,
 // changing its script would be a way round it.
-func (a *Agent) mayLaunch(h config.Hook) (bool, error) {
+func (w *Workspace) mayLaunch(h config.Hook) (bool, error) {
 	err := h.Verify()
 	switch {
 	case err == nil:
 		return true, nil
-	case !a.Trust.Trusted():
+	case !w.trust.Trusted():
 		return false, nil
 	case h.Event == "toolcall":
 		return false, err
 	}
-	a.warner("trust")(err.Error())
+	w.warnAll("trust")(err.Error())
 	return false, nil
 }

@@ -25,38 +25,30 @@ const (
 	undoneKey = "undone"
 )
 
-func (a *Agent) wireUndo() {
-	a.undo = snapshot.New(snapshot.Options{Dirs: a.Dirs, Notify: a.notifier("undo")})
-	a.onClose(a.undo.Close)
-}
-
-// undoable runs f as one turn of the undo history. What names it for the user.
-func (a *Agent) undoable(what string, f func()) {
-	a.undo.Begin(a.label(what))
-	defer a.endUndoable()
+// undoable runs f as one turn of the undo history, which lists it under title.
+func (s *Session) undoable(title string, f func()) {
+	s.undo.Begin(s.label(title))
+	defer s.endUndoable()
 	f()
 }
 
-func (a *Agent) endUndoable() {
-	if err := a.undo.End(); err != nil {
-		a.notice("undo", "%v", err)
+func (s *Session) endUndoable() {
+	if err := s.undo.End(); err != nil {
+		s.notice("undo", "%v", err)
 	}
 }
 
-func (a *Agent) label(what string) snapshot.Label {
-	label := snapshot.Label{Started: time.Now()}
-	if c := a.Conversation(); c != nil {
-		label.Conversation = c.ID()
-	}
-	if !a.opts.NoSave {
-		label.Prompt = store.Title(a.Scrubber.Scrub(what))
+func (s *Session) label(title string) snapshot.Label {
+	label := snapshot.Label{Conversation: s.ID(), Started: time.Now()}
+	if !s.opts.NoSave {
+		label.Prompt = store.Title(s.Scrub(title))
 	}
 	return label
 }
 
 // beforeChange saves what an allowed call may change. A call that is part of no
 // turn is a turn of its own.
-func (a *Agent) beforeChange(ctx context.Context, call trust.Request) (after func(), err error) {
+func (w *Workspace) beforeChange(ctx context.Context, call trust.Request) (after func(), err error) {
 	access := call.Access
 	runsCode := access.Command != "" || slices.Contains(access.Capabilities, "write") || slices.Contains(access.Capabilities, "exec")
 	// A call that says nothing of files, such as one to an MCP server, may change any.
@@ -64,80 +56,82 @@ func (a *Agent) beforeChange(ctx context.Context, call trust.Request) (after fun
 	if len(access.Writes) == 0 && !runsCode && !unknown {
 		return nil, nil
 	}
-	a.undo.Begin(a.label(call.Tool))
-	if err := a.undo.BeforeChange(ctx, access.Writes, runsCode || unknown); err != nil {
-		a.endUndoable()
+	from, err := w.sessions.find(call.Session)
+	if err != nil {
 		return nil, err
 	}
-	return a.endUndoable, nil
+	s := from.session
+	s.undo.Begin(s.label(call.Tool))
+	if err := s.undo.BeforeChange(ctx, access.Writes, runsCode || unknown); err != nil {
+		s.endUndoable()
+		return nil, err
+	}
+	return s.endUndoable, nil
 }
 
-// runTurn runs a turn of a conversation so that it can be undone and rewound.
-func (a *Agent) runTurn(ctx context.Context, conversation, prompt string, run func()) {
-	if news, _ := a.Store.State(ctx, conversation, undoneKey); news != "" { // a failing store is reported when the prompt is saved
-		a.Tell(news)
-		_ = a.Store.SetState(ctx, conversation, undoneKey, "")
+// tellUndone has the model told of the undos and redos since its last turn.
+func (s *Session) tellUndone(ctx context.Context, conversation string) {
+	if news, _ := s.store.State(ctx, conversation, undoneKey); news != "" { // a failing store is reported when the prompt is saved
+		s.Tell(news)
+		_ = s.store.SetState(ctx, conversation, undoneKey, "")
 	}
-	a.turnStarted.Store(time.Now().UnixMicro())
-	a.undoable(prompt, run)
-	a.saveReads(ctx, conversation)
 }
 
 // noteTurn records the start of a turn once its prompt has been accepted.
-func (a *Agent) noteTurn(conversation string, e event.Event) {
+func (s *Session) noteTurn(conversation string, e event.Event) {
 	if e.Type == event.Level && e.Parent == "" {
 		ctx := context.Background()
-		starts := append(a.turnStarts(ctx, conversation), a.turnStarted.Load())
-		a.setTurnStarts(ctx, conversation, starts[max(0, len(starts)-limits.RewindTurns):])
+		starts := append(s.turnStarts(ctx, conversation), s.turnStarted.Load())
+		s.setTurnStarts(ctx, conversation, starts[max(0, len(starts)-limits.RewindTurns):])
 	}
 }
 
-func (a *Agent) turnStarts(ctx context.Context, conversation string) (starts []int64) {
-	stored, _ := a.Store.State(ctx, conversation, turnsKey)
+func (w *Workspace) turnStarts(ctx context.Context, conversation string) (starts []int64) {
+	stored, _ := w.store.State(ctx, conversation, turnsKey)
 	_ = json.Unmarshal([]byte(stored), &starts) // with none, RewindFiles says so
 	return starts
 }
 
-func (a *Agent) setTurnStarts(ctx context.Context, conversation string, starts []int64) {
+func (w *Workspace) setTurnStarts(ctx context.Context, conversation string, starts []int64) {
 	data, _ := json.Marshal(starts) // numbers always encode
-	_ = a.Store.SetState(ctx, conversation, turnsKey, string(data))
+	_ = w.store.SetState(ctx, conversation, turnsKey, string(data))
 }
 
 // Undo plans to take back the file changes of the workspace's last turn.
-func (a *Agent) Undo() (*snapshot.Plan, error) { return a.undo.Undo() }
+func (s *Session) Undo() (*snapshot.Plan, error) { return s.undo.Undo() }
 
 // Redo plans to take back the last undo.
-func (a *Agent) Redo() (*snapshot.Plan, error) { return a.undo.Redo() }
+func (s *Session) Redo() (*snapshot.Plan, error) { return s.undo.Redo() }
 
 // RewindFiles plans to take back the file changes of the current conversation's
-// last n turns. To take back the turns too, call it before [Agent.Rewind].
-func (a *Agent) RewindFiles(ctx context.Context, n int) (*snapshot.Plan, error) {
-	id := a.Conversation().ID()
-	starts := a.turnStarts(ctx, id)
+// last n turns. To take back the turns too, call it before [Session.Rewind].
+func (s *Session) RewindFiles(ctx context.Context, n int) (*snapshot.Plan, error) {
+	id := s.ID()
+	starts := s.turnStarts(ctx, id)
 	if n < 1 || n > len(starts) {
 		return nil, fmt.Errorf("cannot take back the files of %d turns: %d are on record", n, len(starts))
 	}
-	return a.undo.Rewind(id, time.UnixMicro(starts[len(starts)-n]))
+	return s.undo.Rewind(id, time.UnixMicro(starts[len(starts)-n]))
 }
 
 // Rewind takes back the last n turns of the current conversation, but not their
 // changes to files, and returns the prompt of the earliest.
-func (a *Agent) Rewind(ctx context.Context, n int) (llm.Message, error) {
-	c := a.Conversation()
-	prompt, err := c.Rewind(ctx, n)
-	if err == nil {
-		starts := a.turnStarts(ctx, c.ID())
-		a.setTurnStarts(ctx, c.ID(), starts[:max(0, len(starts)-n)])
-		a.forgetReads(ctx, c.ID())
-	}
-	return prompt, err
+func (s *Session) Rewind(ctx context.Context, n int) (llm.Message, error) {
+	return s.Conversation().Rewind(ctx, n)
+}
+
+// rewound forgets the turns that were taken back, and what they read.
+func (w *Workspace) rewound(ctx context.Context, conversation string, turns int) {
+	starts := w.turnStarts(ctx, conversation)
+	w.setTurnStarts(ctx, conversation, starts[:max(0, len(starts)-turns)])
+	w.forgetReads(ctx, conversation)
 }
 
 // Apply carries out a plan, and has the model told.
-func (a *Agent) Apply(plan *snapshot.Plan, how snapshot.Resolution) (*snapshot.Outcome, error) {
+func (s *Session) Apply(plan *snapshot.Plan, how snapshot.Resolution) (*snapshot.Outcome, error) {
 	out, err := plan.Apply(how)
-	TellUndone(a.Store, out)
-	a.Reapprove(RestoredPlugins(out))
+	TellUndone(s.store, out)
+	s.Reapprove(RestoredPlugins(out))
 	return out, err
 }
 
@@ -155,15 +149,15 @@ func RestoredPlugins(out *snapshot.Outcome) (names []string) {
 
 // Reapprove treats plugins that the user has put back as a rollback would: a
 // version that was approved once is approved again. Any other stays held back.
-func (a *Agent) Reapprove(plugins []string) {
+func (w *Workspace) Reapprove(plugins []string) {
 	for _, name := range plugins {
-		versions, _ := a.Forge.History(name) // with none there is nothing to approve
+		versions, _ := w.forge.History(name) // with none there is nothing to approve
 		for _, v := range versions {
 			if v.Status == "" || v.Scope != "workspace" {
 				continue
 			}
-			if _, err := a.Forge.Rollback(name, v.Version); err != nil {
-				a.notice("undo", "%v", err)
+			if _, err := w.forge.Rollback(name, v.Version); err != nil {
+				w.announce("undo", "%v", err)
 			}
 		}
 	}
@@ -192,7 +186,7 @@ func TellUndone(s *store.Store, out *snapshot.Outcome) {
 }
 
 // Diff returns a unified diff of what the current conversation's turns changed.
-func (a *Agent) Diff() (string, error) {
-	diff, err := a.undo.Diff(a.Conversation().ID())
-	return a.Scrubber.Scrub(diff), err
+func (s *Session) Diff() (string, error) {
+	diff, err := s.undo.Diff(s.ID())
+	return s.Scrub(diff), err
 }

@@ -25,8 +25,8 @@ func TestRewindFindsTheFilesOfEachTurn(t *testing.T) {
 	server, dirs, ctx := modeltest.Start(), paths.Under(paths.Real("/", t.TempDir())), t.Context()
 	defer server.Close()
 	must(os.MkdirAll(dirs.Workspace, 0o777))
-	open := func(resume bool) *Agent {
-		a, err := Open(Options{Dirs: dirs, Environ: []string{}, Continue: resume, Flags: config.Flags{Model: "compat:test", BaseURL: server.URL, Mode: "auto"}})
+	open := func(resume bool) *Session {
+		a, err := Open(Options{Dirs: dirs, Environ: []string{}, Session: SessionOptions{Continue: resume}, Flags: config.Flags{Model: "compat:test", BaseURL: server.URL, Mode: "auto"}})
 		must(err)
 		must(a.Connect(ctx))
 		return a
@@ -83,7 +83,7 @@ func TestACallOutsideATurnIsATurnOfItsOwn(t *testing.T) {
 	defer a.Close()
 	for _, name := range []string{"first", "second"} {
 		call := tools.Call{Name: "write_file", Arguments: fmt.Appendf(nil, `{"path":%q,"content":"x"}`, name)}
-		if res := a.Registry.Call(t.Context(), call); res.IsError {
+		if res := a.Registry().Call(t.Context(), call); res.IsError {
 			t.Fatal(res.Content)
 		}
 	}

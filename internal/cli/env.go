@@ -42,9 +42,9 @@ func (e *env) addFlags(root *cobra.Command) {
 	f.StringVar(&o.Flags.BaseURL, "base-url", "", "the `URL` of the provider's API")
 	f.BoolVar(&o.Flags.Local, "local", false, "use a model server on this machine, and no cloud service")
 	f.StringVar(&o.Flags.Mode, "mode", "", "what runs unasked: `MODE` is readonly, manual, auto or full")
-	f.StringVar(&o.Level, "level", "", "fix the `LEVEL` of guidance, L0 to L3")
-	f.BoolVarP(&o.Continue, "continue", "c", false, "go on with this workspace's latest conversation")
-	f.StringVar(&o.Resume, "resume", "", "go on with the conversation `ID`")
+	f.StringVar(&o.Session.Level, "level", "", "fix the `LEVEL` of guidance, L0 to L3")
+	f.BoolVarP(&o.Session.Continue, "continue", "c", false, "go on with this workspace's latest conversation")
+	f.StringVar(&o.Session.Resume, "resume", "", "go on with the conversation `ID`")
 	f.BoolVar(&o.NoSave, "no-save", false, "store nothing of the conversation")
 	f.BoolVar(&o.Trust, "trust", false, "treat the folder as trusted for this run; approves no content")
 	f.IntVar(&o.Flags.MaxSteps, "max-steps", 0, fmt.Sprintf("stop a turn after `N` requests (default %d)", limits.Steps))
@@ -72,7 +72,7 @@ func (e *env) checkFlags(cmd *cobra.Command) error {
 			return fmt.Errorf("--%s takes a number above zero; leave it out for the default", name)
 		}
 	}
-	if e.opts.Continue && e.opts.Resume != "" {
+	if e.opts.Session.Continue && e.opts.Session.Resume != "" {
 		return errors.New("give --continue or --resume, not both")
 	}
 	return nil
@@ -107,7 +107,7 @@ func (e *env) options() (opts app.Options, err error) {
 	if e.debug {
 		opts.Debug = e.stderr
 	}
-	opts.Emit = func(ev event.Event) {
+	opts.Session.Emit = func(ev event.Event) {
 		if ev.Type == event.Notice {
 			fmt.Fprintf(e.stderr, "%s: %s\n", ev.Kind, termtext.Clean(ev.Text))
 		}
@@ -117,7 +117,7 @@ func (e *env) options() (opts app.Options, err error) {
 }
 
 // withAgent runs f on an agent that has no model yet. Adjust may be nil.
-func (e *env) withAgent(adjust func(*app.Options), f func(*app.Agent) error) error {
+func (e *env) withAgent(adjust func(*app.Options), f func(*app.Session) error) error {
 	opts, err := e.options()
 	if err != nil {
 		return err

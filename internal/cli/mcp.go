@@ -26,7 +26,7 @@ func (e *env) mcpCommand() *cobra.Command {
 	list := &cobra.Command{
 		Use: "list", Short: "Start each MCP server and show how it does", Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			return e.withAgent(withoutServerNotices, func(a *app.Agent) error { return e.listServers(cmd.Context(), a) })
+			return e.withAgent(withoutServerNotices, func(a *app.Session) error { return e.listServers(cmd.Context(), a) })
 		},
 	}
 	serve := &cobra.Command{
@@ -35,7 +35,7 @@ func (e *env) mcpCommand() *cobra.Command {
 			"input and output. It needs no model. The mode is auto unless one is set.",
 		Example: "  claude mcp add mentask -- mentask mcp serve",
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			return e.withAgent(func(o *app.Options) { o.Interactive = true }, func(a *app.Agent) error {
+			return e.withAgent(func(o *app.Options) { o.Interactive = true }, func(a *app.Session) error {
 				return a.ServeMCP(cmd.Context(), e.stdin, e.stdout)
 			})
 		},
@@ -43,15 +43,15 @@ func (e *env) mcpCommand() *cobra.Command {
 	return group("mcp", "Use MCP servers, or be one", list, e.mcpAddCommand(), e.mcpRemoveCommand(), serve,
 		e.serverCommand("log", "Start an MCP server and show its standard error", e.showServerLog),
 		e.serverCommand("login", "Log in to an MCP server with OAuth", e.loginToServer),
-		e.serverCommand("logout", "Forget the login to an MCP server", func(_ context.Context, a *app.Agent, name string) error {
+		e.serverCommand("logout", "Forget the login to an MCP server", func(_ context.Context, a *app.Session, name string) error {
 			return a.LogoutMCP(name)
 		}))
 }
 
 // withoutServerNotices is for a command whose own output says how servers do.
 func withoutServerNotices(o *app.Options) {
-	emit := o.Emit
-	o.Emit = func(ev event.Event) {
+	emit := o.Session.Emit
+	o.Session.Emit = func(ev event.Event) {
 		if ev.Kind != "mcp" {
 			emit(ev)
 		}
@@ -59,11 +59,11 @@ func withoutServerNotices(o *app.Options) {
 }
 
 // serverCommand is about one server, and starts none.
-func (e *env) serverCommand(verb, short string, run func(context.Context, *app.Agent, string) error) *cobra.Command {
+func (e *env) serverCommand(verb, short string, run func(context.Context, *app.Session, string) error) *cobra.Command {
 	return &cobra.Command{
 		Use: verb + " NAME", Short: short, Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			return e.withAgent(nil, func(a *app.Agent) error {
+			return e.withAgent(nil, func(a *app.Session) error {
 				a.StartMCP(func(string) bool { return false })
 				switch s := serverStatus(a, args[0]); s.State {
 				case "":
@@ -77,7 +77,7 @@ func (e *env) serverCommand(verb, short string, run func(context.Context, *app.A
 	}
 }
 
-func serverStatus(a *app.Agent, name string) mcp.Status {
+func serverStatus(a *app.Session, name string) mcp.Status {
 	for _, s := range a.MCPServers() {
 		if s.Name == name {
 			return s
@@ -86,7 +86,7 @@ func serverStatus(a *app.Agent, name string) mcp.Status {
 	return mcp.Status{}
 }
 
-func (e *env) listServers(ctx context.Context, a *app.Agent) error {
+func (e *env) listServers(ctx context.Context, a *app.Session) error {
 	type listed struct {
 		mcp.Status
 		Scope  string `json:"scope"`
@@ -100,7 +100,7 @@ func (e *env) listServers(ctx context.Context, a *app.Agent) error {
 	for _, s := range a.MCPServers() {
 		item := listed{Status: s, Scope: "workspace"}
 		if i := slices.IndexFunc(cfg.Servers, func(c config.Server) bool { return c.Name == s.Name }); i >= 0 && s.State != "untrusted" {
-			item.Scope, item.Target = cfg.Servers[i].Scope, a.Scrubber.Scrub(cfg.Servers[i].Summary)
+			item.Scope, item.Target = cfg.Servers[i].Scope, a.Scrub(cfg.Servers[i].Summary)
 		}
 		all = append(all, item)
 	}
@@ -116,7 +116,7 @@ func (e *env) listServers(ctx context.Context, a *app.Agent) error {
 	})
 }
 
-func (e *env) showServerLog(ctx context.Context, a *app.Agent, name string) error {
+func (e *env) showServerLog(ctx context.Context, a *app.Session, name string) error {
 	if err := a.EnableMCP(name, true); err != nil {
 		return err
 	}
@@ -133,13 +133,13 @@ func (e *env) showServerLog(ctx context.Context, a *app.Agent, name string) erro
 	return nil
 }
 
-func (e *env) loginToServer(ctx context.Context, a *app.Agent, name string) error {
+func (e *env) loginToServer(ctx context.Context, a *app.Session, name string) error {
 	err := a.LoginMCP(ctx, name, func(page string) {
 		fmt.Fprintf(e.stderr, "Open this page to log in:\n\n  %s\n\n", termtext.Line(page))
 		openBrowser(a, page)
 	})
 	if err != nil {
-		return errors.New(a.Scrubber.Scrub(err.Error()))
+		return errors.New(a.Scrub(err.Error()))
 	}
 	fmt.Fprintf(e.stdout, "Logged in to %s.\n", termtext.Line(name))
 	return nil
@@ -147,7 +147,7 @@ func (e *env) loginToServer(ctx context.Context, a *app.Agent, name string) erro
 
 // openBrowser may fail unseen, since the address is printed. The browser is no
 // supervised child, because it is the user's and must outlive us.
-func openBrowser(a *app.Agent, page string) {
+func openBrowser(a *app.Session, page string) {
 	argv := strings.Fields(a.Config().Getenv("BROWSER"))
 	if len(argv) == 0 {
 		if argv = []string{"xdg-open"}; runtime.GOOS == "darwin" {

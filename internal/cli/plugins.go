@@ -20,11 +20,11 @@ import (
 	"github.com/mentask-go/mentask/internal/sys/textfile"
 )
 
-type pluginFunc func(ctx context.Context, a *app.Agent, args []string) error
+type pluginFunc func(ctx context.Context, a *app.Session, args []string) error
 
 func (e *env) pluginsCommand() *cobra.Command {
 	var global bool
-	create := e.pluginCommand("new NAME", "Write a small working plugin to start from", cobra.ExactArgs(1), func(_ context.Context, a *app.Agent, args []string) error {
+	create := e.pluginCommand("new NAME", "Write a small working plugin to start from", cobra.ExactArgs(1), func(_ context.Context, a *app.Session, args []string) error {
 		return e.createPlugin(a, args[0], global)
 	})
 	create.Flags().BoolVar(&global, "global", false, "put it in your own folder, for every workspace")
@@ -49,8 +49,8 @@ func (e *env) pluginsCommand() *cobra.Command {
 
 // withoutPluginNotices is for commands that say how plugins stand, or are changing that.
 func withoutPluginNotices(o *app.Options) {
-	emit := o.Emit
-	o.Emit = func(ev event.Event) {
+	emit := o.Session.Emit
+	o.Session.Emit = func(ev event.Event) {
 		if ev.Kind != "plugin" && ev.Kind != "trust" {
 			emit(ev)
 		}
@@ -59,13 +59,13 @@ func withoutPluginNotices(o *app.Options) {
 
 func (e *env) pluginCommand(use, short string, args cobra.PositionalArgs, run pluginFunc) *cobra.Command {
 	return &cobra.Command{Use: use, Short: short, Args: args, RunE: func(cmd *cobra.Command, args []string) error {
-		return e.withAgent(withoutPluginNotices, func(a *app.Agent) error { return run(cmd.Context(), a, args) })
+		return e.withAgent(withoutPluginNotices, func(a *app.Session) error { return run(cmd.Context(), a, args) })
 	}}
 }
 
 func (e *env) pluginChange(verb, short, done string, change func(*forge.Forge, string) error) *cobra.Command {
-	cmd := e.pluginCommand(verb+" NAME", short, cobra.ExactArgs(1), func(_ context.Context, a *app.Agent, args []string) error {
-		if err := change(a.Forge, args[0]); err != nil {
+	cmd := e.pluginCommand(verb+" NAME", short, cobra.ExactArgs(1), func(_ context.Context, a *app.Session, args []string) error {
+		if err := change(a.Forge(), args[0]); err != nil {
 			return err
 		}
 		return e.reportPlugin(a, args[0], done)
@@ -75,9 +75,9 @@ func (e *env) pluginChange(verb, short, done string, change func(*forge.Forge, s
 }
 
 // reportPlugin says what was done, and what still keeps the plugin from running.
-func (e *env) reportPlugin(a *app.Agent, name, done string) error {
+func (e *env) reportPlugin(a *app.Session, name, done string) error {
 	text := name + " " + done
-	p, ok := findPlugin(a.Forge.List(), name)
+	p, ok := findPlugin(a.Forge().List(), name)
 	if ok && p.Status != "loaded" && p.Status != "disabled" {
 		text += ", but is not loaded: " + p.Reason
 	}
@@ -115,8 +115,8 @@ type usedPlugin struct {
 	LastUsed time.Time `json:"last_used,omitzero"`
 }
 
-func withUse(ctx context.Context, a *app.Agent, list ...forge.Info) ([]usedPlugin, error) {
-	counts, err := a.Store.ToolCounts(ctx)
+func withUse(ctx context.Context, a *app.Session, list ...forge.Info) ([]usedPlugin, error) {
+	counts, err := a.Store().ToolCounts(ctx)
 	used := make([]usedPlugin, len(list))
 	for i, p := range list {
 		n := counts[p.Name]
@@ -125,8 +125,8 @@ func withUse(ctx context.Context, a *app.Agent, list ...forge.Info) ([]usedPlugi
 	return used, err
 }
 
-func (e *env) listPlugins(ctx context.Context, a *app.Agent, _ []string) error {
-	list, err := withUse(ctx, a, a.Forge.List()...)
+func (e *env) listPlugins(ctx context.Context, a *app.Session, _ []string) error {
+	list, err := withUse(ctx, a, a.Forge().List()...)
 	if err != nil {
 		return err
 	}
@@ -154,8 +154,8 @@ func words(list []string) string {
 	return strings.Join(list, ",")
 }
 
-func (e *env) showPlugin(ctx context.Context, a *app.Agent, args []string) error {
-	info, ok := findPlugin(a.Forge.List(), args[0])
+func (e *env) showPlugin(ctx context.Context, a *app.Session, args []string) error {
+	info, ok := findPlugin(a.Forge().List(), args[0])
 	if !ok {
 		return fmt.Errorf(`there is no plugin called %q; "mentask plugins list" shows them`, args[0])
 	}
@@ -189,7 +189,7 @@ func (e *env) showPlugin(ctx context.Context, a *app.Agent, args []string) error
 	var text strings.Builder
 	for _, row := range [][2]string{
 		{"name", p.Name}, {"about", p.Description}, {"scope", p.Scope}, {"status", p.Status}, {"reason", p.Reason}, {"allow", words(p.Allow)},
-		{"hooks", strings.Join(p.Hooks, ",")}, {"schema", string(p.Schema)}, {"use", use}, {"path", a.Dirs.Show(p.Path)},
+		{"hooks", strings.Join(p.Hooks, ",")}, {"schema", string(p.Schema)}, {"use", use}, {"path", a.Dirs().Show(p.Path)},
 	} {
 		if row[1] != "" {
 			fmt.Fprintf(&text, "%-8s%s\n", row[0]+":", row[1])
@@ -200,16 +200,16 @@ func (e *env) showPlugin(ctx context.Context, a *app.Agent, args []string) error
 	return err
 }
 
-func (e *env) createPlugin(a *app.Agent, name string, global bool) error {
-	path, err := a.Forge.Create(name, global)
+func (e *env) createPlugin(a *app.Session, name string, global bool) error {
+	path, err := a.Forge().Create(name, global)
 	if err != nil {
 		return err
 	}
-	return e.reportPlugin(a, name, "is written to "+a.Dirs.Show(path))
+	return e.reportPlugin(a, name, "is written to "+a.Dirs().Show(path))
 }
 
-func (e *env) pluginHistory(_ context.Context, a *app.Agent, args []string) error {
-	history, err := a.Forge.History(args[0])
+func (e *env) pluginHistory(_ context.Context, a *app.Session, args []string) error {
+	history, err := a.Forge().History(args[0])
 	if err != nil {
 		return err
 	}
@@ -230,14 +230,14 @@ func (e *env) pluginHistory(_ context.Context, a *app.Agent, args []string) erro
 	})
 }
 
-func (e *env) rollbackPlugin(_ context.Context, a *app.Agent, args []string) (err error) {
+func (e *env) rollbackPlugin(_ context.Context, a *app.Session, args []string) (err error) {
 	version := 0
 	if len(args) == 2 {
 		if version, err = strconv.Atoi(strings.TrimPrefix(args[1], "v")); err != nil || version < 1 {
 			return usageErrorf(`%q is not a version; "mentask plugins history %s" lists them`, args[1], args[0])
 		}
 	}
-	if version, err = a.Forge.Rollback(args[0], version); err != nil {
+	if version, err = a.Forge().Rollback(args[0], version); err != nil {
 		return err
 	}
 	return e.reportPlugin(a, args[0], fmt.Sprintf("is back at version %d", version))

@@ -79,8 +79,8 @@ func withRunFlags(cmd *cobra.Command, opts *forge.RunOptions) *cobra.Command {
 
 // pluginTarget lets a path be relative to the current folder where -C has moved
 // the workspace and nothing of that name is there.
-func pluginTarget(a *app.Agent, target string) string {
-	if _, err := os.Stat(filepath.Join(a.Dirs.Workspace, target)); err == nil || !strings.ContainsAny(target, "./") {
+func pluginTarget(a *app.Session, target string) string {
+	if _, err := os.Stat(filepath.Join(a.Dirs().Workspace, target)); err == nil || !strings.ContainsAny(target, "./") {
 		return target
 	}
 	if abs, err := filepath.Abs(target); err == nil {
@@ -92,7 +92,7 @@ func pluginTarget(a *app.Agent, target string) string {
 func (e *env) pluginRunCommand() *cobra.Command {
 	var opts forge.RunOptions
 	var input string
-	cmd := e.pluginCommand("run NAME|PATH", "Run a plugin, or any file in the plugin format", cobra.ExactArgs(1), func(ctx context.Context, a *app.Agent, args []string) error {
+	cmd := e.pluginCommand("run NAME|PATH", "Run a plugin, or any file in the plugin format", cobra.ExactArgs(1), func(ctx context.Context, a *app.Session, args []string) error {
 		var outcome forge.Outcome
 		var err error
 		if opts.Input, err = e.jsonInput(input); err != nil {
@@ -135,11 +135,11 @@ func (e *env) printOutcome(o forge.Outcome) error {
 }
 
 // orAll returns the targets, or with none the names of all plugins not disabled.
-func orAll(a *app.Agent, targets []string) []string {
+func orAll(a *app.Session, targets []string) []string {
 	if len(targets) > 0 {
 		return targets
 	}
-	for _, p := range a.Forge.List() {
+	for _, p := range a.Forge().List() {
 		if p.Status != "disabled" {
 			targets = append(targets, p.Name)
 		}
@@ -147,10 +147,10 @@ func orAll(a *app.Agent, targets []string) []string {
 	return slices.Compact(targets)
 }
 
-func (e *env) checkPlugins(ctx context.Context, a *app.Agent, args []string) error {
+func (e *env) checkPlugins(ctx context.Context, a *app.Session, args []string) error {
 	reports := []pluginReport{}
 	for _, target := range orAll(a, args) {
-		r := reportOf(a.Forge.Check(ctx, pluginTarget(a, target)))
+		r := reportOf(a.Forge().Check(ctx, pluginTarget(a, target)))
 		if r.Plugin = target; r.Note != "" {
 			r.Note = "it runs only natively: " + r.Note
 		}
@@ -170,10 +170,10 @@ func (e *env) checkPlugins(ctx context.Context, a *app.Agent, args []string) err
 
 func (e *env) pluginTestCommand() *cobra.Command {
 	var opts forge.RunOptions
-	return withRunFlags(e.pluginCommand("test [NAME|PATH]...", "Run the examples of plugins; all by default", cobra.ArbitraryArgs, func(ctx context.Context, a *app.Agent, args []string) error {
+	return withRunFlags(e.pluginCommand("test [NAME|PATH]...", "Run the examples of plugins; all by default", cobra.ArbitraryArgs, func(ctx context.Context, a *app.Session, args []string) error {
 		reports := []pluginReport{}
 		for _, target := range orAll(a, args) {
-			outcomes := a.Forge.Test(ctx, pluginTarget(a, target), opts)
+			outcomes := a.Forge().Test(ctx, pluginTarget(a, target), opts)
 			if len(outcomes) == 0 {
 				reports = append(reports, pluginReport{Plugin: target, OK: true, Note: "it has no examples"})
 			}

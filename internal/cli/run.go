@@ -45,7 +45,7 @@ func (e *env) runTurn(ctx context.Context, prompt string) error {
 		defer lines.Close()
 		emit = lines.Emit
 	}
-	err := e.withAgent(func(opts *app.Options) { opts.Emit = emit }, func(a *app.Agent) error {
+	err := e.withAgent(func(opts *app.Options) { opts.Session.Emit = emit }, func(a *app.Session) error {
 		if err := a.Connect(ctx); err != nil {
 			return err
 		}

@@ -81,10 +81,10 @@ func percent(part, whole int64) string {
 }
 
 func (e *env) printPromptParts(ctx context.Context, s *store.Store) error {
-	return e.withAgent(nil, func(a *app.Agent) error {
+	return e.withAgent(nil, func(a *app.Session) error {
 		context := a.Opening(ctx)
-		if e.opts.Continue || e.opts.Resume != "" {
-			c, err := s.Pick(ctx, e.opts.Resume)
+		if e.opts.Session.Continue || e.opts.Session.Resume != "" {
+			c, err := s.Pick(ctx, e.opts.Session.Resume)
 			if err == nil {
 				context, err = s.Load(ctx, c.ID)
 			}

@@ -16,7 +16,7 @@ func (e *env) toolsCommand() *cobra.Command {
 	list := &cobra.Command{
 		Use: "list", Short: "List every registered tool", Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			return e.withAgent(nil, func(a *app.Agent) error {
+			return e.withAgent(nil, func(a *app.Session) error {
 				a.WaitMCP(cmd.Context())
 				return e.listTools(a)
 			})
@@ -32,7 +32,7 @@ func (e *env) toolsCommand() *cobra.Command {
 			if err != nil {
 				return &exitError{exitUsage, err}
 			}
-			return e.withAgent(nil, func(a *app.Agent) error {
+			return e.withAgent(nil, func(a *app.Session) error {
 				res := a.Call(cmd.Context(), args[0], arguments)
 				if err := e.printResult(res); err != nil || !res.IsError {
 					return err
@@ -48,7 +48,7 @@ func (e *env) toolsCommand() *cobra.Command {
 	return group("tools", "List and call registered tools", list, call)
 }
 
-func (e *env) listTools(a *app.Agent) error {
+func (e *env) listTools(a *app.Session) error {
 	type listed struct {
 		Name        string          `json:"name"`
 		Layer       tools.Layer     `json:"layer"`
@@ -56,7 +56,7 @@ func (e *env) listTools(a *app.Agent) error {
 		Schema      json.RawMessage `json:"schema"`
 	}
 	var all []listed
-	for _, t := range a.Registry.Tools() {
+	for _, t := range a.Registry().Tools() {
 		all = append(all, listed{t.Name, t.Layer, t.Description, t.Schema})
 	}
 	return printList(e, all, "NAME LAYER DESCRIPTION", func(t listed) []string {

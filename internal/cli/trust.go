@@ -32,7 +32,7 @@ func (e *env) trustCommand() *cobra.Command {
 				return err
 			}
 			e.inFolder(args)
-			return e.withAgent(forReview, func(a *app.Agent) error { return e.review(cmd.Context(), a, yes) })
+			return e.withAgent(forReview, func(a *app.Session) error { return e.review(cmd.Context(), a, yes) })
 		},
 	}
 	cmd.Flags().BoolVarP(&yes, "yes", "y", false, "approve without asking")
@@ -56,16 +56,16 @@ func (e *env) inFolder(args []string) {
 
 // forReview silences the notices about trust, which the review says better.
 func forReview(opts *app.Options) {
-	emit := opts.Emit
+	emit := opts.Session.Emit
 	opts.Trust, opts.NoSave = false, true
-	opts.Emit = func(ev event.Event) {
+	opts.Session.Emit = func(ev event.Event) {
 		if ev.Kind != "trust" {
 			emit(ev)
 		}
 	}
 }
 
-func (e *env) review(ctx context.Context, a *app.Agent, yes bool) error {
+func (e *env) review(ctx context.Context, a *app.Session, yes bool) error {
 	r := a.Review()
 	if r.Err != nil {
 		return r.Err
@@ -82,7 +82,7 @@ func (e *env) review(ctx context.Context, a *app.Agent, yes bool) error {
 	if r.Trusted && len(r.Pending) == 0 && !yes {
 		return nil
 	}
-	if paths.Within(a.Dirs.Workspace, a.Dirs.Home) {
+	if paths.Within(a.Dirs().Workspace, a.Dirs().Home) {
 		fmt.Fprintln(out, "\nThis covers your whole home folder, except for the git repositories in it.")
 	}
 	if !yes {

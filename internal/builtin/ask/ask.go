@@ -18,11 +18,13 @@ type input struct {
 	Options  []string `json:"options,omitempty"`
 }
 
-// Tool returns ask_user. With a nil ask it tells the model that nobody is there.
-func Tool(ask Func) tools.Tool {
-	return tools.New("ask_user", "Ask the user for a decision that only they can make.",
+// Tool returns ask_user. AskerOf is given a call's Session, and returns nil if
+// nobody is there to answer.
+func Tool(askerOf func(session string) Func) tools.Tool {
+	t := tools.New("ask_user", "Ask the user for a decision that only they can make.",
 		func(context.Context, *tools.Call, input) (trust.Access, error) { return trust.Access{}, nil },
-		func(ctx context.Context, _ *tools.Call, in input) (tools.Result, error) {
+		func(ctx context.Context, call *tools.Call, in input) (tools.Result, error) {
+			ask := askerOf(call.Session)
 			if ask == nil {
 				return tools.Result{}, errors.New("nobody is there to answer: take the safest reasonable choice and say which, or end your turn with the question")
 			}
@@ -32,4 +34,6 @@ func Tool(ask Func) tools.Tool {
 			}
 			return tools.Result{Content: answer}, err
 		})
+	t.Title, t.Subject, t.Kind = "Ask", []string{"question"}, "ask"
+	return t
 }

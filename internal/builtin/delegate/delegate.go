@@ -6,10 +6,8 @@ import (
 	"cmp"
 	"context"
 	"embed"
-	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/mentask-go/mentask/event"
 	"github.com/mentask-go/mentask/tools"
@@ -21,8 +19,9 @@ var prompts embed.FS
 
 // Job is what a sub-agent is started with.
 type Job struct {
-	// ID names its conversation, which is not stored.
-	ID           string
+	// ID names its conversation, which is not stored. Caller is the Session of
+	// the call that starts it.
+	ID, Caller   string
 	Task         string
 	Instructions string
 	ReadOnly     bool
@@ -35,9 +34,6 @@ type input struct {
 	Task string `json:"task" jsonschema:"complete: it sees nothing else"`
 	Kind string `json:"kind,omitempty" jsonschema:"explore (default, read-only), verify or general"`
 }
-
-// IsDelegate reports whether a call's Session is that of a sub-agent.
-func IsDelegate(session string) bool { return strings.Contains(session, "/") }
 
 // Tool returns delegate. Run answers a job and returns its last reply, also
 // when it stopped early.
@@ -55,14 +51,11 @@ func Tool(run func(context.Context, Job) (string, error)) tools.Tool {
 			}
 			return tools.Result{Content: report}, err
 		})
-	t.Parallel = true
+	t.Title, t.Subject, t.Kind, t.Parallel = "Delegate", []string{"task"}, "delegate", true
 	return t
 }
 
 func (in input) job(call *tools.Call) (Job, error) {
-	if IsDelegate(call.Session) {
-		return Job{}, errors.New("a sub-agent cannot delegate: do the task yourself")
-	}
 	kind := cmp.Or(in.Kind, "explore")
 	declared := []string{"read_file", "list_dir", "glob_find", "grep_search", "run_shell_command", "run_go", "find_tools", "call_tool", "skill"}
 	switch kind {
@@ -77,7 +70,7 @@ func (in input) job(call *tools.Call) (Job, error) {
 	common, _ := prompts.ReadFile("common.txt")
 	own, _ := prompts.ReadFile(kind + ".txt")
 	return Job{
-		ID: call.Session + "/" + call.ID, Task: in.Task, Instructions: string(common) + string(own),
+		ID: call.Session + "/" + call.ID, Caller: call.Session, Task: in.Task, Instructions: string(common) + string(own),
 		ReadOnly: call.ReadOnly || kind == "explore", Emit: inside(call),
 		Declares: func(name string) bool { return slices.Contains(declared, name) },
 	}, nil

@@ -53,7 +53,7 @@ func changeTool[In changer](f *Files, name, description string) tools.Tool {
 			}
 			res := tools.Result{Content: c.note + c.summary + f.maskWarning(c), Diff: c.diff()}
 			if f.opts.AfterEdit != nil && c.differs() {
-				res.Content = strings.TrimSpace(res.Content + "\n" + f.opts.AfterEdit(ctx, c.abs, c.before))
+				res.Content = strings.TrimSpace(res.Content + "\n" + f.opts.AfterEdit(ctx, call.Session, c.abs, c.before))
 			}
 			return res, nil
 		})

@@ -82,7 +82,7 @@ func TestMissInALongBlockShowsTheWrongLine(t *testing.T) {
 
 func TestEditReportsWhatItDid(t *testing.T) {
 	b := newBench(t, map[string]string{"f": "\tx = 1\r\ny\r\nx = 1\r\n"})
-	b.files.opts.AfterEdit = func(_ context.Context, path string, _ []byte) string { return "checked " + path }
+	b.files.opts.AfterEdit = func(_ context.Context, _, path string, _ []byte) string { return "checked " + path }
 	res := b.call("edit_file", args{"path": "f", "old_string": "1", "new_string": "2", "replace_all": true})
 	b.expect(false, res, []string{"in 2 places, at lines 1, 3.\nchecked " + b.path("f")})
 	const diff = "--- a/f\n+++ b/f\n@@ -1,3 +1,3 @@\n-\tx = 1\n+\tx = 2\n y\n-x = 1\n+x = 2\n"

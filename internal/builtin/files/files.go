@@ -22,11 +22,11 @@ type Options struct {
 	// Scrub is the registry's. With it the tools know where the model was shown
 	// a mask, and keep the value that the mask stands for.
 	Scrub func(string) string
-	// AfterEdit is given the absolute path of a file that was changed, and its
-	// earlier content. What it returns is appended to the result.
-	AfterEdit func(ctx context.Context, path string, before []byte) string
-	// Images reports whether the model takes images.
-	Images func() bool
+	// AfterEdit is given a call's Session, the absolute path of the file that it
+	// changed, and the earlier content. What it returns is appended to the result.
+	AfterEdit func(ctx context.Context, session, path string, before []byte) string
+	// Images reports whether the model of a call's Session takes images.
+	Images func(session string) bool
 }
 
 // Files is the family of file tools. It is safe for concurrent use.
@@ -53,18 +53,29 @@ func New(opts Options) *Files {
 // Tools returns the six tools.
 func (f *Files) Tools() []tools.Tool {
 	all := []tools.Tool{
-		tools.New("read_file", `Read a file or image. Lines come as "N|text"; offset (from 1) and limit count lines.`, f.readAccess, f.read),
-		tools.New("list_dir", "List a folder.", f.listAccess, f.list),
-		tools.New("glob_find", "Find files by glob, such as *.go or src/**/*.ts.", f.globAccess, f.glob),
-		tools.New("grep_search", "Search file contents by RE2 regexp; (?i) ignores case. Skips git-ignored files.", f.grepAccess, f.grep),
+		titled(tools.New("read_file", `Read a file or image. Lines come as "N|text"; offset (from 1) and limit count lines.`, f.readAccess, f.read),
+			"Read", "read", "path"),
+		titled(tools.New("list_dir", "List a folder.", f.listAccess, f.list),
+			"List", "search", "path"),
+		titled(tools.New("glob_find", "Find files by glob, such as *.go or src/**/*.ts.", f.globAccess, f.glob),
+			"Find", "search", "pattern", "path"),
+		titled(tools.New("grep_search", "Search file contents by RE2 regexp; (?i) ignores case. Skips git-ignored files.", f.grepAccess, f.grep),
+			"Search", "search", "pattern", "path"),
 	}
 	for i := range all {
 		all[i].Parallel = true
 	}
 	return append(all,
-		changeTool[writeInput](f, "write_file", "Create a file, or replace one that you have read in full."),
-		changeTool[editInput](f, "edit_file", "Replace old_string in a file. It must match once, unless replace_all."),
+		titled(changeTool[writeInput](f, "write_file", "Create a file, or replace one that you have read in full."),
+			"Write", "edit", "path"),
+		titled(changeTool[editInput](f, "edit_file", "Replace old_string in a file. It must match once, unless replace_all."),
+			"Edit", "edit", "path"),
 	)
+}
+
+func titled(t tools.Tool, title, kind string, subject ...string) tools.Tool {
+	t.Title, t.Kind, t.Subject = title, kind, subject
+	return t
 }
 
 // Forget drops the record of what a conversation has read, for when those reads

@@ -52,7 +52,7 @@ func (f *Files) readFile(ctx context.Context, session string, t opened, in readI
 	}
 	kind, _, _ := strings.Cut(http.DetectContentType(data), ";")
 	if doc.binary || kind == "application/pdf" && doc.undeclared {
-		return f.readBinary(t, kind, data)
+		return f.readBinary(session, t, kind, data)
 	}
 
 	p := &page{scrub: f.opts.Scrub, first: max(in.Offset, 1), limit: min(cmp.Or(in.Limit, limits.PageLines), limits.PageLines), lineBytes: limits.PageLineBytes}
@@ -98,12 +98,12 @@ func load(r io.Reader, size int64) (data []byte, whole bool, err error) {
 	return buf.Bytes(), n < limit, err
 }
 
-func (f *Files) readBinary(t opened, kind string, data []byte) (tools.Result, error) {
+func (f *Files) readBinary(session string, t opened, kind string, data []byte) (tools.Result, error) {
 	what := fmt.Sprintf("%s (%s, %s)", t.name, kind, sizeText(t.info.Size()))
 	switch {
 	case !slices.Contains([]string{"image/png", "image/jpeg", "image/gif", "image/webp"}, kind):
 		return tools.Result{}, fmt.Errorf("%s is a binary file; inspect it with a command, or give encoding if it is UTF-16", what)
-	case f.opts.Images == nil || !f.opts.Images():
+	case f.opts.Images == nil || !f.opts.Images(session):
 		return tools.Result{}, fmt.Errorf("%s is an image, and this model does not take images", what)
 	case t.info.Size() > limits.ImageBytes:
 		return tools.Result{}, fmt.Errorf("%s is over the %s that an image may have; read a smaller copy", what, sizeText(limits.ImageBytes))

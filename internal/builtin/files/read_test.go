@@ -68,7 +68,7 @@ func TestReadKnowsWhatIsNotText(t *testing.T) {
 	} {
 		b.fails("read_file", at(path), message)
 	}
-	b.files.opts.Images = func() bool { return true }
+	b.files.opts.Images = func(string) bool { return true }
 	if res := b.call("read_file", at("shot")); len(res.Images) != 1 || res.Images[0].MediaType != "image/png" || !bytes.Equal(res.Images[0].Data, picture.Bytes()) {
 		t.Errorf("got %+v", res)
 	}

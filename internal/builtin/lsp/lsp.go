@@ -54,6 +54,8 @@ type server struct {
 
 // check is one comparison. Its result is set before done is closed.
 type check struct {
+	// conversation made the edit, and hears a late result.
+	conversation   string
 	before, result string
 	done           chan struct{}
 	cancel         func()
@@ -69,7 +71,7 @@ func New(opts Options) *Checker {
 
 // AfterEdit returns the errors that are new since the file held before. If the
 // server is slow, they come later from [Checker.News].
-func (c *Checker) AfterEdit(ctx context.Context, path string, before []byte) string {
+func (c *Checker) AfterEdit(ctx context.Context, conversation, path string, before []byte) string {
 	name, srv := c.serverFor(path)
 	if srv == nil {
 		return ""
@@ -80,7 +82,7 @@ func (c *Checker) AfterEdit(ctx context.Context, path string, before []byte) str
 	}
 	before, _ = textfile.Decode(before)
 	checkCtx, cancel := context.WithTimeout(context.Background(), limits.LanguageGiveUp)
-	ch := &check{before: string(before), done: make(chan struct{}), cancel: cancel}
+	ch := &check{conversation: conversation, before: string(before), done: make(chan struct{}), cancel: cancel}
 	c.mu.Lock()
 	if unheard := c.latest[path]; unheard != nil { // this check answers for that edit too
 		unheard.cancel()
@@ -107,15 +109,18 @@ func (c *Checker) AfterEdit(ctx context.Context, path string, before []byte) str
 	case <-ctx.Done():
 	case <-time.After(c.opts.Wait):
 	}
-	return c.News()
+	return c.News(conversation)
 }
 
 // News returns the errors that checks have found and that nobody has heard of.
-func (c *Checker) News() string {
+func (c *Checker) News(conversation string) string {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	var results []string
 	for path, ch := range c.latest {
+		if ch.conversation != conversation {
+			continue
+		}
 		select {
 		case <-ch.done:
 			if delete(c.latest, path); ch.result != "" {

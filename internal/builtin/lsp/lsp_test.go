@@ -70,7 +70,7 @@ func TestASlowServerReportsLaterAndOnlyWhatIsNew(t *testing.T) {
 	})
 	defer c.Close()
 	edit := func() string {
-		return c.AfterEdit(t.Context(), filepath.Join(dirs.Workspace, "a b.x"), []byte("bad old\n"))
+		return c.AfterEdit(t.Context(), "a", filepath.Join(dirs.Workspace, "a b.x"), []byte("bad old\n"))
 	}
 	if edit(); starts != 0 {
 		t.Fatal("a server started in an untrusted folder")
@@ -81,7 +81,10 @@ func TestASlowServerReportsLaterAndOnlyWhatIsNew(t *testing.T) {
 	}
 	close(gate)
 	c.checks.Wait()
-	if got := c.News(); got != "New errors from fake:\na b.x:1:1: bad new" || c.News() != "" {
+	if got := c.News("b"); got != "" {
+		t.Errorf("another conversation heard %q", got)
+	}
+	if got := c.News("a"); got != "New errors from fake:\na b.x:1:1: bad new" || c.News("a") != "" {
 		t.Errorf("got %q", got)
 	}
 }
@@ -112,7 +115,7 @@ func TestRealServers(t *testing.T) {
 				},
 			})
 			defer checker.Close()
-			got := checker.AfterEdit(t.Context(), filepath.Join(dirs.Workspace, c.file), []byte(c.before))
+			got := checker.AfterEdit(t.Context(), "a", filepath.Join(dirs.Workspace, c.file), []byte(c.before))
 			if !strings.Contains(got, c.want) || strings.Contains(got, "old") {
 				t.Errorf("got %q, want %q alone", got, c.want)
 			}

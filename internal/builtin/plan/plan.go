@@ -26,7 +26,7 @@ type input struct {
 
 // Tool returns the plan tool.
 func Tool(db *store.Store) tools.Tool {
-	return tools.New("plan", "Keep a checklist for a large task.",
+	t := tools.New("plan", "Keep a checklist for a large task.",
 		func(context.Context, *tools.Call, input) (trust.Access, error) { return trust.Access{}, nil },
 		func(ctx context.Context, call *tools.Call, in input) (tools.Result, error) {
 			steps, err := Load(ctx, db, call.Session)
@@ -43,6 +43,8 @@ func Tool(db *store.Store) tools.Tool {
 			call.Emit(event.Event{Type: event.Plan, Plan: steps})
 			return tools.Result{Content: Text(steps)}, nil
 		})
+	t.Title, t.Kind = "Plan", "plan"
+	return t
 }
 
 // apply keeps a step done when a new checklist has it again. The first step

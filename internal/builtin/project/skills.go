@@ -120,6 +120,6 @@ func (p *Project) skillTool() tools.Tool {
 			text, err := p.Skill(in.Name)
 			return tools.Result{Content: text}, err
 		})
-	t.Parallel = true
+	t.Title, t.Subject, t.Kind, t.Parallel = "Skill", []string{"name"}, "fetch", true
 	return t
 }

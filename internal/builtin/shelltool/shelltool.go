@@ -27,7 +27,7 @@ type Options struct {
 	Scrub func(string) string
 }
 
-// Shell runs the commands of one agent. It is safe for concurrent use.
+// Shell runs the commands of one workspace. It is safe for concurrent use.
 type Shell struct {
 	opts    Options
 	env     func() []string
@@ -55,7 +55,7 @@ func (s *Shell) Tools() []tools.Tool {
 	run := tools.New("run_shell_command",
 		"Run a bash command in the workspace root: a fresh shell each time, with no input or terminal.",
 		commandAccess, s.run)
-	run.Parallel = true
+	run.Title, run.Subject, run.Kind, run.Parallel = "Run", []string{"command"}, "command", true
 	return []tools.Tool{
 		run,
 		tools.New("job", "List background jobs, or read the new output of one, wait for it or stop it.",

@@ -20,7 +20,7 @@ func (b *Toolbox) Tools() []tools.Tool {
 	find := tools.New("find_tools", "Search all tools, skills and project notes by keywords.",
 		func(context.Context, *tools.Call, findInput) (trust.Access, error) { return trust.Access{}, nil },
 		b.find)
-	find.Parallel = true
+	find.Title, find.Subject, find.Kind, find.Parallel = "Find tools", []string{"query"}, "search", true
 	return []tools.Tool{find}
 }
 

@@ -22,39 +22,39 @@ type work struct {
 }
 
 // Observe follows a conversation's events for work that recurs.
-func (b *Toolbox) Observe(conversation string, e event.Event) {
+func (f *Follower) Observe(conversation string, e event.Event) {
 	if e.Parent != "" || e.Name != "run_shell_command" && e.Name != "run_go" && e.Name != "forge_plugin" {
 		return
 	}
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	switch w, started := b.running[e.ID]; {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	switch w, started := f.running[e.ID]; {
 	case e.Type == event.ToolCall:
-		b.running[e.ID] = work{conversation, e.Name, e.Arguments}
+		f.running[e.ID] = work{conversation, e.Name, e.Arguments}
 	case e.Type == event.ToolResult && started:
-		delete(b.running, e.ID)
+		delete(f.running, e.ID)
 		if !e.IsError && w.tool == "forge_plugin" {
-			b.forged(w)
+			f.forged(w)
 		} else if !e.IsError {
-			b.done = append(b.done, w)
+			f.done = append(f.done, w)
 		}
 	}
 }
 
 // forged keeps a tool out of the news: its forging has told the model of it.
-func (b *Toolbox) forged(w work) {
+func (f *Follower) forged(w work) {
 	var args struct{ Name string }
 	_ = json.Unmarshal(w.arguments, &args) // they passed the tool's schema
-	if t, ok := b.opts.Registry.Lookup(args.Name); ok && b.known != nil {
-		b.known[t.Name] = t.Description + string(t.Schema)
+	if t, ok := f.opts.Registry.Lookup(args.Name); ok && f.known != nil {
+		f.known[t.Name] = t.Description + string(t.Schema)
 	}
 }
 
 // nudge weighs the work done since the last request. The very same call counts
 // once in a conversation: running it again is checking, not a new job.
-func (b *Toolbox) nudge() (text string) {
-	done := b.done
-	b.done = nil
+func (f *Follower) nudge() (text string) {
+	done := f.done
+	f.done = nil
 	for _, w := range done {
 		var args struct{ Command, Source string }
 		_ = json.Unmarshal(w.arguments, &args) // they passed the tool's schema
@@ -62,11 +62,11 @@ func (b *Toolbox) nudge() (text string) {
 		if w.tool == "run_go" {
 			shape, what = programShape(args.Source), "A `run_go` program like the last one"
 		}
-		if shape == "" || b.opts.CanForge != nil && !b.opts.CanForge() {
+		if shape == "" || !f.canForge() {
 			continue
 		}
 		// A failing store is reported when the step is saved.
-		if recurs, _ := b.opts.Store.Recurs(digest(shape), digest(w.conversation+string(w.arguments))); recurs {
+		if recurs, _ := f.opts.Store.Recurs(digest(shape), digest(w.conversation+string(w.arguments))); recurs {
 			text = fmt.Sprintf("%s has now run %d times in this workspace. %s", what, limits.Recurrences, strings.TrimSpace(suggestion))
 		}
 	}

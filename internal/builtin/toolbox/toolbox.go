@@ -9,10 +9,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
-	"github.com/mentask-go/mentask/internal/limits"
 	"github.com/mentask-go/mentask/internal/store"
 	"github.com/mentask-go/mentask/llm"
 	"github.com/mentask-go/mentask/tools"
@@ -25,25 +23,13 @@ type Options struct {
 	// Knowledge lists what find_tools searches beside the tools. A match is
 	// shown by its title and body.
 	Knowledge func() []store.Document
-	// CanForge reports whether a suggestion to forge could be followed.
-	CanForge func() bool
 }
 
-// Toolbox follows the tools of one agent.
-type Toolbox struct {
-	opts Options
-
-	mu sync.Mutex
-	// known maps each plugin and MCP tool that the model could have heard of to
-	// its declaration. It is nil until there is a conversation.
-	known   map[string]string
-	version uint64
-	running map[string]work
-	done    []work
-}
+// Toolbox ranks the tools of one workspace.
+type Toolbox struct{ opts Options }
 
 // New returns a toolbox, whose Tools the caller registers.
-func New(opts Options) *Toolbox { return &Toolbox{opts: opts, running: map[string]work{}} }
+func New(opts Options) *Toolbox { return &Toolbox{opts} }
 
 // Declare picks the tools for a new context: among those that are wanted, the
 // core ones and the most useful others that fit in budget bytes. The note tells of the rest.
@@ -94,70 +80,4 @@ func (b *Toolbox) byUsefulness(ctx context.Context, list []tools.Tool) []tools.T
 		return cmp.Or(cmp.Compare(scores[y.Name], scores[x.Name]), cmp.Compare(x.Layer, y.Layer))
 	})
 	return list
-}
-
-// Opened says that the model now knows of the tools as they are.
-func (b *Toolbox) Opened() {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	b.known = nil
-	b.changes()
-}
-
-// Resumed says that the model knows only the tools that were declared to it.
-func (b *Toolbox) Resumed(declared []llm.ToolSpec) {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	b.known, b.version = map[string]string{}, 0
-	for _, s := range declared {
-		if t, ok := b.opts.Registry.Lookup(s.Name); !ok || t.Layer != tools.Core {
-			b.known[s.Name] = s.Description + string(s.Schema)
-		}
-	}
-}
-
-// News tells of tools that came or went, and suggests forging where work recurs.
-func (b *Toolbox) News() string {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	return strings.TrimSpace(b.changes() + "\n" + b.nudge())
-}
-
-func (b *Toolbox) changes() string {
-	version := b.opts.Registry.Version()
-	if b.known != nil && version == b.version {
-		return ""
-	}
-	before := b.known
-	b.known, b.version = map[string]string{}, version
-	var fresh []tools.Tool
-	for _, t := range b.opts.Registry.Tools() {
-		if t.Layer == tools.Core {
-			continue
-		}
-		if b.known[t.Name] = t.Description + string(t.Schema); before != nil && before[t.Name] != b.known[t.Name] {
-			fresh = append(fresh, t)
-		}
-	}
-	var gone []string
-	for name := range before {
-		if _, ok := b.known[name]; !ok {
-			gone = append(gone, name)
-		}
-	}
-
-	var news strings.Builder
-	switch {
-	case len(fresh) > limits.NewsTools:
-		fmt.Fprintf(&news, "%d tools that are not declared are available; search them with `find_tools`.\n", len(fresh))
-	case len(fresh) > 0:
-		news.WriteString("New or changed tools, to run with `call_tool`:\n")
-		for _, t := range fresh {
-			news.WriteString(describe(t) + "\n")
-		}
-	}
-	if slices.Sort(gone); len(gone) > 0 {
-		fmt.Fprintf(&news, "No longer available (%d): %s.", len(gone), strings.Join(gone[:min(len(gone), limits.NewsTools)], ", "))
-	}
-	return news.String()
 }

@@ -72,7 +72,7 @@ func TestFind(t *testing.T) {
 }
 
 func TestNewsOfTools(t *testing.T) {
-	b := open(t, plugin("old", "Old."), plugin("kept", "Kept."))
+	b := open(t, plugin("old", "Old."), plugin("kept", "Kept.")).Follow(func() bool { return true })
 	b.Opened()
 	b.opts.Registry.Set("forge", []tools.Tool{plugin("fresh", "Fresh."), plugin("kept", "Kept.")}, nil)
 	if news := b.News(); !strings.Contains(news, "- fresh: Fresh.") || !strings.Contains(news, "available (1): old") || strings.Contains(news, "kept") {
@@ -108,7 +108,7 @@ func TestNudgesOnEvidenceAndOnce(t *testing.T) {
 			return "c", fmt.Sprintf(`python3 -c "print(%s(x))"`, strings.Repeat("f", i+1))
 		}, false},
 	} {
-		b := open(t)
+		b := open(t).Follow(func() bool { return true })
 		for i := range 6 {
 			conversation, text := c.work(i)
 			key := map[string]string{"run_go": "source", "run_shell_command": "command"}[c.tool]

@@ -59,7 +59,7 @@ func Tool(opts Options) tools.Tool {
 			}
 			return trust.Access{Hosts: []string{hostOf(u)}}, nil
 		}, fetcher{opts}.run)
-	t.Parallel = true
+	t.Title, t.Subject, t.Kind, t.Parallel = "Fetch", []string{"url"}, "fetch", true
 	return t
 }
 

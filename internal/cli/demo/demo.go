@@ -57,11 +57,14 @@ func Run(ctx context.Context, out io.Writer, emit func(event.Event)) error {
 
 func play(ctx context.Context, dirs paths.Dirs, model llm.Provider, prompt string, emit func(event.Event)) error {
 	a, err := app.Open(app.Options{
-		Dirs: dirs, Provider: model, Emit: emit,
+		Dirs: dirs,
 		// An empty environment keeps the user's settings and Go toolchain out of it.
 		Environ: []string{},
-		// Every call is this package's own, in a scratch folder.
-		Ask: func(context.Context, trust.Question) (trust.Answer, error) { return trust.Answer{Allow: true}, nil },
+		Session: app.SessionOptions{
+			Provider: model, Emit: emit,
+			// Every call is this package's own, in a scratch folder.
+			Ask: func(context.Context, trust.Question) (trust.Answer, error) { return trust.Answer{Allow: true}, nil },
+		},
 	})
 	if err != nil {
 		return err

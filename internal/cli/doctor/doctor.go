@@ -42,7 +42,7 @@ type Finding struct {
 // Run opens an agent and examines it. It makes one request of a few tokens to the
 // model, and starts the MCP servers.
 func Run(ctx context.Context, opts app.Options) []Finding {
-	opts.Emit = nil // what the notices would say is reported here
+	opts.Session.Emit = nil // what the notices would say is reported here
 	a, err := app.Open(opts)
 	if _, isConfig := errors.AsType[*app.ConfigError](err); isConfig {
 		return []Finding{{Check: "config", Status: Failed, Detail: err.Error(), Remedy: "mend that, then run doctor again for the other checks"}}
@@ -55,12 +55,12 @@ func Run(ctx context.Context, opts app.Options) []Finding {
 	all := slices.Concat(settings(a), keys(a), []Finding{model(ctx, a, opts), confinement(a), toolchain(a)},
 		plugins(a), servers(ctx, a), hooks(a), rules(a), bounds(a))
 	for i := range all {
-		all[i].Detail = a.Scrubber.Scrub(all[i].Detail)
+		all[i].Detail = a.Scrub(all[i].Detail)
 	}
 	return all
 }
 
-func settings(a *app.Agent) []Finding {
+func settings(a *app.Session) []Finding {
 	cfg := a.Config()
 	var all []Finding
 	for _, warning := range cfg.Warnings {
@@ -70,7 +70,7 @@ func settings(a *app.Agent) []Finding {
 		all = append(all, Finding{Check: "config", Status: Warning, Detail: warning, Remedy: "correct the name, unless that tool is yet to be added"})
 	}
 	if len(all) == 0 {
-		all = append(all, Finding{Check: "config", Status: OK, Detail: "no faults; your own file is " + a.Dirs.Show(a.Dirs.UserConfig())})
+		all = append(all, Finding{Check: "config", Status: OK, Detail: "no faults; your own file is " + a.Dirs().Show(a.Dirs().UserConfig())})
 	}
 	folder := Finding{Check: "trust", Status: OK, Detail: "this folder is trusted"}
 	if !cfg.Trusted {
@@ -83,7 +83,7 @@ func settings(a *app.Agent) []Finding {
 	return append(all, folder)
 }
 
-func keys(a *app.Agent) []Finding {
+func keys(a *app.Session) []Finding {
 	opts, _ := app.ProviderOptions(a.Config(), "") // its error is the model's finding
 	var found []string
 	for _, service := range provider.Services() {
@@ -98,11 +98,11 @@ func keys(a *app.Agent) []Finding {
 	return []Finding{{Check: "keys", Status: OK, Detail: cmp.Or(strings.Join(found, ", "), "none; only a local model can be used")}}
 }
 
-func model(ctx context.Context, a *app.Agent, given app.Options) Finding {
+func model(ctx context.Context, a *app.Session, given app.Options) Finding {
 	ctx, cancel := context.WithTimeout(ctx, limits.DoctorModel)
 	defer cancel()
 	opts, err := app.ProviderOptions(a.Config(), "")
-	if opts.Scrubber, opts.Debug = a.Scrubber, given.Debug; err == nil {
+	if opts.Scrubber, opts.Debug = a.Scrubber(), given.Debug; err == nil {
 		m, checkErr := provider.Check(ctx, opts)
 		if err = checkErr; err == nil {
 			return Finding{Check: "model", Status: OK, Detail: m.ID + " answers"}
@@ -114,26 +114,26 @@ func model(ctx context.Context, a *app.Agent, given app.Options) Finding {
 	return Finding{Check: "model", Status: Failed, Detail: err.Error(), Remedy: `check the name with "mentask models", the key with "mentask auth list", and --base-url; --debug shows the request`}
 }
 
-func confinement(a *app.Agent) Finding {
-	status := a.Sandbox.Status()
+func confinement(a *app.Session) Finding {
+	status := a.SandboxStatus()
 	if status.Complete {
 		return Finding{Check: "sandbox", Status: OK, Detail: status.Summary}
 	}
 	return Finding{Check: "sandbox", Status: Warning, Detail: status.Summary, Remedy: status.Remedy}
 }
 
-func toolchain(a *app.Agent) Finding {
-	version, err := a.Forge.Toolchain()
+func toolchain(a *app.Session) Finding {
+	version, err := a.Forge().Toolchain()
 	if err != nil {
 		return Finding{Check: "toolchain", Status: Warning, Detail: err.Error(), Remedy: "plugins work without it; for native speed, put Go 1.26 or later on the PATH and leave plugins.native on"}
 	}
 	return Finding{Check: "toolchain", Status: OK, Detail: "plugins are also built natively, with " + version}
 }
 
-func plugins(a *app.Agent) []Finding {
+func plugins(a *app.Session) []Finding {
 	var all []Finding
 	loaded := 0
-	for _, p := range a.Forge.List() {
+	for _, p := range a.Forge().List() {
 		switch p.Status {
 		case "loaded":
 			loaded++
@@ -144,7 +144,7 @@ func plugins(a *app.Agent) []Finding {
 	return append([]Finding{{Check: "plugins", Status: OK, Detail: fmt.Sprintf("%d loaded", loaded)}}, all...)
 }
 
-func servers(ctx context.Context, a *app.Agent) (all []Finding) {
+func servers(ctx context.Context, a *app.Session) (all []Finding) {
 	a.WaitMCP(ctx)
 	for _, s := range a.MCPServers() {
 		f := Finding{Check: "mcp", Status: Failed, Detail: s.Name + ": " + cmp.Or(s.Error, s.State)}
@@ -165,7 +165,7 @@ func servers(ctx context.Context, a *app.Agent) (all []Finding) {
 	return all
 }
 
-func hooks(a *app.Agent) (all []Finding) {
+func hooks(a *app.Session) (all []Finding) {
 	describe := func(event, match, what string) string {
 		if match != "" {
 			event += " of " + match
@@ -176,23 +176,23 @@ func hooks(a *app.Agent) (all []Finding) {
 	for _, h := range commands {
 		all = append(all, Finding{Check: "hook", Status: Listed, Detail: describe(h.Event, h.Match, h.Command), Origin: h.Origin})
 	}
-	for _, p := range a.Forge.List() {
+	for _, p := range a.Forge().List() {
 		if p.Status == "loaded" && len(p.Hooks) > 0 {
-			all = append(all, Finding{Check: "hook", Status: Listed, Detail: describe(strings.Join(p.Hooks, ", "), "", "the plugin "+p.Name), Origin: a.Dirs.Show(p.Path)})
+			all = append(all, Finding{Check: "hook", Status: Listed, Detail: describe(strings.Join(p.Hooks, ", "), "", "the plugin "+p.Name), Origin: a.Dirs().Show(p.Path)})
 		}
 	}
 	return all
 }
 
-func rules(a *app.Agent) (all []Finding) {
-	for _, r := range slices.Concat(a.Config().Rules, a.Trust.Rules()) {
+func rules(a *app.Session) (all []Finding) {
+	for _, r := range a.Rules() {
 		all = append(all, Finding{Check: "rule", Status: Listed, Detail: r.Effect + " " + r.Text, Origin: r.Origin})
 	}
 	return all
 }
 
 // bounds lists each setting that was made, and the default of each limit that was not.
-func bounds(a *app.Agent) (all []Finding) {
+func bounds(a *app.Session) (all []Finding) {
 	size := func(bytes int64) string { return fmt.Sprintf("%dMB", bytes>>20) }
 	values := map[string]config.Setting{
 		"mode": {Value: "manual"}, "max_steps": {Value: fmt.Sprint(limits.Steps)}, "max_cost": {Value: "none"},

@@ -1,5 +1,5 @@
 // Package acp is the front end for editors, which speak the Agent Client
-// Protocol. Each of the editor's sessions is an agent of its own.
+// Protocol. The editor's sessions in one folder share a workspace.
 package acp
 
 import (
@@ -46,7 +46,8 @@ func Serve(ctx context.Context, opts app.Options, in io.Reader, out io.Writer) e
 
 // service is the agent's side of the protocol.
 type service struct {
-	opts app.Options
+	opts       app.Options
+	workspaces workspaces
 
 	mu      sync.Mutex
 	editor  editor
@@ -122,8 +123,8 @@ func (s *service) open(ctx context.Context, id sdk.SessionId, cwd string, given 
 	s.mu.Unlock()
 
 	opts := s.opts
-	opts.Dirs, opts.Resume, opts.Continue, opts.Servers = dirs, string(id), false, servers(given, dirs.Workspace)
-	session, err := openSession(ctx, opts, v)
+	opts.Dirs, opts.Interactive, opts.Servers = dirs, true, servers(given, dirs.Workspace)
+	session, err := openSession(ctx, &s.workspaces, opts, string(id), v)
 	if err != nil {
 		return nil, failure(internalError, err)
 	}
@@ -197,7 +198,7 @@ func (s *service) SetSessionMode(_ context.Context, req sdk.SetSessionModeReques
 	if err != nil {
 		return sdk.SetSessionModeResponse{}, failure(invalidParams, err)
 	}
-	session.agent.Gate.SetMode(mode)
+	session.agent.SetMode(mode)
 	return sdk.SetSessionModeResponse{}, nil
 }
 

@@ -9,8 +9,8 @@ import (
 
 	sdk "github.com/coder/acp-go-sdk"
 
+	"github.com/mentask-go/mentask/event"
 	"github.com/mentask-go/mentask/internal/limits"
-	"github.com/mentask-go/mentask/internal/sys/termtext"
 	"github.com/mentask-go/mentask/internal/ui/export"
 )
 
@@ -26,31 +26,38 @@ type call struct {
 	sent   time.Time
 }
 
-func newCall(name string, arguments json.RawMessage, workspace string) *call {
-	var args struct{ Command, Pattern, Path, URL, Query, Task, Name string }
-	_ = json.Unmarshal(arguments, &args) // what is not a string stays out of the title
-	c := &call{kind: sdk.ToolKindOther, arguments: arguments}
-	subject := cmp.Or(args.Pattern, args.Path, args.URL, args.Query, args.Task, args.Name)
-	switch name {
-	case "read_file":
-		c.kind, c.file = sdk.ToolKindRead, absolute(workspace, args.Path)
-	case "write_file", "edit_file":
-		c.kind, c.file = sdk.ToolKindEdit, absolute(workspace, args.Path)
-	case "forge_plugin":
-		c.kind = sdk.ToolKindEdit
-	case "list_dir", "glob_find", "grep_search", "find_tools":
-		c.kind = sdk.ToolKindSearch
-	case "run_shell_command":
-		c.kind, name, subject = sdk.ToolKindExecute, "", args.Command
-	case "run_go":
-		c.kind = sdk.ToolKindExecute
-	case "web_fetch":
-		c.kind = sdk.ToolKindFetch
-	case "plan", "delegate":
-		c.kind = sdk.ToolKindThink
+func newCall(e event.Event, workspace string) *call {
+	c := &call{kind: toolKind(e.Kind), arguments: e.Arguments}
+	title := strings.TrimSpace(e.Title + " " + e.Subject)
+	switch e.Kind {
+	case "read", "edit":
+		var args struct{ Path string }
+		_ = json.Unmarshal(e.Arguments, &args) // the call's result says what is wrong with them
+		c.file = absolute(workspace, args.Path)
+	case "command": // editors show the title as a command line
+		title = e.Subject
 	}
-	c.title = cmp.Or(fmt.Sprintf("%.*s", limits.EditorTitle, termtext.Line(strings.TrimSpace(name+" "+subject))), "a tool")
+	c.title = cmp.Or(fmt.Sprintf("%.*s", limits.EditorTitle, title), "a tool")
 	return c
+}
+
+// toolKind gives the protocol's word for a tool's kind.
+func toolKind(kind string) sdk.ToolKind {
+	switch kind {
+	case "read":
+		return sdk.ToolKindRead
+	case "edit", "forge":
+		return sdk.ToolKindEdit
+	case "search":
+		return sdk.ToolKindSearch
+	case "command", "program":
+		return sdk.ToolKindExecute
+	case "fetch":
+		return sdk.ToolKindFetch
+	case "plan", "delegate":
+		return sdk.ToolKindThink
+	}
+	return sdk.ToolKindOther
 }
 
 func (c *call) start(id string) sdk.SessionUpdate {

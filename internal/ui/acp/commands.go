@@ -20,9 +20,9 @@ func (s *session) available() []command {
 	all := []command{{"compact", "Replace older history with a summary", "what to dwell on", func(ctx context.Context, focus string) (llm.Message, error) {
 		return llm.Message{}, s.agent.Conversation().Compact(ctx, focus)
 	}}}
-	for _, skill := range s.agent.Project.Skills() {
+	for _, skill := range s.agent.Project().Skills() {
 		all = append(all, command{skill.Name, skill.Description, "the task", func(_ context.Context, task string) (llm.Message, error) {
-			body, err := s.agent.Project.Skill(skill.Name)
+			body, err := s.agent.Project().Skill(skill.Name)
 			return llm.Message{Text: strings.TrimSpace("/" + skill.Name + " " + task), Note: body}, err
 		}})
 	}

@@ -8,6 +8,7 @@ import (
 
 	sdk "github.com/coder/acp-go-sdk"
 
+	"github.com/mentask-go/mentask/event"
 	"github.com/mentask-go/mentask/internal/sys/termtext"
 	"github.com/mentask-go/mentask/trust"
 )
@@ -18,7 +19,7 @@ func (v *view) ask(ctx context.Context, q trust.Question) (trust.Answer, error) 
 	session, c := v.id, v.calls[q.CallID]
 	v.mu.Unlock()
 	if c == nil {
-		c = newCall(q.Tool, nil, v.workspace)
+		c = newCall(event.Event{Title: termtext.Line(q.Tool)}, v.workspace)
 	}
 	title := c.title
 	if q.Access.Command != "" {

@@ -17,8 +17,10 @@ import (
 // session is one conversation.
 type session struct {
 	id    sdk.SessionId
-	agent *app.Agent
+	agent *app.Session
 	view  *view
+	// release gives back the workspace.
+	release func() error
 
 	life context.Context
 	end  context.CancelFunc
@@ -30,19 +32,23 @@ type session struct {
 	ready, settled chan struct{}
 }
 
-func openSession(ctx context.Context, opts app.Options, v *view) (*session, error) {
-	opts.Interactive, opts.Emit, opts.Ask = true, v.show, v.ask
-	a, err := app.Open(opts)
+// openSession takes up the stored conversation that resume names, or starts one.
+func openSession(ctx context.Context, shared *workspaces, opts app.Options, resume string, v *view) (*session, error) {
+	w, release, err := shared.acquire(opts)
 	if err != nil {
 		return nil, err
 	}
-	if err := a.Connect(ctx); err != nil {
-		return nil, errors.Join(err, a.Close())
+	a, err := w.NewSession(app.SessionOptions{Resume: resume, Level: opts.Session.Level, Emit: v.show, Ask: v.ask})
+	if err != nil {
+		return nil, errors.Join(err, release())
 	}
-	s := &session{id: sdk.SessionId(a.Conversation().ID()), agent: a, view: v, ready: make(chan struct{}), settled: make(chan struct{})}
+	if err := a.Connect(ctx); err != nil {
+		return nil, errors.Join(err, a.Close(), release())
+	}
+	s := &session{id: sdk.SessionId(a.ID()), agent: a, release: release, view: v, ready: make(chan struct{}), settled: make(chan struct{})}
 	s.life, s.end = context.WithCancel(context.Background())
 	// The editor may have named it by the start of its id.
-	s.id = cmp.Or(sdk.SessionId(opts.Resume), s.id)
+	s.id = cmp.Or(sdk.SessionId(resume), s.id)
 	go s.settle(ctx)
 	return s, nil
 }
@@ -69,14 +75,14 @@ func (s *session) close() error {
 	<-s.settled
 	s.turn.Lock()
 	defer s.turn.Unlock()
-	return s.agent.Close()
+	return errors.Join(s.agent.Close(), s.release())
 }
 
 func (s *session) modes() *sdk.SessionModeState {
 	mode := func(m trust.Mode, name, description string) sdk.SessionMode {
 		return sdk.SessionMode{Id: sdk.SessionModeId(m), Name: name, Description: &description}
 	}
-	return &sdk.SessionModeState{CurrentModeId: sdk.SessionModeId(s.agent.Gate.Mode()), AvailableModes: []sdk.SessionMode{
+	return &sdk.SessionModeState{CurrentModeId: sdk.SessionModeId(s.agent.Mode()), AvailableModes: []sdk.SessionMode{
 		mode(trust.ReadOnly, "Read only", "Reads, and changes nothing"),
 		mode(trust.Manual, "Manual", "Asks before each edit and command"),
 		mode(trust.Auto, "Auto", "Edits and runs sandboxed commands; asks before risky acts"),
@@ -86,13 +92,13 @@ func (s *session) modes() *sdk.SessionModeState {
 
 // replay shows the whole stored conversation, from before any summary too.
 func (s *session) replay(ctx context.Context) error {
-	entries, err := s.agent.Store.Transcript(ctx, s.agent.Conversation().ID())
+	entries, err := s.agent.Store().Transcript(ctx, s.agent.ID())
 	if err != nil {
 		return failure(internalError, err)
 	}
 	s.view.attach(s.id)
 	for _, entry := range entries {
-		s.view.replay(entry.Message)
+		s.view.replay(entry.Message, s.agent.Registry().Describe)
 	}
 	if steps, _ := s.agent.Plan(ctx); len(steps) > 0 {
 		s.view.update(planUpdate(steps))
@@ -121,7 +127,7 @@ func (s *session) prompt(ctx context.Context, input llm.Message) (sdk.StopReason
 	case reason == "stalled" || reason == "max_steps" || reason == "max_cost":
 		return sdk.StopReasonMaxTurnRequests, nil
 	case err != nil:
-		return "", failure(internalError, errors.New(s.agent.Scrubber.Scrub(err.Error())))
+		return "", failure(internalError, errors.New(s.agent.Scrub(err.Error())))
 	}
 	return sdk.StopReasonEndTurn, nil
 }

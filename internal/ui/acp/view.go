@@ -69,7 +69,7 @@ func (v *view) show(e event.Event) {
 	defer v.mu.Unlock()
 	switch {
 	case e.Type == event.ToolCall:
-		c := newCall(e.Name, e.Arguments, v.workspace)
+		c := newCall(e, v.workspace)
 		v.calls[e.ID], v.midReply = c, false
 		v.send(c.start(e.ID))
 	case e.Type == event.Progress:
@@ -134,7 +134,7 @@ func (v *view) aside(text string) {
 }
 
 // replay shows a stored message as it was shown when it was new.
-func (v *view) replay(m llm.Message) {
+func (v *view) replay(m llm.Message, describe func(llm.Call) event.Event) {
 	switch m.Role {
 	case llm.User:
 		if m.Text != "" {
@@ -151,7 +151,7 @@ func (v *view) replay(m llm.Message) {
 			v.update(sdk.UpdateAgentMessageText(m.Text))
 		}
 		for _, c := range m.Calls {
-			v.show(event.Event{Type: event.ToolCall, ID: c.ID, Name: c.Name, Arguments: c.Arguments})
+			v.show(describe(c))
 		}
 	case llm.Tool:
 		v.show(event.Event{Type: event.ToolResult, ID: m.CallID, Content: m.Text, IsError: m.IsError})

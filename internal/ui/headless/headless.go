@@ -77,7 +77,7 @@ func (t *Text) Emit(e event.Event) {
 		t.said.Reset()
 	case event.ToolCall:
 		t.narrate()
-		t.printf("→ %s", describe(e))
+		t.printf("→ %s", strings.TrimSpace(e.Name+" "+brief(e.Subject, 160)))
 		t.latest = e.ID
 	case event.Progress:
 		if e.Kind == "stage" {
@@ -141,14 +141,6 @@ func (t *Text) plan(steps []event.Step) {
 
 func (t *Text) printf(format string, args ...any) {
 	fmt.Fprintln(t.progress, termtext.Clean(fmt.Sprintf(format, args...)))
-}
-
-// describe names a call by the argument that says most about it.
-func describe(e event.Event) string {
-	var args struct{ Command, Pattern, Path, Name, Query, URL, Source string }
-	_ = json.Unmarshal(e.Arguments, &args) // a field of another type is simply left empty
-	subject := cmp.Or(args.Command, args.Pattern, args.Path, args.Name, args.Query, args.URL, args.Source, string(e.Arguments))
-	return e.Name + " " + brief(subject, 160)
 }
 
 // brief puts the start of text on one line of at most size bytes.

@@ -2,7 +2,6 @@ package tui
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -13,7 +12,6 @@ import (
 	"github.com/mentask-go/mentask/internal/limits"
 	"github.com/mentask-go/mentask/internal/sys/paths"
 	"github.com/mentask-go/mentask/llm"
-	"github.com/mentask-go/mentask/tools"
 )
 
 // attach reads the files that a prompt names: pictures by their path, and any
@@ -24,7 +22,7 @@ func (s *session) attach(ctx context.Context, prompt llm.Message) llm.Message {
 		prompt.Images = s.withImages(ctx, prompt.Text).Images
 	}
 	for _, path := range s.named(prompt.Text, false) {
-		if res := s.read(ctx, path, false); !res.IsError {
+		if res := s.agent.Attach(ctx, path, false); !res.IsError {
 			prompt.Note += fmt.Sprintf("read_file %q gave:\n%s\n", path, res.Content)
 		}
 	}
@@ -39,21 +37,14 @@ func (s *session) withImages(ctx context.Context, text string) llm.Message {
 			s.warn("%s is not attached: %s takes no images.", path, s.agent.Model().ID)
 			continue
 		}
-		prompt.Images = append(prompt.Images, s.read(ctx, path, true).Images...)
+		prompt.Images = append(prompt.Images, s.agent.Attach(ctx, path, true).Images...)
 	}
 	return prompt
 }
 
-func (s *session) read(ctx context.Context, path string, byUser bool) tools.Result {
-	args, _ := json.Marshal(map[string]string{"path": path}) // strings always encode
-	return s.agent.Registry.Call(ctx, tools.Call{
-		Name: "read_file", Arguments: args, Session: s.agent.Conversation().ID(), ByUser: byUser, Emit: s.emit,
-	})
-}
-
 // named returns the existing pictures, or the other files, that text names.
 func (s *session) named(text string, pictures bool) []string {
-	dirs := s.agent.Dirs
+	dirs := s.agent.Dirs()
 	var found []string
 	for _, word := range pathWords(text) {
 		path, marked := strings.CutPrefix(word, "@")

@@ -39,7 +39,7 @@ func (s *session) sessions(ctx context.Context, words string) error {
 }
 
 func (s *session) resume(ctx context.Context, wanted string) error {
-	c, err := s.agent.Store.Find(ctx, wanted)
+	c, err := s.agent.Store().Find(ctx, wanted)
 	if wanted == "" || err != nil {
 		if c, err = s.chooseConversation(ctx, wanted); err != nil {
 			return err
@@ -60,7 +60,7 @@ func (s *session) chooseConversation(ctx context.Context, words string) (store.C
 	menu := screen.Menu{Title: "Resume"}
 	for _, c := range found {
 		about := age(c.Updated) + " · " + transcript.Count(c.Messages, "message")
-		if c.ID == s.agent.Conversation().ID() {
+		if c.ID == s.agent.ID() {
 			about = "this one"
 		}
 		menu.Items = append(menu.Items, screen.Item{Name: c.Title, About: about})
@@ -74,14 +74,14 @@ func (s *session) chooseConversation(ctx context.Context, words string) (store.C
 
 // findConversations returns at least one.
 func (s *session) findConversations(ctx context.Context, words string) (found []store.Conversation, err error) {
-	filter := store.Filter{Workspace: s.agent.Dirs.Workspace, Limit: limits.ListedConversations}
+	filter := store.Filter{Workspace: s.agent.Dirs().Workspace, Limit: limits.ListedConversations}
 	if words == "" {
-		if found, err = s.agent.Store.List(ctx, filter); err == nil && len(found) == 0 {
+		if found, err = s.agent.Store().List(ctx, filter); err == nil && len(found) == 0 {
 			err = errors.New("this folder has no stored conversation yet")
 		}
 		return found, err
 	}
-	hits, err := s.agent.Store.Search(ctx, words, filter)
+	hits, err := s.agent.Store().Search(ctx, words, filter)
 	for _, hit := range hits {
 		found = append(found, hit.Conversation)
 	}
@@ -94,7 +94,7 @@ func (s *session) findConversations(ctx context.Context, words string) (found []
 func (s *session) replay() {
 	c := s.agent.Conversation()
 	if messages := c.Messages(); len(messages) > 0 {
-		s.screen.Show(func(t *transcript.Transcript) { t.Replay(messages) })
+		s.screen.Show(func(t *transcript.Transcript) { t.Replay(messages, s.agent.Registry().Describe) })
 		s.note("Resumed %s.", c.ID())
 	}
 }

@@ -16,7 +16,7 @@ import (
 
 func (s *session) stats(ctx context.Context, _ string) error {
 	a := s.agent
-	usage, err := a.Store.ConversationUsage(ctx, a.Conversation().ID())
+	usage, err := a.Usage(ctx)
 	if err != nil {
 		return err
 	}
@@ -33,9 +33,9 @@ func (s *session) stats(ctx context.Context, _ string) error {
 		parts = append(parts, fmt.Sprintf("%s %.1f kB", part.Name, float64(part.Bytes)/1000))
 	}
 	s.table("This conversation", [][]string{
-		{"id", a.Conversation().ID()},
+		{"id", a.ID()},
 		{"model", a.Model().ID},
-		{"mode", string(a.Gate.Mode())},
+		{"mode", string(a.Mode())},
 		{"level", cmp.Or(a.Level(), "auto")},
 		{"context", fmt.Sprintf("%s of %s tokens", tokens(int64(used)), tokens(int64(window)))},
 		{"filled by", strings.Join(parts[:min(len(parts), 4)], ", ")},

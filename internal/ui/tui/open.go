@@ -49,8 +49,8 @@ func (s *session) open(ctx context.Context) error {
 	}
 	s.replay()
 	// Spare workers cost memory, so they wait for a sign that they will be used.
-	if s.opts.Typing && len(s.agent.Forge.List()) > 0 {
-		s.agent.Forge.Warm()
+	if s.opts.Typing && len(s.agent.Forge().List()) > 0 {
+		s.agent.Forge().Warm()
 	}
 	return nil
 }

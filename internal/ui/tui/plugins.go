@@ -16,7 +16,7 @@ import (
 )
 
 func (s *session) forge(ctx context.Context, what string) (err error) {
-	s.agent.Forge.Warm()
+	s.agent.Forge().Warm()
 	if what == "" {
 		if what, err = s.required(ctx, screen.Field{Title: "What should the new tool do?"}); err != nil {
 			return err
@@ -28,7 +28,7 @@ func (s *session) forge(ctx context.Context, what string) (err error) {
 // plugins lists the plugins, or with "ACTION NAME" acts on one. Menus ask for
 // whichever of the two is missing.
 func (s *session) plugins(ctx context.Context, args string) error {
-	list := s.agent.Forge.List()
+	list := s.agent.Forge().List()
 	action, name, _ := strings.Cut(args, " ")
 	name = strings.TrimSpace(name)
 	if len(list) == 0 && name == "" {
@@ -67,7 +67,7 @@ func (s *session) plugins(ctx context.Context, args string) error {
 }
 
 func (s *session) describePlugins(ctx context.Context, list []forge.Info) []screen.Item {
-	counts, _ := s.agent.Store.ToolCounts(ctx) // the list is of use without them
+	counts, _ := s.agent.Store().ToolCounts(ctx) // the list is of use without them
 	var summaries []screen.Item
 	for _, p := range list {
 		about, _, _ := strings.Cut(cmp.Or(p.Reason, p.Description), "\n")
@@ -82,19 +82,19 @@ func (s *session) describePlugins(ctx context.Context, list []forge.Info) []scre
 
 func (s *session) showPlugin(p forge.Info) error {
 	if s.agent.Config().Secrets().Match(paths.Real("/", p.Path)) {
-		return fmt.Errorf("%s leads to a secret file, so it is not shown", s.agent.Dirs.Show(p.Path))
+		return fmt.Errorf("%s leads to a secret file, so it is not shown", s.agent.Dirs().Show(p.Path))
 	}
 	source, err := textfile.Read(p.Path)
 	if err != nil {
 		return err
 	}
 	s.screen.Show(func(t *transcript.Transcript) { t.Source("go", string(source)) })
-	s.note("%s", s.agent.Dirs.Show(p.Path))
+	s.note("%s", s.agent.Dirs().Show(p.Path))
 	return nil
 }
 
 func (s *session) changePlugin(ctx context.Context, action, name string) (err error) {
-	f, done := s.agent.Forge, action+"d"
+	f, done := s.agent.Forge(), action+"d"
 	switch action {
 	case "test":
 		return s.testPlugin(ctx, name)
@@ -119,7 +119,7 @@ func (s *session) changePlugin(ctx context.Context, action, name string) (err er
 
 func (s *session) testPlugin(ctx context.Context, name string) error {
 	s.busy("Testing")
-	outcomes := s.agent.Forge.Test(ctx, name, forge.RunOptions{})
+	outcomes := s.agent.Forge().Test(ctx, name, forge.RunOptions{})
 	for _, o := range outcomes {
 		if o.Stage != "" {
 			return fmt.Errorf("%s: %s", name, o.Message)
@@ -130,7 +130,7 @@ func (s *session) testPlugin(ctx context.Context, name string) error {
 }
 
 func (s *session) pluginHistory(name string) error {
-	versions, err := s.agent.Forge.History(name)
+	versions, err := s.agent.Forge().History(name)
 	if err != nil {
 		return err
 	}

@@ -46,7 +46,7 @@ func (s *session) memory(ctx context.Context, note string) error {
 		}
 		return nil
 	}
-	if notes := s.agent.Project.Notes(); len(notes) > 0 {
+	if notes := s.agent.Project().Notes(); len(notes) > 0 {
 		s.screen.Show(func(t *transcript.Transcript) { t.Markdown("- " + strings.Join(notes, "\n- ")) })
 		s.note("These are in .mentask/memory.md. /memory NOTE adds one, /memory forget WORDS removes one.")
 	} else {
@@ -57,9 +57,9 @@ func (s *session) memory(ctx context.Context, note string) error {
 
 func (s *session) skillCommands() []command {
 	var commands []command
-	for _, skill := range s.agent.Project.Skills() {
+	for _, skill := range s.agent.Project().Skills() {
 		run := func(s *session, ctx context.Context, args string) error {
-			body, err := s.agent.Project.Skill(skill.Name)
+			body, err := s.agent.Project().Skill(skill.Name)
 			if err != nil {
 				return err
 			}

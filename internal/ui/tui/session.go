@@ -20,7 +20,7 @@ import (
 type session struct {
 	opts    Options
 	screen  screen.Screen
-	agent   *app.Agent
+	agent   *app.Session
 	history editor.HistoryFile
 	// skills are as of the last work, since the menu cannot wait for a disk.
 	skills atomic.Pointer[[]command]
@@ -51,9 +51,9 @@ var errExit = errors.New("exit")
 
 func (s *session) run(ctx context.Context) (err error) {
 	opts := s.opts.Agent
-	opts.Interactive, opts.Emit = s.opts.Typing, s.emit
+	opts.Interactive, opts.Session.Emit = s.opts.Typing, s.emit
 	if s.opts.Typing {
-		opts.Ask, opts.AskUser = s.approve, s.askUser
+		opts.Session.Ask, opts.Session.AskUser = s.approve, s.askUser
 	}
 	s.banner()
 	if s.agent, err = app.Open(opts); err != nil {
@@ -220,7 +220,7 @@ func (s *session) next(ctx context.Context, out outcome) {
 func (s *session) report(err error) {
 	_, told := errors.AsType[cutShort](err)
 	if err != nil && !told && !errors.Is(err, screen.ErrDismissed) && !errors.Is(err, context.Canceled) {
-		text := s.agent.Scrubber.Scrub(err.Error())
+		text := s.agent.Scrub(err.Error())
 		s.screen.Show(func(t *transcript.Transcript) { t.Error(text) })
 	}
 }
@@ -229,7 +229,7 @@ func (s *session) remember(prompt string) {
 	if s.history == "" {
 		return
 	}
-	if err := s.history.Append(s.agent.Scrubber.Scrub(prompt)); err != nil {
+	if err := s.history.Append(s.agent.Scrub(prompt)); err != nil {
 		s.history = ""
 		s.warn("%v", err)
 	}

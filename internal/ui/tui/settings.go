@@ -63,7 +63,7 @@ func describeModel(l provider.Listing) string {
 }
 
 func (s *session) mode(ctx context.Context, name string) error {
-	name, err := s.pick(ctx, "Mode", name, string(s.agent.Gate.Mode()), described(
+	name, err := s.pick(ctx, "Mode", name, string(s.agent.Mode()), described(
 		"readonly", "reads, and changes nothing",
 		"manual", "asks before edits and commands",
 		"auto", "edits and runs commands in the sandbox; asks before risky acts",
@@ -71,7 +71,7 @@ func (s *session) mode(ctx context.Context, name string) error {
 	if err != nil {
 		return err
 	}
-	s.agent.Gate.SetMode(trust.Mode(name))
+	s.agent.SetMode(trust.Mode(name))
 	s.note("The mode is %s.", name)
 	return nil
 }
@@ -79,13 +79,13 @@ func (s *session) mode(ctx context.Context, name string) error {
 // nextMode never leads to full, which is too much for one stray key.
 func (s *session) nextMode() {
 	mode := trust.Manual
-	switch s.agent.Gate.Mode() {
+	switch s.agent.Mode() {
 	case trust.Manual:
 		mode = trust.Auto
 	case trust.Auto:
 		mode = trust.ReadOnly
 	}
-	s.agent.Gate.SetMode(mode)
+	s.agent.SetMode(mode)
 	s.screen.Update(func(st *screen.Status) { st.Mode = mode })
 }
 
@@ -134,9 +134,9 @@ func (s *session) theme(ctx context.Context, name string) error {
 		return err
 	}
 	s.screen.SetTheme(name)
-	if err := config.Set(s.agent.Dirs, "tui.theme", name); err != nil {
+	if err := config.Set(s.agent.Dirs(), "tui.theme", name); err != nil {
 		return err
 	}
-	s.note("The theme is %s, saved in %s.", name, s.agent.Dirs.Show(s.agent.Dirs.UserConfig()))
+	s.note("The theme is %s, saved in %s.", name, s.agent.Dirs().Show(s.agent.Dirs().UserConfig()))
 	return nil
 }

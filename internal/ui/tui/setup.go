@@ -119,8 +119,8 @@ func (s *session) test(ctx context.Context, opts provider.Options) (string, erro
 	defer s.busy("")
 	ctx, cancel := context.WithTimeout(ctx, limits.KeyTest)
 	defer cancel()
-	s.agent.Scrubber.Add(opts.Key)
-	opts.Scrubber = s.agent.Scrubber
+	s.agent.Scrubber().Add(opts.Key)
+	opts.Scrubber = s.agent.Scrubber()
 	model, err := provider.Check(ctx, opts)
 	if err != nil {
 		return "", fmt.Errorf("the test failed, so nothing was saved: %w", err)
@@ -129,7 +129,7 @@ func (s *session) test(ctx context.Context, opts provider.Options) (string, erro
 }
 
 func (s *session) save(opts provider.Options, ownAddress bool) error {
-	dirs := s.agent.Dirs
+	dirs := s.agent.Dirs()
 	name, _, _ := strings.Cut(opts.Model, ":")
 	if ownAddress {
 		if err := config.Set(dirs, "providers."+name+".base_url", opts.BaseURL); err != nil {
@@ -137,7 +137,7 @@ func (s *session) save(opts provider.Options, ownAddress bool) error {
 		}
 	}
 	if opts.Key != "" {
-		place, err := s.agent.Vault.Set(name, opts.Key)
+		place, err := s.agent.Vault().Set(name, opts.Key)
 		if err != nil {
 			return err
 		}

@@ -12,11 +12,11 @@ import (
 func (s *session) refresh(ctx context.Context) {
 	a := s.agent
 	s.skills.Store(new(s.skillCommands()))
-	model, mode, level, branch := a.Model().ID, a.Gate.Mode(), a.Level(), a.Project.Branch()
+	model, mode, level, branch := a.Model().ID, a.Mode(), a.Level(), a.Project().Branch()
 	used, window := a.Conversation().Context()
 	// A failing store is reported by the turn that cannot save.
 	plan, _ := a.Plan(ctx)
-	usage, _ := a.Store.ConversationUsage(ctx, a.Conversation().ID())
+	usage, _ := a.Usage(ctx)
 	s.screen.Update(func(st *screen.Status) {
 		st.Model, st.Mode, st.Level, st.Branch = model, mode, cmp.Or(level, st.Level), branch
 		st.Used, st.Window, st.Cost = used, window, usage.Cost

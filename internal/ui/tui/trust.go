@@ -51,7 +51,7 @@ func (s *session) untrust(context.Context, string) error {
 }
 
 func (s *session) initProject(context.Context, string) error {
-	created, err := config.Init(s.agent.Dirs)
+	created, err := config.Init(s.agent.Dirs())
 	switch {
 	case err != nil:
 	case created:

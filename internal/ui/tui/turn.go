@@ -65,7 +65,7 @@ func progress(plan []event.Step) (done, steps int) {
 // approve puts the gate's question.
 func (s *session) approve(ctx context.Context, q trust.Question) (trust.Answer, error) {
 	if q.Access.Source != "" {
-		s.agent.Forge.Warm() // while the user reads
+		s.agent.Forge().Warm() // while the user reads
 	}
 	return s.screen.Approve(ctx, q)
 }

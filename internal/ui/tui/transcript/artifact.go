@@ -32,9 +32,9 @@ func (t *Transcript) Expand(c *Call) {
 	}
 	t.Print(t.headline(t.Theme.Accent.Render(t.mark("▾", "tool:")), c, ""))
 	switch {
-	case shownAsSource(c.name) != nil:
+	case c.shownAsSource() != nil:
 		t.Source("go", c.args.text("source"))
-		t.Print(t.argumentRows(c.args, shownAsSource(c.name)...)...)
+		t.Print(t.argumentRows(c.args, c.shownAsSource()...)...)
 	case c.result.Diff != "" && c.args["path"] != nil:
 		t.Diff(c.result.Diff)
 	default:
@@ -55,9 +55,9 @@ func (t *Transcript) argumentRows(args arguments, skip ...string) []string {
 	return lines(theme.Paint(t.Theme.Dim, termtext.Reveal(strings.Join(args.pairs(skip...), "\n"))))
 }
 
-// shownAsSource names the arguments of a tool that its source code stands for.
-func shownAsSource(tool string) []string {
-	if tool == forgeTool || tool == "run_go" {
+// shownAsSource names the arguments that the call's source code stands for.
+func (c *Call) shownAsSource() []string {
+	if c.kind == "forge" || c.kind == "program" {
 		return []string{"source", "name"}
 	}
 	return nil

@@ -19,26 +19,50 @@ type Call struct {
 	// Number names the call for /artifacts.
 	Number int
 
-	id, name string
-	args     arguments
-	started  time.Time
-	waiting  bool // for the user's answer
-	shown    bool // its diff was printed to be approved
-	refused  bool // by the user
+	id string
+	// kind, title and subject are as the tool_call event gave them.
+	kind, title, subject string
+	args                 arguments
+	started              time.Time
+	waiting              bool // for the user's answer
+	shown                bool // its diff was printed to be approved
+	refused              bool // by the user
 
 	cleaner termtext.Cleaner
 	output  string   // the tail of what it has printed
 	stages  []stage  // of a forge
 	news    []string // what the forge said meanwhile
-	inside  []string // the ids of the calls made inside it
-	inner   string   // the title of the latest of those
+	inside  []*Call  // the calls made inside it, with their ids and titles only
 
 	result event.Event
 }
 
+func newCall(e event.Event) *Call {
+	return &Call{id: e.ID, kind: e.Kind, title: termtext.Line(e.Title), subject: termtext.Line(e.Subject)}
+}
+
+// Title says in one clean line what the call does.
+func (c *Call) Title() string { return strings.TrimSpace(c.title + " " + c.subject) }
+
+// looksOnly reports whether the result is for the model alone, and a count of
+// its lines is enough for the user.
+func (c *Call) looksOnly() bool { return c.kind == "read" || c.kind == "search" || c.kind == "fetch" }
+
+// find returns c or the call inside it that has this id, or nil.
+func (c *Call) find(id string) *Call {
+	if c == nil || c.id == id {
+		return c
+	}
+	if i := slices.IndexFunc(c.inside, func(inner *Call) bool { return inner.id == id }); i >= 0 {
+		return c.inside[i]
+	}
+	return nil
+}
+
+// call returns the running call that has this id, or that holds the call that has.
 func (t *Transcript) call(id string) *Call {
 	for _, c := range t.running {
-		if c.id == id || slices.Contains(c.inside, id) {
+		if c.find(id) != nil {
 			return c
 		}
 	}
@@ -47,9 +71,10 @@ func (t *Transcript) call(id string) *Call {
 
 func (t *Transcript) begin(e event.Event) {
 	t.calls++
-	c := &Call{Number: t.calls, id: e.ID, name: e.Name, args: parseArguments(e.Arguments), started: t.Now()}
+	c := newCall(e)
+	c.Number, c.args, c.started = t.calls, parseArguments(e.Arguments), t.Now()
 	t.running = append(t.running, c)
-	if c.name == forgeTool {
+	if c.kind == "forge" {
 		t.forged = c
 	}
 	if t.Plain {
@@ -65,8 +90,7 @@ func (t *Transcript) nested(e event.Event) {
 		t.notice(e)
 	case c == nil:
 	case e.Type == event.ToolCall:
-		c.inside = append(c.inside, e.ID)
-		c.inner = (&Call{name: e.Name, args: parseArguments(e.Arguments)}).Title()
+		c.inside = append(c.inside, newCall(e))
 	case e.Type == event.ToolResult:
 		c.result.Diff += e.Diff
 	}
@@ -95,7 +119,7 @@ func (t *Transcript) finish(e event.Event) {
 	if len(t.artifacts) > limits.Artifacts {
 		t.artifacts = slices.Delete(t.artifacts, 0, 1)
 	}
-	if c.name == "plan" && !e.IsError {
+	if c.kind == "plan" && !e.IsError {
 		return // the plan itself was shown
 	}
 	body := t.body(c)
@@ -114,17 +138,16 @@ func (t *Transcript) outcome(c *Call) string {
 
 // headline is a call's one row. The subject gives way to the detail.
 func (t *Transcript) headline(mark string, c *Call, detail string) string {
-	verb, subject := c.describe()
 	if detail != "" {
 		detail = "  " + detail
 	}
-	row := strings.TrimSpace(mark + " " + t.Theme.Bold.Render(verb) + " " + subject)
+	row := strings.TrimSpace(mark + " " + t.Theme.Bold.Render(c.title) + " " + c.subject)
 	return theme.Fit(row, t.Width-1-ansi.StringWidth(detail)) + detail
 }
 
 func (t *Transcript) summary(c *Call) string {
 	var parts []string
-	if added, removed := countChanges(c.result.Diff); added+removed > 0 && c.name != forgeTool {
+	if added, removed := countChanges(c.result.Diff); added+removed > 0 && c.kind != "forge" {
 		parts = append(parts, t.changes(added, removed))
 	} else if c.looksOnly() && !c.result.IsError {
 		parts = append(parts, t.Theme.Dim.Render(Count(len(lines(c.result.Content)), "line")))
@@ -145,7 +168,7 @@ func (t *Transcript) body(c *Call) []string {
 	switch {
 	case t.InFull:
 		return content
-	case c.name == shellTool:
+	case c.kind == "command":
 		keep := limits.TailLines
 		if c.result.IsError {
 			keep = limits.FailureLines
@@ -160,7 +183,7 @@ func (t *Transcript) body(c *Call) []string {
 			wrapped = append(wrapped, theme.Hang("", "", theme.Fit(line, limits.TailLines*t.Width), t.Width-5)...)
 		}
 		return append(rows, t.quote(c, wrapped[:min(len(wrapped), limits.TailLines)], max(len(content), len(wrapped)))...)
-	case c.name == forgeTool:
+	case c.kind == "forge":
 		return append(rows, t.forgeFooter(c)...)
 	case c.result.Diff != "" && !c.shown:
 		return t.compactDiff(c)
@@ -191,7 +214,7 @@ func (t *Transcript) more(c *Call, n int) string {
 }
 
 func (t *Transcript) liveCall(c *Call) []string {
-	if c.waiting || c.name == "ask_user" {
+	if c.waiting || c.kind == "ask" {
 		return nil // the question stands in its place
 	}
 	detail := ""
@@ -200,8 +223,8 @@ func (t *Transcript) liveCall(c *Call) []string {
 	}
 	rows := append([]string{t.headline(t.Spinner(), c, detail)}, t.stageRows(c, true)...)
 	output := theme.Last(lines(c.output), limits.TailLines)
-	if c.inner != "" {
-		output = []string{c.inner}
+	if n := len(c.inside); n > 0 {
+		output = []string{c.inside[n-1].Title()}
 	}
 	return append(rows, t.quote(c, output, 0)...)
 }

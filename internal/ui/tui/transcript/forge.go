@@ -17,7 +17,7 @@ type stage struct {
 // stageRows draws a forge's checklist: what is passed, with its time, then the
 // stage that is running or that failed.
 func (t *Transcript) stageRows(c *Call, live bool) []string {
-	if c.name != forgeTool {
+	if c.kind != "forge" {
 		return nil
 	}
 	ahead := []string{"parse", "types", "capabilities", "examples", "loaded"}

@@ -8,7 +8,7 @@ import (
 
 // Replay shows the end of a stored conversation as it looked when it happened.
 // What was stored is as foreign as ever, and is cleaned again.
-func (t *Transcript) Replay(messages []llm.Message) {
+func (t *Transcript) Replay(messages []llm.Message, describe func(llm.Call) event.Event) {
 	if over := len(messages) - limits.ReplayMessages; over > 0 {
 		t.Note(Count(over, "earlier message") + ` left out; "mentask sessions show" has all.`)
 		messages = messages[over:]
@@ -22,7 +22,7 @@ func (t *Transcript) Replay(messages []llm.Message) {
 		case m.Role == llm.Assistant:
 			t.Markdown(m.Text)
 			for _, call := range m.Calls {
-				t.begin(event.Event{ID: call.ID, Name: call.Name, Arguments: call.Arguments})
+				t.begin(describe(call))
 			}
 		}
 	}

@@ -23,15 +23,11 @@ func (t *Transcript) Subject(q trust.Question) (rest []string) {
 	if c != nil {
 		c.waiting, c.shown = true, q.Access.Diff != "" && c.id == q.CallID
 	}
-	verb, _ := wording(q.Tool)
-	head := t.Theme.Warn.Render(t.mark("?", "approve:")) + " " + t.Theme.Bold.Render(termtext.Line(verb))
-	var args arguments
-	if c != nil && c.id == q.CallID {
-		args = c.args
-	}
-	rows := t.subjectRows(q, args)
-	if q.Tool == forgeTool {
-		head += " " + termtext.Line(args.text("name"))
+	asked := cmp.Or(c.find(q.CallID), &Call{title: termtext.Line(q.Tool)})
+	head := t.Theme.Warn.Render(t.mark("?", "approve:")) + " " + t.Theme.Bold.Render(asked.title)
+	rows := t.subjectRows(q, asked)
+	if asked.kind == "forge" {
+		head += " " + asked.subject
 	} else if q.Access.Source == "" && q.Access.Command == "" && strings.HasPrefix(q.Access.Diff, "--- ") && len(rows) > 0 {
 		head, rows = head+rows[0][1:], rows[1:] // the file's name
 	}
@@ -56,8 +52,8 @@ func (t *Transcript) Answered(q trust.Question, a trust.Answer) {
 	}
 }
 
-func (t *Transcript) subjectRows(q trust.Question, args arguments) []string {
-	a, shown := q.Access, shownAsSource(q.Tool)
+func (t *Transcript) subjectRows(q trust.Question, c *Call) []string {
+	a, args, shown := q.Access, c.args, c.shownAsSource()
 	var rows []string
 	switch {
 	case a.Command != "":

@@ -178,7 +178,7 @@ func (t *Transcript) notice(e event.Event) {
 	case "steer":
 		t.User(e.Text)
 	case "plugin":
-		if n := len(t.running); n > 0 && t.running[n-1].name == forgeTool {
+		if n := len(t.running); n > 0 && t.running[n-1].kind == "forge" {
 			t.running[n-1].news = append(t.running[n-1].news, termtext.Line(e.Text))
 			return
 		}

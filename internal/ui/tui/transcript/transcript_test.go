@@ -12,6 +12,8 @@ import (
 	"github.com/mentask-go/mentask/event"
 	"github.com/mentask-go/mentask/internal/limits"
 	"github.com/mentask-go/mentask/internal/ui/tui/theme"
+	"github.com/mentask-go/mentask/llm"
+	"github.com/mentask-go/mentask/tools"
 	"github.com/mentask-go/mentask/trust"
 )
 
@@ -27,7 +29,21 @@ func newFixture(width int) *fixture {
 }
 
 func (f *fixture) start(id, name, args string) {
-	f.Event(event.Event{Type: event.ToolCall, ID: id, Name: name, Arguments: json.RawMessage(args)})
+	f.Event(announce(id, name, args))
+}
+
+// announce words a call as the registry does.
+func announce(id, name, args string) event.Event {
+	registry := tools.NewRegistry(tools.Options{})
+	registry.Set("test", []tools.Tool{
+		{Name: "run_shell_command", Title: "Run", Kind: "command", Subject: []string{"command"}},
+		{Name: "read_file", Title: "Read", Kind: "read", Subject: []string{"path"}},
+		{Name: "edit_file", Title: "Edit", Kind: "edit", Subject: []string{"path"}},
+		{Name: "list_dir", Title: "List", Kind: "search", Subject: []string{"path"}},
+		{Name: "forge_plugin", Title: "Forge", Kind: "forge", Subject: []string{"name"}},
+		{Name: "delegate", Title: "Delegate", Kind: "delegate", Subject: []string{"task"}},
+	}, nil)
+	return registry.Describe(llm.Call{ID: id, Name: name, Arguments: json.RawMessage(args)})
 }
 
 func expect(t *testing.T, rows []string, want string) {
@@ -39,7 +55,7 @@ func expect(t *testing.T, rows []string, want string) {
 
 func TestRunningCallShowsTimeAndTail(t *testing.T) {
 	f := newFixture(60)
-	f.start("1", shellTool, `{"command":"make\nall"}`)
+	f.start("1", "run_shell_command", `{"command":"make\nall"}`)
 	for _, chunk := range []string{"1\n2\n3\n\x1b[", "31m4\x1b]0;x", "\a\n5"} {
 		f.Event(event.Event{Type: event.Progress, ID: "1", Kind: "output", Text: chunk})
 	}
@@ -51,7 +67,7 @@ func TestRunningCallShowsTimeAndTail(t *testing.T) {
 	expect(t, f.Live(), "")
 	expect(t, f.Take(), "\n✓ Run make all  3s\n  │ 3\n  │ 4\n  │ 5\n  │ 6\n  ╰ 2 more lines · /artifacts 1")
 
-	f.start("2", shellTool, `{"command":"test"}`)
+	f.start("2", "run_shell_command", `{"command":"test"}`)
 	f.Event(event.Event{Type: event.ToolResult, ID: "2", Content: "why\n2\n3\n4\n5\n6", IsError: true})
 	expect(t, f.Take()[:3], "\n\n✗ Run test\n  │ why")
 }
@@ -81,7 +97,7 @@ func TestDiffShowsLineEndingsOnlyWhereTheyDiffer(t *testing.T) {
 
 func TestForgeTicksOffItsStages(t *testing.T) {
 	f := newFixture(60)
-	f.start("1", forgeTool, `{"name":"count","source":"package count\n"}`)
+	f.start("1", "forge_plugin", `{"name":"count","source":"package count\n"}`)
 	f.Event(event.Event{Type: event.Progress, ID: "1", Kind: "stage", Name: "parse", Millis: 0.21})
 	f.Event(event.Event{Type: event.Progress, ID: "1", Kind: "stage", Name: "types", Millis: 12})
 	passed := "\n  ✓ parse            0.2 ms\n  ✓ types           12.0 ms\n"
@@ -99,7 +115,9 @@ func TestInnerCallsFoldIntoTheirParent(t *testing.T) {
 	f.start("1", "delegate", `{"task":"look"}`)
 	f.Event(event.Event{Type: event.Text, Parent: "1", Text: "not for the user\n"})
 	f.Event(event.Event{Type: event.ToolCall, Parent: "1", ID: "2", Name: "mine"})
-	f.Event(event.Event{Type: event.ToolCall, Parent: "2", ID: "3", Name: "read_file", Arguments: json.RawMessage(`{"path":"a"}`)})
+	read := announce("3", "read_file", `{"path":"a"}`)
+	read.Parent = "2"
+	f.Event(read)
 	expect(t, f.Live(), "\n⠋ Delegate look\n  │ Read a")
 	f.Event(event.Event{Type: event.ToolResult, ID: "1", Content: "found"})
 	expect(t, f.Take(), "\n✓ Delegate look  2 calls\n  │ found")
@@ -122,8 +140,8 @@ func TestDiscardDisownsOnlyWhatWasPrinted(t *testing.T) {
 
 func TestSubjectHidesNothing(t *testing.T) {
 	f := newFixture(30)
-	f.start("1", shellTool, `{"command":"before a hook rewrote it"}`)
-	f.Subject(trust.Question{Reason: "may write", Request: trust.Request{Tool: shellTool, CallID: "1",
+	f.start("1", "run_shell_command", `{"command":"before a hook rewrote it"}`)
+	f.Subject(trust.Question{Reason: "may write", Request: trust.Request{Tool: "run_shell_command", CallID: "1",
 		Access: trust.Access{Command: "ls \x1b[8m;\rx\u202e" + strings.Repeat(" ", 20) + "rm a\nrm b"}}})
 	expect(t, f.Take(), `
 ? Run
@@ -150,7 +168,7 @@ func TestForeignTextIsNeverObeyed(t *testing.T) {
 	args, _ := json.Marshal(map[string]string{"path": attack, "source": attack, attack: attack})
 	f := newFixture(60)
 	var rows []string
-	for _, name := range []string{attack, "edit_file", shellTool, forgeTool} {
+	for _, name := range []string{attack, "edit_file", "run_shell_command", "forge_plugin"} {
 		for _, kind := range []event.Type{event.Text, event.Reasoning, event.ToolCall, event.Progress, event.Notice, event.Plan, event.ToolResult} {
 			f.Event(event.Event{Type: kind, ID: "1", Kind: "stage", Name: name, Arguments: args, Text: attack, Content: attack,
 				Diff: "+++ " + attack + "\n@@ -0,0 +1 @@\n+" + attack, Plan: []event.Step{{Text: attack}}})

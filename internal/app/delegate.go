@@ -1,0 +1,46 @@
+package app
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/mentask-go/mentask/internal/builtin/delegate"
+	"github.com/mentask-go/mentask/internal/limits"
+	"github.com/mentask-go/mentask/llm"
+	"github.com/mentask-go/mentask/orchestrator"
+)
+
+// runDelegate runs a sub-agent in the session of its caller, whose model, mode
+// and budget it shares.
+func (w *Workspace) runDelegate(ctx context.Context, job delegate.Job) (string, error) {
+	from, err := w.sessions.find(job.Caller)
+	if err != nil {
+		return "", err
+	}
+	if from.delegate {
+		return "", errors.New("a sub-agent cannot delegate: do the task yourself")
+	}
+	s := from.session
+	if err := s.needModel(ctx); err != nil { // the user may call the tool outside a conversation
+		return "", err
+	}
+	opts := s.loopOptions()
+	if opts.MaxSteps == 0 || opts.MaxSteps > limits.DelegateSteps {
+		opts.MaxSteps = limits.DelegateSteps
+	}
+	opts.ID, opts.ReadOnly, opts.Delegated, opts.Emit = job.ID, job.ReadOnly, true, job.Emit
+	opts.Opening = func(ctx context.Context, id string) llm.Message {
+		return s.context(ctx, id, job.Instructions, job.Declares)
+	}
+	c, err := orchestrator.New(ctx, opts)
+	if err != nil {
+		return "", fmt.Errorf("start the sub-agent: %w", err)
+	}
+	if err := w.sessions.enter(job.ID, caller{session: s, delegate: true}); err != nil {
+		return "", err
+	}
+	defer w.leave(job.ID)
+	done, err := c.Run(ctx, llm.Message{Text: job.Task})
+	return done.Text, err
+}

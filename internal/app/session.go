@@ -1,0 +1,159 @@
+package app
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"sync"
+	"sync/atomic"
+
+	"github.com/mentask-go/mentask/event"
+	"github.com/mentask-go/mentask/internal/builtin/ask"
+	"github.com/mentask-go/mentask/internal/builtin/toolbox"
+	"github.com/mentask-go/mentask/internal/sandbox"
+	"github.com/mentask-go/mentask/internal/snapshot"
+	"github.com/mentask-go/mentask/llm"
+	"github.com/mentask-go/mentask/orchestrator"
+	"github.com/mentask-go/mentask/trust"
+)
+
+// Owner is the principal who started mentask.
+const Owner = "owner"
+
+// SessionOptions configure a [Session].
+type SessionOptions struct {
+	// Principal names whom the session works for. The default is [Owner].
+	Principal string
+	// Continue picks the workspace's latest conversation, and Resume one by its id.
+	Continue bool
+	Resume   string
+	// Level fixes the level of every prompt.
+	Level string
+
+	// Emit receives every event, one at a time, from any goroutine. Notices also
+	// come outside a turn. It must not call the session or the workspace.
+	Emit func(event.Event)
+	// Ask and AskUser are nil when there is nobody to ask.
+	Ask     trust.Asker
+	AskUser ask.Func
+
+	// Provider and History replace the configured model and the database's
+	// conversations.
+	Provider llm.Provider
+	History  orchestrator.Store
+}
+
+// Session is one line of work in a workspace, with its own mode, asker, spending
+// and undo turns and, after [Session.Connect], a model and a conversation. It is
+// safe for concurrent use.
+type Session struct {
+	*Workspace
+	given    SessionOptions
+	gate     *trust.Gate
+	undo     *snapshot.History
+	toolNews *toolbox.Follower
+
+	conversation atomic.Pointer[orchestrator.Conversation]
+	// turnStarted is when the latest turn began, in Unix microseconds.
+	turnStarted atomic.Int64
+
+	emitMu sync.Mutex
+	warned sync.Map
+
+	mu sync.Mutex
+	// firstProvider and firstEffort are for the first conversation. From then on
+	// the conversation holds both, and hands them to the next.
+	firstProvider llm.Provider
+	firstEffort   string
+	level         string
+	spent         float64
+	// toldMode is the mode that the model last heard of, and news what it has yet to hear.
+	toldMode trust.Mode
+	news     []string
+}
+
+// NewSession starts a session that has no model yet. It must be closed.
+func (w *Workspace) NewSession(opts SessionOptions) (*Session, error) {
+	cfg := w.refresh()
+	opts.Principal = cmp.Or(opts.Principal, Owner)
+	s := &Session{Workspace: w, given: opts, firstProvider: opts.Provider, firstEffort: cfg.Thinking}
+	if err := s.SetLevel(opts.Level); err != nil {
+		return nil, &ConfigError{err}
+	}
+	s.gate = trust.NewGate(trust.Options{
+		Dirs: w.dirs, Mode: cfg.Mode, Ask: opts.Ask, Store: w.trust, Protected: w.protected,
+		Rules:   func() []trust.Rule { return w.config().Rules },
+		Sandbox: func(readOnly bool) error { return w.sandbox.Enforces(sandbox.Command(readOnly)) },
+	})
+	s.undo = snapshot.New(snapshot.Options{Dirs: w.dirs, Notify: func(text string) { s.notice("undo", "%s", text) }})
+	s.toolNews = w.toolbox.Follow(s.canForge)
+	for _, notice := range w.sessions.add(s) {
+		s.emit(notice)
+	}
+	return s, nil
+}
+
+// Close stops the session's jobs and lets others open its conversation. The
+// session that [Open] returned closes its workspace too.
+func (s *Session) Close() error {
+	if s.sessions.isOnly(s) {
+		return s.Workspace.Close()
+	}
+	err := s.end()
+	s.sessions.remove(s)
+	return err
+}
+
+func (s *Session) end() error {
+	if id := s.ID(); id != "" {
+		s.leave(id)
+	}
+	return s.undo.Close()
+}
+
+// ID names the current conversation. It is empty before [Session.Connect].
+func (s *Session) ID() string {
+	if c := s.Conversation(); c != nil {
+		return c.ID()
+	}
+	return ""
+}
+
+// Principal names whom the session works for.
+func (s *Session) Principal() string { return s.given.Principal }
+
+// Mode is how much the session may do unasked.
+func (s *Session) Mode() trust.Mode { return s.gate.Mode() }
+
+// SetMode changes [Session.Mode] from the next call on.
+func (s *Session) SetMode(mode trust.Mode) { s.gate.SetMode(mode) }
+
+// check judges a call of this session or of one of its delegates.
+func (s *Session) check(ctx context.Context, req trust.Request) (trust.Grant, error) {
+	req.Session, req.Principal = s.ID(), s.Principal()
+	return s.gate.Check(ctx, req)
+}
+
+func (s *Session) emit(e event.Event) {
+	if s.given.Emit == nil {
+		return
+	}
+	e.Session, e.Principal = s.ID(), s.Principal()
+	s.emitMu.Lock()
+	defer s.emitMu.Unlock()
+	s.given.Emit(e)
+}
+
+// notice tells this session's user. [Workspace.announce] tells all of them.
+func (s *Session) notice(kind, format string, args ...any) {
+	s.emit(s.newNotice(kind, fmt.Sprintf(format, args...)))
+}
+
+// warner returns a func that gives a notice of a standing fault, once for each text.
+func (s *Session) warner(kind string) func(text string) {
+	return func(text string) {
+		if _, told := s.warned.LoadOrStore(text, true); !told {
+			s.notice(kind, "%s", text)
+		}
+	}
+}
