@@ -20,7 +20,7 @@ const (
 	Text       Type = "text"        // Text, a fragment
 	Reasoning  Type = "reasoning"   // Text, a fragment
 	Discard    Type = "discard"     // the fragments since the last request belong to a failed attempt
-	ToolCall   Type = "tool_call"   // ID, Name, Arguments, Title, Subject, Kind
+	ToolCall   Type = "tool_call"   // ID, Name, Arguments, Title, Subject, ToolKind
 	Progress   Type = "progress"    // ID; Kind "output" with Text, or "stage" with Name and Millis
 	ToolResult Type = "tool_result" // ID, Name, Content, IsError, Refused, Diff, Millis
 	Plan       Type = "plan"        // Plan, the whole checklist
@@ -44,7 +44,7 @@ type Event struct {
 	// "max_steps", "max_cost", "interrupted" or "error".
 	Reason string `json:"reason,omitempty"`
 	// Kind of a Notice is "stall", "fallback", "retry", "handoff", "plugin",
-	// "trust", "mcp", "error", or another word. That of a ToolCall is its tool's.
+	// "trust", "mcp", "error", or another word.
 	Kind string `json:"kind,omitempty"`
 	Text string `json:"text,omitempty"`
 
@@ -63,6 +63,8 @@ type Event struct {
 	// Title and Subject say in one line what a call does, such as "Read" and "go.mod".
 	Title   string `json:"title,omitempty"`
 	Subject string `json:"subject,omitempty"`
+	// ToolKind is the Kind of the tool that is called.
+	ToolKind string `json:"tool_kind,omitempty"`
 	// Refused is set when the gate or a hook stopped the call.
 	Refused bool `json:"refused,omitempty"`
 
@@ -82,18 +84,24 @@ type Step struct {
 // MarshalJSON writes the fields that scripts rely on even when they are empty.
 func (e Event) MarshalJSON() ([]byte, error) {
 	type fields Event
+	// Fields added since format 1 was released stay last, for scripts that match text.
 	switch e.Type {
 	case ToolResult:
 		return json.Marshal(struct {
 			fields
-			Content string `json:"content"`
-			IsError bool   `json:"is_error"`
-		}{fields(e), e.Content, e.IsError})
+			Content   string `json:"content"`
+			IsError   bool   `json:"is_error"`
+			Refused   bool   `json:"refused,omitempty"`
+			Session   string `json:"session,omitempty"`
+			Principal string `json:"principal,omitempty"`
+		}{fields(e), e.Content, e.IsError, e.Refused, e.Session, e.Principal})
 	case Done:
 		return json.Marshal(struct {
 			fields
-			Text string `json:"text"`
-		}{fields(e), e.Text})
+			Text      string `json:"text"`
+			Session   string `json:"session,omitempty"`
+			Principal string `json:"principal,omitempty"`
+		}{fields(e), e.Text, e.Session, e.Principal})
 	default:
 		return json.Marshal(fields(e))
 	}

@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# Builds static archives and their checksums into dist/.
+# Builds static archives and their checksums into dist/, and on Linux tries both
+# ways to install.
 #
 #   scripts/release.sh [OS/ARCH ...]
 #
@@ -22,6 +23,7 @@ cp -R LICENSE README.md docs "$stage/common"
 for target in "$@"; do
 	name=mentask_${version}_${target/\//_}
 	cp -R "$stage/common" "$stage/$name"
+	GOOS=${target%/*} GOARCH=${target#*/} go vet -trimpath ./...
 	GOOS=${target%/*} GOARCH=${target#*/} go build -trimpath -o "$stage/$name/mentask" \
 		-ldflags "-s -w -X github.com/mentask-go/mentask/internal/cli.release=$version" ./cmd/mentask
 	tar -C "$stage" -czf "dist/$name.tar.gz" "$name"
@@ -30,3 +32,7 @@ done
 
 cd dist
 if command -v sha256sum >/dev/null; then sha256sum mentask_*.tar.gz; else shasum -a 256 mentask_*.tar.gz; fi >checksums.txt
+
+if [[ $(go env GOOS) == linux && " $* " == *" linux/$(go env GOARCH) "* ]]; then
+	../scripts/try-release.sh
+fi

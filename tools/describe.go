@@ -43,7 +43,7 @@ func (r *Registry) describe(call Call) event.Event {
 	subject := r.scrub(strings.Join(parts, separator))
 	const enough = 500 // bytes, for the widest terminal
 	return event.Event{
-		Type: event.ToolCall, ID: call.ID, Name: call.Name, Arguments: call.Arguments, Kind: tool.Kind,
+		Type: event.ToolCall, ID: call.ID, Name: call.Name, Arguments: call.Arguments, ToolKind: tool.Kind,
 		Title:   termtext.Line(cmp.Or(tool.Title, call.Name)),
 		Subject: termtext.Line(strings.ToValidUTF8(subject[:min(len(subject), enough)], "")),
 	}

@@ -21,7 +21,7 @@ func TestDescribeGivesOneCleanLine(t *testing.T) {
 		{"untitled", `{"b":[1, 2],"a":"x"}`, "|untitled|a: x, b: [1,2]"},
 	} {
 		e := r.Describe(llm.Call{Name: c.name, Arguments: json.RawMessage(c.args)})
-		if got := e.Kind + "|" + e.Title + "|" + e.Subject; got != c.want {
+		if got := e.ToolKind + "|" + e.Title + "|" + e.Subject; got != c.want {
 			t.Errorf("%s %s: got %q, want %q", c.name, c.args, got, c.want)
 		}
 	}

@@ -123,7 +123,7 @@ func TestTwentySessionsRunAtOnce(t *testing.T) {
 				wantJobs, wantCost = 1, 7
 			}
 			got := answer(t, s, script...)
-			if want := fmt.Sprintf("answer of %s\n%[1]s\na sub-agent cannot delegate", name); !strings.Contains(got, want) {
+			if want := fmt.Sprintf("answer of %s\n%[1]s\nthe sub-agent did not finish: a sub-agent cannot delegate", name); !strings.Contains(got, want) {
 				t.Errorf("%s: the answer lacks %q:\n%s", name, want, got)
 			}
 			if _, err := os.Stat(filepath.Join(dirs.Workspace, name)); (err == nil) != (mode != trust.ReadOnly) {

@@ -174,7 +174,7 @@ func TestTurnAndReload(t *testing.T) {
 	_, err = e.LoadSession(t.Context(), sdk.LoadSessionRequest{SessionId: e.id, Cwd: e.dir, McpServers: []sdk.McpServer{}})
 	e.must(err)
 	e.want(`"user_message_chunk"`, "follow /my notes.md")
-	e.want(`"sessionUpdate":"tool_call"`, "edit_file a.txt")
+	e.want(`"sessionUpdate":"tool_call"`, "Edit a.txt")
 	e.want(`"agent_message_chunk"`, "Done.")
 	e.want(`"sessionUpdate":"plan"`)
 	if got := e.turn("", "say Again."); got != "end_turn" {

@@ -27,9 +27,9 @@ type call struct {
 }
 
 func newCall(e event.Event, workspace string) *call {
-	c := &call{kind: toolKind(e.Kind), arguments: e.Arguments}
+	c := &call{kind: toolKind(e.ToolKind), arguments: e.Arguments}
 	title := strings.TrimSpace(e.Title + " " + e.Subject)
-	switch e.Kind {
+	switch e.ToolKind {
 	case "read", "edit":
 		var args struct{ Path string }
 		_ = json.Unmarshal(e.Arguments, &args) // the call's result says what is wrong with them

@@ -38,7 +38,7 @@ type Call struct {
 }
 
 func newCall(e event.Event) *Call {
-	return &Call{id: e.ID, kind: e.Kind, title: termtext.Line(e.Title), subject: termtext.Line(e.Subject)}
+	return &Call{id: e.ID, kind: e.ToolKind, title: termtext.Line(e.Title), subject: termtext.Line(e.Subject)}
 }
 
 // Title says in one clean line what the call does.

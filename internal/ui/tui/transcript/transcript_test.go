@@ -171,6 +171,7 @@ func TestForeignTextIsNeverObeyed(t *testing.T) {
 	for _, name := range []string{attack, "edit_file", "run_shell_command", "forge_plugin"} {
 		for _, kind := range []event.Type{event.Text, event.Reasoning, event.ToolCall, event.Progress, event.Notice, event.Plan, event.ToolResult} {
 			f.Event(event.Event{Type: kind, ID: "1", Kind: "stage", Name: name, Arguments: args, Text: attack, Content: attack,
+				Title: attack, Subject: attack, ToolKind: announce("1", name, "{}").ToolKind,
 				Diff: "+++ " + attack + "\n@@ -0,0 +1 @@\n+" + attack, Plan: []event.Step{{Text: attack}}})
 			rows = append(rows, f.Live()...)
 		}
