@@ -120,7 +120,7 @@ func (g *pathGuard) cover() error {
 }
 
 func (g *pathGuard) sweep() error {
-	if !g.policy.Write {
+	if !g.policy.Write || g.policy.Discard {
 		return nil
 	}
 	g.mu.Lock()

@@ -226,7 +226,7 @@ func BenchmarkCommand(b *testing.B) {
 
 func startUnconfinedIf(unconfined bool, f *fixture, spec Spec, p Policy) (*Process, error) {
 	if unconfined {
-		return startUnconfined(spec, f.Workspace)
+		return startUnconfined(spec, Policy{Root: f.Workspace})
 	}
 	return f.Start(spec, p)
 }

@@ -36,6 +36,12 @@ func (s *Sandbox) request(spec Spec, p Policy, config helper.Config) *helper.Req
 	}
 	if config.Namespaces && p.Exec {
 		s.keepInSight(r, p)
+		if !p.command && spec.Memory > 0 {
+			r.Flags |= helper.OwnTemp
+		}
+	}
+	if p.Discard {
+		r.Layers = slices.DeleteFunc([]string{p.Over, p.Root}, func(dir string) bool { return dir == "" })
 	}
 	return r
 }

@@ -36,6 +36,10 @@ type Policy struct {
 	Exec bool
 	// Net opens the machine's network, but not its Unix sockets.
 	Net bool
+	// Discard shows it a copy of Root that ends with it, with the files of the
+	// folder Over, if that is set, laid on top. [Process.View] opens the copy.
+	Discard bool
+	Over    string
 
 	// command opens the whole file system for reading, less the secret paths.
 	command bool
@@ -112,9 +116,12 @@ func (s *Sandbox) complete(p Policy) Policy {
 	return p
 }
 
-func startUnconfined(spec Spec, dir string) (*Process, error) {
+func startUnconfined(spec Spec, p Policy) (*Process, error) {
+	if p.Discard {
+		return nil, ErrCannotDiscard
+	}
 	started, err := proc.Start(&exec.Cmd{
-		Path: spec.Path, Args: spec.Args, Dir: dir,
+		Path: spec.Path, Args: spec.Args, Dir: p.Root,
 		Env:   append([]string{}, spec.Env...), // nil would inherit ours
 		Stdin: spec.Files[0], Stdout: spec.Files[1], Stderr: spec.Files[2], ExtraFiles: spec.Files[3:],
 	})
@@ -138,7 +145,8 @@ func (s *Sandbox) Close() error {
 type Process struct {
 	*proc.Process
 	// guard is nil if nothing is enforced.
-	guard guard
+	guard   guard
+	ownTemp string
 }
 
 // guard keeps secret and protected paths so while a process runs.

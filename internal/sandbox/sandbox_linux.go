@@ -127,7 +127,7 @@ func (s *Sandbox) start(spec Spec, p Policy) (*Process, error) {
 		return nil, lacking
 	}
 	if conn == nil {
-		return startUnconfined(spec, p.Root)
+		return startUnconfined(spec, p)
 	}
 	process, err := s.startWith(conn, spec, p)
 	if !errors.Is(err, helper.ErrGone) {
@@ -143,6 +143,9 @@ func (s *Sandbox) start(spec Spec, p Policy) (*Process, error) {
 
 func (s *Sandbox) startWith(conn *helper.Conn, spec Spec, p Policy) (*Process, error) {
 	if !conn.Namespaces {
+		if p.Discard {
+			return nil, ErrCannotDiscard
+		}
 		if err := proc.Watch(); err != nil {
 			return nil, err
 		}
@@ -168,7 +171,11 @@ func (s *Sandbox) startWith(conn *helper.Conn, spec Spec, p Policy) (*Process, e
 		<-process.Gone()
 		g.end()
 	}()
-	return &Process{Process: process, guard: g}, nil
+	started := &Process{Process: process, guard: g}
+	if r.Flags&helper.OwnTemp != 0 {
+		started.ownTemp = conn.Temp
+	}
+	return started, nil
 }
 
 func (s *Sandbox) repositories() []string { return s.surveyor.workspace(s.opts).repositories() }

@@ -17,7 +17,7 @@ func (*Sandbox) status() Status {
 
 func (*Sandbox) gap(Policy) error { return errors.New(noSandbox) }
 
-func (*Sandbox) start(spec Spec, p Policy) (*Process, error) { return startUnconfined(spec, p.Root) }
+func (*Sandbox) start(spec Spec, p Policy) (*Process, error) { return startUnconfined(spec, p) }
 
 func (*Sandbox) repositories() []string { return nil }
 

@@ -63,7 +63,8 @@ func (c *Conn) launch(socket *os.File) error {
 	if c.Namespaces {
 		sys.Cloneflags = unix.CLONE_NEWUSER | unix.CLONE_NEWNS | unix.CLONE_NEWPID | unix.CLONE_NEWIPC
 		sys.UidMappings, sys.GidMappings = idMap("uid_map", os.Geteuid()), idMap("gid_map", os.Getegid())
-		sys.AmbientCaps = []uintptr{unix.CAP_SYS_ADMIN, unix.CAP_NET_ADMIN, unix.CAP_SYS_CHROOT, unix.CAP_SETPCAP, unix.CAP_DAC_READ_SEARCH}
+		// An overlay needs CAP_DAC_OVERRIDE for its work folder, which the kernel makes with mode 0.
+		sys.AmbientCaps = []uintptr{unix.CAP_SYS_ADMIN, unix.CAP_NET_ADMIN, unix.CAP_SYS_CHROOT, unix.CAP_SETPCAP, unix.CAP_DAC_READ_SEARCH, unix.CAP_DAC_OVERRIDE}
 	}
 	err := send(c.socket, message{words: []string{strconv.FormatBool(c.Namespaces), strconv.Itoa(c.Landlock), c.Temp}})
 	if err != nil {

@@ -39,6 +39,9 @@ func setUpMounts() error {
 // arrangeMounts shapes a fresh copy of the helper's namespace. Landlock alone
 // would not do: it cannot deny a path inside an allowed one, nor stop chmod.
 func arrangeMounts(r *Request) error {
+	if err := mountScratch(r); err != nil {
+		return err
+	}
 	var writable, private, kept trees
 	defer func() { writable.close(); private.close(); kept.close() }()
 	// Copied now, these stay writable when all else is made read-only.

@@ -24,6 +24,8 @@ const (
 	Alone
 	// PrivateTmp puts the sandbox's own folder in the place of /tmp.
 	PrivateTmp
+	// OwnTemp gives it a temp folder that no other process shares.
+	OwnTemp
 	// refresh asks only for Protected and Hidden to be covered, in the mount
 	// namespace that is passed along.
 	refresh
@@ -48,10 +50,13 @@ type Request struct {
 	Replaced []string
 	// Kept are entries of the real /tmp and /dev/shm that stay in sight.
 	Kept []string
+	// Layers, if any, are seen in place of Dir, the first on top. What the
+	// process writes there changes none of them.
+	Layers []string
 }
 
 func (r *Request) lists() []*[]string {
-	return []*[]string{&r.Args, &r.Env, &r.Read, &r.Run, &r.Write, &r.Closed, &r.Protected, &r.Hidden, &r.Pinned, &r.Replaced, &r.Kept}
+	return []*[]string{&r.Args, &r.Env, &r.Read, &r.Run, &r.Write, &r.Closed, &r.Protected, &r.Hidden, &r.Pinned, &r.Replaced, &r.Kept, &r.Layers}
 }
 
 // encode does not use JSON, which would mangle names that are not UTF-8.

@@ -1,0 +1,49 @@
+package helper
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+
+	"golang.org/x/sys/unix"
+)
+
+// mountScratch makes the file systems that end with the process. They are kept
+// in memory, so each holds no more than the process's memory limit.
+func mountScratch(r *Request) error {
+	if r.Flags&OwnTemp != 0 {
+		if err := errors.Join(mountMemory(stage+"/dev/shm", r.Memory), os.Mkdir(stage+PrivateTemp, 0o700)); err != nil {
+			return err
+		}
+	}
+	if len(r.Layers) == 0 {
+		return nil
+	}
+	const changes = stage + "/changes"
+	err := errors.Join(os.MkdirAll(changes, 0o700), mountMemory(changes, r.Memory), os.Mkdir(changes+"/upper", 0o755), os.Mkdir(changes+"/work", 0o700))
+	if err != nil {
+		return err
+	}
+	// Descriptors stand for the layers, whose names may hold the options' separators.
+	var layers []string
+	for _, dir := range r.Layers {
+		fd, err := unix.Open(dir, unix.O_PATH|unix.O_CLOEXEC, 0)
+		if err != nil {
+			return failed("open", dir, err)
+		}
+		defer unix.Close(fd)
+		layers = append(layers, fmt.Sprint("/proc/self/fd/", fd))
+	}
+	options := fmt.Sprintf("userxattr,lowerdir=%s,upperdir=%s/upper,workdir=%[2]s/work", strings.Join(layers, ":"), changes)
+	return failed("mount an overlay on", r.Dir, unix.Mount("overlay", r.Dir, "overlay", unix.MS_NOSUID|unix.MS_NODEV, options))
+}
+
+// mountMemory mounts an empty file system of size bytes, or with 0 of the kernel's default size.
+func mountMemory(dir string, size int64) error {
+	options := "mode=0700"
+	if size > 0 {
+		options += fmt.Sprint(",size=", size)
+	}
+	return failed("mount", dir, unix.Mount("tmpfs", dir, "tmpfs", unix.MS_NOSUID|unix.MS_NODEV, options))
+}

@@ -1,0 +1,56 @@
+package sandbox
+
+import (
+	"errors"
+	"fmt"
+	"os"
+
+	"golang.org/x/sys/unix"
+)
+
+// ErrCannotDiscard is why a policy with Discard does not start on this machine.
+var ErrCannotDiscard = errors.New("throwing writes away needs the Linux sandbox with user namespaces")
+
+// View is a folder as a confined process sees it, with secret paths covered.
+// It stays readable after the process has ended.
+type View struct {
+	*os.Root
+	// mounts keeps the kernel from taking the covers off when the process ends.
+	mounts *os.File
+}
+
+// View opens the absolute folder dir as p sees it. The process must still run,
+// in a mount namespace of its own.
+func (p *Process) View(dir string) (*View, error) {
+	mounts, err := os.Open(fmt.Sprintf("/proc/%d/ns/mnt", p.Pid()))
+	if err != nil {
+		return nil, err
+	}
+	root, err := os.OpenRoot(fmt.Sprintf("/proc/%d/root%s", p.Pid(), dir))
+	if err != nil {
+		mounts.Close()
+		return nil, err
+	}
+	return &View{root, mounts}, nil
+}
+
+// Full reports whether the folder's file system has no room left.
+func (v *View) Full() bool {
+	dir, err := v.Open(".")
+	if err != nil {
+		return false
+	}
+	defer dir.Close()
+	var fs unix.Statfs_t
+	return unix.Fstatfs(int(dir.Fd()), &fs) == nil && fs.Bavail == 0
+}
+
+// Close frees the view, and with it what an ended process left there.
+func (v *View) Close() error { return errors.Join(v.Root.Close(), v.mounts.Close()) }
+
+// OwnTemp names the temp folder that only this process has, and that its memory
+// limit bounds. It is empty for a process without one.
+func (p *Process) OwnTemp() string { return p.ownTemp }
+
+// Secret returns a test for the absolute paths that no confined process may open.
+func (s *Sandbox) Secret() func(path string) bool { return s.opts.Secrets().Match }
