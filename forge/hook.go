@@ -69,12 +69,7 @@ func (f *Forge) runHook(ctx context.Context, s *slot, entry string, in tools.Hoo
 	if err != nil {
 		return out, err
 	}
-	res, err := f.runner.Call(context.WithValue(ctx, insideHook{s.Name}, true), v, engine.Call{
-		Entry: entry, Input: input,
-		Invoke: invoker(func(ctx context.Context, name string, args json.RawMessage) tools.Result {
-			return f.opts.Registry.Call(ctx, tools.Call{Name: name, Arguments: args, Session: in.Session})
-		}),
-	})
+	res, err := f.runner.Call(context.WithValue(ctx, insideHook{s.Name}, true), v, engine.Call{Entry: entry, Input: input, Invoke: invoker(in.Invoke)})
 	if err != nil {
 		return out, err
 	}

@@ -88,6 +88,7 @@ func (t *turn) gatherNews(ctx context.Context) {
 
 func (t *turn) hooks(ctx context.Context, in tools.HookInput) tools.HookOutput {
 	in.Session, in.Prompt = t.id, t.scrub(in.Prompt)
+	in.Principal, in.ReadOnly = t.opts.Principal, t.opts.ReadOnly
 	return t.opts.Tools.RunHooks(ctx, in, t.emit)
 }
 

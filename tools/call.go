@@ -172,7 +172,10 @@ func run(ctx context.Context, tool Tool, call *Call) (res Result, err error) {
 }
 
 func (c *Call) hookInput(name string, res Result) HookInput {
-	return HookInput{Event: name, Session: c.Session, Tool: c.Name, Arguments: c.Arguments, Content: res.Content, IsError: res.IsError}
+	return HookInput{
+		Event: name, Session: c.Session, Tool: c.Name, Arguments: c.Arguments, Content: res.Content, IsError: res.IsError,
+		Principal: c.Principal, ReadOnly: c.ReadOnly, within: Call{ID: c.ID, depth: c.depth},
+	}
 }
 
 // scrubbing covers the arguments, and what a tool reports while it runs.

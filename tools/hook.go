@@ -37,6 +37,22 @@ type HookInput struct {
 	Arguments json.RawMessage `json:"arguments,omitempty"`
 	Content   string          `json:"content,omitempty"`
 	IsError   bool            `json:"is_error,omitempty"`
+
+	// Principal and ReadOnly are those of the call or the turn, as in [Call].
+	Principal string `json:"-"`
+	ReadOnly  bool   `json:"-"`
+
+	// within is the call that the event is part of. For an event of a turn it has no ID.
+	within Call
+}
+
+// Invoke calls a tool for a running hook, as [Call.Invoke] does for a tool. The
+// user's yes to the hooked call does not cover it.
+func (in HookInput) Invoke(ctx context.Context, name string, args json.RawMessage) Result {
+	if in.within.registry == nil {
+		return failure(fmt.Errorf("%s was not called: only a hook that a registry runs can call tools", name))
+	}
+	return in.within.Invoke(ctx, name, args)
 }
 
 // HookOutput is a hook's answer. The zero value lets things go on.
@@ -56,6 +72,8 @@ type HookOutput struct {
 // reported to emit.
 func (r *Registry) RunHooks(ctx context.Context, in HookInput, emit func(event.Event)) HookOutput {
 	in.Workspace = r.opts.Workspace
+	in.within.registry, in.within.Emit = r, r.scrubbing(emit)
+	in.within.Session, in.within.Principal, in.within.ReadOnly = in.Session, in.Principal, in.ReadOnly
 	var all HookOutput
 	for _, h := range r.hooksFor(in) {
 		out, err := runHook(ctx, h, in)
