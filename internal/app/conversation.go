@@ -156,6 +156,9 @@ func (s *Session) beginTurn(ctx context.Context, conversation, prompt string) (e
 	s.refresh()
 	s.needMCP(ctx)
 	s.tellUndone(ctx, conversation)
+	if s.Planning() {
+		s.Tell(planningNote())
+	}
 	s.turnStarted.Store(time.Now().UnixMicro())
 	s.undo.Begin(s.label(prompt))
 	return func() {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"github.com/mentask-go/mentask/internal/builtin/delegate"
+	"github.com/mentask-go/mentask/internal/builtin/jsonanswer"
 	"github.com/mentask-go/mentask/internal/limits"
 	"github.com/mentask-go/mentask/llm"
 	"github.com/mentask-go/mentask/orchestrator"
@@ -42,5 +43,10 @@ func (w *Workspace) runDelegate(ctx context.Context, job delegate.Job) (string, 
 	}
 	defer w.leave(job.ID)
 	done, err := c.Run(ctx, llm.Message{Text: job.Task})
+	if err == nil && job.Check != nil {
+		if fault := job.Check(done.Text); fault != nil {
+			done, err = c.Run(ctx, llm.Message{Text: jsonanswer.Retry(fault)})
+		}
+	}
 	return done.Text, err
 }

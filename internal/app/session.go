@@ -29,6 +29,8 @@ type SessionOptions struct {
 	Resume   string
 	// Level fixes the level of every prompt.
 	Level string
+	// Plan starts the session planning; see [Session.Planning].
+	Plan bool
 
 	// Emit receives every event, one at a time, from any goroutine. Notices also
 	// come outside a turn. It must not call the session or the workspace.
@@ -56,6 +58,7 @@ type Session struct {
 	conversation atomic.Pointer[orchestrator.Conversation]
 	// turnStarted is when the latest turn began, in Unix microseconds.
 	turnStarted atomic.Int64
+	planning    atomic.Bool
 
 	emitMu sync.Mutex
 	warned sync.Map
@@ -80,17 +83,22 @@ func (w *Workspace) NewSession(opts SessionOptions) (*Session, error) {
 	if err := s.SetLevel(opts.Level); err != nil {
 		return nil, &ConfigError{err}
 	}
-	s.gate = trust.NewGate(trust.Options{
-		Dirs: w.dirs, Mode: cfg.Mode, Ask: opts.Ask, Store: w.trust, Protected: w.protected,
-		Rules:   func() []trust.Rule { return w.config().Rules },
-		Sandbox: func(readOnly bool) error { return w.sandbox.Enforces(sandbox.Command(readOnly)) },
-	})
+	s.gate = w.newGate(cfg.Mode, opts.Ask)
+	s.planning.Store(opts.Plan)
 	s.undo = snapshot.New(snapshot.Options{Dirs: w.dirs, Notify: func(text string) { s.notice("undo", "%s", text) }})
 	s.toolNews = w.toolbox.Follow(s.canForge)
 	for _, notice := range w.sessions.add(s) {
 		s.emit(notice)
 	}
 	return s, nil
+}
+
+func (w *Workspace) newGate(mode trust.Mode, ask trust.Asker) *trust.Gate {
+	return trust.NewGate(trust.Options{
+		Dirs: w.dirs, Mode: mode, Ask: ask, Store: w.trust, Protected: w.protected,
+		Rules:   func() []trust.Rule { return w.config().Rules },
+		Sandbox: func(readOnly bool) error { return w.sandbox.Enforces(sandbox.Command(readOnly)) },
+	})
 }
 
 // Close stops the session's jobs and lets others open its conversation. The
@@ -131,6 +139,9 @@ func (s *Session) SetMode(mode trust.Mode) { s.gate.SetMode(mode) }
 // check judges a call of this session or of one of its delegates.
 func (s *Session) check(ctx context.Context, req trust.Request) (trust.Grant, error) {
 	req.Session, req.Principal = s.ID(), s.Principal()
+	if s.Planning() && !req.ByUser {
+		return s.checkPlanning(ctx, req)
+	}
 	return s.gate.Check(ctx, req)
 }
 

@@ -43,6 +43,7 @@ func (e *env) addFlags(root *cobra.Command) {
 	f.BoolVar(&o.Flags.Local, "local", false, "use a model server on this machine, and no cloud service")
 	f.StringVar(&o.Flags.Mode, "mode", "", "what runs unasked: `MODE` is readonly, manual, auto or full")
 	f.StringVar(&o.Session.Level, "level", "", "fix the `LEVEL` of guidance, L0 to L3")
+	f.BoolVar(&o.Session.Plan, "plan", false, "study the task and write a plan; change nothing until it is accepted")
 	f.BoolVarP(&o.Session.Continue, "continue", "c", false, "go on with this workspace's latest conversation")
 	f.StringVar(&o.Session.Resume, "resume", "", "go on with the conversation `ID`")
 	f.BoolVar(&o.NoSave, "no-save", false, "store nothing of the conversation")

@@ -114,6 +114,7 @@ func (e *env) rootCommand() *cobra.Command {
 		e.modelsCommand(),
 		e.pluginsCommand(),
 		e.redoCommand(),
+		e.reviewCommand(),
 		e.runCommand(),
 		e.sessionsCommand(),
 		e.statsCommand(),

@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/mentask-go/mentask/internal/app"
+	"github.com/mentask-go/mentask/internal/builtin/jsonanswer"
 	"github.com/mentask-go/mentask/internal/limits"
 	"github.com/mentask-go/mentask/internal/sys/textfile"
 	"github.com/mentask-go/mentask/internal/ui/headless"
@@ -19,7 +20,8 @@ import (
 )
 
 func (e *env) runCommand() *cobra.Command {
-	return &cobra.Command{
+	var schemaFile string
+	cmd := &cobra.Command{
 		Use:   "run PROMPT",
 		Short: "Answer one prompt with no questions",
 		Long: "Answer one prompt with no questions. Piped input is appended to the prompt.\n" +
@@ -28,18 +30,33 @@ func (e *env) runCommand() *cobra.Command {
 		Example: "  mentask run --mode auto \"fix the failing test\"\n  git diff | mentask run \"review this\"",
 		RunE: func(cmd *cobra.Command, args []string) error {
 			prompt, err := e.prompt(cmd.Context(), args)
+			var schema *jsonanswer.Schema
+			if err == nil && cmd.Flags().Changed("schema") {
+				schema, err = readSchema(schemaFile)
+			}
 			if err != nil {
 				return err
 			}
-			return e.runTurn(cmd.Context(), prompt)
+			return e.runTurn(cmd.Context(), prompt, schema)
 		},
 	}
+	cmd.Flags().StringVar(&schemaFile, "schema", "", "print only a JSON value that fits the JSON Schema in `FILE`, or fail")
+	cmd.PreRunE = func(*cobra.Command, []string) error {
+		if schemaFile != "" && e.opts.Session.Plan {
+			return usageErrorf("give --plan or --schema, not both")
+		}
+		return nil
+	}
+	return cmd
 }
 
 // runTurn turns the way a turn ended into an exit code. Its events have said why.
-func (e *env) runTurn(ctx context.Context, prompt string) error {
+func (e *env) runTurn(ctx context.Context, prompt string, schema *jsonanswer.Schema) error {
 	stdout := &checkedWriter{Writer: e.stdout}
 	emit := headless.NewText(stdout, e.stderr).Emit
+	if schema != nil {
+		emit = headless.NewText(io.Discard, e.stderr).Emit
+	}
 	if e.json {
 		lines := headless.NewJSON(stdout, e.stderr)
 		defer lines.Close()
@@ -48,6 +65,9 @@ func (e *env) runTurn(ctx context.Context, prompt string) error {
 	err := e.withAgent(func(opts *app.Options) { opts.Session.Emit = emit }, func(a *app.Session) error {
 		if err := a.Connect(ctx); err != nil {
 			return err
+		}
+		if schema != nil {
+			return e.runWithSchema(ctx, a, llm.Message{Text: prompt}, schema)
 		}
 		done, _ := a.Run(ctx, llm.Message{Text: prompt})
 		return exitFor(done.Reason)

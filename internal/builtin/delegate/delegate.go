@@ -28,6 +28,8 @@ type Job struct {
 	// Declares reports whether a core tool is declared to it.
 	Declares func(name string) bool
 	Emit     func(event.Event)
+	// Check, if set, judges its report. After an error it is asked once more.
+	Check func(report string) error
 }
 
 type input struct {

@@ -36,8 +36,7 @@ func Tool(db *store.Store) tools.Tool {
 			if steps, err = in.apply(steps); err != nil {
 				return tools.Result{}, err
 			}
-			data, _ := json.Marshal(steps) // strings always encode
-			if err := db.SetState(ctx, call.Session, key, string(data)); err != nil {
+			if err := save(ctx, db, call.Session, steps); err != nil {
 				return tools.Result{}, err
 			}
 			call.Emit(event.Event{Type: event.Plan, Plan: steps})
@@ -77,6 +76,11 @@ func (in input) apply(old []event.Step) ([]event.Step, error) {
 		steps[i].Status = "active"
 	}
 	return steps, nil
+}
+
+func save(ctx context.Context, db *store.Store, conversation string, steps []event.Step) error {
+	data, _ := json.Marshal(steps) // strings always encode
+	return db.SetState(ctx, conversation, key, string(data))
 }
 
 // Load returns a conversation's checklist, which may be empty.

@@ -19,6 +19,9 @@ type command struct {
 	aside bool
 	// activity is shown while it runs, if that can take a while.
 	activity string
+	// yields lets a skill or custom command keep the name. Every command that came
+	// after the first release has it.
+	yields bool
 }
 
 func builtins() []command {
@@ -28,6 +31,7 @@ func builtins() []command {
 		{name: "mode", args: "[MODE]", about: "choose what runs unasked", run: (*session).mode, aside: true},
 		{name: "level", args: "[LEVEL]", about: "fix how thoroughly prompts are handled", run: (*session).level, aside: true},
 		{name: "thinking", args: "[EFFORT]", about: "set how hard the model thinks, or show its reasoning", run: (*session).thinking, aside: true},
+		{name: "plan", args: "[TASK]", about: "study a task and write a plan, changing nothing until you accept it", run: (*session).plan, activity: screen.Working, yields: true},
 		{name: "forge", args: "WHAT", about: "have a new tool written, checked and loaded", run: (*session).forge, activity: screen.Working},
 		{name: "plugins", args: "[NAME]", about: "see and manage forged tools", run: (*session).plugins},
 		{name: "mcp", args: "[NAME]", about: "see and manage MCP servers", run: (*session).mcp},
@@ -40,6 +44,8 @@ func builtins() []command {
 		{name: "clear", about: "start a new conversation", run: (*session).clear},
 		{name: "sessions", args: "[WORDS]", about: "list or search this folder's conversations", run: (*session).sessions, aside: true},
 		{name: "resume", args: "[ID|WORDS]", about: "go on with an earlier conversation", run: (*session).resume},
+		{name: "review", args: "[REF]", about: "have the uncommitted change reviewed, or all since REF", run: (*session).reviewChange, activity: "Reviewing", yields: true},
+		{name: "btw", args: "QUESTION", about: "ask a side question that stays out of the conversation", run: (*session).aside, aside: true, activity: "Asking", yields: true},
 		{name: "stats", about: "show tokens, cost and context", run: (*session).stats, aside: true},
 		{name: "memory", args: "[NOTE]", about: "show the project's notes, or add one", run: (*session).memory},
 		{name: "init", about: "create .mentask/ with a commented config", run: (*session).initProject},
@@ -51,13 +57,17 @@ func builtins() []command {
 	}
 }
 
-// commands lists ours first, so that no skill or server can take their names.
+// commands lists ours first, so that no skill or server can take the name of
+// one that does not yield.
 func (s *session) commands() []command {
 	skills := s.skills.Load()
 	if skills == nil { // the agent may not be open yet
 		return builtins()
 	}
-	return slices.Concat(builtins(), *skills, s.mcpCommands())
+	ours := slices.DeleteFunc(builtins(), func(c command) bool {
+		return c.yields && slices.ContainsFunc(*skills, func(theirs command) bool { return strings.EqualFold(theirs.name, c.name) })
+	})
+	return slices.Concat(ours, *skills, s.mcpCommands())
 }
 
 func (s *session) menu() []screen.Item {

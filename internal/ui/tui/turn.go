@@ -20,6 +20,9 @@ func (s *session) converse(ctx context.Context, prompt llm.Message) error {
 	if done.Reason != "completed" {
 		return cutShort(done.Reason)
 	}
+	if s.agent.Planning() && s.opts.Typing && done.Text != "" {
+		return s.offerPlan(ctx, done.Text)
+	}
 	return err
 }
 

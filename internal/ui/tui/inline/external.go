@@ -1,6 +1,7 @@
 package inline
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"os/exec"
@@ -8,15 +9,46 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
-	"github.com/mentask-go/mentask/internal/sys/termtext"
-	"github.com/mentask-go/mentask/internal/sys/textfile"
+	"github.com/mentask-go/mentask/internal/ui/tui/screen"
 )
 
-// editOutside hands the draft, and the terminal, to the user's own editor.
-func (m *model) editOutside() {
-	path, err := writeDraft(m.editor.Text())
+// Edit implements [screen.Screen].
+func (s *Screen) Edit(ctx context.Context, text string) (string, error) {
+	done, err := s.turns.Take(ctx)
 	if err != nil {
-		m.transcript.Error("The draft could not be written for your editor: " + err.Error())
+		return "", err
+	}
+	defer done()
+	type outcome struct {
+		text string
+		err  error
+	}
+	edited := make(chan outcome, 1)
+	s.change(func(m *model) { m.editOutside(text, func(text string, err error) { edited <- outcome{text, err} }) })
+	select {
+	case out := <-edited:
+		return out.text, out.err
+	case <-ctx.Done():
+		return "", ctx.Err()
+	}
+}
+
+// editDraft opens the prompt that is being written in the user's own editor.
+func (m *model) editDraft() {
+	m.editOutside(m.editor.Text(), func(text string, err error) {
+		if err != nil {
+			m.transcript.Error(err.Error())
+			return
+		}
+		m.editor.Set(strings.TrimRight(text, "\n"))
+	})
+}
+
+// editOutside hands text, and the terminal, to the user's own editor.
+func (m *model) editOutside(text string, then func(edited string, err error)) {
+	path, err := screen.WriteDraft(text)
+	if err != nil {
+		then("", fmt.Errorf("the draft could not be written for your editor: %w", err))
 		return
 	}
 	// The setting is a command line, as git reads it. The path stays an argument.
@@ -28,35 +60,16 @@ func (m *model) editOutside() {
 	m.run(tea.ExecProcess(cmd, func(err error) tea.Msg {
 		m.lent.Store(false)
 		defer os.Remove(path)
-		var text string
+		var edited string
 		if err == nil {
-			text, err = readDraft(path)
+			edited, err = screen.ReadDraft(path)
+		}
+		if err != nil {
+			err = fmt.Errorf("%s: %w. The draft is unchanged; $VISUAL or $EDITOR names the editor", m.opts.Editor, err)
 		}
 		return changesMsg{func(m *model) {
-			if m.away = false; err != nil {
-				m.transcript.Error(fmt.Sprintf("%s: %v. The draft is unchanged; $VISUAL or $EDITOR names the editor.", m.opts.Editor, err))
-				return
-			}
-			m.editor.Set(strings.TrimRight(termtext.Clean(text), "\n"))
+			m.away = false
+			then(edited, err)
 		}}
 	}))
-}
-
-func writeDraft(text string) (string, error) {
-	file, err := os.CreateTemp("", "mentask-*.md")
-	if err != nil {
-		return "", err
-	}
-	defer file.Close()
-	_, err = file.WriteString(text)
-	return file.Name(), err
-}
-
-func readDraft(path string) (string, error) {
-	data, err := os.ReadFile(path)
-	if err != nil {
-		return "", err
-	}
-	text, err := textfile.Decode(data)
-	return string(text), err
 }

@@ -55,7 +55,7 @@ func (m *model) promptKey(key tea.KeyPressMsg) {
 	case "ctrl+r":
 		m.searchHistory()
 	case "ctrl+g":
-		m.editOutside()
+		m.editDraft()
 	default:
 		m.edit(key)
 	}

@@ -44,6 +44,7 @@ type model struct {
 	hint     string // stands in for the status line until the next key
 	view     tea.View
 	skipView bool // the last view will do for now
+	prints   int  // how often rows were printed above the live area
 	spinning bool
 	away     bool      // the terminal is being handed over, and the live area is blank
 	commands []tea.Cmd // to return from this Update
@@ -138,6 +139,7 @@ func (m *model) printInOrder(_ tea.Model, msg tea.Msg) tea.Msg {
 	var text strings.Builder
 	w := colorprofile.Writer{Forward: &text, Profile: m.profile}
 	_, _ = w.WriteString(strings.Join(m.transcript.Take(), "\n")) // a Builder cannot fail
+	m.prints++
 	return tea.Println(text.String() + ansi.ResetStyle)()
 }
 

@@ -50,6 +50,9 @@ func segment(t *theme.Theme, s screen.Status, name string, abridged bool) string
 		case trust.Full:
 			style = t.Bad
 		}
+		if s.Planning {
+			style, text = t.Blue, "planning"
+		}
 	case "level":
 		text = s.Level
 	case "context":

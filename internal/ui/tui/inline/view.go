@@ -6,6 +6,7 @@ import (
 	"time"
 
 	tea "charm.land/bubbletea/v2"
+	"github.com/charmbracelet/x/ansi"
 
 	"github.com/mentask-go/mentask/internal/limits"
 	"github.com/mentask-go/mentask/internal/sys/termtext"
@@ -61,6 +62,11 @@ func (m *model) layout() tea.View {
 		rows[i] = theme.Fit(row, m.width)
 	}
 	view := tea.NewView(strings.Join(rows, "\n"))
+	// Bubble Tea leaves the cursor on the first row after it prints, until the view
+	// changes. So each print changes the view, invisibly.
+	view.Content += strings.Repeat(ansi.ResetStyle, m.prints%2)
+	// With this a terminal also names the key by its place, so that ctrl+w works on any layout.
+	view.KeyboardEnhancements.ReportAlternateKeys = true
 	if f.caret != nil {
 		view.Cursor = tea.NewCursor(f.caret.X, max(f.caret.Y-over, 0))
 	}

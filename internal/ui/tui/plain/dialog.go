@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -77,6 +78,20 @@ func (s *Screen) Ask(ctx context.Context, f screen.Field) (text string, err erro
 		return err
 	})
 	return text, err
+}
+
+// Edit implements [screen.Screen]. The line mode keeps the terminal, so the user
+// opens the file elsewhere.
+func (s *Screen) Edit(ctx context.Context, text string) (string, error) {
+	path, err := screen.WriteDraft(text)
+	if err != nil {
+		return "", err
+	}
+	defer os.Remove(path)
+	if _, err := s.Ask(ctx, screen.Field{Title: "Edit and save " + path + ", then press Enter here."}); err != nil {
+		return "", err
+	}
+	return screen.ReadDraft(path)
 }
 
 // dialog keeps typed lines from the session while ask runs.

@@ -39,6 +39,8 @@ type Screen interface {
 	Choose(context.Context, Menu) (int, error)
 	// Ask returns a line of text.
 	Ask(context.Context, Field) (string, error)
+	// Edit returns text as the user has changed it in an editor.
+	Edit(ctx context.Context, text string) (string, error)
 }
 
 // ErrDismissed reports that the user closed a menu or a field without answering.
@@ -69,6 +71,8 @@ const (
 type Status struct {
 	Model, Level, Branch string
 	Mode                 trust.Mode
+	// Planning is set while the agent only studies, whatever the mode.
+	Planning bool
 	// Used of Window tokens are in the context.
 	Used, Window int
 	// Cost is nil while no request has had a price.

@@ -1,0 +1,53 @@
+package git
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/mentask-go/mentask/internal/sys/paths"
+)
+
+// plain runs git on the real repository, for the commands that need its branches.
+// Hooks and the file monitor are off, and only a checkout would run a filter.
+func plain(ctx context.Context, dirs paths.Dirs, dir string, args ...string) (string, error) {
+	env := []string{
+		"PATH=" + os.Getenv("PATH"), "HOME=" + dirs.Home, "XDG_CONFIG_HOME=" + filepath.Dir(dirs.Config), "LC_ALL=C",
+		"GIT_CONFIG_COUNT=2", "GIT_CONFIG_KEY_0=core.hooksPath", "GIT_CONFIG_VALUE_0=/dev/null",
+		"GIT_CONFIG_KEY_1=core.fsmonitor", "GIT_CONFIG_VALUE_1=false",
+	}
+	out, err := run(ctx, dir, env, args...)
+	return strings.TrimSuffix(string(out), "\n"), err
+}
+
+// Base returns the commit at which HEAD and ref part. With no ref that is HEAD
+// or, before the first commit, the empty tree.
+func Base(ctx context.Context, dirs paths.Dirs, root, ref string) (string, error) {
+	if ref == "" {
+		if head, err := plain(ctx, dirs, root, "rev-parse", "--verify", "--quiet", "HEAD"); err == nil {
+			return head, nil
+		}
+		return plain(ctx, dirs, root, "hash-object", "-t", "tree", "--no-filters", os.DevNull)
+	}
+	base, err := plain(ctx, dirs, root, "merge-base", "--end-of-options", ref, "HEAD")
+	if err != nil {
+		return "", fmt.Errorf("%q is no branch, tag or commit that shares history with HEAD", ref)
+	}
+	return base, nil
+}
+
+// ChangedSince lists the files that differ from the commit base, and those that
+// git neither tracks nor ignores. The names are relative to root.
+func ChangedSince(ctx context.Context, dirs paths.Dirs, root, base string) (changed, untracked []string, err error) {
+	if changed, err = names(Output(ctx, dirs, root, "diff", "--name-only", "--no-renames", "-z", base, "--")); err != nil {
+		return nil, nil, err
+	}
+	untracked, err = names(Output(ctx, dirs, root, "ls-files", "--others", "--exclude-standard", "-z"))
+	return changed, untracked, err
+}
+
+func names(out []byte, err error) ([]string, error) {
+	return strings.FieldsFunc(string(out), func(r rune) bool { return r == 0 }), err
+}

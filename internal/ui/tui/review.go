@@ -1,0 +1,46 @@
+package tui
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/mentask-go/mentask/internal/app"
+	"github.com/mentask-go/mentask/internal/ui/tui/transcript"
+)
+
+func (s *session) reviewChange(ctx context.Context, ref string) error {
+	findings, err := s.agent.ReviewChange(ctx, ref)
+	switch {
+	case errors.Is(err, app.ErrNoChange):
+		s.note("There is no change to review. /review REF takes all since a commit or branch.")
+	case err != nil:
+		return err
+	case len(findings) == 0:
+		s.note("The review found nothing.")
+	default:
+		s.screen.Show(func(t *transcript.Transcript) {
+			for i, f := range findings {
+				t.Markdown(fmt.Sprintf("%d. **%s** `%s:%d` %s\n   Failing case: %s", i+1, f.Severity, f.File, f.Line, f.Text, f.Case))
+			}
+			t.Note(`The agent knows these, so you can say "fix 1".`)
+		})
+	}
+	return nil
+}
+
+// aside answers a side question.
+func (s *session) aside(ctx context.Context, question string) error {
+	if question == "" {
+		return errors.New("give a question, as in: /btw what does EAGAIN mean?")
+	}
+	answer, err := s.agent.AskAside(ctx, question)
+	if err != nil {
+		return err
+	}
+	s.screen.Show(func(t *transcript.Transcript) {
+		t.Note("By the way, outside the conversation: " + question)
+		t.Markdown(answer)
+	})
+	return nil
+}
