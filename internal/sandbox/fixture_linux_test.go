@@ -133,13 +133,16 @@ type probe struct {
 
 func (f *fixture) probe(p Policy) *probe { return f.probeWith(p, 0) }
 
-func (f *fixture) probeWith(p Policy, memory int64) *probe {
+func (f *fixture) probeWith(p Policy, memory int64) *probe { return f.probeAs(p, Spec{Memory: memory}) }
+
+func (f *fixture) probeAs(p Policy, spec Spec) *probe {
 	f.Helper()
 	self, err := os.Executable()
 	f.must(err)
 	inR, inW := f.pipe()
 	outR, outW := f.pipe()
-	process, err := f.Start(Spec{Path: self, Args: []string{"probe"}, Env: f.env(), Files: []*os.File{inR, outW, outW}, Memory: memory}, p)
+	spec.Path, spec.Args, spec.Env, spec.Files = self, []string{"probe"}, f.env(), []*os.File{inR, outW, outW}
+	process, err := f.Start(spec, p)
 	inR.Close()
 	outW.Close()
 	f.must(err)

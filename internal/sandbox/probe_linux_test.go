@@ -63,6 +63,8 @@ func try(verb, a, b string) (string, error) {
 		return "", os.Symlink(a, b)
 	case "unmount":
 		return "", unix.Unmount(a, unix.MNT_DETACH)
+	case "get":
+		return getThroughProxy(a)
 	case "zone":
 		_, err := time.LoadLocation(a)
 		return "", err

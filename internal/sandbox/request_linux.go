@@ -67,9 +67,21 @@ func (s *Sandbox) openForPlugin(r *helper.Request, p Policy) {
 	}
 	if p.Net {
 		r.Flags |= helper.HostNetwork
-		r.Read = append(r.Read, "/etc/resolv.conf", "/etc/hosts", "/etc/nsswitch.conf", "/etc/services", "/etc/gai.conf", "/etc/host.conf",
-			"/etc/ssl/certs", "/etc/ssl/cert.pem", "/etc/ssl/ca-bundle.pem", "/etc/pki/ca-trust", "/etc/pki/tls/certs",
-			"/etc/ca-certificates", "/usr/share/ca-certificates", "/usr/local/share/ca-certificates", "/var/lib/ca-certificates")
+		s.openCertificates(r)
+	}
+}
+
+// openCertificates opens what a plugin needs to use the network: the resolver's
+// files, and the system's certificates or those that the user has chosen.
+func (s *Sandbox) openCertificates(r *helper.Request) {
+	r.Read = append(r.Read, "/etc/resolv.conf", "/etc/hosts", "/etc/nsswitch.conf", "/etc/services", "/etc/gai.conf", "/etc/host.conf",
+		"/etc/ssl/certs", "/etc/ssl/cert.pem", "/etc/ssl/ca-bundle.pem", "/etc/pki/ca-trust", "/etc/pki/tls/certs",
+		"/etc/ca-certificates", "/usr/share/ca-certificates", "/usr/local/share/ca-certificates", "/var/lib/ca-certificates")
+	for _, name := range []string{"SSL_CERT_FILE", "SSL_CERT_DIR"} {
+		if value := proc.Getenv(s.opts.Dialer.Environ, name); value != "" {
+			r.Read = append(r.Read, s.outside(filepath.SplitList(value))...)
+			r.Env = proc.SetEnv(r.Env, name+"="+value)
+		}
 	}
 }
 

@@ -1,5 +1,5 @@
 // Package sandbox starts processes that the kernel confines: shell commands and
-// plugin workers. docs/security.md says what that covers and what it does not.
+// plugin workers. docs/sandbox.md says what that covers and what it does not.
 //
 // Ask [Sandbox.Enforces] before relying on a policy. [Sandbox.Start] applies as
 // much of it as the machine allows, which on macOS is nothing.
@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 
+	"github.com/mentask-go/mentask/internal/sandbox/proxy"
 	"github.com/mentask-go/mentask/internal/sys/paths"
 	"github.com/mentask-go/mentask/internal/sys/proc"
 )
@@ -21,6 +22,8 @@ type Options struct {
 	Secrets func() paths.Secrets
 	// Protected returns more paths to keep read-only, if they exist. It may be nil.
 	Protected func() []string
+	// Dialer makes the connections of the sandbox's proxy.
+	Dialer proxy.Dialer
 }
 
 // Policy says what a process may do. The zero value can only compute.
@@ -36,6 +39,9 @@ type Policy struct {
 	Exec bool
 	// Net opens the machine's network, but not its Unix sockets.
 	Net bool
+	// Proxied gives it an empty network of its own, from which only the proxy and
+	// [Spec.Ports] lead out. It needs [Spec.Judge], and means nothing beside Net.
+	Proxied bool
 	// Discard shows it a copy of Root that ends with it, with the files of the
 	// folder Over, if that is set, laid on top. [Process.View] opens the copy.
 	Discard bool
@@ -64,6 +70,12 @@ type Spec struct {
 	Files []*os.File
 	// Memory caps the data of each process in bytes, unless it is 0.
 	Memory int64
+	// Judge decides on each connection that a command or a Proxied process makes
+	// through the proxy, which HTTP_PROXY and the like then name.
+	Judge proxy.Judge
+	// Ports of the machine's loopback are forwarded to the process's own, as plain
+	// TCP and without asking Judge.
+	Ports []int
 }
 
 // Status describes the sandbox of this machine.

@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -20,6 +21,7 @@ type platform struct {
 	// lacking says why there are no namespaces, or with no conn, no sandbox at all.
 	lacking error
 	closed  bool
+	network *network
 
 	surveyor surveyor
 	gitIndex gitIndex
@@ -110,6 +112,8 @@ func (s *Sandbox) gap(p Policy) error {
 		return fmt.Errorf("there is no sandbox: %w", lacking)
 	case !conn.Namespaces && p.writes():
 		return errors.New("user namespaces are off, so the sandbox cannot guard protected and secret paths from what can write")
+	case !conn.Namespaces && p.Proxied && !p.Net:
+		return errors.New("user namespaces are off, so the sandbox cannot open single hosts")
 	case !conn.Namespaces && conn.Landlock < helper.LandlockTruncate:
 		return errors.New("user namespaces are off, and this kernel's Landlock cannot stop a file from being emptied")
 	case s.readsWorkspace(p):
@@ -159,8 +163,13 @@ func (s *Sandbox) startWith(conn *helper.Conn, spec Spec, p Policy) (*Process, e
 		mark = proc.NewMark()
 		r.Env = append(r.Env, string(mark))
 	}
-	var err error
-	if g.child, err = conn.Start(r, spec.Files); err != nil {
+	running, ended := context.WithCancel(context.Background())
+	network, err := s.connectProcess(running, conn, spec, p, r)
+	if err == nil {
+		g.child, err = conn.Start(r, spec.Files, network)
+	}
+	if err != nil {
+		ended()
 		return nil, err
 	}
 	process := proc.Adopt(g.child.Pid, mark, func() proc.Exit { return proc.ExitOf(g.child.Wait()) })
@@ -169,6 +178,7 @@ func (s *Sandbox) startWith(conn *helper.Conn, spec Spec, p Policy) (*Process, e
 	}
 	go func() {
 		<-process.Gone()
+		ended()
 		g.end()
 	}()
 	started := &Process{Process: process, guard: g}
@@ -184,6 +194,7 @@ func (s *Sandbox) close() {
 	s.mu.Lock()
 	conn := s.conn
 	s.conn, s.closed = nil, true
+	s.network.close()
 	s.mu.Unlock()
 	var wg sync.WaitGroup
 	// Side by side, because the kernel takes some milliseconds over each.

@@ -172,6 +172,7 @@ func (s *Sandbox) survey(p Policy, writable []string) *survey {
 			v.hide(canonical(path), p.Root)
 		}
 	}
+	v.hideData(dirs.Data, p.Root)
 	for _, path := range protected {
 		_, err := os.Lstat(path)
 		v.hideIfLocked(path, err, p.Root)
@@ -195,6 +196,31 @@ func (s *Sandbox) survey(p Policy, writable []string) *survey {
 func (v *survey) hide(path, root string) {
 	if !paths.Within(path, root) {
 		v.hidden[path] = identify(path)
+	}
+}
+
+// hideData hides mentask's data folder, which holds conversations, approvals and
+// tokens. It is hidden whole, so that a file made later is hidden too. If the root
+// lies inside it, all that is not on the way to the root is hidden.
+func (v *survey) hideData(dir, root string) {
+	if !paths.Within(dir, root) {
+		if !identify(dir).exists() {
+			_ = os.MkdirAll(dir, 0o700) // if it cannot be made, it will hold nothing
+		}
+		// Its identity is left out, since that changes with every entry.
+		v.hidden[canonical(dir)] = identity{}
+		return
+	}
+	if dir == root {
+		return
+	}
+	entries, _ := os.ReadDir(dir) // what cannot be listed cannot be read
+	for _, e := range entries {
+		if path := filepath.Join(dir, e.Name()); paths.Within(path, root) {
+			v.hideData(path, root)
+		} else {
+			v.hide(path, root)
+		}
 	}
 }
 

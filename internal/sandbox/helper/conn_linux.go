@@ -102,8 +102,13 @@ type Child struct {
 	status *os.File
 }
 
-// Start starts a process with files as its descriptors.
-func (c *Conn) Start(r *Request, files []*os.File) (*Child, error) {
+// Start starts a process with files as its descriptors. Network is from
+// [Conn.NewNetwork], or nil.
+func (c *Conn) Start(r *Request, files []*os.File, network *os.File) (*Child, error) {
+	if network != nil {
+		r.Flags |= ownNetwork
+		files = append(files[:len(files):len(files)], network)
+	}
 	status, report, err := os.Pipe()
 	if err != nil {
 		return nil, err

@@ -54,7 +54,7 @@ func (s *server) seccomp(r *Request) error {
 func (s *server) filterSockets(f *filter, r *Request) {
 	var families []uint32
 	loopback := s.Namespaces && r.Flags&(Exec|HostNetwork) == Exec
-	if loopback || r.Flags&HostNetwork != 0 {
+	if loopback || r.Flags&(HostNetwork|ownNetwork) != 0 {
 		families = []uint32{unix.AF_INET, unix.AF_INET6, unix.AF_NETLINK}
 	}
 	// The network namespace separates abstract Unix sockets, and Landlock those with a path.

@@ -42,7 +42,7 @@ func serve() {
 		return
 	}
 	config := Config{Namespaces: m.words[0] == "true", Landlock: int(number(m.words[1])), Temp: m.words[2]}
-	s := &server{Config: config, reports: map[int]int{}, started: make(chan struct{}, 1)}
+	s := &server{Config: config, network: -1, reports: map[int]int{}, started: make(chan struct{}, 1)}
 	if !s.Namespaces {
 		defer os.RemoveAll(s.Temp)
 	}
@@ -78,7 +78,7 @@ func (s *server) setUp() error {
 		if err := setUpMounts(); err != nil {
 			return err
 		}
-		if err := onSpareThread(s.setUpNetwork); err != nil {
+		if err := onSpareThread(func() (err error) { s.network, err = makeNetwork(); return err }); err != nil {
 			return err
 		}
 	}
@@ -91,27 +91,6 @@ func (s *server) setUp() error {
 	return onSpareThread(func() error { return s.restrict(&Request{}) })
 }
 
-func (s *server) setUpNetwork() error {
-	if err := unix.Unshare(unix.CLONE_NEWNET); err != nil {
-		return failed("make a network namespace", "", err)
-	}
-	socket, err := unix.Socket(unix.AF_INET, unix.SOCK_DGRAM|unix.SOCK_CLOEXEC, 0)
-	if err != nil {
-		return failed("socket", "", err)
-	}
-	defer unix.Close(socket)
-	lo, err := unix.NewIfreq("lo")
-	if err != nil {
-		return err
-	}
-	lo.SetUint16(unix.IFF_UP | unix.IFF_LOOPBACK | unix.IFF_RUNNING)
-	if err := unix.IoctlIfreq(socket, unix.SIOCSIFFLAGS, lo); err != nil {
-		return failed("bring up", "lo", err)
-	}
-	s.network, err = openNamespace("net")
-	return err
-}
-
 func openNamespace(kind string) (int, error) {
 	fd, err := unix.Open("/proc/thread-self/ns/"+kind, unix.O_RDONLY|unix.O_CLOEXEC, 0)
 	return fd, failed("open namespace", kind, err)
@@ -122,6 +101,15 @@ func (s *server) answer(socket int, m message) error {
 	if r.Flags&refresh != 0 {
 		defer closeAll(m.fds...)
 		return send(socket, replyTo(onSpareThread(func() error { return coverIn(m.fds[0], r) })))
+	}
+	if r.Flags&(newNetwork|socket4|socket6|socketTable) != 0 {
+		defer closeAll(m.fds...)
+		var fd int
+		if err := onSpareThread(func() (err error) { fd, err = s.openInNetwork(r, m.fds); return err }); err != nil {
+			return send(socket, replyTo(err))
+		}
+		defer unix.Close(fd)
+		return send(socket, message{words: []string{""}, fds: []int{fd}})
 	}
 	report, files := m.fds[0], m.fds[1:]
 	s.mu.Lock()
@@ -148,12 +136,16 @@ func (s *server) answer(socket int, m message) error {
 
 // spawn confines the calling thread and forks from it.
 func (s *server) spawn(r *Request, files []int, reply *message) error {
+	network := s.network
+	if r.Flags&ownNetwork != 0 {
+		network, files = files[len(files)-1], files[:len(files)-1]
+	}
 	attr := &syscall.ProcAttr{Dir: r.Dir, Env: r.Env, Sys: &syscall.SysProcAttr{Setsid: true}}
 	for _, fd := range files {
 		attr.Files = append(attr.Files, uintptr(fd))
 	}
 	if s.Namespaces {
-		if err := s.enterNamespaces(r); err != nil {
+		if err := enterNamespaces(r, network); err != nil {
 			return err
 		}
 		mounts, err := openNamespace("mnt")
@@ -181,13 +173,13 @@ func (s *server) spawn(r *Request, files []int, reply *message) error {
 	return nil
 }
 
-func (s *server) enterNamespaces(r *Request) error {
+func enterNamespaces(r *Request, network int) error {
 	if err := unix.Unshare(unix.CLONE_NEWNS); err != nil {
 		return failed("make a mount namespace", "", err)
 	}
 	if r.Flags&HostNetwork == 0 {
-		if err := unix.Setns(s.network, unix.CLONE_NEWNET); err != nil {
-			return failed("enter the network namespace", "", err)
+		if err := enterNetwork(network); err != nil {
+			return err
 		}
 	}
 	return arrangeMounts(r)

@@ -24,11 +24,18 @@ const (
 	Alone
 	// PrivateTmp puts the sandbox's own folder in the place of /tmp.
 	PrivateTmp
+	// ownNetwork puts it in the network namespace that is passed along last.
+	ownNetwork
 	// OwnTemp gives it a temp folder that no other process shares.
 	OwnTemp
 	// refresh asks only for Protected and Hidden to be covered, in the mount
 	// namespace that is passed along.
 	refresh
+	// These ask for a descriptor in a network namespace, and start nothing.
+	newNetwork
+	socket4
+	socket6
+	socketTable
 )
 
 // Request describes a process and its confinement. Paths are absolute, and

@@ -20,8 +20,8 @@ type Secrets struct {
 
 // Secrets returns the built-in list, plus the globs of read(…) deny rules.
 func (d Dirs) Secrets(denied ...string) Secrets {
-	// Snapshots hold copies of secret files.
-	s := Secrets{dirs: d, fixed: []string{d.KeyFile(), d.Snapshots()}, denied: denied}
+	// Snapshots hold copies of secret files, and the database every conversation.
+	s := Secrets{dirs: d, fixed: []string{d.KeyFile(), d.Snapshots(), d.Database(), d.Database() + "-wal"}, denied: denied}
 	for _, name := range []string{
 		".ssh", ".gnupg", ".aws", ".azure", ".kube", ".password-store", ".vault-token",
 		".netrc", ".git-credentials", ".npmrc", ".pypirc", ".pgpass",

@@ -13,11 +13,12 @@ import (
 // Commands that stand for the user's own yes refuse to work under it.
 const AgentMark = "MENTASK_AGENT"
 
-// IsProviderKey reports whether a variable holds a key to a model service.
+// IsProviderKey reports whether a variable holds a key to a model service, or the
+// token of mentask's own bot.
 func IsProviderKey(name string) bool {
 	switch strings.ToUpper(name) {
 	case "MENTASK_API_KEY", "OPENAI_API_KEY", "ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "GEMINI_API_KEY",
-		"GOOGLE_API_KEY", "DEEPSEEK_API_KEY", "OPENROUTER_API_KEY", "OLLAMA_API_KEY":
+		"GOOGLE_API_KEY", "DEEPSEEK_API_KEY", "OPENROUTER_API_KEY", "OLLAMA_API_KEY", "TELEGRAM_BOT_TOKEN":
 		return true
 	}
 	return false

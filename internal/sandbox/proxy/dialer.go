@@ -1,0 +1,219 @@
+package proxy
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"crypto/tls"
+	"encoding/base64"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"net/netip"
+	"net/url"
+	"strconv"
+
+	"golang.org/x/net/http/httpproxy"
+	socks "golang.org/x/net/proxy"
+
+	"github.com/mentask-go/mentask/internal/limits"
+	"github.com/mentask-go/mentask/internal/sys/proc"
+)
+
+// Dialer makes the connections that a judge allows. The zero value connects directly.
+type Dialer struct {
+	// Environ is the user's environment. Its HTTP_PROXY, HTTPS_PROXY, ALL_PROXY and
+	// NO_PROXY choose an upstream proxy.
+	Environ []string
+	// Resolve and Dial default to those of package net.
+	Resolve func(ctx context.Context, network, host string) ([]netip.Addr, error)
+	Dial    func(ctx context.Context, network, address string) (net.Conn, error)
+}
+
+// RefusedError holds a judge's reason.
+type RefusedError struct{ Err error }
+
+func (e *RefusedError) Error() string { return e.Err.Error() }
+func (e *RefusedError) Unwrap() error { return e.Err }
+
+// route is the way to a target that has been allowed: through an upstream proxy,
+// or else to the very addresses that were checked, so that a name which answers
+// differently the second time gains nothing.
+type route struct {
+	target   Target
+	upstream *url.URL
+	addrs    []netip.Addr
+}
+
+func (d Dialer) route(ctx context.Context, judge Judge, scheme, address string) (r route, err error) {
+	if r.target, err = ParseTarget(address); err != nil {
+		return r, err
+	}
+	if err := judge(ctx, r.target); err != nil {
+		return r, &RefusedError{err}
+	}
+	if r.upstream, err = d.upstream(scheme, r.target); err != nil {
+		return r, err
+	}
+	if addr, err := netip.ParseAddr(r.target.Host); err == nil {
+		r.addrs = []netip.Addr{addr}
+		return r, nil
+	}
+	if r.target.Loopback {
+		r.addrs = loopbacks()
+		return r, nil
+	}
+	resolve := d.Resolve
+	if resolve == nil {
+		resolve = net.DefaultResolver.LookupNetIP
+	}
+	wait := limits.ProxyDial
+	if r.upstream != nil {
+		wait = limits.ProxyLookupBehindUpstream
+	}
+	lookup, cancel := context.WithTimeout(ctx, wait)
+	defer cancel()
+	// Behind a proxy, often only the proxy can look outside names up.
+	if r.addrs, err = resolve(lookup, "ip", r.target.Host); err != nil && r.upstream == nil {
+		return r, err
+	}
+	for _, addr := range r.addrs {
+		if t := addressTarget(addr, r.target.Port); t.Private {
+			t.Name = r.target.Host
+			if err := judge(ctx, t); err != nil {
+				return r, &RefusedError{err}
+			}
+		}
+	}
+	return r, nil
+}
+
+func loopbacks() []netip.Addr {
+	return []netip.Addr{netip.AddrFrom4([4]byte{127, 0, 0, 1}), netip.IPv6Loopback()}
+}
+
+// upstream returns the user's proxy for a target, or nil.
+func (d Dialer) upstream(scheme string, t Target) (*url.URL, error) {
+	variable := func(lower, upper string) string {
+		return cmp.Or(proc.Getenv(d.Environ, lower), proc.Getenv(d.Environ, upper))
+	}
+	all := variable("all_proxy", "ALL_PROXY")
+	config := httpproxy.Config{
+		HTTPProxy:  cmp.Or(variable("http_proxy", "HTTP_PROXY"), all),
+		HTTPSProxy: cmp.Or(variable("https_proxy", "HTTPS_PROXY"), all),
+		NoProxy:    variable("no_proxy", "NO_PROXY"),
+	}
+	return config.ProxyFunc()(&url.URL{Scheme: scheme, Host: t.String()})
+}
+
+func (d Dialer) dial(ctx context.Context, network, address string) (net.Conn, error) {
+	if d.Dial != nil {
+		return d.Dial(ctx, network, address)
+	}
+	return (&net.Dialer{Timeout: limits.ProxyDial}).DialContext(ctx, network, address)
+}
+
+// dialAny tries the addresses in order, and reports the first failure.
+func (d Dialer) dialAny(ctx context.Context, addrs []netip.Addr, port int) (net.Conn, error) {
+	var first error
+	for _, addr := range addrs {
+		conn, err := d.dial(ctx, "tcp", net.JoinHostPort(addr.Unmap().String(), strconv.Itoa(port)))
+		if err == nil {
+			return conn, nil
+		}
+		first = cmp.Or(first, err)
+	}
+	return nil, cmp.Or(first, errors.New("the name has no address"))
+}
+
+// DialLoopback connects to a port of this machine. The caller has judged it.
+func (d Dialer) DialLoopback(ctx context.Context, port int) (net.Conn, error) {
+	return d.dialAny(ctx, loopbacks(), port)
+}
+
+// Connect opens a stream to HOST:PORT, if the judge allows it.
+func (d Dialer) Connect(ctx context.Context, judge Judge, address string) (net.Conn, error) {
+	r, err := d.route(ctx, judge, "https", address)
+	if err != nil {
+		return nil, err
+	}
+	if r.upstream == nil {
+		return d.dialAny(ctx, r.addrs, r.target.Port)
+	}
+	ctx, cancel := context.WithTimeout(ctx, limits.ProxyDial)
+	defer cancel()
+	conn, err := d.tunnel(ctx, r.upstream, r.target)
+	if err != nil {
+		return nil, fmt.Errorf("the user's proxy %s: %w", r.upstream.Host, err)
+	}
+	return conn, nil
+}
+
+func (d Dialer) tunnel(ctx context.Context, upstream *url.URL, t Target) (net.Conn, error) {
+	if upstream.Scheme != "http" && upstream.Scheme != "https" {
+		through, err := socks.FromURL(upstream, dialFunc(func(network, address string) (net.Conn, error) { return d.dial(ctx, network, address) }))
+		if err != nil {
+			return nil, err
+		}
+		return through.(socks.ContextDialer).DialContext(ctx, "tcp", t.String())
+	}
+	conn, err := d.dial(ctx, "tcp", addressOf(upstream))
+	if err != nil {
+		return nil, err
+	}
+	if upstream.Scheme == "https" {
+		conn = tls.Client(conn, &tls.Config{ServerName: upstream.Hostname()})
+	}
+	defer context.AfterFunc(ctx, func() { conn.Close() })()
+	req := &http.Request{Method: http.MethodConnect, URL: &url.URL{Opaque: t.String()}, Host: t.String(), Header: http.Header{}}
+	if user := upstream.User; user != nil {
+		password, _ := user.Password()
+		req.Header.Set("Proxy-Authorization", "Basic "+base64.StdEncoding.EncodeToString([]byte(user.Username()+":"+password)))
+	}
+	_ = req.Write(conn) // reading the answer fails too
+	buffered := bufio.NewReader(conn)
+	resp, err := http.ReadResponse(buffered, req) //nolint:bodyclose // its body is the tunnel
+	if err == nil && resp.StatusCode != http.StatusOK {
+		err = fmt.Errorf("it answered %d %s", resp.StatusCode, http.StatusText(resp.StatusCode))
+	}
+	if err != nil {
+		conn.Close()
+		return nil, err
+	}
+	return bufferedConn{conn, buffered}, nil
+}
+
+type dialFunc func(network, address string) (net.Conn, error)
+
+func (f dialFunc) Dial(network, address string) (net.Conn, error) { return f(network, address) }
+
+func addressOf(u *url.URL) string {
+	port := "80"
+	if u.Scheme == "https" {
+		port = "443"
+	}
+	return net.JoinHostPort(u.Hostname(), cmp.Or(u.Port(), port))
+}
+
+// Transport sends the requests that the judge allows, each on a connection of its own.
+func (d Dialer) Transport(judge Judge) http.RoundTripper { return transport{d, judge} }
+
+type transport struct {
+	Dialer
+	judge Judge
+}
+
+func (t transport) RoundTrip(req *http.Request) (*http.Response, error) {
+	r, err := t.route(req.Context(), t.judge, req.URL.Scheme, addressOf(req.URL))
+	if err != nil {
+		return nil, err
+	}
+	once := &http.Transport{DisableKeepAlives: true, DisableCompression: true, Proxy: http.ProxyURL(r.upstream), DialContext: t.dial}
+	if r.upstream == nil {
+		once.DialContext = func(ctx context.Context, _, _ string) (net.Conn, error) {
+			return t.dialAny(ctx, r.addrs, r.target.Port)
+		}
+	}
+	return once.RoundTrip(req)
+}
