@@ -82,6 +82,7 @@ func (j *judgement) command(ctx context.Context) {
 	}
 	if j.mode == Full {
 		j.grant.Unsandboxed = true
+		j.indirectReads(ctx, read, false)
 		return
 	}
 	j.discards(ctx, parts)
@@ -90,6 +91,7 @@ func (j *judgement) command(ctx context.Context) {
 	}
 
 	why := j.whyUnconfined(parts)
+	j.indirectReads(ctx, read, why == "")
 	for _, p := range parts {
 		for _, path := range p.scratch {
 			if why != "" {

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mentask-go/mentask/internal/limits"
 	"github.com/mentask-go/mentask/internal/policy/rule"
 	"github.com/mentask-go/mentask/internal/sys/paths"
 )
@@ -94,6 +95,9 @@ func (j *judgement) read(t target, by *part) {
 
 func (j *judgement) secret(t target, by *part) {
 	j.forbidPath(rule.Read, "reading", t)
+	if len(t.real) > limits.PathBytes {
+		j.raise(concern{level: risky, reason: "reads a path that is too long to be checked for links"})
+	}
 	// A folder with such a name is a Python environment, as a rule.
 	isPlainFolder := t.info != nil && t.info.IsDir() && !j.isSecret(filepath.Join(t.real, "x"))
 	if isPlainFolder || !t.either(j.isSecret) {

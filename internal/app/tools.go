@@ -68,7 +68,10 @@ func (w *Workspace) wireCoreTools() {
 		Dirs: w.dirs, Secret: w.isSecret, Scrub: w.Scrub, AfterEdit: w.afterEdit,
 		Images: w.takesImages,
 	})
-	w.shell = shelltool.New(shelltool.Options{Dirs: w.dirs, Sandbox: w.sandbox, Env: w.ChildEnv(), Scrub: w.Scrub})
+	w.shell = shelltool.New(shelltool.Options{
+		Dirs: w.dirs, Sandbox: w.sandbox, Env: w.ChildEnv(), Scrub: w.Scrub,
+		Hidden: w.hiddenFromGit, Owner: w.outputOwners(),
+	})
 	w.onClose(w.shell.Close)
 	w.project = project.New(project.Options{Dirs: w.dirs, Trusted: w.trust.Trusted, Secret: w.isSecret, Warn: w.warnAll("project")})
 	w.toolbox = toolbox.New(toolbox.Options{Registry: w.registry, Store: w.store, Knowledge: w.project.Documents})

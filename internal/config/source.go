@@ -6,7 +6,6 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -137,11 +136,8 @@ func (c *Config) Protected() []string {
 	for _, glob := range c.Denied(rule.Write) {
 		if dir, rest := c.Dirs.SplitGlob(glob); rest == "" || rest == "**" {
 			all = append(all, dir)
-		} else if !strings.Contains(rest, "**") {
-			matches, _ := fs.Glob(os.DirFS(dir), rest) // the gate still holds calls to the rule
-			for _, m := range matches {
-				all = append(all, filepath.Join(dir, m))
-			}
+		} else if rest = strings.TrimSuffix(rest, "/**"); !strings.Contains(rest, "**") {
+			all = append(all, paths.Matches(dir, rest)...)
 		}
 	}
 	return all

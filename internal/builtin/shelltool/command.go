@@ -25,11 +25,13 @@ type command struct {
 	line     string
 	grant    trust.Grant
 	out      *output
+	// hidesDiffs is set if git was told to leave secret files out of its diffs.
+	hidesDiffs bool
 	// ended is closed when nothing of it runs and all its output is read.
 	ended chan struct{}
 }
 
-func (s *Shell) start(line string, env []string, grant trust.Grant) (*command, error) {
+func (s *Shell) start(session, line string, env []string, grant trust.Grant) (*command, error) {
 	r, w, err := os.Pipe()
 	if err != nil {
 		return nil, err
@@ -41,7 +43,7 @@ func (s *Shell) start(line string, env []string, grant trust.Grant) (*command, e
 		r.Close()
 		return nil, err
 	}
-	c.out = newOutput(r, &saver{dir: s.opts.Dirs.Output(), limit: s.saveLimit, scrub: s.opts.Scrub})
+	c.out = newOutput(r, &saver{dir: s.opts.Dirs.Output(), owner: s.opts.Owner(session), limit: s.saveLimit, scrub: s.opts.Scrub})
 	go func() {
 		c.out.follow()
 		<-c.Gone()
@@ -152,7 +154,7 @@ func (c *command) result() tools.Result {
 	case res.Content == "":
 		res = withNote(res, "exit code 0, no output")
 	}
-	return withNote(res, hint)
+	return withNote(withNote(res, hint), c.hiddenDiffNote(res.Content))
 }
 
 func describe(exit proc.Exit) string {

@@ -7,7 +7,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/mentask-go/mentask/internal/limits"
@@ -47,12 +46,7 @@ func (s *Shell) disarmGit(ctx context.Context, line string, grant trust.Grant) (
 			settings = append(settings, [2]string{name, value})
 		}
 	}
-	// The user's own entries come first, and the last one wins.
-	count, _ := strconv.Atoi(proc.Getenv(env, "GIT_CONFIG_COUNT"))
-	for i, setting := range settings {
-		env = append(env, fmt.Sprintf("GIT_CONFIG_KEY_%d=%s", count+i, setting[0]), fmt.Sprintf("GIT_CONFIG_VALUE_%d=%s", count+i, setting[1]))
-	}
-	return proc.SetEnv(env, "GIT_CONFIG_COUNT="+strconv.Itoa(count+len(settings))), nil
+	return withGitSettings(env, settings...), nil
 }
 
 // harmless returns the value that disarms a setting, if it needs one.

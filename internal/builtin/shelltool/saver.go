@@ -16,6 +16,7 @@ import (
 // than the model is shown.
 type saver struct {
 	dir   string
+	owner Owner
 	limit int
 	scrub func(string) string
 
@@ -44,7 +45,7 @@ func (s *saver) add(data []byte) {
 
 func (s *saver) write(text string) {
 	if s.file == nil {
-		s.file, s.err = create(s.dir)
+		s.file, s.err = create(s.dir, s.owner)
 	}
 	if s.err == nil {
 		s.capped = s.written+len(text) > s.limit
@@ -76,12 +77,12 @@ func (s *saver) where() string {
 	return "the whole output is in " + s.file.Name()
 }
 
-func create(dir string) (*os.File, error) {
+func create(dir string, owner Owner) (*os.File, error) {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return nil, err
 	}
 	prune(dir)
-	return os.CreateTemp(dir, "*.txt")
+	return os.CreateTemp(dir, string(owner)+"*.txt")
 }
 
 // prune removes saved output that is old, or beyond the total that is kept.

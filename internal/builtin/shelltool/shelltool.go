@@ -25,6 +25,11 @@ type Options struct {
 	Env []string
 	// Scrub removes secret values from text. It may be nil.
 	Scrub func(string) string
+	// Hidden says what git's diffs leave out for a call's Session: files with
+	// secret names, and the globs of deny rules. It may be nil.
+	Hidden func(session string) (secrets bool, denied []string)
+	// Owner says whose the saved output of a call's Session is. The default is [OwnerOf].
+	Owner func(session string) Owner
 }
 
 // Shell runs the commands of one workspace. It is safe for concurrent use.
@@ -41,6 +46,9 @@ type Shell struct {
 func New(opts Options) *Shell {
 	if opts.Scrub == nil {
 		opts.Scrub = func(text string) string { return text }
+	}
+	if opts.Owner == nil {
+		opts.Owner = OwnerOf
 	}
 	return &Shell{
 		opts:      opts,
@@ -71,6 +79,7 @@ func (s *Shell) End(session string) {
 // Close stops all jobs.
 func (s *Shell) Close() error {
 	s.jobs.stop(func(*job) bool { return true })
+	_ = DeleteOutput(s.opts.Dirs, isAbandoned) // the next process tries again
 	return nil
 }
 
@@ -116,10 +125,15 @@ func (s *Shell) run(ctx context.Context, call *tools.Call, in commandInput) (too
 			return tools.Result{}, err
 		}
 	}
-	c, err := s.start(in.Command, env, call.Grant)
+	env, hidesDiffs, err := s.hideInDiffs(ctx, call.Session, in.Command, env)
 	if err != nil {
 		return tools.Result{}, err
 	}
+	c, err := s.start(call.Session, in.Command, env, call.Grant)
+	if err != nil {
+		return tools.Result{}, err
+	}
+	c.hidesDiffs = hidesDiffs
 	if in.Background {
 		return s.inBackground(ctx, call, c, in.Timeout), nil
 	}

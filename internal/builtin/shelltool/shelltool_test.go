@@ -107,7 +107,7 @@ func TestInterruptedWaitLeavesTheJob(t *testing.T) {
 func TestJobLimit(t *testing.T) {
 	f := newFixture(t, outside)
 	for range limits.Jobs {
-		c, err := f.shell.start("sleep 611", f.shell.env(), outside)
+		c, err := f.shell.start("", "sleep 611", f.shell.env(), outside)
 		f.must(err)
 		f.shell.jobs.add("", c)
 	}

@@ -26,6 +26,7 @@ func (r *reader) git(p *Part, args []word) {
 		r.changeDir(p, w)
 	}
 	r.gitPaths(p, verb, rest)
+	p.Content, p.gitHooks = r.gitContent(p, global, verb, rest), runsGitHooks(verb)
 	if gitReads(verb, o) {
 		return
 	}

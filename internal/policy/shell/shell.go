@@ -57,6 +57,10 @@ type Part struct {
 	Discards *Discard
 	// Git is set for a git command, which obeys the repository's settings.
 	Git bool
+	// Content is set for a git command that can show the content of files.
+	Content *GitContent
+	// gitHooks is set for a git command that lets hooks look at a change.
+	gitHooks bool
 }
 
 // Use is what a part does with a path.

@@ -25,16 +25,7 @@ import (
 
 // Root returns the top folder of the repository that holds the absolute path,
 // or "" if there is none.
-func Root(path string) string {
-	for ; ; path = filepath.Dir(path) {
-		if _, err := os.Lstat(filepath.Join(path, ".git")); err == nil {
-			return path
-		}
-		if path == filepath.Dir(path) {
-			return ""
-		}
-	}
-}
+func Root(path string) string { return paths.Repository(path) }
 
 // Output runs a git command that reads, such as status, diff or log, in the
 // repository at root. It sees HEAD but no branches, and the user's own settings
@@ -42,10 +33,7 @@ func Root(path string) string {
 func Output(ctx context.Context, dirs paths.Dirs, root string, args ...string) ([]byte, error) {
 	ctx, cancel := context.WithTimeout(ctx, limits.GitTimeout)
 	defer cancel()
-	env := []string{
-		"PATH=" + os.Getenv("PATH"), "HOME=" + dirs.Home, "XDG_CONFIG_HOME=" + filepath.Dir(dirs.Config),
-		"GIT_OPTIONAL_LOCKS=0", "LC_ALL=C",
-	}
+	env := userEnv(dirs)
 	// rev-parse reads the settings but runs nothing that they name. Before the
 	// first commit it fails, after printing the rest.
 	out, err := run(ctx, root, env, "rev-parse", "--show-object-format", "--absolute-git-dir", "--git-common-dir", "--verify", "--quiet", "HEAD")
@@ -72,6 +60,14 @@ func Output(ctx context.Context, dirs paths.Dirs, root string, args ...string) (
 	), args...)
 }
 
+// userEnv lets git find the user's own settings.
+func userEnv(dirs paths.Dirs) []string {
+	return []string{
+		"PATH=" + os.Getenv("PATH"), "HOME=" + dirs.Home, "XDG_CONFIG_HOME=" + filepath.Dir(dirs.Config),
+		"GIT_OPTIONAL_LOCKS=0", "LC_ALL=C",
+	}
+}
+
 func borrow(private, common, format, head string) error {
 	if head == "" {
 		head = "ref: refs/heads/unborn"
@@ -81,7 +77,7 @@ func borrow(private, common, format, head string) error {
 		config += "repositoryformatversion = 1\n[extensions]\nobjectformat = sha256\n"
 	}
 	files := map[string][]byte{"HEAD": []byte(head + "\n"), "config": []byte(config)}
-	for _, name := range []string{"info/exclude", "shallow"} {
+	for _, name := range []string{"info/exclude", "info/attributes", "shallow"} {
 		if data, err := textfile.ReadBytes(filepath.Join(common, name)); err == nil {
 			files[name] = data
 		}

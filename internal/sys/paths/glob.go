@@ -1,6 +1,7 @@
 package paths
 
 import (
+	"os"
 	"path/filepath"
 	"strings"
 
@@ -19,11 +20,25 @@ func (d Dirs) MatchGlob(glob, path string) bool {
 // side: it ignores letter case, and a glob without a slash, such as "*.sql",
 // applies in every folder of the workspace.
 func (d Dirs) Covers(glob, path string) bool {
-	if name := strings.TrimSuffix(glob, "/"); !strings.Contains(name, "/") && name != "~" && name != "." && name != ".." && name != "" {
-		glob = "**/" + name
-	}
-	dir, rest := d.SplitGlob(glob)
+	dir, rest := d.SplitGlob(Anywhere(glob))
 	return matchBelow(strings.ToLower(dir), strings.ToLower(rest), strings.ToLower(path))
+}
+
+// Anywhere makes a glob without a slash apply in every folder.
+func Anywhere(glob string) string {
+	if name := strings.TrimSuffix(glob, "/"); !strings.Contains(name, "/") && name != "~" && name != "." && name != ".." && name != "" {
+		return "**/" + name
+	}
+	return glob
+}
+
+// Matches lists the existing paths that a pattern names in the absolute folder dir.
+func Matches(dir, pattern string) (all []string) {
+	matches, _ := doublestar.Glob(os.DirFS(dir), OrLiteral(pattern), doublestar.WithNoFollow()) // what cannot be listed cannot be opened
+	for _, m := range matches {
+		all = append(all, filepath.Join(dir, m))
+	}
+	return all
 }
 
 // SplitGlob parts a glob into the absolute folder that it starts in and the
@@ -52,7 +67,7 @@ func matchBelow(dir, pattern, path string) bool {
 	if pattern == "" || pattern == "**" {
 		return true
 	}
-	rel := strings.TrimPrefix(path[len(dir):], "/")
+	rel, pattern := strings.TrimPrefix(path[len(dir):], "/"), OrLiteral(pattern)
 	return rel != "" && (doublestar.MatchUnvalidated(pattern, rel) || doublestar.MatchUnvalidated(pattern+"/**", rel))
 }
 

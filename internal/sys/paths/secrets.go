@@ -5,8 +5,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-
-	"github.com/bmatcuk/doublestar/v4"
 )
 
 // Secrets is the one list of what no reader opens unasked. It goes by name: a
@@ -48,24 +46,26 @@ func (s Secrets) Match(path string) bool {
 	return slices.ContainsFunc(s.denied, func(glob string) bool { return s.dirs.Covers(glob, path) })
 }
 
+var (
+	secretNames      = []string{".envrc", ".netrc", ".pgpass", ".git-credentials", "id_rsa", "id_dsa", "id_ecdsa", "id_ed25519"}
+	secretExtensions = []string{".env", ".key", ".p12", ".pfx", ".jks", ".keystore", ".ppk", ".kdbx"}
+	publicExtensions = []string{".example", ".sample", ".template", ".dist", ".defaults", ".pub"}
+	// Certificates share .pem with keys, and TLS clients cannot do without them.
+	certificateWords = []string{"cert", "chain", "bundle", "roots", "public"}
+)
+
 func secretName(name string) bool {
 	name = strings.ToLower(name)
-	switch ext := filepath.Ext(name); ext {
-	case ".example", ".sample", ".template", ".dist", ".defaults", ".pub":
+	switch ext := filepath.Ext(name); {
+	case slices.Contains(publicExtensions, ext):
 		return false
-	case ".env", ".key", ".p12", ".pfx", ".jks", ".keystore", ".ppk", ".kdbx":
+	case slices.Contains(secretExtensions, ext):
 		return true
-	case ".pem":
-		// Certificates share the extension, and TLS clients cannot do without them.
-		public := []string{"cert", "chain", "bundle", "roots", "public"}
+	case ext == ".pem":
 		return strings.Contains(name, "key") && !strings.Contains(name, "public") ||
-			name != "ca.pem" && !slices.ContainsFunc(public, func(word string) bool { return strings.Contains(name, word) })
+			name != "ca.pem" && !slices.ContainsFunc(certificateWords, func(word string) bool { return strings.Contains(name, word) })
 	}
-	switch name {
-	case ".envrc", ".netrc", ".pgpass", ".git-credentials", "id_rsa", "id_dsa", "id_ecdsa", "id_ed25519":
-		return true
-	}
-	return strings.HasPrefix(name, ".env.")
+	return slices.Contains(secretNames, name) || strings.HasPrefix(name, ".env.")
 }
 
 // isFixture spares the throwaway keys that Go tests read, or those tests would
@@ -82,19 +82,25 @@ func (s Secrets) Fixed() []string { return slices.Clone(s.fixed) }
 func (s Secrets) Equal(other Secrets) bool { return slices.Equal(s.denied, other.denied) }
 
 // Outside lists the secret paths that a walk of the workspace would not find:
-// those of [Secrets.Fixed], and what the deny rules match elsewhere.
+// those of [Secrets.Fixed], those in the repository's folders above it, and
+// what the deny rules match elsewhere.
 func (s Secrets) Outside() []string {
 	candidates := s.Fixed()
+	for _, above := range s.dirs.Above() {
+		entries, _ := os.ReadDir(above.Workspace) // what cannot be listed cannot be opened
+		for _, e := range entries {
+			if path := filepath.Join(above.Workspace, e.Name()); !e.IsDir() && s.Match(path) {
+				candidates = append(candidates, path)
+			}
+		}
+	}
 	for _, glob := range s.denied {
-		if dir, rest := s.dirs.SplitGlob(glob); !Within(s.dirs.Workspace, dir) {
-			if rest == "" || rest == "**" {
-				candidates = append(candidates, dir)
-				continue
-			}
-			matches, _ := doublestar.Glob(os.DirFS(dir), rest, doublestar.WithNoFollow()) // what cannot be listed cannot be read
-			for _, m := range matches {
-				candidates = append(candidates, filepath.Join(dir, m))
-			}
+		switch dir, rest := s.dirs.SplitGlob(glob); {
+		case Within(s.dirs.Workspace, dir):
+		case rest == "" || rest == "**":
+			candidates = append(candidates, dir)
+		default:
+			candidates = append(candidates, Matches(dir, rest)...)
 		}
 	}
 	return candidates

@@ -1,0 +1,119 @@
+package shell
+
+import (
+	"path"
+	"slices"
+	"strings"
+)
+
+// GitContent says how a git command shows the content of files that it need not
+// name. Git takes that content from its own store, where hiding a file has no effect.
+type GitContent struct {
+	// Dir is where the command runs, and Pathspecs are the words that narrow it.
+	Dir       string
+	Pathspecs []string
+	// Diffs is set for output that leaves out files with the attribute -diff, and
+	// Raw for output that leaves out nothing.
+	Diffs, Raw bool
+	// Files are the paths in words such as HEAD:a.txt, from the top of the repository.
+	Files []string
+	// Hashes may each name the content of a file.
+	Hashes []string
+}
+
+// HidesInDiffs reports whether a line has diffs that can be run with attributes
+// that hide secret files. With a part that runs hooks they cannot: a hook that
+// looks for secrets in a commit would no longer see them.
+func HidesInDiffs(parts []Part) bool {
+	return slices.ContainsFunc(parts, func(p Part) bool { return p.Content != nil && p.Content.Diffs }) &&
+		!slices.ContainsFunc(parts, func(p Part) bool { return p.gitHooks })
+}
+
+func runsGitHooks(verb string) bool {
+	return slices.Contains([]string{"commit", "push", "pull", "merge", "am", "rebase", "cherry-pick", "revert"}, verb)
+}
+
+// gitContent returns nil for a command that shows no file's content.
+func (r *reader) gitContent(p *Part, global options, verb string, args []word) *GitContent {
+	const (
+		patch   = "-p -u -U -W -c --patch --unified --function-context --cc --dd --word-diff --color-words --patch-with-stat --patch-with-raw --binary --check --remerge-diff --diff-merges"
+		summary = "-s --no-patch --stat --numstat --shortstat --name-only --name-status --quiet --raw --summary"
+	)
+	o := scan(args, "meSGLUn --message --grep --author --format")
+	c := &GitContent{Dir: r.dir}
+	switch verb {
+	case "diff", "show", "range-diff":
+		c.Diffs = o.has(patch) || !o.has(summary)
+	case "log", "whatchanged", "reflog", "diff-tree", "diff-index", "diff-files", "stash":
+		c.Diffs = o.has(patch) || o.unsure && verb != "stash"
+	case "grep":
+		c.Diffs = true
+	case "status", "commit", "add", "checkout", "reset", "restore":
+		c.Diffs = o.has("-p --patch --interactive") || o.has("-v --verbose") && (verb == "status" || o.has("--dry-run"))
+	case "cat-file":
+		c.Raw = o.unsure || o.has("--batch --batch-command")
+	case "blame", "annotate":
+		for _, w := range o.operands {
+			c.addFile(r.dir, "./"+w.text)
+		}
+	case "archive", "checkout-index", "unpack-file", "fast-export", "format-patch":
+		c.Raw = true
+	default:
+		return nil
+	}
+	setsAttributes := func(w word) bool {
+		setting := strings.ToLower(w.text)
+		return !w.known || strings.HasPrefix(setting, "core.attributes") || strings.HasPrefix(setting, "attr.") || strings.HasPrefix(setting, "include")
+	}
+	if c.Diffs && (o.has("--text --binary") || o.has("-a") && verb != "commit" || global.has("--attr-source") ||
+		slices.ContainsFunc(global.values("-c --config-env"), setsAttributes)) {
+		c.Raw = true
+	}
+	for _, w := range o.values("-L") {
+		if i := strings.LastIndexByte(w.text, ':'); i >= 0 {
+			c.addFile(r.dir, "./"+w.text[i+1:])
+		}
+	}
+	if verb == "show" || verb == "diff" || verb == "cat-file" || verb == "grep" {
+		c.addObjects(r.dir, o.operands)
+	}
+	if o.has("--no-index") {
+		for _, w := range o.operands {
+			r.addPath(p, w, Searched)
+		}
+	}
+	if i := slices.IndexFunc(args, func(w word) bool { return w.text == "--" }); i >= 0 && !o.unsure {
+		for _, w := range args[i+1:] {
+			if !w.known {
+				c.Pathspecs = nil
+				break
+			}
+			c.Pathspecs = append(c.Pathspecs, w.text)
+		}
+	}
+	return c
+}
+
+func (c *GitContent) addObjects(dir string, operands []word) {
+	const shortestHash = 4
+	for _, w := range operands {
+		_, file, named := strings.Cut(w.text, ":")
+		switch {
+		case named:
+			if stage, after, ok := strings.Cut(file, ":"); ok && w.text[0] == ':' && len(stage) == 1 {
+				file = after // as in :2:a.txt
+			}
+			c.addFile(dir, file)
+		case len(w.text) >= shortestHash && strings.Trim(strings.ToLower(w.text), "0123456789abcdef") == "":
+			c.Hashes = append(c.Hashes, strings.ToLower(w.text))
+		}
+	}
+}
+
+// addFile makes a path absolute if git takes it from the current folder.
+func (c *GitContent) addFile(dir, file string) {
+	if strings.HasPrefix(file, "./") || strings.HasPrefix(file, "../") {
+		file = path.Join(dir, file)
+	}
+	c.Files = append(c.Files, file)
+}

@@ -1,0 +1,129 @@
+package trust
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/mentask-go/mentask/internal/policy/rule"
+	"github.com/mentask-go/mentask/internal/policy/shell"
+	"github.com/mentask-go/mentask/internal/sys/git"
+	"github.com/mentask-go/mentask/internal/sys/paths"
+)
+
+// indirectReads judges the secret and denied files that a line would show without
+// naming them: through git's store, or by searching a folder outside the sandbox.
+// An allow rule for the command does not cover those.
+func (j *judgement) indirectReads(ctx context.Context, parts []shell.Part, confined bool) {
+	forbidsReads := slices.ContainsFunc(j.rules, func(r parsedRule) bool { return r.Kind == rule.Read && r.effect != "allow" })
+	if j.refusal != nil || j.mode == Full && !forbidsReads {
+		return
+	}
+	for _, p := range parts {
+		by := &part{Part: p, j: j}
+		if p.Content != nil {
+			j.gitContent(ctx, by, parts)
+		}
+		for _, path := range p.Paths {
+			if t := j.target(path.Name); !confined && path.Use == shell.Searched && t.info != nil && t.info.IsDir() {
+				j.reaches(by, j.hiddenBelow(ctx, t.real), "Use grep_search, which leaves it out, or run this part by itself on other folders")
+			}
+		}
+	}
+}
+
+// isHidden reports whether reading the absolute path needs more than a look at its folder does.
+func (j *judgement) isHidden(path string) bool {
+	return j.mode != Full && j.isSecret(path) || slices.ContainsFunc(j.rules, func(r parsedRule) bool {
+		return r.Kind == rule.Read && r.effect != "allow" && j.dirs.Covers(r.Pattern, path)
+	})
+}
+
+// reaches judges files as if the part had named them. The advice says how to do without them.
+func (j *judgement) reaches(by *part, files []string, advice string) {
+	for _, file := range files {
+		if j.refusal != nil {
+			return
+		}
+		if !j.isHidden(file) {
+			continue
+		}
+		known := len(j.concerns)
+		j.secret(j.target(file), by)
+		for i := known; i < len(j.concerns); i++ {
+			j.concerns[i].reason += ", through " + by.String()
+		}
+		if j.refusal != nil && advice != "" {
+			j.refusal = fmt.Errorf("%w. %s would show that file among others. %s", j.refusal, by, advice)
+		}
+	}
+}
+
+// hiddenBelow skips installed packages, as the sandbox does.
+func (j *judgement) hiddenBelow(ctx context.Context, dir string) (found []string) {
+	_ = filepath.WalkDir(dir, func(path string, e fs.DirEntry, err error) error { // the walk only ever ends itself
+		switch {
+		case ctx.Err() != nil:
+			j.refusal = errors.Join(j.refusal, ctx.Err())
+			return fs.SkipAll
+		case err != nil: // the command cannot read it either
+		case e.IsDir() && path != dir && slices.Contains([]string{".git", "node_modules", "site-packages"}, e.Name()):
+			return fs.SkipDir
+		case e.Type().IsRegular() && j.isHidden(path):
+			found = append(found, path)
+		}
+		return nil
+	})
+	return found
+}
+
+func (j *judgement) gitContent(ctx context.Context, p *part, line []shell.Part) {
+	c := p.Content
+	dir := paths.Real("/", c.Dir)
+	root := git.Root(dir)
+	if root == "" {
+		return
+	}
+	var named []string
+	for _, file := range c.Files {
+		if !filepath.IsAbs(file) {
+			file = filepath.Join(root, file)
+		}
+		named = append(named, file)
+	}
+	if len(c.Hashes) > 0 {
+		staged, committed, _ := git.Blobs(ctx, j.dirs, root) // where git cannot list them, it cannot show them
+		for _, blob := range slices.Concat(staged, committed) {
+			if slices.ContainsFunc(c.Hashes, func(start string) bool { return strings.HasPrefix(blob.Hash, start) }) {
+				named = append(named, blob.Path)
+			}
+		}
+	}
+	j.reaches(p, named, "")
+	if !c.Diffs && !c.Raw {
+		return
+	}
+
+	args := []string{"--cached"}
+	if slices.ContainsFunc(line, func(other shell.Part) bool { return other.Git && other.Kind == shell.Runs }) {
+		args = append(args, "--others", "--exclude-standard") // the line may stage them first
+	}
+	args = append(append(args, "--"), c.Pathspecs...)
+	if len(c.Pathspecs) == 0 {
+		args = append(args, ":/")
+	}
+	hides := !c.Raw && shell.HidesInDiffs(line)
+	if hides {
+		// A repository's own "diff" attribute overrides the one that hides a file.
+		args = append(args, ":(top,exclude,attr:!diff)", ":(top,exclude,attr:-diff)")
+	}
+	files, err := git.Files(ctx, j.dirs, dir, args...)
+	if err != nil && !hides {
+		j.raise(concern{level: risky, reason: fmt.Sprintf("%s may show secret files, which could not be listed (%v)", p, err)})
+	}
+	j.reaches(p, files, "Run it by itself, and name the paths that you need after --")
+}
