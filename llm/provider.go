@@ -10,7 +10,7 @@ type Provider interface {
 	// Model describes the model. It does not block.
 	Model() Model
 	// Stream makes one attempt at a reply and passes fragments to delta as they
-	// arrive. It never retries. A failure that is not an [*Error] is final.
+	// arrive. It does not wait and try again. A failure that is not an [*Error] is final.
 	// A failed attempt still returns whatever usage it was billed for.
 	Stream(ctx context.Context, req Request, delta func(Delta)) (Reply, error)
 }
@@ -45,6 +45,8 @@ type Request struct {
 type Delta struct {
 	Text      string
 	Reasoning string
+	// Arguments is part of the arguments of the call that is being written.
+	Arguments string
 }
 
 // Reply is a finished answer.
@@ -80,6 +82,12 @@ type Error struct {
 	// BadBlock reports that replayed reasoning or an image was rejected; the
 	// request may succeed without them.
 	BadBlock bool
+	// TooLarge reports that the request holds more pictures than the service takes.
+	TooLarge bool
+	// BadKey reports that the key was missing or refused.
+	BadKey bool
+	// Refused reports that the model or its service declined to answer.
+	Refused bool
 }
 
 func (e *Error) Error() string { return e.Message }

@@ -42,8 +42,15 @@ func (t *turn) think(ctx context.Context) (llm.Reply, error) {
 		t.answer = ""
 	}
 	t.answer += t.scrub(msg.Text)
+	if !reply.Truncated {
+		t.continuations = 0
+	}
 	if strings.TrimSpace(msg.Text) == "" && len(msg.Calls) == 0 {
-		return reply, nil // services reject an empty message in the history
+		if !reply.Truncated || strings.TrimSpace(msg.Reasoning) == "" && len(msg.Replay) == 0 {
+			return reply, nil // services reject an empty message in the history
+		}
+		_, window := t.Context()
+		msg = keepThinking(msg, window)
 	}
 	err = t.record(ctx, msg)
 	t.calibrate(reply.Usage)
@@ -63,6 +70,10 @@ func (t *turn) request(ctx context.Context) (llm.Reply, error) {
 		switch {
 		case !ok || ctx.Err() != nil:
 			return reply, err
+		case failure.TooLarge:
+			if err := t.shedPictures(ctx, err); err != nil {
+				return reply, err
+			}
 		case failure.Overflow && overflows < limits.HandoffFailures:
 			overflows++
 			t.learnWindow(failure.Window)
@@ -128,6 +139,7 @@ func (t *turn) streamed(ctx context.Context, provider llm.Provider, req llm.Requ
 	streamCtx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	var text, reasoning stall.Stream
+	arguments := stall.Stream{Shortest: limits.ArgumentLoopBytes}
 	pass := func(kind event.Type, fragment string, s *stall.Stream) {
 		if fragment == "" || streamCtx.Err() != nil {
 			return
@@ -140,6 +152,9 @@ func (t *turn) streamed(ctx context.Context, provider llm.Provider, req llm.Requ
 	reply, err := provider.Stream(streamCtx, req, func(d llm.Delta) {
 		pass(event.Reasoning, d.Reasoning, &reasoning)
 		pass(event.Text, d.Text, &text)
+		if arguments.Loops(d.Arguments) {
+			cancel(errLooping)
+		}
 	})
 	if errors.Is(context.Cause(streamCtx), errLooping) {
 		err = errLooping
@@ -155,15 +170,4 @@ func (t *turn) streamed(ctx context.Context, provider llm.Provider, req llm.Requ
 		}
 	}
 	return reply, err
-}
-
-func withoutBlocks(msgs []llm.Message) []llm.Message {
-	msgs = slices.Clone(msgs)
-	for i, m := range msgs {
-		if len(m.Images) > 0 {
-			msgs[i].Note = join(m.Note, "[an image was left out: the model rejected it]")
-		}
-		msgs[i].Replay, msgs[i].Reasoning, msgs[i].Images = nil, "", nil
-	}
-	return msgs
 }

@@ -109,7 +109,7 @@ func checkCommands(t *testing.T, script string) {
 		if err == nil {
 			err = cmd.ValidateArgs(cmd.Flags().Args())
 		}
-		if isGroup := cmd.HasSubCommands() && cmd.HasParent(); err != nil || isGroup && cmd.Flags().NArg() > 0 {
+		if isGroup := cmd.HasSubCommands() && cmd.HasParent() && cmd.Use == cmd.Name(); err != nil || isGroup && cmd.Flags().NArg() > 0 {
 			t.Errorf("mentask %s is no command: %v", strings.Join(args, " "), err)
 		}
 		return true

@@ -154,6 +154,7 @@ func (s *Session) Run(ctx context.Context, prompt llm.Message) (event.Event, err
 // beginTurn prepares a turn so that it can be undone and rewound, and returns what ends it.
 func (s *Session) beginTurn(ctx context.Context, conversation, prompt string) (end func()) {
 	s.refresh()
+	s.confirmUnpriced(ctx)
 	s.needMCP(ctx)
 	s.tellUndone(ctx, conversation)
 	if s.Planning() {

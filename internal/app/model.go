@@ -19,10 +19,12 @@ func ProviderOptions(cfg *config.Config, model string) (provider.Options, error)
 	opts := provider.Options{
 		Model: cmp.Or(model, cfg.Model), Models: map[string]provider.Override{}, Providers: map[string]provider.Settings{},
 		FirstToken: cfg.FirstTokenTimeout, Idle: cfg.IdleTimeout,
-		Getenv: cfg.Getenv, Vault: vault.NewStore(cfg.Dirs.KeyFile()),
+		Getenv: cfg.Getenv, Environ: cfg.Environ(), Vault: vault.NewStore(cfg.Dirs.KeyFile()), DataDir: cfg.Dirs.Data,
 	}
 	for id, m := range cfg.Models {
-		opts.Models[id] = provider.Override{Window: m.Window, Input: m.InputPrice, Cached: m.CachedPrice, Output: m.OutputPrice, Images: m.Images}
+		opts.Models[id] = provider.Override{
+			Like: m.Like, Window: m.Window, MaxOutput: m.MaxOutput, Input: m.InputPrice, Cached: m.CachedPrice, Output: m.OutputPrice, Images: m.Images,
+		}
 	}
 	for name, settings := range cfg.Providers {
 		opts.Providers[strings.ToLower(name)] = provider.Settings(settings)
@@ -49,6 +51,7 @@ func (s *Session) openModel(ctx context.Context, model string) (llm.Provider, er
 		return nil, &ConfigError{err}
 	}
 	opts.Vault, opts.Scrubber, opts.Debug, opts.Warn = s.vault, s.scrubber, s.opts.Debug, s.warner("model")
+	opts.Capture = s.opts.Capture
 	p, err := provider.Open(ctx, opts)
 	if err != nil {
 		return nil, &ConfigError{err}
@@ -95,6 +98,16 @@ func (s *Session) SetModel(ctx context.Context, model string) error {
 		s.firstProvider = p
 	}
 	return nil
+}
+
+// Models lists the models that have a key or a running server. It asks no cloud service.
+func (s *Session) Models(ctx context.Context) ([]provider.Listing, error) {
+	opts, err := ProviderOptions(s.Config(), "")
+	if err != nil {
+		return nil, err
+	}
+	all, err := provider.List(ctx, opts)
+	return slices.DeleteFunc(all, func(l provider.Listing) bool { return !l.Available }), err
 }
 
 // Effort is how hard the model is asked to think; empty leaves it to the service.

@@ -62,6 +62,8 @@ type Session struct {
 
 	emitMu sync.Mutex
 	warned sync.Map
+	// allowsUnpriced holds the user's answer, a bool, for each model that has no price.
+	allowsUnpriced sync.Map
 
 	mu sync.Mutex
 	// firstProvider and firstEffort are for the first conversation. From then on

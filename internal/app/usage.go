@@ -29,7 +29,7 @@ func (s *Session) charge(conversation string, e event.Event) {
 		defer s.mu.Unlock()
 		s.spent += *e.Cost
 	} else if s.config().MaxCost > 0 {
-		s.warner("limit")(fmt.Sprintf("the price of %s is unknown, so the cost limit cannot hold; give input_price and output_price under [models.%[1]q] in config.toml", e.Model))
+		s.warner("limit")(unpricedText(e.Model))
 	}
 }
 
@@ -45,6 +45,9 @@ func (w *Workspace) count(e event.Event) {
 
 // budget fails once the session has spent its limit.
 func (s *Session) budget() error {
+	if err := s.refusedUnpriced(); err != nil {
+		return err
+	}
 	limit := s.config().MaxCost
 	s.mu.Lock()
 	defer s.mu.Unlock()

@@ -40,6 +40,8 @@ type Options struct {
 	Interactive bool
 	// Debug gets each request, scrubbed.
 	Debug io.Writer
+	// Capture is a folder that gets the body of each request, scrubbed.
+	Capture string
 	// Servers are MCP servers beside those of the settings. Their Env is added to
 	// that of the workspace's other child processes.
 	Servers []mcp.Server

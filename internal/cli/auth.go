@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"strings"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
@@ -52,16 +53,16 @@ func oneProvider(cmd *cobra.Command, args []string) error {
 
 // providerOptions resolves a provider's name, which may be empty, and its settings.
 func (e *env) providerOptions(name string) (service provider.Service, opts provider.Options, err error) {
-	if name != "" {
-		if service, err = provider.Find(name); err != nil {
-			return service, opts, &exitError{exitUsage, err}
-		}
-	}
 	cfg, err := e.config()
 	if err != nil {
 		return service, opts, err
 	}
-	opts, _ = app.ProviderOptions(cfg, service.Name) // a fault in one provider's settings shows when it is used
+	opts, _ = app.ProviderOptions(cfg, strings.TrimSpace(name)) // a fault in one provider's settings shows when it is used
+	if name != "" {
+		if service, err = opts.Find(name); err != nil {
+			return service, opts, &exitError{exitUsage, err}
+		}
+	}
 	opts.Scrubber = &vault.Scrubber{}
 	if e.debug {
 		opts.Debug = e.stderr
@@ -73,7 +74,7 @@ func (e *env) listKeys(*cobra.Command, []string) error {
 	type key struct {
 		Provider string `json:"provider"`
 		Variable string `json:"variable"`
-		// Source is a variable's name, "config", "keyring" or "file"; empty if there is no key.
+		// Source is a variable's name, "config", "command", "keyring" or "file"; empty if there is no key.
 		Source string `json:"source"`
 	}
 	_, opts, err := e.providerOptions("")
@@ -81,7 +82,7 @@ func (e *env) listKeys(*cobra.Command, []string) error {
 		return err
 	}
 	var keys []key
-	for _, s := range provider.Services() {
+	for _, s := range opts.Services() {
 		source, err := provider.KeySource(opts, s)
 		if err != nil {
 			return err

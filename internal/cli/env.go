@@ -53,6 +53,7 @@ func (e *env) addFlags(root *cobra.Command) {
 	f.IntVar(&o.Flags.ContextWindow, "context-window", 0, "the model's context size in `TOKENS`")
 	f.BoolVar(&e.json, "json", false, "print JSON")
 	f.BoolVar(&e.debug, "debug", false, "log requests to standard error, with secrets scrubbed")
+	f.StringVar(&o.Capture, "capture", "", "save the body of each request in `DIR`, with secrets scrubbed")
 	f.StringVarP(&e.dir, "directory", "C", ".", "use `DIR` as the workspace")
 	root.Flags().BoolVar(&e.plain, "plain", false, "print plain lines, for a screen reader or a dumb terminal")
 	// These fail only for a flag that does not exist.
@@ -64,7 +65,7 @@ func (e *env) addFlags(root *cobra.Command) {
 func (e *env) checkFlags(cmd *cobra.Command) error {
 	// A script's unset variable must not quietly mean no limit, the default mode or
 	// a new conversation.
-	for _, name := range []string{"max-steps", "max-cost", "context-window", "mode", "resume", "directory"} {
+	for _, name := range []string{"max-steps", "max-cost", "context-window", "mode", "resume", "capture", "directory"} {
 		switch f := cmd.Root().PersistentFlags().Lookup(name); {
 		case !f.Changed:
 		case f.Value.String() == "":

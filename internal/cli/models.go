@@ -7,17 +7,43 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/mentask-go/mentask/internal/provider"
+	"github.com/mentask-go/mentask/internal/provider/catalog"
 )
 
 func (e *env) modelsCommand() *cobra.Command {
-	return &cobra.Command{
+	update := &cobra.Command{
+		Use: "update [URL|FILE]", Short: "Refresh the catalogue of windows, output limits and prices",
+		Long: "Download LiteLLM's catalogue of models, or read a copy of it, and keep what mentask needs.\nThe default is " + catalog.Source,
+		Args: cobra.MaximumNArgs(1), RunE: e.updateModels,
+		PreRunE: onlyByUser, // a false price would defeat --max-cost
+	}
+	models := &cobra.Command{
 		Use:   "models [PROVIDER]",
 		Short: "List models with their windows and prices",
-		Long: "List the models of local servers and of the built-in table, asking no cloud service.\n" +
-			"With a provider, ask that service for everything it offers.",
+		Long: "List the models of local servers and of the catalogue, asking no cloud service.\n" +
+			"With a provider, ask that service for everything it offers, and keep the limits that it gives.",
 		Args: cobra.MaximumNArgs(1), ValidArgs: providerNames(),
 		RunE: e.listModels,
 	}
+	models.AddCommand(update)
+	return models
+}
+
+func (e *env) updateModels(cmd *cobra.Command, args []string) error {
+	_, opts, err := e.providerOptions("")
+	if err != nil {
+		return err
+	}
+	source := catalog.Source
+	if len(args) == 1 {
+		source = args[0]
+	}
+	table, path, err := provider.UpdateCatalog(cmd.Context(), opts, source)
+	if err != nil {
+		return err
+	}
+	fmt.Fprintf(e.stdout, "Saved %d models in %s.\n", len(table.Models), path)
+	return nil
 }
 
 func (e *env) listModels(cmd *cobra.Command, args []string) error {
@@ -45,7 +71,7 @@ func (e *env) listModels(cmd *cobra.Command, args []string) error {
 	if len(models) == 0 {
 		fmt.Fprintln(e.stderr, "No models were found.")
 	} else {
-		fmt.Fprintf(e.stderr, "\nPrices are US dollars for a million tokens, as of %s.\n", provider.PricesChecked)
+		fmt.Fprintf(e.stderr, "\nPrices are US dollars for a million tokens, as of %s; `mentask models update` refreshes them.\n", opts.Catalog().Date)
 	}
 	return nil
 }

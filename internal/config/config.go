@@ -65,7 +65,11 @@ type Config struct {
 // Provider holds the user's settings for one provider, with variables expanded.
 type Provider struct {
 	BaseURL, APIKey string
-	Headers         map[string]string
+	// KeyCommand is a shell command that prints the key.
+	KeyCommand string
+	// Protocol is "chat", "responses", "anthropic", "gemini" or empty.
+	Protocol string
+	Headers  map[string]string
 	// Err is set when a variable that the settings name is missing. It matters
 	// only if this provider is used.
 	Err error
@@ -74,7 +78,9 @@ type Provider struct {
 // Model corrects what is known of a model. Prices are US dollars for a million
 // tokens. Nil means not stated.
 type Model struct {
-	Window                               int
+	// Like names a model whose limits, prices and request shape this one has.
+	Like                                 string
+	Window, MaxOutput                    int
 	InputPrice, CachedPrice, OutputPrice *float64
 	Images                               *bool
 }

@@ -101,6 +101,10 @@ func (l layer) provider(table value) (p Provider) {
 		case "api_key":
 			p.APIKey = x.expand(v.text())
 			x.noteSecret(key, p.APIKey)
+		case "api_key_command":
+			p.KeyCommand = v.text()
+		case "protocol":
+			p.Protocol = v.oneOf("chat", "responses", "anthropic", "gemini")
 		case "headers":
 			p.Headers = x.expandAll(v.textTable())
 		default:
@@ -121,6 +125,10 @@ func (l layer) models(tables value) {
 			switch key {
 			case "context_window":
 				m.Window = v.count()
+			case "max_output_tokens":
+				m.MaxOutput = v.count()
+			case "like":
+				m.Like = v.text()
 			case "input_price":
 				m.InputPrice = new(v.number())
 			case "cached_price":

@@ -42,8 +42,8 @@ const (
 	MCPListItems = 5_000
 	// MCPNameBytes is the longest tool name that every model service accepts.
 	MCPNameBytes = 64
-	// MCPImageBytes is the largest image that every model service accepts.
-	MCPImageBytes = 3_750_000
+	// MCPImageBytes is the largest image that is kept. It is scaled down when it is sent.
+	MCPImageBytes = 10_000_000
 	// MCPLogin is how long a login waits for the user in the browser.
 	MCPLogin = 5 * time.Minute
 

@@ -12,8 +12,8 @@ const (
 	// EditBytes is the largest file that is edited, which takes several copies
 	// of it in memory. Larger ones are read and searched as streams.
 	EditBytes = 16 << 20
-	// ImageBytes is what the strictest service takes: 5 MB once in base64.
-	ImageBytes = 3_750_000
+	// ImageBytes is the largest picture that is read. It is scaled down when it is sent.
+	ImageBytes = EditBytes
 	// SniffBytes is how much of a file decides whether it is text, as in git.
 	SniffBytes = 8000
 	// RememberedBytes caps the text of earlier reads that is kept to show what

@@ -28,9 +28,14 @@ const (
 	// ReplyBytes stops a server that streams for ever. The longest replies,
 	// 128,000 tokens at one a chunk, take about 40 MB on the wire.
 	ReplyBytes = 128 << 20
-	// AnswerBytes caps an answer that is not a stream. OpenRouter's model list,
-	// the largest, is about 1 MB.
-	AnswerBytes = 16 << 20
+	// AnswerBytes caps an answer that is not a stream. The catalogue of models,
+	// the largest, is about 5 MB.
+	AnswerBytes = 32 << 20
+	// CatalogFetch bounds downloading it.
+	CatalogFetch = 2 * time.Minute
+	// ComplaintBytes is how much of a server's complaint is searched for its cause.
+	// Some repeat the whole request after it.
+	ComplaintBytes = 2000
 	// ErrorBytes is how much of a server's complaint is shown; proxies answer
 	// with whole web pages.
 	ErrorBytes = 600
@@ -45,9 +50,36 @@ const (
 	// OllamaWindow is the context that Ollama is asked for when it has less
 	// loaded: its default of 4,096 tokens does not hold one large tool result.
 	OllamaWindow = 32_768
-	// ReplyTokens caps a reply where the service insists on a cap. It leaves room
-	// for thinking and a large file, and every current Claude model accepts it.
+	// ReplyTokens caps a reply where the service insists on a cap and the model's
+	// own is unknown. It leaves room for thinking and a large file.
 	ReplyTokens = 32_000
+
+	// Adaptations is how many other forms of one request are tried. The strictest
+	// known servers need five.
+	Adaptations = 10
+	// QuirkLife is how long a server's quirk is remembered, so that one which has
+	// been mended gets the full form again.
+	QuirkLife = 30 * 24 * time.Hour
+	// ArgumentLoopBytes is how much of a call's arguments must be one repeated
+	// passage to count as a loop. A file may honestly repeat more than prose does.
+	ArgumentLoopBytes = 32_000
+)
+
+// Bounds on pictures, in bytes before base64.
+const (
+	// PictureSide is what Anthropic takes in a request with many pictures. The other
+	// services scale a larger one down themselves.
+	PictureSide = 2000
+	// PictureBytes is Anthropic's 5 MB of base64, the usual lowest limit.
+	PictureBytes = 3_750_000
+	// RequestPictures and RequestPictureBytes are Anthropic's too, and leave room
+	// for text in its request of 32 MB.
+	RequestPictures     = 100
+	RequestPictureBytes = 21_000_000
+	// PicturePixels is the most that is decoded for scaling, at four bytes each.
+	PicturePixels = 8192 * 8192
+	// ScaledPictureBytes bounds the scaled pictures that are kept for later requests.
+	ScaledPictureBytes = 3 * RequestPictureBytes
 )
 
 // Bounds on secrets.
@@ -61,4 +93,6 @@ const (
 	// Keyring leaves time to type the keyring's password, and stops a keyring
 	// that will never answer from hanging the program.
 	Keyring = 30 * time.Second
+	// KeyCommand leaves time to unlock a password manager.
+	KeyCommand = time.Minute
 )

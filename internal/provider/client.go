@@ -1,15 +1,20 @@
 package provider
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"net/http"
 	"slices"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"time"
 
+	"github.com/mentask-go/mentask/internal/provider/picture"
+	"github.com/mentask-go/mentask/internal/provider/quirk"
+	"github.com/mentask-go/mentask/internal/provider/schema"
 	"github.com/mentask-go/mentask/internal/provider/textcall"
 	"github.com/mentask-go/mentask/internal/provider/wire"
 	"github.com/mentask-go/mentask/internal/sys/vault"
@@ -19,43 +24,53 @@ import (
 // client is the one implementation of llm.Provider.
 type client struct {
 	target
-	adapter          wire.Adapter
+	newAdapter       func(wire.Endpoint) wire.Adapter
 	scrubber         *vault.Scrubber
 	firstToken, idle time.Duration
 	// selfHosted servers may leave calls in the text, or cut the prompt short.
 	selfHosted bool
+	dialect    schema.Dialect
+	// window is the context size as it was configured.
+	window int
+	memory memoryFile
 
 	tools    declarations
+	scaler   picture.Scaler
 	warnings warnings
-	// window is corrected when the server reveals the real one.
-	window atomic.Int64
-	// mostInput is the longest prompt that the server has owned to reading.
+	// mostInput is the most tokens that the server has said it read in one request.
 	mostInput atomic.Int64
+
+	mu   sync.Mutex
+	form form
 }
 
 func (c *client) Model() llm.Model {
-	return llm.Model{ID: c.ID, Window: int(c.window.Load()), Images: !c.facts.blind, Local: c.local}
+	f, window := c.currentForm(), c.window
+	if f.window > 0 && (window == 0 || f.window < window) {
+		window = f.window
+	}
+	return llm.Model{ID: c.ID, Window: window, Images: !c.facts.blind && !f.quirks.Has(quirk.NoImages), Local: c.local}
 }
 
 func (c *client) Stream(ctx context.Context, req llm.Request, delta func(llm.Delta)) (llm.Reply, error) {
 	if delta == nil {
 		delta = func(llm.Delta) {}
 	}
-	req.Tools = c.tools.adapt(req.Tools, &c.warnings)
-	if c.facts.blind {
-		req.Messages = withoutImages(req.Messages)
-	}
-	if c.local {
-		req.Messages = notesFirst(req.Messages)
-	}
 	filter := textcall.Filter{Emit: delta, Tools: req.Tools}
-	draft, err := c.attempt(ctx, req, func(d llm.Delta) {
+	draft, req, err := c.send(ctx, req, func(d llm.Delta) {
 		if c.selfHosted && d.Text != "" {
 			filter.Write(d.Text)
 		} else {
 			delta(d)
 		}
 	})
+	if f, ok := errors.AsType[*wire.Failure](err); ok && f.BadCall {
+		draft.Calls, draft.Layout, err = nil, nil, nil
+		draft.StandIn(c.scrubber.Scrub(f.Error()))
+	}
+	if read := int64(draft.Usage.Input); read > c.mostInput.Load() {
+		c.mostInput.Store(read)
+	}
 	reply := llm.Reply{Usage: c.usage(draft)}
 	if err == nil && c.selfHosted {
 		err = c.checkTruncation(req, draft.Usage.Input)
@@ -74,7 +89,7 @@ func (c *client) Stream(ctx context.Context, req llm.Request, delta func(llm.Del
 }
 
 // attempt runs the adapter under the timeouts.
-func (c *client) attempt(ctx context.Context, req llm.Request, delta func(llm.Delta)) (*wire.Draft, error) {
+func (c *client) attempt(ctx context.Context, s shaped, delta func(llm.Delta)) (*wire.Draft, error) {
 	ctx, watch := startWatch(ctx, c.firstToken, c.idle)
 	defer watch.stop()
 	draft := &wire.Draft{Alive: watch.alive, Emit: func(d llm.Delta) {
@@ -84,7 +99,7 @@ func (c *client) attempt(ctx context.Context, req llm.Request, delta func(llm.De
 		}
 		watch.token()
 	}}
-	err := c.adapter.Stream(ctx, req, draft)
+	err := s.adapter.Stream(ctx, s.Request, draft)
 	if timeout := watch.fired(); err != nil && timeout != nil {
 		err = timeout
 	}
@@ -98,7 +113,7 @@ func (c *client) usage(draft *wire.Draft) llm.Usage {
 	u := draft.Usage
 	// Without a count of tokens the cost is unknown, unless tokens are free.
 	if u.Cost == nil && (u.Input+u.Output > 0 || c.local && draft.Finish != wire.Unfinished) {
-		u.Cost = c.facts.price.cost(u, draft.CacheWrites)
+		u.Cost = c.facts.prices.Cost(u, draft.CacheWrites)
 	}
 	return u
 }
@@ -109,27 +124,28 @@ func (c *client) explain(err error, req llm.Request) *llm.Error {
 	if !ok {
 		f = wire.Final("%v", err)
 	}
+	f.JudgeBySize(estimateTokens(req), int(c.mostInput.Load()), cmp.Or(c.currentForm().window, c.facts.window))
 	e := f.Class
 	e.BadBlock = e.BadBlock && slices.ContainsFunc(req.Messages, func(m llm.Message) bool {
 		return len(m.Images) > 0 || m.Model == c.ID && (len(m.Replay) > 0 || m.Reasoning != "")
 	})
-	if known := c.window.Load(); e.Window > 0 && (known == 0 || int64(e.Window) < known) {
-		c.window.Store(int64(e.Window))
-	}
+	c.learnWindow(e.Window)
 	e.Message = c.scrubber.Scrub(c.ID + ": " + e.Message + c.remedy(f))
 	return &e
 }
 
 func (t target) remedy(f *wire.Failure) string {
 	switch {
-	case f.BadKey && t.Key == "" && t.local:
+	case f.Class.BadKey && t.Key == "" && t.local:
 		return fmt.Sprintf("; set %s, and name the server with --base-url %s", anyKeyVariable, t.BaseURL)
-	case f.BadKey && t.Key == "":
+	case f.Class.BadKey && t.Key == "" && t.service.named:
+		return fmt.Sprintf("; set api_key or api_key_command under [providers.%s], or run `mentask auth login %[1]s`", t.service.Name)
+	case f.Class.BadKey && t.Key == "":
 		return fmt.Sprintf("; set %s, or run `mentask auth login %s`", t.service.KeyVariables[0], t.service.Name)
-	case f.BadKey && t.keySource == "the stored key":
+	case f.Class.BadKey && t.credential.source == "the stored key":
 		return fmt.Sprintf("; replace the stored key with `mentask auth login %s`", t.service.Name)
-	case f.BadKey:
-		return "; check " + t.keySource
+	case f.Class.BadKey:
+		return "; check " + t.credential.source
 	case f.Status == http.StatusNotFound && !f.Class.BadBlock:
 		return fmt.Sprintf("; check the model's name (`mentask models %s`) and the base URL, %s", t.service.Name, t.BaseURL)
 	case strings.Contains(f.Class.Message, "does not support tools"):
@@ -138,20 +154,6 @@ func (t target) remedy(f *wire.Failure) string {
 		return "; is the server running?"
 	}
 	return ""
-}
-
-// withoutImages tells a model that cannot see that there was something to see.
-func withoutImages(msgs []llm.Message) []llm.Message {
-	if !slices.ContainsFunc(msgs, func(m llm.Message) bool { return len(m.Images) > 0 }) {
-		return msgs
-	}
-	msgs = slices.Clone(msgs)
-	for i, m := range msgs {
-		if len(m.Images) > 0 {
-			msgs[i].Images, msgs[i].Note = nil, strings.TrimSpace(m.Note+"\n[An image was left out: this model cannot see images.]")
-		}
-	}
-	return msgs
 }
 
 // notesFirst lets the user's words end their message. A small model imitates

@@ -14,10 +14,13 @@ import (
 
 // declarations adapts each schema once, since every request repeats them.
 type declarations struct {
-	dialect schema.Dialect
-
 	mu      sync.Mutex
-	adapted map[string]adaptation
+	adapted map[original]adaptation
+}
+
+type original struct {
+	schema  string
+	dialect schema.Dialect
 }
 
 type adaptation struct {
@@ -27,10 +30,10 @@ type adaptation struct {
 
 // adapt returns the tools that the service will accept. One that it would not
 // is left out alone, since it would fail the whole request.
-func (d *declarations) adapt(specs []llm.ToolSpec, w *warnings) []llm.ToolSpec {
+func (d *declarations) adapt(specs []llm.ToolSpec, dialect schema.Dialect, w *warnings) []llm.ToolSpec {
 	kept := make([]llm.ToolSpec, 0, len(specs))
 	for _, spec := range specs {
-		a := d.schema(spec.Schema)
+		a := d.schema(spec.Schema, dialect)
 		switch {
 		case wire.Portable(spec.Name) != spec.Name || spec.Name[0]|0x20 < 'a' || spec.Name[0]|0x20 > 'z':
 			a.err = errors.New("a name must start with a letter and have at most 64 letters, digits, _ and -")
@@ -47,16 +50,17 @@ func (d *declarations) adapt(specs []llm.ToolSpec, w *warnings) []llm.ToolSpec {
 	return kept
 }
 
-func (d *declarations) schema(raw json.RawMessage) adaptation {
+func (d *declarations) schema(raw json.RawMessage, dialect schema.Dialect) adaptation {
+	key := original{string(raw), dialect}
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	a, ok := d.adapted[string(raw)]
+	a, ok := d.adapted[key]
 	if !ok {
 		if d.adapted == nil {
-			d.adapted = map[string]adaptation{}
+			d.adapted = map[original]adaptation{}
 		}
-		a.schema, a.err = schema.Adapt(raw, d.dialect)
-		d.adapted[string(raw)] = a
+		a.schema, a.err = schema.Adapt(raw, dialect)
+		d.adapted[key] = a
 	}
 	return a
 }

@@ -43,7 +43,7 @@ func checkChat(_ *fake, _ *http.Request, body node) error {
 func checkDeepSeek(f *fake, req *http.Request, body node) error {
 	r := &rules{checkChat(f, req, body)}
 	for _, m := range body.list("messages") {
-		r.need(!m.has("tool_calls") || m.has("reasoning_content"), "reasoning_content must be passed back")
+		r.need(m.str("role") != "assistant" || m.has("reasoning_content"), "reasoning_content must be passed back")
 	}
 	r.need(body.str("model") == "deepseek-flash" || !strings.Contains(body.String(), "image_url"), "only flash accepts images")
 	return r.err

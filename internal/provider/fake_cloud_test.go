@@ -1,6 +1,7 @@
 package provider
 
 import (
+	"crypto/sha256"
 	"encoding/base64"
 	"encoding/json"
 	"fmt"
@@ -105,7 +106,9 @@ func checkAnthropic(f *fake, req *http.Request, body node) error {
 	}
 	p, msgs := pairing{rules: r}, body.list("messages")
 	r.need(msgs[len(msgs)-1].str("role") == "user", "the conversation must end with a user message")
-	for i, m := range msgs {
+	// history covers all that thinking in the next message is bound to.
+	history := sha256.Sum256(fmt.Append(nil, body.at("system"), body.at("tools")))
+	for _, m := range msgs {
 		blocks := m.list("content")
 		r.need(len(blocks) > 0, "a message is empty")
 		for j, b := range blocks {
@@ -126,20 +129,19 @@ func checkAnthropic(f *fake, req *http.Request, body node) error {
 				r.need(object && portable.MatchString(b.str("id")), "tool_use id or input")
 			case "thinking":
 				r.need(b.str("signature") == signature && b.has("thinking") && j < len(blocks)-1, "invalid thinking block")
-				r.need(slices.ContainsFunc(f.requests, func(old node) bool { return prefix(old, len(old.list("messages"))) == prefix(body, i) }),
-					"the thinking block is bound to a different conversation")
+				r.need(f.histories[history], "the thinking block is bound to a different conversation")
 			}
 		}
 		if m.str("role") == "user" {
 			p.settled()
 		}
+		history = sha256.Sum256(fmt.Append(history[:], m))
 	}
+	if f.histories == nil {
+		f.histories = map[[sha256.Size]byte]bool{}
+	}
+	f.histories[history] = true
 	return r.err
-}
-
-// prefix is all that thinking in message n is bound to.
-func prefix(body node, n int) string {
-	return fmt.Sprint(body.at("system"), body.at("tools"), body.list("messages")[:n])
 }
 
 func writeAnthropic(w io.Writer, s script) {

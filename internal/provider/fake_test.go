@@ -2,6 +2,7 @@ package provider
 
 import (
 	"cmp"
+	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -22,6 +23,8 @@ import (
 
 const (
 	testKey = "fake-otter-4417"
+	// expiredKey is refused, without failing the test.
+	expiredKey = "fake-otter-of-old"
 	// signature is valid base64, which Gemini requires.
 	signature = "c2lnbmVkLWJ5LXRoZS1mYWtl"
 )
@@ -81,12 +84,16 @@ type fake struct {
 	protocol
 	t   testing.TB
 	url string
+	// next, if set, replaces the scripts. Its requests are not kept.
+	next func(protocol, node) script
 
 	mu       sync.Mutex
 	scripts  []script
 	requests []node
 	headers  []http.Header
 	warnings []string
+	// histories holds the digest of each request to Anthropic.
+	histories map[[sha256.Size]byte]bool
 }
 
 func (p protocol) serve(t testing.TB, scripts ...script) *fake {
@@ -125,8 +132,13 @@ func (f *fake) accept(r *http.Request, body node) (script, error) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	err := f.check(f, r, body)
-	if key := cmp.Or(r.Header.Get("X-Goog-Api-Key"), strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer ")); key != testKey {
+	if key := cmp.Or(r.Header.Get("X-Goog-Api-Key"), strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer ")); key == expiredKey {
+		return answers(http.StatusUnauthorized, "expired"), nil
+	} else if key != testKey {
 		err = fmt.Errorf("wrong key %q", key)
+	}
+	if f.next != nil {
+		return f.next(f.protocol, body), err
 	}
 	f.requests, f.headers = append(f.requests, body), append(f.headers, r.Header)
 	if len(f.scripts) == 0 {

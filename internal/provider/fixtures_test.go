@@ -57,7 +57,7 @@ func TestFixtureFailures(t *testing.T) {
 		{"openrouter-midstream-error.sse", "openrouter", "Out of tokens", llm.Error{}, 27},
 		{"llamacpp-context-overflow.json", "compat", "3000 tokens", llm.Error{Overflow: true, Window: 1024}, 0},
 		{"deepseek-forced-tool-choice.json", "deepseek", "tool_choice", llm.Error{}, 0},
-		{"gemini-bad-key.json", "gemini", "check the key", llm.Error{}, 0},
+		{"gemini-bad-key.json", "gemini", "check the key", llm.Error{BadKey: true}, 0},
 		{"openai-responses-orphan-reasoning.json", "openai", "following item", llm.Error{}, 0},
 	})
 }

@@ -1,18 +1,12 @@
 package provider
 
 import (
-	"cmp"
 	"context"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
-	"github.com/mentask-go/mentask/internal/limits"
-	"github.com/mentask-go/mentask/internal/provider/anthropic"
-	"github.com/mentask-go/mentask/internal/provider/gemini"
-	"github.com/mentask-go/mentask/internal/provider/wire"
-	"github.com/mentask-go/mentask/internal/sys/vault"
+	"github.com/mentask-go/mentask/internal/provider/catalog"
 	"github.com/mentask-go/mentask/llm"
 )
 
@@ -27,26 +21,36 @@ type Listing struct {
 	// Available reports that the model's key is there, or its server running.
 	Available bool `json:"available"`
 	// BaseURL is set for a local server.
-	BaseURL string `json:"base_url,omitempty"`
+	BaseURL   string `json:"base_url,omitempty"`
+	MaxOutput int    `json:"max_output_tokens,omitempty"`
 }
 
 func listing(opts Options, id string, f facts, available bool) Listing {
-	_ = f.apply(opts.override(id)) // Open reports a bad override
-	l := Listing{ID: id, Available: available}
+	_ = f.apply(opts, opts.override(id)) // Open reports a bad override
+	l := Listing{ID: id, Available: available, MaxOutput: f.maxOutput}
 	if f.window > 0 {
 		l.Window = &f.window
 	}
-	if p := f.price; p != nil {
-		l.Input, l.Cached, l.Output = &p.input, &p.cached, &p.output
+	if len(f.prices) > 0 {
+		p := f.prices[0]
+		l.Input, l.Cached, l.Output = &p.Input, &p.Cached, &p.Output
 	}
 	return l
+}
+
+// known is lookUp without its guesses.
+func known(table catalog.Table, service Service, name string) facts {
+	if f := lookUp(table, service, name); f.relative == "" {
+		return f
+	}
+	return facts{}
 }
 
 // List returns the models of local servers, of the table and of opts.Models.
 // It asks no cloud service.
 func List(ctx context.Context, opts Options) ([]Listing, error) {
 	var list []Listing
-	if service, _, _ := parseModel(opts.Model); service.Name != "" && !service.Local {
+	if service, _, _ := opts.parseModel(opts.Model); service.Name != "" && (!service.Local || service.named) {
 		opts.Key, opts.OwnKeyOnly = "", true // the key is not for a local server
 	}
 	for _, s := range FindLocal(ctx, opts) {
@@ -55,82 +59,51 @@ func List(ctx context.Context, opts Options) ([]Listing, error) {
 	if opts.Local {
 		return list, nil
 	}
-	var ids []string
-	for _, m := range table() {
-		ids = append(ids, m.id)
-	}
-	for _, id := range append(ids, slices.Sorted(maps.Keys(opts.Models))...) {
-		service, _, err := parseModel(id)
-		if err != nil || slices.ContainsFunc(list, func(l Listing) bool { return l.ID == id }) {
-			continue
-		}
+	table := opts.Catalog()
+	for _, service := range opts.Services() {
 		source, err := KeySource(opts, service)
 		if err != nil {
 			return nil, err
 		}
-		list = append(list, listing(opts, id, lookUp(id), source != "" && !service.Local))
+		for _, name := range namesAt(opts, table, service, source != "" || !service.lastResort) {
+			if id := service.Name + ":" + name; !slices.ContainsFunc(list, func(l Listing) bool { return l.ID == id }) {
+				list = append(list, listing(opts, id, known(table, service, name), service.named || source != "" && !service.Local))
+			}
+		}
 	}
 	return list, nil
+}
+
+// namesAt returns a service's default model, those of the settings and, if all is
+// set, those of the table.
+func namesAt(opts Options, table catalog.Table, service Service, all bool) (names []string) {
+	if service.DefaultModel != "" {
+		names = append(names, service.DefaultModel)
+	}
+	var ids []string
+	for _, m := range table.Models {
+		if all && !m.Retired {
+			ids = append(ids, m.ID)
+		}
+	}
+	for _, id := range append(ids, slices.Sorted(maps.Keys(opts.Models))...) {
+		if name, ok := strings.CutPrefix(id, service.Name+":"); ok {
+			names = append(names, name)
+		}
+	}
+	return names
 }
 
 func (s LocalServer) listings(opts Options) (list []Listing) {
 	for _, m := range s.models {
 		if s.Kind != "server" { // which may be a gateway to paid models
-			m.price = &price{}
+			m.prices = catalog.Free()
 		}
 		l := listing(opts, s.target.service.Name+":"+m.name, m.facts, true)
 		l.BaseURL = s.BaseURL
 		list = append(list, l)
 	}
 	return list
-}
-
-// Ask returns the models that a service itself lists. Of opts.Model only the
-// provider matters.
-func Ask(ctx context.Context, opts Options) ([]Listing, error) {
-	opts.Scrubber = cmp.Or(opts.Scrubber, &vault.Scrubber{})
-	service, _, err := parseModel(opts.Model)
-	if err != nil {
-		return nil, err
-	}
-	t, err := connect(opts, service)
-	if err != nil {
-		return nil, err
-	}
-	ctx, cancel := context.WithTimeout(ctx, limits.ModelList)
-	defer cancel()
-
-	var answer struct {
-		Data, Models []struct {
-			ID, Name      string
-			ContextLength int `json:"context_length"`
-			InputLimit    int `json:"inputTokenLimit"`
-		}
-	}
-	path, header := "/models", wire.Bearer(t.Key)
-	switch service.Name {
-	case "anthropic":
-		path, header = "/v1/models?limit=1000", anthropic.Header(t.Key)
-	case "gemini":
-		path, header = "/v1beta/models?pageSize=1000", gemini.Header(t.Key)
-	case "ollama":
-		path = "/api/tags"
-	}
-	if err := t.HTTP.Fetch(ctx, t.BaseURL+path, header, nil, &answer); err != nil {
-		return nil, fmt.Errorf("asking %s for its models: %s", service.Name, opts.Scrubber.Scrub(err.Error()))
-	}
-	if answer.Data == nil {
-		answer.Data = answer.Models
-	}
-	var list []Listing
-	for _, m := range answer.Data {
-		id := service.Name + ":" + cmp.Or(m.ID, strings.TrimPrefix(m.Name, "models/"))
-		f := lookUp(id)
-		f.window = cmp.Or(f.window, m.ContextLength, m.InputLimit)
-		list = append(list, listing(opts, id, f, true))
-	}
-	slices.SortFunc(list, func(a, b Listing) int { return strings.Compare(a.ID, b.ID) })
-	return list, nil
 }
 
 // Check tests the address, the key, the model's name and the account's credit

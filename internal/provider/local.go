@@ -11,6 +11,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/mentask-go/mentask/internal/provider/catalog"
 )
 
 // LocalServer is a model server that was found running.
@@ -60,7 +62,7 @@ func localAddresses(opts Options) []string {
 		addresses = []string{opts.BaseURL}
 	case addresses == nil:
 		ollama, _ := Find("ollama")
-		addresses = []string{addressOf(opts, ollama), "http://127.0.0.1:8080/v1", "http://127.0.0.1:1234/v1"}
+		addresses = []string{addressOf(opts, ollama, credential{}), "http://127.0.0.1:8080/v1", "http://127.0.0.1:1234/v1"}
 	}
 	return slices.DeleteFunc(slices.Clone(addresses), func(a string) bool { return !isNearby(a) })
 }
@@ -74,15 +76,15 @@ func chooseLocal(ctx context.Context, opts Options, service Service, name string
 			opts.BaseURL = ""
 		}
 	}
-	if service.Name == "compat" {
-		opts.BaseURL = addressOf(opts, service)
+	if service.protocol == protocolChat {
+		opts.BaseURL = addressOf(opts, service, credential{})
 	}
 	if opts.BaseURL != "" {
-		address, err := cleanURL(opts.BaseURL)
+		address, err := parseAddress(opts.BaseURL)
 		if err != nil {
 			return target{}, err
 		}
-		if !isNearby(address) {
+		if !isNearby(opts.BaseURL) {
 			return target{}, fmt.Errorf("--local calls no cloud service, and %s is not on this machine or a private network; drop one of the two", address)
 		}
 	}
@@ -102,7 +104,7 @@ func chooseLocal(ctx context.Context, opts Options, service Service, name string
 func (s LocalServer) open(ctx context.Context, m localModel, name string) (target, error) {
 	t := s.target
 	t.Model, t.facts, t.local = m.name, m.facts, true
-	t.facts.price = &price{}
+	t.facts.prices = catalog.Free()
 	if t.service.Name == "ollama" {
 		t.Model = name
 		return describeOllama(ctx, t, true)
@@ -113,7 +115,7 @@ func (s LocalServer) open(ctx context.Context, m localModel, name string) (targe
 // namedLocal takes the user's word for a model that the server does not list.
 // llama-server, for one, answers to any name.
 func namedLocal(ctx context.Context, opts Options, service Service, name string, servers []LocalServer) (target, error) {
-	t, err := connect(opts, service)
+	t, err := connect(ctx, opts, service)
 	if err != nil {
 		return target{}, err
 	}
@@ -151,7 +153,7 @@ func ollamaHost(opts Options) string {
 	}
 	u, err := url.Parse(value)
 	if err != nil {
-		return value // cleanURL says what is wrong with it
+		return value // parseAddress says what is wrong with it
 	}
 	host, port := u.Hostname(), u.Port()
 	if host == "" || host == "0.0.0.0" || host == "::" {

@@ -180,6 +180,8 @@ func TestALocalModelReadsTheUsersWordsLast(t *testing.T) {
 // paced is an adapter that runs on the test's own clock.
 type paced func(ctx context.Context, draft *wire.Draft) error
 
+func (paced) Request(llm.Request) wire.Request { return wire.Request{} }
+
 func (p paced) Stream(ctx context.Context, _ llm.Request, draft *wire.Draft) error {
 	return p(ctx, draft)
 }
@@ -188,7 +190,7 @@ func TestDefaultTimeoutsSuitSlowModels(t *testing.T) {
 	for _, model := range []string{"compat:x", "deepseek"} {
 		synctest.Test(t, func(t *testing.T) {
 			c := mustOpen(t, Options{Model: model, BaseURL: "http://127.0.0.1:1", Key: testKey}).(*client)
-			c.adapter = paced(func(ctx context.Context, draft *wire.Draft) error {
+			slow := paced(func(ctx context.Context, draft *wire.Draft) error {
 				for range 20 { // longer in all than either timeout
 					time.Sleep(90 * time.Second)
 					draft.Say("hay ")
@@ -196,6 +198,7 @@ func TestDefaultTimeoutsSuitSlowModels(t *testing.T) {
 				draft.Finish = wire.Complete
 				return ctx.Err()
 			})
+			c.newAdapter = func(wire.Endpoint) wire.Adapter { return slow }
 			slowScreen := func(llm.Delta) { time.Sleep(time.Hour) }
 			_, err := c.Stream(t.Context(), llm.Request{}, slowScreen)
 			same(t, "err", err, nil)

@@ -50,7 +50,9 @@ func TestNoModelSaysHowToGetOne(t *testing.T) {
 	for _, s := range Services() {
 		if !s.Local {
 			holds(t, err, s.KeyVariables[0])
-			same(t, s.Name+": its default is in the table", lookUp(s.Name+":"+s.DefaultModel).price != nil, true)
+		}
+		if s.DefaultModel != "" {
+			same(t, s.Name+": its default is in the table", known(Options{}.Catalog(), s, s.DefaultModel).prices != nil, true)
 		}
 		for _, name := range s.KeyVariables {
 			same(t, name+" is kept from children", vault.IsProviderKey(name), true)

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/mentask-go/mentask/internal/limits"
+	"github.com/mentask-go/mentask/internal/provider/catalog"
 	"github.com/mentask-go/mentask/internal/provider/wire"
 )
 
@@ -20,7 +21,7 @@ func identify(ctx context.Context, opts Options, address string) LocalServer {
 	}
 	opts.BaseURL = address
 	compat, _ := Find("compat")
-	t, err := connect(opts, compat)
+	t, err := connect(ctx, opts, compat)
 	if err != nil {
 		return LocalServer{}
 	}
@@ -135,6 +136,7 @@ func probeOllama(ctx context.Context, t target) LocalServer {
 	}
 	t.ask(ctx, "/api/ps", nil, &running)
 	t.service, _ = Find("ollama")
+	t.operator = t.service
 	t.BaseURL = rootOf(t.BaseURL)
 	s := LocalServer{Kind: "Ollama", target: t}
 	for _, m := range pulled.Models {
@@ -205,7 +207,7 @@ func describeOllama(ctx context.Context, t target, localOnly bool) (target, erro
 		t.facts.window = max(loaded, min(cmp.Or(int(trained), limits.OllamaWindow), limits.OllamaWindow))
 	}
 	if t.local {
-		t.facts.price = &price{}
+		t.facts.prices = catalog.Free()
 	}
 	return t, nil
 }

@@ -9,9 +9,7 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"net/url"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/mentask-go/mentask/internal/limits"
@@ -19,6 +17,7 @@ import (
 	"github.com/mentask-go/mentask/internal/provider/chat"
 	"github.com/mentask-go/mentask/internal/provider/gemini"
 	"github.com/mentask-go/mentask/internal/provider/ollama"
+	"github.com/mentask-go/mentask/internal/provider/quirk"
 	"github.com/mentask-go/mentask/internal/provider/responses"
 	"github.com/mentask-go/mentask/internal/provider/schema"
 	"github.com/mentask-go/mentask/internal/provider/wire"
@@ -51,8 +50,13 @@ type Options struct {
 	Key string
 	// OwnKeyOnly passes over MENTASK_API_KEY, which was set for another provider.
 	OwnKeyOnly bool
-	// Getenv is asked for key variables and OLLAMA_HOST, and for nothing else.
+	// Getenv is asked for the variables that hold keys and addresses.
 	Getenv func(name string) string
+	// Environ is the environment of a key command.
+	Environ []string
+	// DataDir keeps the updated catalogue and what was learned of servers. If it
+	// is empty, nothing is kept.
+	DataDir string
 	// Vault is asked for a key that no variable holds.
 	Vault *vault.Store
 	// Scrubber is told the key in use and the stored ones, and cleans errors and the debug log.
@@ -60,8 +64,10 @@ type Options struct {
 
 	// Debug gets each request and each event of its answer.
 	Debug io.Writer
-	// Warn is told, once each, of tools that cannot be declared and of a server
-	// that seems to drop part of the prompt.
+	// Capture is a folder that gets the body of each request, scrubbed.
+	Capture string
+	// Warn is told, once each, of what was guessed or adapted, of tools that cannot
+	// be declared, and of a server that seems to drop part of the prompt.
 	Warn func(text string)
 
 	// ports replaces the addresses where local servers are looked for, in tests.
@@ -71,6 +77,11 @@ type Options struct {
 // Settings are the user's for one provider. A variable outranks them.
 type Settings struct {
 	BaseURL, APIKey string
+	// KeyCommand prints the key.
+	KeyCommand string
+	// Protocol is "chat", "responses", "anthropic" or "gemini". If it is empty, a
+	// built-in provider keeps its own, and any other speaks "chat".
+	Protocol string
 	// Headers go with every request.
 	Headers map[string]string
 	// Err is a fault in these settings, which matters only if they are used.
@@ -103,55 +114,60 @@ func Open(ctx context.Context, opts Options) (llm.Provider, error) {
 		return nil, err
 	}
 	t.ID = t.service.Name + ":" + t.Model
-	if err := t.facts.apply(opts.override(t.ID)); err != nil {
+	file := memoryOf(opts, t.BaseURL)
+	learned := file.read()
+	if !t.local && t.service.protocol != protocolOllama { // those were just asked
+		t.facts.takeListed(learned.Listed, t.Model)
+	}
+	if err := t.facts.apply(opts, opts.override(t.ID)); err != nil {
 		return nil, fmt.Errorf("the settings for %s: %w", t.ID, err)
 	}
+	t.Shape = cmp.Or(t.facts.shape, t.Model)
+	t.facts.guessedWindow = t.facts.guessedWindow && opts.Window == 0
 	c := &client{
-		target: t, adapter: t.adapter(opts), scrubber: opts.Scrubber, warnings: warnings{tell: opts.Warn},
-		firstToken: limits.FirstToken, idle: limits.StreamIdle,
-		selfHosted: t.service.Name == "compat" || t.service.Name == "ollama",
+		target: t, scrubber: opts.Scrubber, warnings: warnings{tell: opts.Warn}, memory: file,
+		firstToken: limits.FirstToken, idle: limits.StreamIdle, selfHosted: t.service.Local, window: cmp.Or(opts.Window, t.facts.window),
+		form: form{quirks: learned.quirks(quirk.Of(t.operator.Name), t.Model), pictures: t.operator.pictures.orDefault(), key: t.Key},
 	}
+	c.newAdapter = c.adapterFor
 	if c.selfHosted {
 		c.firstToken, c.idle = limits.LocalFirstToken, limits.LocalStreamIdle
 	}
 	c.firstToken, c.idle = cmp.Or(opts.FirstToken, c.firstToken), cmp.Or(opts.Idle, c.idle)
-	if t.local || t.service.Name == "ollama" || t.service.Name == "gemini" {
-		c.tools.dialect = schema.Simple
+	if t.local || t.service.protocol == protocolOllama || t.service.protocol == protocolGemini {
+		c.dialect = schema.Simple
 	}
-	c.window.Store(int64(cmp.Or(opts.Window, t.facts.window)))
+	if guess := t.facts.guess(t.ID); guess != "" {
+		c.warnings.once(guess)
+	}
 	return c, nil
 }
 
-// target is a model whose address and key are settled.
-type target struct {
-	wire.Endpoint
-	service Service
-	// keySource says where the key came from, for when it is refused.
-	keySource string
-	facts     facts
-	local     bool
+// Unpriced reports whether p is a model of this package whose requests have no
+// known cost.
+func Unpriced(p llm.Provider) bool {
+	c, ours := p.(*client)
+	return ours && len(c.facts.prices) == 0 && c.operator.Name != "openrouter" // which reports each cost
 }
 
-func (t target) adapter(opts Options) wire.Adapter {
-	switch t.service.Name {
-	case "openai":
-		return &responses.Adapter{Endpoint: t.Endpoint}
-	case "gemini":
-		return gemini.Adapter{Endpoint: t.Endpoint}
-	case "anthropic":
-		return anthropic.Adapter{Endpoint: t.Endpoint}
-	case "ollama":
-		return ollama.Adapter{Endpoint: t.Endpoint, Window: cmp.Or(opts.Window, t.facts.window), Thinks: t.facts.thinks}
-	case "deepseek":
-		return chat.Adapter{Endpoint: t.Endpoint, Dialect: chat.DeepSeek}
-	case "openrouter":
-		return chat.Adapter{Endpoint: t.Endpoint, Dialect: chat.OpenRouter}
+func (c *client) adapterFor(e wire.Endpoint) wire.Adapter {
+	switch c.service.protocol {
+	case protocolResponses:
+		if !e.Quirks.Has(quirk.ChatOnly) || e.BaseURL == c.service.BaseURL {
+			return responses.Adapter{Endpoint: e}
+		}
+	case protocolGemini:
+		return gemini.Adapter{Endpoint: e}
+	case protocolAnthropic:
+		return anthropic.Adapter{Endpoint: e}
+	case protocolOllama:
+		return ollama.Adapter{Endpoint: e, Window: c.window, Thinks: c.facts.thinks}
 	}
-	return chat.Adapter{Endpoint: t.Endpoint}
+	return chat.Adapter{Endpoint: e}
 }
 
 func choose(ctx context.Context, opts Options) (target, error) {
-	service, name, err := parseModel(opts.Model)
+	service, name, err := opts.parseModel(opts.Model)
 	if err != nil {
 		return target{}, err
 	}
@@ -163,88 +179,30 @@ func choose(ctx context.Context, opts Options) (target, error) {
 			return target{}, err
 		}
 	}
-	t, err := connect(opts, service)
+	t, err := connect(ctx, opts, service)
 	if err != nil {
 		return target{}, err
 	}
 	t.Model = cmp.Or(name, service.DefaultModel)
-	if service.Name == "ollama" {
+	if service.protocol == protocolOllama {
 		return describeOllama(ctx, t, false)
 	}
 	if t.Model == "" {
 		return target{}, fmt.Errorf("name the model, as in %s:NAME; `mentask models %[1]s` lists them", service.Name)
 	}
-	t.facts = lookUp(service.Name + ":" + t.Model)
+	if t.operator.Name != "compat" { // whose names say nothing of how a model is served
+		t.facts = lookUp(opts.Catalog(), t.operator, t.Model)
+	}
 	return t, nil
 }
 
-func parseModel(model string) (service Service, name string, err error) {
+func (o Options) parseModel(model string) (service Service, name string, err error) {
 	if model = strings.TrimSpace(model); model == "" {
 		return Service{}, "", nil
 	}
 	prefix, name, _ := strings.Cut(model, ":")
-	if service, err = Find(prefix); err != nil {
+	if service, err = o.Find(prefix); err != nil {
 		return Service{}, "", fmt.Errorf("a model is written PROVIDER:NAME, and in %q %w", model, err)
 	}
 	return service, strings.TrimSpace(name), nil
-}
-
-// connect settles a service's address and key.
-func connect(opts Options, service Service) (t target, err error) {
-	settings := opts.Providers[service.Name]
-	if settings.Err != nil {
-		return t, settings.Err
-	}
-	t.service, t.HTTP = service, newTransport(opts)
-	t.HTTP.Header = settings.Headers
-	address := addressOf(opts, service)
-	if address == "" {
-		return t, fmt.Errorf("%s needs the server's address; add --base-url, such as http://localhost:8080/v1", service.Name)
-	}
-	if t.BaseURL, err = cleanURL(address); err != nil {
-		return t, err
-	}
-	if service.Name == "ollama" {
-		t.BaseURL = rootOf(t.BaseURL)
-	}
-	if t.Key, t.keySource, err = findKey(opts, service); err != nil {
-		return t, err
-	}
-	// A gateway may take its credentials in a header of its own.
-	if t.Key == "" && !service.Local && len(settings.Headers) == 0 {
-		return t, fmt.Errorf("%s needs a key; set %s, or run `mentask auth login %[1]s`", service.Name, service.KeyVariables[0])
-	}
-	return t, nil
-}
-
-func addressOf(opts Options, service Service) string {
-	address := opts.BaseURL
-	if service.Name == "ollama" {
-		address = cmp.Or(address, ollamaHost(opts))
-	}
-	return cmp.Or(address, opts.Providers[service.Name].BaseURL, service.BaseURL)
-}
-
-func cleanURL(address string) (string, error) {
-	address = strings.TrimSpace(address)
-	u, err := url.Parse(address)
-	switch {
-	case err == nil && (u.User != nil || u.RawQuery != ""):
-		return "", fmt.Errorf("the base URL for %s holds a password or a query; give the key in %s", u.Host, anyKeyVariable)
-	case err != nil || u.Hostname() == "" || u.Scheme != "http" && u.Scheme != "https":
-		return "", fmt.Errorf("the base URL %q must be a full address, such as http://localhost:8080/v1", address)
-	}
-	return strings.TrimSuffix(strings.TrimRight(address, "/"), "/chat/completions"), nil
-}
-
-func newTransport(opts Options) *wire.Transport {
-	if opts.Debug == nil {
-		return &wire.Transport{}
-	}
-	var mu sync.Mutex
-	return &wire.Transport{Log: func(line string) {
-		mu.Lock()
-		defer mu.Unlock()
-		fmt.Fprintln(opts.Debug, time.Now().Format("15:04:05.000"), opts.Scrubber.Scrub(line))
-	}}
 }

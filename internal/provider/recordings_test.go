@@ -53,7 +53,7 @@ func TestRecordedFailures(t *testing.T) {
 		{"openrouter-midstream-error.sse", "openrouter", "Token limit reached", llm.Error{}, 43},
 		{"llamacpp-context-overflow.json", "compat", "2009 tokens", llm.Error{Overflow: true, Window: 512}, 0},
 		{"deepseek-forced-tool-choice.json", "deepseek", "tool_choice", llm.Error{}, 0},
-		{"gemini-bad-key.json", "gemini", "check the key", llm.Error{}, 0},
+		{"gemini-bad-key.json", "gemini", "check the key", llm.Error{BadKey: true}, 0},
 		{"openai-responses-orphan-reasoning.json", "openai", "following item", llm.Error{}, 0},
 	})
 }

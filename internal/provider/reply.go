@@ -104,8 +104,7 @@ func (c *client) checkTruncation(req llm.Request, read int) error {
 		smallestWindow = 2048
 		slack          = 16 // a server keeps a few tokens free
 	)
-	most := max(c.mostInput.Load(), int64(read))
-	c.mostInput.Store(most)
+	most := c.mostInput.Load()
 	if read < smallestWindow/2 {
 		return nil
 	}

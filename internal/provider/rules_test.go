@@ -42,7 +42,7 @@ func TestErrorClasses(t *testing.T) {
 		{"anthropic", 400, body("", "messages.1.content.0: Invalid `signature` in `thinking` block."), badBlock, ""},
 		{"anthropic", 400, body("", "Could not process image"), badBlock, ""},
 		{"gemini", 400, body("", "The input token count (1196265) exceeds the maximum number of tokens allowed (1048575)."), overflow(1048575), ""},
-		{"gemini", 400, `{"error":{"code":400,"message":"Not valid.","details":[{"reason":"API_KEY_INVALID"}]}}`, final, "check the key"},
+		{"gemini", 400, `{"error":{"code":400,"message":"Not valid.","details":[{"reason":"API_KEY_INVALID"}]}}`, llm.Error{BadKey: true}, "check the key"},
 		{"gemini", 429, `[{"error":{"code":429,"message":"Quota.","details":[{"violations":[{"quotaId":"RequestsPerDay"}]},{"retryDelay":"36s"}]}}]`,
 			llm.Error{Retry: true, RetryAfter: 36 * time.Second}, ": Quota. (HTTP 429)"},
 		{"deepseek", 400, body("", "This model's maximum context length is 1048576 tokens."), overflow(1048576), ""},
@@ -60,6 +60,23 @@ func TestErrorClasses(t *testing.T) {
 		{"compat", 404, `{"detail":"Not Found"}`, final, ": Not Found (HTTP 404); check"},
 		{"compat", 400, `{"statusCode":400,"error":"Bad Request","message":"the real reason"}`, final, "the real reason"},
 		{"compat", 502, strings.Repeat("<p>gateway</p> ", 5000), retry, "…"},
+		{"compat", 400, `{"code":"x","error":"This model's maximum prompt length is 131072 but the request contains 140,002 tokens."}`, overflow(131072), ""},
+		{"compat", 400, body("", "Please reduce the length of the messages or completion."), overflow(0), ""},
+		{"compat", 400, body("", "prompt token count of 70000 exceeds the limit of 64,000"), overflow(64000), ""},
+		{"compat", 400, body("", "Your request exceeded model token limit: 262144 (requested: 270000)"), overflow(262144), ""},
+		{"compat", 400, body("", "invalid params, context window exceeds limit"), overflow(0), ""},
+		{"compat", 400, `{"message":"Input is too long for requested model."}`, overflow(0), ""},
+		{"compat", 400, `{"object":"error","message":"Prompt contains 40000 tokens, too large for model with 32768 maximum context length"}`, overflow(32768), ""},
+		{"compat", 400, body("", "Current length is 9000 while limit is 8192"), overflow(8192), ""},
+		{"compat", 422, body("", "`inputs` tokens + `max_new_tokens` must be <= 4096."), overflow(4096), ""},
+		{"compat", 500, body("", "the conversation does not fit"), overflow(0), ""},
+		{"compat", 429, body("rate_limit_exceeded", "Request too large on tokens per min: Limit 30000, Requested 45000."), overflow(30000), ""},
+		{"compat", 429, body("", "Rate limit on tokens per min: Limit 30000, Used 29000, Requested 4000. Please try again in 1m2.5s."),
+			llm.Error{Retry: true, RetryAfter: 62500 * time.Millisecond}, ""},
+		{"compat", 429, body("", "Too many tokens. Please retry after 20 seconds."), llm.Error{Retry: true, RetryAfter: 20 * time.Second}, ""},
+		{"compat", 500, body("", "context deadline exceeded"), retry, ""},
+		{"compat", 400, body("content_filter", "The prompt was filtered."), llm.Error{Refused: true}, ""},
+		{"compat", 422, `{"detail":[{"loc":["body","model"],"msg":"Field required","input":"too many tokens"}]}`, final, "[body model] Field required"},
 		{"ollama", 400, `{"error":"the input length exceeds the context length"}`, overflow(0), ": the input length"},
 		{"ollama", 400, `{"error":"small:7b does not support tools"}`, final, "choose a model that can"},
 	} {
@@ -140,9 +157,8 @@ func TestOpenAIAccountThatGetsNoSummaries(t *testing.T) {
 	f := protocolOf("openai").serve(t,
 		answers(400, `{"error":{"message":"Your organization must be verified to generate reasoning summaries."}}`), script{text: "Hay."})
 	c := converse(t, f.open())
-	same(t, "Retry", c.fail().Retry, true)
-	holds(t, f.last(), `"summary":"auto"`)
 	c.step()
+	holds(t, f.requests[0], `"summary":"auto"`)
 	holds(t, f.last(), "!summary")
 }
 
@@ -205,20 +221,25 @@ func TestStopsThatAreFailures(t *testing.T) {
 		says     string
 		want     llm.Error
 	}{
-		{"compat", chat("content_filter"), "content_filter", llm.Error{}},
+		{"compat", chat("content_filter"), "content_filter", llm.Error{Refused: true}},
 		{"deepseek", chat("insufficient_system_resource"), "insufficient", llm.Error{Retry: true}},
 		{"openrouter", streams(`{"choices":[{"finish_reason":"stop"}]}`, `{"id":"1","error":{"code":400,"message":"late"}}`, "[DONE]"), "late", llm.Error{}},
 		{"compat", streams(`{"choices":[{"delta":{"content":"a"}}]}`, "[DONE]"), "ended before", llm.Error{Retry: true}},
 		{"openai", streams(`{"type":"error","code":"insufficient_quota","message":"Pay."}`), "Pay.", llm.Error{}},
+		{"openai", streams(`{"type":"error","error":{"type":"invalid_request_error","code":"rate_limit_exceeded","message":"Please try again in 33.6s."}}`),
+			"33.6s", llm.Error{Retry: true, RetryAfter: 33600 * time.Millisecond}},
+		{"openai", streams(`{"type":"response.failed","response":{"error":{"code":"rate_limit_exceeded","message":"Try again in 250ms. Visit us."}}}`),
+			"250ms", llm.Error{Retry: true, RetryAfter: 250 * time.Millisecond}},
+		{"compat", chat("model_context_window_exceeded"), "context window", llm.Error{Overflow: true}},
 		{"openai", streams(`{"type":"response.failed","response":{"error":{"code":"context_length_exceeded","message":"Long."}}}`), "Long.", llm.Error{Overflow: true}},
-		{"openai", streams(`{"type":"response.incomplete","response":{"incomplete_details":{"reason":"content_filter"}}}`), "content_filter", llm.Error{}},
-		{"anthropic", claude("refusal"), "refusal", llm.Error{}},
+		{"openai", streams(`{"type":"response.incomplete","response":{"incomplete_details":{"reason":"content_filter"}}}`), "content_filter", llm.Error{Refused: true}},
+		{"anthropic", claude("refusal"), "refusal", llm.Error{Refused: true}},
 		{"anthropic", claude("model_context_window_exceeded"), "context window", llm.Error{Overflow: true}},
-		{"gemini", gemini("SAFETY"), "SAFETY", llm.Error{}},
-		{"gemini", gemini("RECITATION"), "RECITATION", llm.Error{}},
+		{"gemini", gemini("SAFETY"), "SAFETY", llm.Error{Refused: true}},
+		{"gemini", gemini("RECITATION"), "RECITATION", llm.Error{Refused: true}},
 		{"gemini", gemini("OTHER"), "OTHER", llm.Error{Retry: true}},
 		{"gemini", gemini("MISSING_THOUGHT_SIGNATURE"), "SIGNATURE", llm.Error{BadBlock: true}},
-		{"gemini", streams(`{"promptFeedback":{"blockReason":"PROHIBITED_CONTENT"}}`), "PROHIBITED", llm.Error{}},
+		{"gemini", streams(`{"promptFeedback":{"blockReason":"PROHIBITED_CONTENT"}}`), "PROHIBITED", llm.Error{Refused: true}},
 	} {
 		t.Run(tc.provider+" "+tc.says, func(t *testing.T) {
 			c := converse(t, protocolOf(tc.provider).serve(t, twoCalls(), tc.reply).open())
@@ -241,6 +262,24 @@ func TestGeminiStopsThatTheModelCanMend(t *testing.T) {
 	same(t, "unexpected", describe(c.step().Message.Calls), "!unknown{}")
 	same(t, "truncated", c.step().Truncated, true)
 	holds(t, f.last(), `"error":"Nothing ran`)
+}
+
+func TestGeminiGoesOnFromItsToken(t *testing.T) {
+	pause := func(text, token string) script {
+		return streams(`{"candidates":[{"content":{"parts":[{"text":"` + text + `"}]},"finishReason":"CONTINUATION","continuationToken":"` + token + `"}]}`)
+	}
+	f := protocolOf("gemini").serve(t, pause("Ha", "AAAA"), pause("y, mos", "BBBB"), script{text: "tly."}, script{text: "No."})
+	c := converse(t, f.open())
+	for range 2 {
+		c.step()
+		c.add(llm.Message{Role: llm.User, Note: "Go on."})
+	}
+	c.step()
+	same(t, "token", f.last().str("continuationToken"), "BBBB")
+	same(t, "contents", f.last().at("contents").String(), f.requests[0].at("contents").String())
+	c.add(llm.Message{Role: llm.User, Text: "More?"})
+	c.step()
+	holds(t, f.last(), `"Ha"`, "y, mos", "tly.", "!continuationToken", "!AAAA")
 }
 
 func TestGeminiSignatureReturnsOnItsOwnPart(t *testing.T) {

@@ -1,123 +1,130 @@
 package provider
 
 import (
-	"errors"
+	"cmp"
 	"fmt"
+	"maps"
+	"net/url"
+	"slices"
 	"strings"
-
-	"github.com/mentask-go/mentask/internal/sys/vault"
 )
 
-// ErrNoModel is wrapped by the error that says how to set up a model.
-var ErrNoModel = errors.New("no model is configured")
-
-// anyKeyVariable holds the key for whichever provider is chosen.
-const anyKeyVariable = "MENTASK_API_KEY"
+// The protocols, as the settings name them.
+const (
+	protocolChat      = "chat"
+	protocolResponses = "responses"
+	protocolAnthropic = "anthropic"
+	protocolGemini    = "gemini"
+	protocolOllama    = "ollama"
+)
 
 // Service is a provider.
 type Service struct {
 	Name string
 	// KeyVariables are read in order.
 	KeyVariables []string
-	// DefaultModel is a name without the provider; "" if the server decides.
+	// DefaultModel is a name without the provider; "" if it has none.
 	DefaultModel string
 	BaseURL      string
 	// Local reports that the user runs the server, and that a key is optional.
 	Local bool
+
+	protocol string
+	// addressVariables name a gateway, to which the key in KeyVariables belongs.
+	addressVariables []string
+	pictures         pictureLimits
+	// lastResort services are chosen unasked only if no other has a key.
+	lastResort bool
+	// named is set for a provider that only the settings define.
+	named bool
 }
 
-// Services lists the providers, in the order in which they are tried for a key.
+// Services lists the built-in providers, in the order in which they are tried for a key.
 func Services() []Service {
+	chat := func(name, variable, model, address string, pictures pictureLimits) Service {
+		return Service{
+			Name: name, KeyVariables: []string{variable}, DefaultModel: model, BaseURL: address,
+			protocol: protocolChat, pictures: pictures, lastResort: true,
+		}
+	}
 	return []Service{
-		{"openai", []string{"OPENAI_API_KEY"}, "gpt-6.1-sol", "https://api.openai.com/v1", false},
-		{"gemini", []string{"GEMINI_API_KEY", "GOOGLE_API_KEY"}, "gemini-3.8-flash", "https://generativelanguage.googleapis.com", false},
-		{"deepseek", []string{"DEEPSEEK_API_KEY"}, "deepseek-flash", "https://api.deepseek.com", false},
-		{"anthropic", []string{"ANTHROPIC_API_KEY"}, "claude-opus-5-5", "https://api.anthropic.com", false},
-		{"openrouter", []string{"OPENROUTER_API_KEY"}, "anthropic/claude-sonnet-5.5", "https://openrouter.ai/api/v1", false},
-		{"ollama", []string{"OLLAMA_API_KEY"}, "", "http://127.0.0.1:11434", true},
-		{"compat", []string{anyKeyVariable}, "", "", true},
+		{
+			Name: "openai", KeyVariables: []string{"OPENAI_API_KEY"}, DefaultModel: "gpt-6.1-sol", BaseURL: "https://api.openai.com/v1",
+			protocol: protocolResponses, addressVariables: []string{"OPENAI_BASE_URL", "OPENAI_API_BASE"},
+		}, {
+			Name: "gemini", KeyVariables: []string{"GEMINI_API_KEY", "GOOGLE_API_KEY"}, DefaultModel: "gemini-3.8-flash",
+			BaseURL: "https://generativelanguage.googleapis.com", protocol: protocolGemini,
+			addressVariables: []string{"GOOGLE_GEMINI_BASE_URL"}, pictures: pictureLimits{total: 14_000_000},
+		}, {
+			Name: "deepseek", KeyVariables: []string{"DEEPSEEK_API_KEY"}, DefaultModel: "deepseek-flash", BaseURL: "https://api.deepseek.com",
+			protocol: protocolChat,
+		}, {
+			Name: "anthropic", KeyVariables: []string{"ANTHROPIC_API_KEY"}, DefaultModel: "claude-opus-5-5", BaseURL: "https://api.anthropic.com",
+			protocol: protocolAnthropic, addressVariables: []string{"ANTHROPIC_BASE_URL"},
+		}, {
+			Name: "openrouter", KeyVariables: []string{"OPENROUTER_API_KEY"}, DefaultModel: "anthropic/claude-sonnet-5.5",
+			BaseURL: "https://openrouter.ai/api/v1", protocol: protocolChat,
+		},
+		chat("groq", "GROQ_API_KEY", "openai/gpt-oss-120b", "https://api.groq.com/openai/v1", pictureLimits{each: 3_000_000, count: 5}),
+		chat("mistral", "MISTRAL_API_KEY", "mistral-large-latest", "https://api.mistral.ai/v1", pictureLimits{count: 8}),
+		chat("xai", "XAI_API_KEY", "grok-4.7", "https://api.x.ai/v1", pictureLimits{}),
+		chat("together", "TOGETHER_API_KEY", "moonshotai/Kimi-K3", "https://api.together.xyz/v1", pictureLimits{}),
+		chat("fireworks", "FIREWORKS_API_KEY", "accounts/fireworks/models/kimi-k3", "https://api.fireworks.ai/inference/v1", pictureLimits{}),
+		chat("cerebras", "CEREBRAS_API_KEY", "gpt-oss-120b", "https://api.cerebras.ai/v1", pictureLimits{}),
+		chat("moonshot", "MOONSHOT_API_KEY", "kimi-k3", "https://api.moonshot.ai/v1", pictureLimits{}),
+		{
+			Name: "azure", KeyVariables: []string{"AZURE_OPENAI_API_KEY", "AZURE_API_KEY"}, protocol: protocolResponses, lastResort: true,
+			addressVariables: []string{"AZURE_OPENAI_ENDPOINT", "AZURE_OPENAI_BASE_URL", "AZURE_API_BASE"}, pictures: pictureLimits{count: 50},
+		},
+		{Name: "ollama", KeyVariables: []string{"OLLAMA_API_KEY"}, BaseURL: "http://127.0.0.1:11434", Local: true, protocol: protocolOllama},
+		{Name: "compat", KeyVariables: []string{anyKeyVariable}, Local: true, protocol: protocolChat},
 	}
 }
 
-// Find returns the provider with a name, in any letter case.
-func Find(name string) (Service, error) {
+// Services lists the built-in providers, and then those that the settings name.
+func (o Options) Services() []Service {
+	all := Services()
+	for _, name := range slices.Sorted(maps.Keys(o.Providers)) {
+		settings := o.Providers[name]
+		if i := slices.IndexFunc(all, func(s Service) bool { return s.Name == name }); i >= 0 {
+			all[i].protocol = cmp.Or(settings.Protocol, all[i].protocol)
+			continue
+		}
+		protocol := cmp.Or(settings.Protocol, protocolChat)
+		all = append(all, Service{
+			Name: name, KeyVariables: []string{anyKeyVariable}, protocol: protocol, named: true,
+			Local: protocol == protocolChat && isNearby(settings.BaseURL),
+		})
+	}
+	return all
+}
+
+// Find returns the built-in provider with a name, in any letter case.
+func Find(name string) (Service, error) { return Options{}.Find(name) }
+
+// Find returns the built-in or named provider with a name, in any letter case.
+func (o Options) Find(name string) (Service, error) {
 	var names []string
-	for _, s := range Services() {
+	for _, s := range o.Services() {
 		if strings.EqualFold(s.Name, strings.TrimSpace(name)) {
 			return s, nil
 		}
 		names = append(names, s.Name)
 	}
-	return Service{}, fmt.Errorf("%q is not a provider; use one of %s", name, strings.Join(names, ", "))
+	return Service{}, fmt.Errorf("%q is not a provider; use one of %s, or add it under [providers.NAME] in config.toml", name, strings.Join(names, ", "))
 }
 
-// KeySource says where a provider's own key is: a variable's name, "config",
-// "keyring", "file", or "" if it has none. It does not read the keyring.
-func KeySource(opts Options, s Service) (string, error) {
-	if name := firstSet(opts, s.KeyVariables); name != "" {
-		return name, nil
+// operator returns the built-in service that is at an address which the user
+// gave another name, so that its quirks and prices apply. Otherwise it returns s.
+func (s Service) operator(address *url.URL) Service {
+	if !s.named && s.Name != "compat" {
+		return s
 	}
-	if opts.Providers[s.Name].APIKey != "" {
-		return "config", nil
-	}
-	stored, err := opts.Vault.List()
-	return string(stored[s.Name]), err
-}
-
-func firstSet(opts Options, variables []string) string {
-	for _, name := range variables {
-		if opts.getenv(name) != "" {
-			return name
+	for _, other := range Services() {
+		known, _ := url.Parse(other.BaseURL) // they are constants
+		if !other.Local && known.Host == address.Host || other.Name == "azure" && strings.HasSuffix(address.Hostname(), ".azure.com") {
+			return other
 		}
 	}
-	return ""
-}
-
-// firstWithKey prefers a variable to a stored key, as everywhere else.
-func firstWithKey(opts Options) (Service, error) {
-	var variables []string
-	for _, s := range Services() {
-		if s.Local {
-			continue
-		}
-		if firstSet(opts, s.KeyVariables) != "" {
-			return s, nil
-		}
-		variables = append(variables, s.KeyVariables[0])
-	}
-	stored, err := opts.Vault.List()
-	if err != nil {
-		return Service{}, err
-	}
-	for _, s := range Services() {
-		if !s.Local && (opts.Providers[s.Name].APIKey != "" || stored[s.Name] != "") {
-			return s, nil
-		}
-	}
-	return Service{}, fmt.Errorf(`%w. Do one of these:
-  set %s
-  store a key:        mentask auth login PROVIDER
-  use a local model:  mentask --local  (Ollama, llama-server or LM Studio)
-  use another server: mentask --model compat:NAME --base-url URL`, ErrNoModel, strings.Join(variables, ", "))
-}
-
-func findKey(opts Options, s Service) (key, source string, err error) {
-	switch variable := firstSet(opts, append([]string{anyKeyVariable}, s.KeyVariables...)); {
-	case opts.Key != "":
-		key, source = opts.Key, "the key given"
-	case variable != "":
-		key, source = opts.getenv(variable), "the key in "+variable
-	case opts.Providers[s.Name].APIKey != "":
-		key, source = opts.Providers[s.Name].APIKey, "api_key in [providers."+s.Name+"]"
-	default:
-		if key, err = opts.Vault.Get(s.Name); key == "" {
-			return "", "", err
-		}
-		source = "the stored key"
-	}
-	if key, err = vault.CleanKey(key); err != nil {
-		return "", "", fmt.Errorf("%s cannot be used: %w", source, err)
-	}
-	opts.Scrubber.Add(key)
-	return key, source, nil
+	return s
 }

@@ -86,7 +86,7 @@ func settings(a *app.Session) []Finding {
 func keys(a *app.Session) []Finding {
 	opts, _ := app.ProviderOptions(a.Config(), "") // its error is the model's finding
 	var found []string
-	for _, service := range provider.Services() {
+	for _, service := range opts.Services() {
 		source, err := provider.KeySource(opts, service)
 		if err != nil {
 			return []Finding{{Check: "keys", Status: Failed, Detail: err.Error(), Remedy: `move that file away and run "mentask auth login PROVIDER"`}}
@@ -102,7 +102,7 @@ func model(ctx context.Context, a *app.Session, given app.Options) Finding {
 	ctx, cancel := context.WithTimeout(ctx, limits.DoctorModel)
 	defer cancel()
 	opts, err := app.ProviderOptions(a.Config(), "")
-	if opts.Scrubber, opts.Debug = a.Scrubber(), given.Debug; err == nil {
+	if opts.Scrubber, opts.Debug, opts.Capture = a.Scrubber(), given.Debug, given.Capture; err == nil {
 		m, checkErr := provider.Check(ctx, opts)
 		if err = checkErr; err == nil {
 			return Finding{Check: "model", Status: OK, Detail: m.ID + " answers"}

@@ -3,6 +3,7 @@ package anthropic
 import (
 	"cmp"
 	"encoding/json"
+	"strings"
 
 	"github.com/mentask-go/mentask/internal/provider/wire"
 	"github.com/mentask-go/mentask/llm"
@@ -20,16 +21,19 @@ type event struct {
 
 // piece is the start of a block, or an addition to a block or to the message.
 type piece struct {
-	Type       string          `json:"type"`
-	Text       string          `json:"text"`
-	Thinking   string          `json:"thinking"`
-	Signature  string          `json:"signature"`
-	Redacted   string          `json:"data"`
-	ID         string          `json:"id"`
-	Name       string          `json:"name"`
-	Input      json.RawMessage `json:"input"`
-	Arguments  string          `json:"partial_json"`
-	StopReason string          `json:"stop_reason"`
+	Type        string          `json:"type"`
+	Text        string          `json:"text"`
+	Thinking    string          `json:"thinking"`
+	Signature   string          `json:"signature"`
+	Redacted    string          `json:"data"`
+	ID          string          `json:"id"`
+	Name        string          `json:"name"`
+	Input       json.RawMessage `json:"input"`
+	Arguments   string          `json:"partial_json"`
+	StopReason  string          `json:"stop_reason"`
+	StopDetails struct {
+		Explanation string `json:"explanation"`
+	} `json:"stop_details"`
 }
 
 // reader relies on blocks arriving one after another, as the protocol has it.
@@ -41,8 +45,8 @@ type reader struct {
 	// textFrom and thinkingFrom are where the open block began in the draft.
 	textFrom, thinkingFrom int
 
-	stopReason string
-	usage      struct {
+	stopReason, explanation string
+	usage                   struct {
 		Input   int `json:"input_tokens"`
 		Read    int `json:"cache_read_input_tokens"`
 		Written int `json:"cache_creation_input_tokens"`
@@ -64,6 +68,7 @@ func (r *reader) event(e *event) (last bool, err error) {
 	case "message_delta":
 		r.count(e.Usage)
 		r.stopReason = cmp.Or(e.Delta.StopReason, r.stopReason)
+		r.explanation = cmp.Or(e.Delta.StopDetails.Explanation, r.explanation)
 	case "message_stop":
 		return true, r.finish()
 	}
@@ -122,11 +127,9 @@ func (r *reader) finish() error {
 	case "max_tokens", "pause_turn":
 		r.draft.Finish = wire.CutOff
 	case "refusal":
-		return wire.Filtered(r.stopReason)
+		return wire.Filtered(strings.TrimSuffix(r.stopReason+": "+r.explanation, ": "))
 	case "model_context_window_exceeded":
-		f := wire.Final("the reply ran into the end of the context window")
-		f.Class.Overflow = true
-		return f
+		return wire.WindowFull()
 	default:
 		r.draft.Finish = wire.Complete
 	}

@@ -5,14 +5,13 @@
 package anthropic
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"net/http"
 	"strconv"
 	"strings"
 
-	"github.com/mentask-go/mentask/internal/limits"
+	"github.com/mentask-go/mentask/internal/provider/quirk"
 	"github.com/mentask-go/mentask/internal/provider/wire"
 	"github.com/mentask-go/mentask/llm"
 )
@@ -29,12 +28,21 @@ func Header(key string) http.Header {
 
 // Stream implements wire.Adapter.
 func (a Adapter) Stream(ctx context.Context, req llm.Request, draft *wire.Draft) error {
-	header := Header(a.Key)
-	if a.bindsThinking() {
+	r := reader{draft: draft}
+	return wire.Stream(ctx, a.Endpoint, a.Request(req), draft, r.event)
+}
+
+// Request implements wire.Adapter.
+func (a Adapter) Request(req llm.Request) wire.Request {
+	header, body := Header(a.Key), a.body(req)
+	if body.Thinking.Binding.OnMismatch != "" {
 		header.Set("Anthropic-Beta", "thinking-binding-controls-2026-08-01")
 	}
-	r := reader{draft: draft}
-	return wire.Stream(ctx, a.Endpoint, wire.Request{Path: "/v1/messages", Header: header, Body: a.request(req)}, draft, r.event)
+	if a.Quirks.Has(quirk.OldVersion) {
+		header.Set("Anthropic-Version", "2023-06-01")
+		header.Set("X-Api-Key", a.Key)
+	}
+	return wire.Request{Path: "/v1/messages", Header: header, Body: body}
 }
 
 type request struct {
@@ -46,7 +54,7 @@ type request struct {
 		Effort string `json:"effort"`
 	} `json:"output_config,omitzero"`
 	// Cache marks the end of the conversation without touching any message.
-	Cache    cacheMark `json:"cache_control"`
+	Cache    cacheMark `json:"cache_control,omitzero"`
 	Tools    []tool    `json:"tools,omitempty"`
 	System   []block   `json:"system,omitempty"`
 	Messages []message `json:"messages"`
@@ -69,6 +77,8 @@ type tool struct {
 	Name        string          `json:"name"`
 	Description string          `json:"description"`
 	Schema      json.RawMessage `json:"input_schema"`
+	// Eager streams the arguments. Otherwise a large file looks like silence.
+	Eager bool `json:"eager_input_streaming,omitempty"`
 }
 
 type message struct {
@@ -96,20 +106,22 @@ type imageSource struct {
 	Data      []byte `json:"data"`
 }
 
-func (a Adapter) request(req llm.Request) request {
+func (a Adapter) body(req llm.Request) request {
 	mark := cacheMark{"ephemeral"}
-	r := request{
-		Model: a.Model, Stream: true, MaxTokens: cmp.Or(req.MaxOutput, limits.ReplyTokens),
-		Cache: mark, Messages: a.messages(req.Messages),
-	}
+	quirk.Drop(a.Quirks, "cache_control", &mark)
+	r := request{Model: a.Model, Stream: true, MaxTokens: req.MaxOutput, Cache: mark, Messages: a.messages(req.Messages)}
 	if strings.TrimSpace(req.System) != "" {
 		// This second mark lets other conversations share the tools and the prompt.
 		r.System = []block{{Type: "text", Text: req.System, Cache: mark}}
 	}
 	for _, t := range req.Tools {
-		r.Tools = append(r.Tools, tool{t.Name, t.Description, t.Schema})
+		r.Tools = append(r.Tools, tool{t.Name, t.Description, t.Schema, !a.Quirks.Has(quirk.Omit("eager_input_streaming"))})
 	}
 	a.think(&r, req.Effort)
+	quirk.Drop(a.Quirks, "display", &r.Thinking.Display)
+	quirk.Drop(a.Quirks, "block_binding", &r.Thinking.Binding)
+	quirk.Drop(a.Quirks, "thinking", &r.Thinking)
+	quirk.Drop(a.Quirks, "output_config", &r.Output)
 	return r
 }
 
@@ -136,11 +148,11 @@ func (a Adapter) think(r *request, effort string) {
 
 // generation is 55 for claude-opus-5-5, and 0 for a name with no version.
 func (a Adapter) generation() int {
-	if !strings.Contains(a.Model, "claude") {
+	if !strings.Contains(a.Shape, "claude") {
 		return 0
 	}
 	generation, weight := 0, 10
-	for word := range strings.FieldsFuncSeq(a.Model, func(r rune) bool { return r == '-' || r == '.' }) {
+	for word := range strings.FieldsFuncSeq(a.Shape, func(r rune) bool { return r == '-' || r == '.' }) {
 		if n, err := strconv.Atoi(word); err == nil && n < 10 {
 			generation, weight = generation+n*weight, weight/10
 		}

@@ -17,6 +17,9 @@ import (
 type chunk struct {
 	Choices []choice `json:"choices"`
 	Usage   *usage   `json:"usage"`
+	Groq    struct {
+		Usage *usage `json:"usage"`
+	} `json:"x_groq"`
 	// Timings is llama.cpp's.
 	Timings struct {
 		Cached int `json:"cache_n"`
@@ -29,6 +32,8 @@ type choice struct {
 	// Message comes from a server that ignores "stream".
 	Message *delta          `json:"message"`
 	Error   json.RawMessage `json:"error"`
+	// Usage is here at Moonshot.
+	Usage *usage `json:"usage"`
 	// Logprobs is not used, and some servers send a number.
 	Logprobs json.RawMessage `json:"logprobs"`
 }
@@ -36,6 +41,7 @@ type choice struct {
 type usage struct {
 	openai.Usage
 	CacheHit int      `json:"prompt_cache_hit_tokens"`
+	Cached   int      `json:"cached_tokens"`
 	Cost     *float64 `json:"cost"`
 	Details  struct {
 		openai.PromptTokensDetails
@@ -45,11 +51,31 @@ type usage struct {
 
 type delta struct {
 	openai.ChatCompletionStreamChoiceDelta
+	Content content `json:"content"`
 	// ReasoningContent tells an empty field from a missing one.
 	ReasoningContent *string     `json:"reasoning_content"`
 	Reasoning        string      `json:"reasoning"`
+	ReasoningText    string      `json:"reasoning_text"`
 	Details          []detail    `json:"reasoning_details"`
 	ToolCalls        []callDelta `json:"tool_calls"`
+}
+
+// content is a string or, at Mistral, a list of parts that may hold reasoning.
+type content struct{ text, reasoning string }
+
+func (c *content) UnmarshalJSON(data []byte) error {
+	if data[0] != '[' {
+		return json.Unmarshal(data, &c.text)
+	}
+	var parts []struct {
+		Text     string  `json:"text"`
+		Thinking content `json:"thinking"`
+	}
+	err := json.Unmarshal(data, &parts)
+	for _, p := range parts {
+		c.text, c.reasoning = c.text+p.Text, c.reasoning+p.Thinking.text
+	}
+	return err
 }
 
 type callDelta struct {
@@ -77,17 +103,17 @@ type openCall struct {
 }
 
 func (r *reader) chunk(c *chunk) (last bool, err error) {
-	if u := c.Usage; u != nil {
+	var choice choice
+	if len(c.Choices) > 0 {
+		choice = c.Choices[0]
+	}
+	if u := cmp.Or(c.Usage, choice.Usage, c.Groq.Usage); u != nil {
 		r.draft.CacheWrites = u.Details.Written
 		r.draft.Usage = llm.Usage{
-			Input: u.PromptTokens, Output: u.CompletionTokens, Cost: u.Cost,
-			Cached: cmp.Or(u.Details.CachedTokens, u.CacheHit, c.Timings.Cached),
+			Input: u.PromptTokens, Cost: u.Cost, Cached: cmp.Or(u.Details.CachedTokens, u.CacheHit, u.Cached, c.Timings.Cached),
+			Output: max(u.CompletionTokens, u.TotalTokens-u.PromptTokens), // xAI counts reasoning in the total alone
 		}
 	}
-	if len(c.Choices) == 0 {
-		return false, nil
-	}
-	choice := c.Choices[0]
 	if d := cmp.Or(choice.Delta, choice.Message); d != nil {
 		r.delta(d)
 	}
@@ -105,7 +131,9 @@ func (r *reader) finish(reason openai.FinishReason) error {
 		r.draft.Finish = wire.CutOff
 	case openai.FinishReasonContentFilter:
 		return wire.Filtered(string(reason))
-	case "error", "abort", "insufficient_system_resource":
+	case "model_context_window_exceeded":
+		return wire.WindowFull()
+	case "error", "abort", "network_error", "insufficient_system_resource":
 		return wire.Retry("the service gave up on the reply (%s)", reason)
 	default:
 		r.draft.Finish = max(r.draft.Finish, wire.Complete)
@@ -114,12 +142,12 @@ func (r *reader) finish(reason openai.FinishReason) error {
 }
 
 func (r *reader) delta(d *delta) {
-	reasoning := d.Reasoning
+	reasoning := cmp.Or(d.Reasoning, d.ReasoningText, d.Content.reasoning)
 	if d.ReasoningContent != nil {
 		r.echo, reasoning = true, cmp.Or(*d.ReasoningContent, reasoning)
 	}
 	r.draft.Think(reasoning)
-	r.draft.Say(d.Content + d.Refusal)
+	r.draft.Say(d.Content.text + d.Refusal)
 	for _, part := range d.Details {
 		r.detail(part)
 	}

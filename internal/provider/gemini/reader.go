@@ -1,6 +1,8 @@
 package gemini
 
 import (
+	"slices"
+
 	"google.golang.org/genai"
 
 	"github.com/mentask-go/mentask/internal/provider/wire"
@@ -32,6 +34,13 @@ func (r reader) chunk(c *chunk) error {
 				return err
 			}
 		}
+	}
+	if candidate.FinishReason == genai.FinishReasonContinuation && len(candidate.ContinuationToken) > 0 {
+		data, err := wire.Encode(marks{Resume: candidate.ContinuationToken})
+		if err != nil {
+			return err
+		}
+		r.draft.Layout = slices.Insert(r.draft.Layout, 0, wire.Part{Kind: wire.OpaquePart, Data: data})
 	}
 	return r.finish(candidate.FinishReason)
 }
@@ -84,11 +93,7 @@ func (r reader) finish(reason genai.FinishReason) error {
 	case genai.FinishReasonMaxTokens, genai.FinishReasonContinuation:
 		r.draft.Finish = wire.CutOff
 	case genai.FinishReasonMalformedFunctionCall, genai.FinishReasonUnexpectedToolCall:
-		// The service withholds the call, so one stands in to carry the news.
-		r.draft.Finish = wire.Complete
-		r.draft.Open("", "unknown").Problem = "Nothing ran: the call was malformed, or its tool is not declared (" + string(reason) +
-			"). Make it again with a declared tool and valid arguments; use call_tool for any other."
-		r.draft.Layout = append(r.draft.Layout, wire.Part{Kind: wire.CallPart})
+		r.draft.StandIn(string(reason))
 	case genai.FinishReasonMissingThoughtSignature:
 		f := wire.Final("the service refused the replayed reasoning (%s)", reason)
 		f.Class.BadBlock = true

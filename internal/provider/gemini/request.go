@@ -11,6 +11,7 @@ import (
 
 	"google.golang.org/genai"
 
+	"github.com/mentask-go/mentask/internal/provider/quirk"
 	"github.com/mentask-go/mentask/internal/provider/wire"
 	"github.com/mentask-go/mentask/llm"
 )
@@ -28,14 +29,18 @@ func Header(key string) http.Header {
 
 // Stream implements wire.Adapter.
 func (a Adapter) Stream(ctx context.Context, req llm.Request, draft *wire.Draft) error {
+	return wire.Stream(ctx, a.Endpoint, a.Request(req), draft, func(c *chunk) (bool, error) { return false, reader{draft}.chunk(c) })
+}
+
+// Request implements wire.Adapter.
+func (a Adapter) Request(req llm.Request) wire.Request {
 	model := url.URL{Path: a.Model}
 	if !strings.HasPrefix(a.Model, "models/") && !strings.HasPrefix(a.Model, "tunedModels/") {
 		model.Path = "models/" + a.Model
 	}
 	// v1 lacks the -latest aliases and the preview models.
 	path := "/v1beta/" + model.EscapedPath() + ":streamGenerateContent?alt=sse"
-	return wire.Stream(ctx, a.Endpoint, wire.Request{Path: path, Header: Header(a.Key), Body: a.request(req)}, draft,
-		func(c *chunk) (bool, error) { return false, reader{draft}.chunk(c) })
+	return wire.Request{Path: path, Header: Header(a.Key), Body: a.body(req)}
 }
 
 // request has its own type for contents. The SDK's holds arguments in a map,
@@ -45,6 +50,7 @@ type request struct {
 	System   *content               `json:"systemInstruction,omitempty"`
 	Tools    []genai.Tool           `json:"tools,omitempty"`
 	Contents []content              `json:"contents"`
+	Resume   []byte                 `json:"continuationToken,omitempty"`
 }
 
 type content struct {
@@ -75,13 +81,32 @@ type marks struct {
 	ID string `json:"id,omitempty"`
 	// Thought is the text of a signed thought.
 	Thought string `json:"thought,omitempty"`
+	// Resume is the token that goes on with a reply which the service paused.
+	Resume []byte `json:"resume,omitempty"`
 }
 
 // unsigned stands in for the signature of a call that another model made.
 const unsigned = "skip_thought_signature_validator"
 
-func (a Adapter) request(req llm.Request) request {
-	r := request{Contents: a.contents(req.Messages)}
+// paused returns the token of the paused reply that msgs end with, and the history
+// that this reply answered: the service wants the same request again. The agent's
+// note to go on follows each part of the reply; words of the user's end the pause.
+func (a Adapter) paused(msgs []llm.Message) (history []llm.Message, token []byte) {
+	for n := len(msgs); n >= 2 && msgs[n-1].Role == llm.User && msgs[n-1].Text == "" && !msgs[n-2].Carried; n -= 2 {
+		var kept marks
+		if parts := a.Parts(msgs[n-2]); len(parts) == 0 || json.Unmarshal(parts[0].Data, &kept) != nil || kept.Resume == nil {
+			break
+		}
+		if msgs = msgs[:n-2]; token == nil {
+			token = kept.Resume
+		}
+	}
+	return msgs, token
+}
+
+func (a Adapter) body(req llm.Request) request {
+	history, token := a.paused(req.Messages)
+	r := request{Contents: a.contents(history), Resume: token}
 	r.Config.MaxOutputTokens, r.Config.ThinkingConfig = int32(req.MaxOutput), a.thinking(req.Effort)
 	if req.System != "" {
 		r.System = &content{Parts: []part{{Text: &req.System}}}
@@ -97,13 +122,13 @@ func (a Adapter) request(req llm.Request) request {
 }
 
 func (a Adapter) thinking(effort string) *genai.ThinkingConfig {
-	if strings.Contains(a.Model, "gemma") || strings.Contains(a.Model, "gemini-2.0") {
+	if strings.Contains(a.Shape, "gemma") || strings.Contains(a.Shape, "gemini-2.0") || a.Quirks.Has(quirk.Omit("thinking")) {
 		return nil
 	}
 	config := &genai.ThinkingConfig{IncludeThoughts: true}
 	switch {
 	case effort == "":
-	case strings.Contains(a.Model, "gemini-2.5"):
+	case strings.Contains(a.Shape, "gemini-2.5"):
 		config.ThinkingBudget = new(map[string]int32{"off": 512, "low": 2048, "medium": 8192, "high": 24576}[effort])
 	case effort == "off":
 		config.ThinkingLevel = genai.ThinkingLevelLow // the least that every model has
@@ -153,6 +178,8 @@ func (a Adapter) model(m llm.Message) (content, map[string]*function) {
 		_ = json.Unmarshal(p.Data, &kept) // most parts have none
 		out := part{Signature: kept.Signature}
 		switch {
+		case kept.Resume != nil:
+			continue
 		case p.Kind == wire.CallPart:
 			if len(calls) == 0 && out.Signature == nil {
 				out.Signature = []byte(unsigned)

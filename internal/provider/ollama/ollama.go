@@ -67,8 +67,7 @@ type chunk struct {
 
 // Stream implements wire.Adapter.
 func (a Adapter) Stream(ctx context.Context, req llm.Request, draft *wire.Draft) error {
-	post := wire.Request{Path: "/api/chat", Header: wire.Bearer(a.Key), Body: a.request(req)}
-	return wire.Stream(ctx, a.Endpoint, post, draft, func(c *chunk) (bool, error) {
+	return wire.Stream(ctx, a.Endpoint, a.Request(req), draft, func(c *chunk) (bool, error) {
 		draft.Think(c.Message.Thinking)
 		draft.Say(c.Message.Content)
 		for _, call := range c.Message.ToolCalls {
@@ -84,7 +83,8 @@ func (a Adapter) Stream(ctx context.Context, req llm.Request, draft *wire.Draft)
 	})
 }
 
-func (a Adapter) request(req llm.Request) request {
+// Request implements wire.Adapter.
+func (a Adapter) Request(req llm.Request) wire.Request {
 	r := request{Model: a.Model, Stream: true, Tools: chat.Declare(req.Tools)}
 	r.Options.Window, r.Options.MaxOutput = a.Window, req.MaxOutput
 	switch {
@@ -110,5 +110,5 @@ func (a Adapter) request(req llm.Request) request {
 		}
 		r.Messages = append(r.Messages, out)
 	}
-	return r
+	return wire.Request{Path: "/api/chat", Header: wire.Bearer(a.Key), Body: r}
 }

@@ -5,32 +5,23 @@ package responses
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"slices"
 	"strings"
-	"sync/atomic"
 
 	openai "github.com/sashabaranov/go-openai"
 
+	"github.com/mentask-go/mentask/internal/provider/quirk"
 	"github.com/mentask-go/mentask/internal/provider/wire"
 	"github.com/mentask-go/mentask/llm"
 )
 
 // Adapter implements wire.Adapter.
-type Adapter struct {
-	wire.Endpoint
-	// noSummaries is set once the account has been refused summaries of reasoning.
-	noSummaries atomic.Bool
-}
+type Adapter struct{ wire.Endpoint }
 
 // Stream implements wire.Adapter.
-func (a *Adapter) Stream(ctx context.Context, req llm.Request, draft *wire.Draft) error {
+func (a Adapter) Stream(ctx context.Context, req llm.Request, draft *wire.Draft) error {
 	r := reader{draft: draft, calls: map[int]*wire.Call{}}
-	err := wire.Stream(ctx, a.Endpoint, wire.Request{Path: "/responses", Header: wire.Bearer(a.Key), Body: a.request(req)}, draft, r.event)
-	if f, ok := errors.AsType[*wire.Failure](err); ok && strings.Contains(f.Error(), "reasoning summaries") && !a.noSummaries.Swap(true) {
-		f.Class.Retry = true // only verified organisations get them, and the next request does without
-	}
-	return err
+	return wire.Stream(ctx, a.Endpoint, a.Request(req), draft, r.event)
 }
 
 // standard is go-openai's request without its encoder, which escapes HTML.
@@ -45,7 +36,7 @@ type tool struct {
 	Type openai.ToolType `json:"type"`
 	openai.FunctionDefinition
 	// Strict is false; left out, it would make every property required.
-	Strict bool `json:"strict"`
+	Strict *bool `json:"strict,omitempty"`
 }
 
 // identity is what is kept of a message or a call, besides its content.
@@ -65,22 +56,27 @@ type outputText struct {
 	Annotations [0]any `json:"annotations"`
 }
 
-func (a *Adapter) request(req llm.Request) request {
+// Request implements wire.Adapter.
+func (a Adapter) Request(req llm.Request) wire.Request {
 	// Store is false, or the service would keep the conversation for a month.
 	r := request{standard: standard{Model: a.Model, Stream: true, Store: new(false), Instructions: req.System}}
 	if req.MaxOutput > 0 {
 		r.MaxOutputTokens = max(req.MaxOutput, 16) // the least that the service takes
 	}
-	if wire.OpenAIReasons(a.Model) {
+	if wire.OpenAIReasons(a.Shape) {
 		r.Include = []openai.ResponseInclude{openai.ResponseIncludeReasoningEncryptedContent}
-		r.Reasoning = &openai.ResponseReasoning{Effort: a.effort(req.Effort)}
-		if !a.noSummaries.Load() {
-			r.Reasoning.Summary = "auto"
-		}
+		r.Reasoning = &openai.ResponseReasoning{Effort: a.effort(req.Effort), Summary: "auto"}
+		quirk.Drop(a.Quirks, "summary", &r.Reasoning.Summary) // only verified organisations get them
 	}
+	strict := new(false)
+	quirk.Drop(a.Quirks, "strict", &strict)
+	quirk.Drop(a.Quirks, "reasoning", &r.Reasoning)
+	quirk.Drop(a.Quirks, "include", &r.Include)
+	quirk.Drop(a.Quirks, "store", &r.Store)
 	for _, t := range req.Tools {
 		r.Tools = append(r.Tools, tool{
 			Type:               openai.ToolTypeFunction,
+			Strict:             strict,
 			FunctionDefinition: openai.FunctionDefinition{Name: t.Name, Description: t.Description, Parameters: t.Schema},
 		})
 	}
@@ -96,16 +92,16 @@ func (a *Adapter) request(req llm.Request) request {
 		}
 	}
 	r.Input = input
-	return r
+	return wire.Request{Path: "/responses", Header: wire.Bearer(a.Key), Body: r}
 }
 
 // effort turns "off" into the least that the model allows.
-func (a *Adapter) effort(level string) string {
+func (a Adapter) effort(level string) string {
 	if level != "off" {
 		return level
 	}
 	for _, family := range []string{openai.GPT6Sol, openai.GPT6Luna, "gpt-5.6"} {
-		if strings.HasPrefix(a.Model, family) {
+		if strings.HasPrefix(a.Shape, family) && !a.Quirks.Has(quirk.AlwaysReasons) {
 			return openai.ReasoningEffortNone
 		}
 	}
@@ -124,11 +120,13 @@ func content(m llm.Message) any {
 	return parts
 }
 
-func (a *Adapter) items(m llm.Message) (items []any) {
+func (a Adapter) items(m llm.Message) (items []any) {
 	parts := a.Parts(m)
-	// Reasoning is refused without the item that follows it.
-	for len(parts) > 0 && parts[len(parts)-1].Kind == wire.OpaquePart {
-		parts = parts[:len(parts)-1]
+	// Reasoning is refused without the item that the service made after it.
+	for i := len(parts) - 1; i >= 0; i-- {
+		if parts[i].Kind == wire.OpaquePart && (i == len(parts)-1 || parts[i+1].Data == nil) {
+			parts = slices.Delete(parts, i, i+1)
+		}
 	}
 	// An id ties an item to its reasoning, and is refused without that.
 	reasoned := slices.ContainsFunc(parts, func(p wire.Part) bool { return p.Kind == wire.OpaquePart })
@@ -141,6 +139,7 @@ func (a *Adapter) items(m llm.Message) (items []any) {
 		if json.Unmarshal(part.Data, &id) != nil || !reasoned {
 			id.ID = ""
 		}
+		quirk.Drop(a.Quirks, "phase", &id.Phase)
 		if call := part.Call; part.Kind == wire.CallPart {
 			items = append(items, item{Phase: id.Phase, ResponseOutputItem: openai.ResponseOutputItem{
 				ID: id.ID, Type: "function_call", CallID: wire.Portable(call.ID), Name: wire.Portable(call.Name), Arguments: string(call.Arguments),

@@ -23,7 +23,7 @@ const (
 
 // Draft is a reply while it arrives.
 type Draft struct {
-	// Emit is told of all progress; the Delta is empty when only a call grew.
+	// Emit is told of all progress; the Delta is empty when a call starts.
 	Emit func(llm.Delta)
 	// Alive is called whenever bytes arrive, keep-alives included.
 	Alive func()
@@ -45,6 +45,20 @@ type Call struct {
 	Arguments []byte
 	// Problem is set where the adapter already knows that the call must not run.
 	Problem string
+}
+
+// Started reports whether any of the reply has arrived.
+func (d *Draft) Started() bool { return d.Text.Len()+d.Reasoning.Len()+len(d.Calls) > 0 }
+
+// StandIn finishes a reply whose call the service withheld, with a call that only
+// carries the problem back to the model.
+func (d *Draft) StandIn(why string) {
+	d.Finish = Complete
+	d.Open("", "unknown").Problem = "Nothing ran: the call was malformed, or its tool is not declared (" + why +
+		"). Make it again with a declared tool and valid arguments; use call_tool for any other."
+	if len(d.Layout) > 0 {
+		d.Layout = append(d.Layout, Part{Kind: CallPart})
+	}
 }
 
 // Say adds to the reply's text.
@@ -74,7 +88,7 @@ func (d *Draft) Open(id, name string) *Call {
 // Extend adds to a call's arguments.
 func (d *Draft) Extend(call *Call, arguments string) {
 	call.Arguments = append(call.Arguments, arguments...)
-	d.Emit(llm.Delta{})
+	d.Emit(llm.Delta{Arguments: arguments})
 }
 
 // Kind is what a [Part] stands for.
@@ -107,7 +121,13 @@ type Part struct {
 // wrote has no opaque parts and no Data.
 func (e Endpoint) Parts(m llm.Message) []Part {
 	var parts []Part
-	if m.Model != e.ID || len(m.Replay) == 0 || json.Unmarshal(m.Replay, &parts) != nil || !fill(parts, m) {
+	if m.Model != e.ID || len(m.Replay) == 0 || json.Unmarshal(m.Replay, &parts) != nil {
+		return plainParts(m)
+	}
+	if m.Content() != "" && !slices.ContainsFunc(parts, func(p Part) bool { return p.Kind != OpaquePart }) {
+		parts = append(parts, Part{Kind: TextPart}) // for the note on a reply that was all reasoning
+	}
+	if !fill(parts, m) {
 		return plainParts(m)
 	}
 	return parts

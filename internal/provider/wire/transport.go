@@ -10,6 +10,7 @@ import (
 	"io"
 	"net"
 	"net/http"
+	"strings"
 	"sync"
 	"time"
 
@@ -23,6 +24,11 @@ type Transport struct {
 	Log func(string)
 	// Header is set on every request, over the adapter's own.
 	Header map[string]string
+	// Query is added to every address.
+	Query string
+	// Capture, if set, is given the body of each request for a reply. What it
+	// returns is told if the request fails.
+	Capture func(body []byte) (refused func(answer string))
 
 	once sync.Once
 	base *http.Transport
@@ -39,12 +45,24 @@ type Request struct {
 
 // Stream posts a request and passes each event of the answer to handle, until
 // the stream ends or handle says that the event was the last.
-func Stream[Event any](ctx context.Context, e Endpoint, r Request, draft *Draft, handle func(*Event) (last bool, err error)) error {
+func Stream[Event any](ctx context.Context, e Endpoint, r Request, draft *Draft, handle func(*Event) (last bool, err error)) (err error) {
+	body, err := Encode(r.Body)
+	if err != nil {
+		return err
+	}
+	if e.HTTP.Capture != nil {
+		refused := e.HTTP.Capture(body)
+		defer func() {
+			if f, ok := errors.AsType[*Failure](err); ok && ctx.Err() == nil {
+				refused(strings.TrimSpace(f.Error() + "\n" + string(f.body)))
+			}
+		}()
+	}
 	// The request outlives a finished attempt just long enough to be drained,
 	// which lets the next one use its connection.
 	reqCtx, abort := context.WithCancel(context.WithoutCancel(ctx))
 	defer context.AfterFunc(ctx, abort)()
-	resp, err := e.HTTP.send(reqCtx, e.BaseURL+r.Path, r.Header, r.Body) //nolint:bodyclose // drain closes it
+	resp, err := e.HTTP.send(reqCtx, e.BaseURL+r.Path, r.Header, body) //nolint:bodyclose // drain closes it
 	if err != nil {
 		abort()
 		return err
@@ -61,8 +79,14 @@ func drain(body io.ReadCloser, abort func()) {
 }
 
 // Fetch decodes the JSON at url into answer. With a body it posts.
-func (t *Transport) Fetch(ctx context.Context, url string, header http.Header, body, answer any) error {
-	resp, err := t.send(ctx, url, header, body)
+func (t *Transport) Fetch(ctx context.Context, url string, header http.Header, body, answer any) (err error) {
+	var data []byte
+	if body != nil {
+		if data, err = Encode(body); err != nil {
+			return err
+		}
+	}
+	resp, err := t.send(ctx, url, header, data)
 	if err != nil {
 		return err
 	}
@@ -81,17 +105,16 @@ func Bearer(key string) http.Header {
 	return http.Header{"Authorization": {"Bearer " + key}}
 }
 
-func (t *Transport) newRequest(ctx context.Context, url string, header http.Header, body any) (req *http.Request, err error) {
-	method, data := http.MethodGet, []byte(nil)
+func (t *Transport) newRequest(ctx context.Context, url string, header http.Header, body []byte) (*http.Request, error) {
+	method := http.MethodGet
 	if body != nil {
 		method = http.MethodPost
-		if data, err = Encode(body); err != nil {
-			return nil, err
-		}
 	}
-	if req, err = http.NewRequestWithContext(ctx, method, url, bytes.NewReader(data)); err != nil {
+	req, err := http.NewRequestWithContext(ctx, method, url, bytes.NewReader(body))
+	if err != nil {
 		return nil, err
 	}
+	req.URL.RawQuery = strings.Trim(req.URL.RawQuery+"&"+t.Query, "&")
 	req.Header = header.Clone()
 	req.Header.Set("User-Agent", "mentask")
 	if body != nil {
@@ -101,13 +124,13 @@ func (t *Transport) newRequest(ctx context.Context, url string, header http.Head
 		req.Header.Set(name, value)
 	}
 	if t.Log != nil {
-		t.Log(fmt.Sprintf("> %s %s %s", method, req.URL.Redacted(), data))
+		t.Log(fmt.Sprintf("> %s %s %s", method, req.URL.Redacted(), body))
 	}
 	return req, nil
 }
 
 // send returns a response only if its status is a success.
-func (t *Transport) send(ctx context.Context, url string, header http.Header, body any) (*http.Response, error) {
+func (t *Transport) send(ctx context.Context, url string, header http.Header, body []byte) (*http.Response, error) {
 	t.once.Do(func() {
 		t.base = &http.Transport{
 			Proxy:               http.ProxyFromEnvironment,

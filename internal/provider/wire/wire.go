@@ -11,11 +11,14 @@ import (
 	"hash/fnv"
 	"strings"
 
+	"github.com/mentask-go/mentask/internal/provider/quirk"
 	"github.com/mentask-go/mentask/llm"
 )
 
 // Adapter speaks one service's protocol.
 type Adapter interface {
+	// Request returns what Stream would send.
+	Request(req llm.Request) Request
 	// Stream sends req and fills draft from the answer. It leaves timeouts,
 	// checking calls and prices to its caller.
 	Stream(ctx context.Context, req llm.Request, draft *Draft) error
@@ -26,7 +29,11 @@ type Endpoint struct {
 	// ID is the llm.Model.ID, which tells the model's own messages from others'.
 	ID string
 	// Model is the name that the service knows.
-	Model   string
+	Model string
+	// Shape is the name that decides the form of a request: Model, or that of a
+	// known model which it is like.
+	Shape   string
+	Quirks  quirk.Set
 	BaseURL string
 	Key     string
 	HTTP    *Transport

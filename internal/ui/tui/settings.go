@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/mentask-go/mentask/internal/app"
 	"github.com/mentask-go/mentask/internal/config"
 	"github.com/mentask-go/mentask/internal/provider"
 	"github.com/mentask-go/mentask/internal/ui/tui/screen"
@@ -28,18 +27,14 @@ func (s *session) model(ctx context.Context, name string) (err error) {
 }
 
 func (s *session) chooseModel(ctx context.Context) (string, error) {
-	opts, err := app.ProviderOptions(s.agent.Config(), "")
-	if err != nil {
-		return "", err
-	}
-	listings, err := provider.List(ctx, opts)
+	listings, err := s.agent.Models(ctx)
 	if err != nil {
 		return "", err
 	}
 	current := s.agent.Model().ID
 	options := described(current, "in use")
 	for _, l := range listings {
-		if l.Available && l.ID != current {
+		if l.ID != current {
 			options = append(options, screen.Item{Name: l.ID, About: describeModel(l)})
 		}
 	}

@@ -25,7 +25,7 @@ const (
 func (s *session) auth(ctx context.Context, name string) error {
 	var options []screen.Item
 	for _, service := range provider.Services() {
-		if !service.Local {
+		if service.DefaultModel != "" {
 			options = append(options, screen.Item{Name: service.Name, About: service.DefaultModel})
 		}
 	}

@@ -135,6 +135,7 @@ func fitLatest(msgs []llm.Message, budget, most int) []llm.Message {
 				continue
 			}
 			msgs[i].Text, msgs[i].Reasoning, msgs[i].Calls = clip(m.Text, size), clip(m.Reasoning, size), slices.Clone(m.Calls)
+			msgs[i].Note = clip(m.Note, size)
 			for j, c := range m.Calls {
 				msgs[i].Calls[j].Arguments = clipArguments(c.Arguments, size)
 			}

@@ -19,6 +19,9 @@ const (
 // The zero value is ready.
 type Stream struct {
 	strings.Builder
+	// Shortest, if set, is how many bytes a loop must have at the least.
+	Shortest int
+
 	checked int
 	// fences counts the code fences before the offset counted.
 	fences, counted int
@@ -30,12 +33,13 @@ func (s *Stream) Loops(fragment string) bool {
 	if s.Len()-s.checked < checkEvery {
 		return false
 	}
+	unseen := s.checked
 	s.checked = s.Len()
 	text := s.String()
 	// Count whole lines only, so that a fence split over fragments is seen once.
-	if end := strings.LastIndexByte(text[s.counted:], '\n'); end >= 0 {
-		s.fences += strings.Count(text[s.counted:s.counted+end], "```")
-		s.counted += end
+	if end := strings.LastIndexByte(text[unseen:], '\n'); end >= 0 {
+		s.fences += strings.Count(text[s.counted:unseen+end], "```")
+		s.counted = unseen + end
 	}
 
 	window := text[max(0, len(text)-longest-probe) : len(text)-1]
@@ -44,7 +48,7 @@ func (s *Stream) Loops(fragment string) bool {
 		return false
 	}
 	period := len(window) + 1 - probe - at
-	need := max(proseSpan, period*limits.StallStop)
+	need := max(proseSpan, s.Shortest, period*limits.StallStop)
 	if s.fences%2 == 1 {
 		need = max(need, codeSpan)
 	}
