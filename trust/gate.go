@@ -19,6 +19,9 @@ type Options struct {
 	Dirs struct{ Workspace, Home, Config, Data, Cache string }
 	// Mode defaults to [Manual].
 	Mode Mode
+	// Guest is set when the person who is asked is not the workspace's owner. They
+	// can allow edits, sandboxed commands and public hosts, once each, and no more.
+	Guest bool
 	// Ask is nil when there is nobody to ask. Then asking means refusing.
 	Ask Asker
 	// Store holds the folder's trust and the rules saved by answering "always".

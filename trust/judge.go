@@ -94,6 +94,9 @@ func (g *Gate) judge(ctx context.Context, req Request) *judgement {
 		j.untrusted = true
 		j.raise(concern{level: always, reason: "needs this folder to be trusted"})
 	}
+	if g.opts.Guest {
+		j.holdGuest()
+	}
 	return j
 }
 

@@ -51,6 +51,9 @@ func (s *Session) Resume(ctx context.Context, id string) (err error) {
 	if err != nil {
 		return &ConfigError{err}
 	}
+	if err := s.mayResume(found); err != nil {
+		return &ConfigError{err}
+	}
 	claim := func() error { return s.store.Claim(found.ID) }
 	if s.opts.NoSave {
 		claim = func() error {
@@ -94,6 +97,11 @@ func (s *Session) switchTo(ctx context.Context, id string, claim func() error) (
 	c, err := s.newConversation(ctx, id)
 	if err != nil {
 		return err
+	}
+	if id == "" && s.isGuest() {
+		if err := s.store.SetPrincipal(ctx, c.ID(), s.Principal()); err != nil {
+			return err
+		}
 	}
 	if err := s.sessions.enter(c.ID(), caller{session: s}); err != nil {
 		return err

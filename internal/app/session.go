@@ -10,6 +10,7 @@ import (
 	"github.com/mentask-go/mentask/event"
 	"github.com/mentask-go/mentask/internal/builtin/ask"
 	"github.com/mentask-go/mentask/internal/builtin/toolbox"
+	"github.com/mentask-go/mentask/internal/principals"
 	"github.com/mentask-go/mentask/internal/sandbox"
 	"github.com/mentask-go/mentask/internal/snapshot"
 	"github.com/mentask-go/mentask/llm"
@@ -18,12 +19,17 @@ import (
 )
 
 // Owner is the principal who started mentask.
-const Owner = "owner"
+const Owner = principals.OwnerName
 
 // SessionOptions configure a [Session].
 type SessionOptions struct {
-	// Principal names whom the session works for. The default is [Owner].
+	// Principal names whom the session works for. The default is [Owner], and
+	// anyone else may approve only edits, sandboxed commands and public hosts.
 	Principal string
+	// Ceiling, if set, is the loosest mode that the session can be in.
+	Ceiling trust.Mode
+	// Spending, if set, is shared with other sessions.
+	Spending *Spending
 	// Continue picks the workspace's latest conversation, and Resume one by its id.
 	Continue bool
 	Resume   string
@@ -71,7 +77,6 @@ type Session struct {
 	firstProvider llm.Provider
 	firstEffort   string
 	level         string
-	spent         float64
 	// toldMode is the mode that the model last heard of, and news what it has yet to hear.
 	toldMode trust.Mode
 	news     []string
@@ -80,12 +85,12 @@ type Session struct {
 // NewSession starts a session that has no model yet. It must be closed.
 func (w *Workspace) NewSession(opts SessionOptions) (*Session, error) {
 	cfg := w.refresh()
-	opts.Principal = cmp.Or(opts.Principal, Owner)
+	opts.Principal, opts.Spending = cmp.Or(opts.Principal, Owner), cmp.Or(opts.Spending, new(Spending))
 	s := &Session{Workspace: w, given: opts, firstProvider: opts.Provider, firstEffort: cfg.Thinking}
 	if err := s.SetLevel(opts.Level); err != nil {
 		return nil, &ConfigError{err}
 	}
-	s.gate = w.newGate(cfg.Mode, opts.Ask)
+	s.gate = s.newGate(cfg.Mode, opts.Ask)
 	s.planning.Store(opts.Plan)
 	s.undo = snapshot.New(snapshot.Options{Dirs: w.dirs, Notify: func(text string) { s.notice("undo", "%s", text) }})
 	s.toolNews = w.toolbox.Follow(s.canForge)
@@ -95,11 +100,11 @@ func (w *Workspace) NewSession(opts SessionOptions) (*Session, error) {
 	return s, nil
 }
 
-func (w *Workspace) newGate(mode trust.Mode, ask trust.Asker) *trust.Gate {
+func (s *Session) newGate(mode trust.Mode, ask trust.Asker) *trust.Gate {
 	return trust.NewGate(trust.Options{
-		Dirs: w.dirs, Mode: mode, Ask: ask, Store: w.trust, Protected: w.protected,
-		Rules:   func() []trust.Rule { return w.config().Rules },
-		Sandbox: func(readOnly bool) error { return w.sandbox.Enforces(sandbox.Command(readOnly)) },
+		Dirs: s.dirs, Mode: Stricter(mode, s.given.Ceiling), Guest: s.isGuest(), Ask: ask, Store: s.trust, Protected: s.protected,
+		Rules:   func() []trust.Rule { return s.config().Rules },
+		Sandbox: func(readOnly bool) error { return s.sandbox.Enforces(sandbox.Command(readOnly)) },
 	})
 }
 
@@ -135,12 +140,15 @@ func (s *Session) Principal() string { return s.given.Principal }
 // Mode is how much the session may do unasked.
 func (s *Session) Mode() trust.Mode { return s.gate.Mode() }
 
-// SetMode changes [Session.Mode] from the next call on.
-func (s *Session) SetMode(mode trust.Mode) { s.gate.SetMode(mode) }
+// SetMode changes [Session.Mode] from the next call on, as far as the ceiling allows.
+func (s *Session) SetMode(mode trust.Mode) { s.gate.SetMode(Stricter(mode, s.given.Ceiling)) }
 
 // check judges a call of this session or of one of its delegates.
 func (s *Session) check(ctx context.Context, req trust.Request) (trust.Grant, error) {
 	req.Session, req.Principal = s.ID(), s.Principal()
+	if err := s.refuseGuest(req); err != nil {
+		return trust.Grant{}, err
+	}
 	if s.Planning() && !req.ByUser {
 		return s.checkPlanning(ctx, req)
 	}

@@ -98,10 +98,14 @@ func TestTwentySessionsRunAtOnce(t *testing.T) {
 	for i := range count {
 		name := fmt.Sprint("person", i)
 		mode := []trust.Mode{trust.ReadOnly, trust.Manual, trust.Full}[i%3]
+		principal := name
+		if mode == trust.Full { // only the owner may leave the sandbox
+			principal = Owner
+		}
 		var events []event.Event
 		var questions []trust.Question
 		s := connected(t, w, SessionOptions{
-			Principal: name,
+			Principal: principal,
 			Provider:  &scripted{name: name, before: sync.OnceFunc(func() { allStarted.Done(); allStarted.Wait() })},
 			Emit:      func(e event.Event) { events = append(events, e) },
 			AskUser:   func(context.Context, string, []string) (string, error) { return "answer of " + name, nil },
@@ -142,7 +146,7 @@ func TestTwentySessionsRunAtOnce(t *testing.T) {
 				t.Error(err)
 			}
 			for _, e := range events {
-				if e.Session != s.ID() || e.Principal != name {
+				if e.Session != s.ID() || e.Principal != principal {
 					t.Errorf("%s got the event %+v", name, e)
 				}
 				if e.Name == "write_file" && e.Type == event.ToolResult && e.Refused != (mode == trust.ReadOnly) {

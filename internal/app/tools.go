@@ -141,7 +141,7 @@ func matchesAny(patterns []string, name string) bool {
 }
 
 func (s *Session) canForge() bool {
-	return !s.denied("forge_plugin") && s.Mode() != trust.ReadOnly && (s.given.Ask != nil || s.trust.Trusted())
+	return !s.denied("forge_plugin") && !s.isGuest() && s.Mode() != trust.ReadOnly && (s.given.Ask != nil || s.trust.Trusted())
 }
 
 // allowsPrivate takes a net(…) rule as consent only where it names the address

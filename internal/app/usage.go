@@ -25,9 +25,7 @@ func (s *Session) charge(conversation string, e event.Event) {
 	// A failing store is reported when the step is saved.
 	_ = s.store.RecordUsage(context.Background(), conversation, e.Model, *e.Usage)
 	if e.Cost != nil {
-		s.mu.Lock()
-		defer s.mu.Unlock()
-		s.spent += *e.Cost
+		s.given.Spending.add(*e.Cost)
 	} else if s.config().MaxCost > 0 {
 		s.warner("limit")(unpricedText(e.Model))
 	}
@@ -48,11 +46,9 @@ func (s *Session) budget() error {
 	if err := s.refusedUnpriced(); err != nil {
 		return err
 	}
-	limit := s.config().MaxCost
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if limit > 0 && s.spent >= limit {
-		return fmt.Errorf("stopped at the cost limit: $%.4g of $%.4g is spent; to go on, use --continue with a new --max-cost", s.spent, limit)
+	limit, spent := s.config().MaxCost, s.given.Spending.total()
+	if limit > 0 && spent >= limit {
+		return fmt.Errorf("stopped at the cost limit: $%.4g of $%.4g is spent; to go on, use --continue with a new --max-cost", spent, limit)
 	}
 	return nil
 }

@@ -29,11 +29,14 @@ type Conversation struct {
 	Messages int       `json:"messages"`
 	Created  time.Time `json:"created"`
 	Updated  time.Time `json:"updated"`
+	// Principal is whom all its prompts came from.
+	Principal string `json:"principal"`
 }
 
 // Filter narrows a listing. The zero value lists everything.
 type Filter struct {
 	Workspace string
+	Principal string
 	Limit     int
 }
 
@@ -52,12 +55,12 @@ func NewID() string {
 	return hex.EncodeToString(b[:])
 }
 
-const conversationColumns = `c.id, c.workspace, c.title, c.model, c.parent, c.messages, c.created, c.updated`
+const conversationColumns = `c.id, c.workspace, c.title, c.model, c.parent, c.messages, c.created, c.updated, ` + conversationPrincipal
 
 func scanConversation(r *sql.Rows, more ...any) (Conversation, error) {
 	var c Conversation
 	var created, updated int64
-	err := r.Scan(append([]any{&c.ID, &c.Workspace, &c.Title, &c.Model, &c.Parent, &c.Messages, &created, &updated}, more...)...)
+	err := r.Scan(append([]any{&c.ID, &c.Workspace, &c.Title, &c.Model, &c.Parent, &c.Messages, &created, &updated, &c.Principal}, more...)...)
 	c.Created, c.Updated = time.UnixMicro(created), time.UnixMicro(updated)
 	return c, err
 }
@@ -69,15 +72,16 @@ func (s *Store) conversations(ctx context.Context, clauses string, args ...any) 
 
 // List returns conversations, the most recently used first.
 func (s *Store) List(ctx context.Context, f Filter) ([]Conversation, error) {
+	const rest = `?1 IN ('', ` + conversationPrincipal + `) ORDER BY updated DESC, rowid DESC LIMIT ?2`
 	if f.Workspace == "" {
-		return s.conversations(ctx, `ORDER BY updated DESC, rowid DESC LIMIT ?`, f.limit())
+		return s.conversations(ctx, `WHERE `+rest, f.Principal, f.limit())
 	}
-	return s.conversations(ctx, `WHERE workspace = ? ORDER BY updated DESC, rowid DESC LIMIT ?`, f.Workspace, f.limit())
+	return s.conversations(ctx, `WHERE workspace = ?3 AND `+rest, f.Principal, f.limit(), f.Workspace)
 }
 
-// Latest returns the most recently used conversation of the store's workspace.
+// Latest returns the owner's most recently used conversation in the store's workspace.
 func (s *Store) Latest(ctx context.Context) (Conversation, error) {
-	all, err := s.List(ctx, Filter{Workspace: s.opts.Workspace, Limit: 1})
+	all, err := s.List(ctx, Filter{Workspace: s.opts.Workspace, Principal: "owner", Limit: 1})
 	if err != nil {
 		return Conversation{}, err
 	}

@@ -9,7 +9,7 @@ import (
 
 // version is the schema that this build writes. Migration N is every file
 // schema/00N_*.sql, in the order of their names; a released one never changes.
-const version = 1
+const version = 2
 
 //go:embed schema/*.sql
 var schema embed.FS

@@ -39,19 +39,19 @@ func (s *Store) Search(ctx context.Context, query string, f Filter) ([]Hit, erro
 	}
 	if slices.ContainsFunc(words, needsScan) {
 		list, _ := json.Marshal(words) // strings always encode
-		return collect(ctx, s, scan, scanQuery, string(list), f.Workspace, f.limit(), words[0])
+		return collect(ctx, s, scan, scanQuery, string(list), f.Workspace, f.limit(), words[0], f.Principal)
 	}
 	for i, word := range words {
 		words[i] = `"` + strings.ReplaceAll(word, `"`, `""`) + `"*`
 	}
-	return collect(ctx, s, scan, matchQuery, strings.Join(words, " "), f.Workspace, f.limit())
+	return collect(ctx, s, scan, matchQuery, strings.Join(words, " "), f.Workspace, f.limit(), f.Principal)
 }
 
 const matchQuery = `
 	WITH best AS MATERIALIZED (
 		SELECT m.conversation, m.id, min(i.rank) AS score
 		FROM message_index i JOIN messages m ON m.id = i.rowid JOIN conversations c ON c.id = m.conversation
-		WHERE message_index MATCH ?1 AND ?2 IN ('', c.workspace)
+		WHERE message_index MATCH ?1 AND ?2 IN ('', c.workspace) AND ?4 IN ('', ` + conversationPrincipal + `)
 		GROUP BY m.conversation ORDER BY score, c.updated DESC LIMIT ?3)
 	SELECT ` + conversationColumns + `,
 		(SELECT snippet(message_index, 0, '', '', '…', 16) FROM message_index WHERE message_index MATCH ?1 AND rowid = best.id)
@@ -60,7 +60,8 @@ const matchQuery = `
 const scanQuery = `
 	SELECT ` + conversationColumns + `, substr(i.text, max(1, instr(lower(i.text), lower(?4)) - 30), 100)
 	FROM message_index i JOIN messages m ON m.id = i.rowid JOIN conversations c ON c.id = m.conversation
-	WHERE ?2 IN ('', c.workspace) AND NOT EXISTS (SELECT 1 FROM json_each(?1) WHERE instr(lower(i.text), lower(value)) = 0)
+	WHERE ?2 IN ('', c.workspace) AND ?5 IN ('', ` + conversationPrincipal + `)
+		AND NOT EXISTS (SELECT 1 FROM json_each(?1) WHERE instr(lower(i.text), lower(value)) = 0)
 	GROUP BY c.id ORDER BY c.updated DESC LIMIT ?3`
 
 // needsScan reports whether the index cannot find a word: it is all

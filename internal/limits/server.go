@@ -1,0 +1,40 @@
+package limits
+
+import "time"
+
+const (
+	// RequestBytes bounds the body of a request to the server, and PromptBytes that
+	// of a prompt, which carries its pictures and files in base64.
+	RequestBytes = 1 << 20
+	PromptBytes  = 24 << 20
+	// AttachedTextBytes bounds a text file that goes into a prompt whole. A larger
+	// one would fill a small model's window.
+	AttachedTextBytes = 256 << 10
+	// QueuedPrompts is how many prompts may wait for one conversation's turn to end.
+	QueuedPrompts = 20
+	// OpenConversations is how many the server keeps in memory. Past it, the one
+	// that has been idle longest is closed, with its jobs.
+	OpenConversations = 256
+	// ServedConversations is the length of a listing. Search finds older ones.
+	ServedConversations = 200
+
+	// SignInFailures wrong tokens from one address within SignInWindow make the
+	// server stop looking at its guesses for the rest of that time.
+	SignInFailures = 10
+	SignInWindow   = time.Minute
+	// LinkTime is how long an unused sign-in link works, and CookieTime how long a
+	// browser stays signed in.
+	LinkTime   = time.Hour
+	CookieTime = 30 * 24 * time.Hour
+	// PairingTime is how long a stranger's pairing code waits for the owner, and
+	// PairingCodes how many may wait, since anyone can write to a bot.
+	PairingTime  = time.Hour
+	PairingCodes = 50
+
+	// StreamPulse is how often an idle event stream sends a comment, so that proxies
+	// keep it open. StreamStall is how long a client may leave an event unread.
+	StreamPulse = 15 * time.Second
+	StreamStall = time.Minute
+	// RequestTime is how long a client may take to send a request, on a slow phone line.
+	RequestTime = 5 * time.Minute
+)

@@ -1,0 +1,254 @@
+// Package principals records who may use a workspace's server. The file holds
+// only hashes of tokens, so reading it signs nobody in.
+package principals
+
+import (
+	"crypto/rand"
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/mentask-go/mentask/internal/limits"
+	"github.com/mentask-go/mentask/internal/sys/paths"
+	"github.com/mentask-go/mentask/internal/sys/textfile"
+	"github.com/mentask-go/mentask/trust"
+)
+
+// OwnerName is the name of the principal who started mentask.
+const OwnerName = "owner"
+
+// Principal is a person or a program that prompts come from.
+type Principal struct {
+	Name string `json:"name"`
+	// Mode is the most that their conversations may do unasked.
+	Mode trust.Mode `json:"mode"`
+}
+
+// Owner returns the principal who started mentask.
+func Owner() Principal { return Principal{OwnerName, trust.Full} }
+
+// IsOwner reports whether p started mentask.
+func (p Principal) IsOwner() bool { return p.Name == OwnerName }
+
+// fileVersion is the format that this build writes.
+const fileVersion = 1
+
+// file is the stored form.
+type file struct {
+	Version    int         `json:"version"`
+	Principals []Principal `json:"principals"`
+	Keys       []key       `json:"keys"`
+}
+
+// key leads from a credential to a principal.
+type key struct {
+	Kind string `json:"kind"`
+	// Value is the hash of a token, a cookie or a code, or else a Telegram user's id.
+	Value string `json:"value"`
+	// Name is the principal's or, for a pairing code, the Telegram user's id.
+	Name    string    `json:"name"`
+	Expires time.Time `json:"expires,omitzero"`
+}
+
+// The kinds of key.
+const (
+	tokenKey    = "token"
+	cookieKey   = "cookie"
+	telegramKey = "telegram"
+	pairingKey  = "pairing"
+)
+
+func (k key) expired() bool { return !k.Expires.IsZero() && time.Now().After(k.Expires) }
+
+// Registry is the principals of one workspace. Every answer reflects the file as
+// it is now, so a removal holds at once in a running server. It is safe for
+// concurrent use.
+type Registry struct {
+	path string
+
+	mu     sync.Mutex
+	stamp  textfile.Stamp
+	loaded file
+}
+
+// Open returns the registry of a workspace. It touches no file.
+func Open(dirs paths.Dirs) *Registry {
+	return &Registry{path: filepath.Join(dirs.Server(), "principals.json")}
+}
+
+// List returns all principals but the owner.
+func (r *Registry) List() ([]Principal, error) {
+	f, err := r.read()
+	return slices.Clone(f.Principals), err
+}
+
+// Add makes a principal, and returns the token that stands for them.
+func (r *Registry) Add(p Principal) (token string, err error) {
+	token = "mtk_" + rand.Text()
+	return token, r.update(func(f *file) error {
+		if _, exists := f.find(p.Name); exists {
+			return fmt.Errorf("there is a principal %q already; remove it first to get a new token", p.Name)
+		}
+		f.Keys = append(f.Keys, key{Kind: tokenKey, Value: hash(token), Name: p.Name})
+		return f.add(p)
+	})
+}
+
+func (f *file) add(p Principal) error {
+	const nameBytes = 40
+	odd := func(r rune) bool { return !strings.ContainsRune("abcdefghijklmnopqrstuvwxyz0123456789._-", r) }
+	switch {
+	case p.Name == "" || len(p.Name) > nameBytes || strings.ContainsFunc(p.Name, odd):
+		return fmt.Errorf("%q cannot be a name: use up to %d small letters, digits, dots, dashes and underscores", p.Name, nameBytes)
+	case p.Mode == trust.Full:
+		return errors.New("full mode has no sandbox, which only the owner may leave; use readonly, manual or auto")
+	}
+	f.Principals = append(f.Principals, p)
+	return nil
+}
+
+// Remove withdraws a principal with all their keys. For the owner it signs out
+// every browser and Telegram account.
+func (r *Registry) Remove(name string) error {
+	return r.update(func(f *file) error {
+		if _, exists := f.find(name); !exists {
+			return fmt.Errorf("there is no principal %q; \"mentask principals list\" has their names", name)
+		}
+		f.Principals = slices.DeleteFunc(f.Principals, func(p Principal) bool { return p.Name == name })
+		f.Keys = slices.DeleteFunc(f.Keys, func(k key) bool { return k.Name == name && k.Kind != pairingKey })
+		return nil
+	})
+}
+
+// NewCookie signs a browser in as the owner, and returns the cookie's value.
+func (r *Registry) NewCookie() (cookie string, err error) {
+	cookie = rand.Text()
+	return cookie, r.update(func(f *file) error {
+		f.Keys = append(f.Keys, key{cookieKey, hash(cookie), OwnerName, time.Now().Add(limits.CookieTime)})
+		return nil
+	})
+}
+
+// ByToken returns the principal that a bearer token stands for.
+func (r *Registry) ByToken(token string) (Principal, bool) { return r.by(tokenKey, hash(token)) }
+
+// ByCookie returns the principal that a browser's cookie stands for.
+func (r *Registry) ByCookie(cookie string) (Principal, bool) { return r.by(cookieKey, hash(cookie)) }
+
+// ByTelegram returns the principal who is paired with a Telegram user.
+func (r *Registry) ByTelegram(user int64) (Principal, bool) {
+	return r.by(telegramKey, fmt.Sprint(user))
+}
+
+func (r *Registry) by(kind, value string) (Principal, bool) {
+	f, _ := r.read() // a file that cannot be read signs nobody in
+	for _, k := range f.Keys {
+		if k.Kind == kind && k.Value == value && !k.expired() {
+			return f.find(k.Name)
+		}
+	}
+	return Principal{}, false
+}
+
+// NewPairingCode returns a code for a stranger, in place of any earlier one.
+func (r *Registry) NewPairingCode(telegramUser int64) (code string, err error) {
+	code, user := rand.Text()[:8], fmt.Sprint(telegramUser)
+	return code, r.update(func(f *file) error {
+		waiting := 0
+		f.Keys = slices.DeleteFunc(f.Keys, func(k key) bool { return k.Kind == pairingKey && k.Name == user })
+		for _, k := range f.Keys {
+			if k.Kind == pairingKey {
+				waiting++
+			}
+		}
+		if waiting >= limits.PairingCodes {
+			return errors.New("too many pairing codes are waiting; try again in an hour")
+		}
+		f.Keys = append(f.Keys, key{pairingKey, hash(code), user, time.Now().Add(limits.PairingTime)})
+		return nil
+	})
+}
+
+// Pair lets the Telegram user who was given code act as the principal named
+// p.Name, who is added if there is none yet. It returns that principal.
+func (r *Registry) Pair(code string, p Principal) (Principal, error) {
+	err := r.update(func(f *file) error {
+		i := slices.IndexFunc(f.Keys, func(k key) bool { return k.Kind == pairingKey && k.Value == hash(strings.ToUpper(code)) })
+		if i < 0 {
+			return fmt.Errorf("no pairing code %q is waiting in this workspace; a code lasts %v, and a message to the bot gets a new one", code, limits.PairingTime)
+		}
+		f.Keys[i] = key{Kind: telegramKey, Value: f.Keys[i].Name, Name: p.Name}
+		if known, exists := f.find(p.Name); exists {
+			p = known
+			return nil
+		}
+		return f.add(p)
+	})
+	return p, err
+}
+
+func (f *file) find(name string) (Principal, bool) {
+	if name == OwnerName {
+		return Owner(), true
+	}
+	if i := slices.IndexFunc(f.Principals, func(p Principal) bool { return p.Name == name }); i >= 0 {
+		return f.Principals[i], true
+	}
+	return Principal{}, false
+}
+
+// read returns a file that nobody changes afterwards.
+func (r *Registry) read() (file, error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	stamp := textfile.StampOf(r.path)
+	if stamp == r.stamp {
+		return r.loaded, nil
+	}
+	text, err := textfile.Read(r.path)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return file{}, err
+	}
+	f, err := r.parse(text)
+	if err == nil {
+		r.stamp, r.loaded = stamp, f
+	}
+	return f, err
+}
+
+func (r *Registry) parse(text []byte) (f file, err error) {
+	if len(text) > 0 {
+		err = textfile.DecodeJSON(r.path, text, &f)
+	}
+	if f.Version > fileVersion {
+		err = fmt.Errorf("%s was written by a newer mentask; upgrade this one", r.path)
+	}
+	if err != nil {
+		return file{}, err
+	}
+	return f, nil
+}
+
+func (r *Registry) update(change func(*file) error) error {
+	return textfile.Update(r.path, 0o600, func(text []byte) ([]byte, error) {
+		f, err := r.parse(text)
+		if err != nil {
+			return nil, err
+		}
+		f.Version, f.Keys = fileVersion, slices.DeleteFunc(f.Keys, key.expired)
+		if err := change(&f); err != nil {
+			return nil, err
+		}
+		return json.MarshalIndent(f, "", "  ")
+	})
+}
+
+// hash needs no salt and no stretching, since what it is given is random.
+func hash(secret string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(secret))) }

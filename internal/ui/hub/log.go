@@ -1,0 +1,136 @@
+package hub
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strconv"
+	"sync"
+	"time"
+)
+
+// eventLog is the events of one conversation, in a file that only grows. Each
+// line is the time in Unix microseconds, a space, and the event as JSON. An
+// event's number is that of its line, so it outlasts the server. Every reader has
+// its own place in the file, so a slow one holds up nobody and costs no memory.
+type eventLog struct {
+	file *os.File
+
+	mu sync.Mutex
+	// count events fill the first size bytes, and the last was written at latest.
+	count, size int64
+	latest      time.Time
+	// grown is closed and replaced when an event is added.
+	grown chan struct{}
+	// err is why an event could not be written.
+	err error
+}
+
+// openLog shows each stored event to visit, and drops a last line that a kill cut short.
+func openLog(path string, visit func(event []byte)) (*eventLog, error) {
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return nil, err
+	}
+	file, err := os.OpenFile(path, os.O_RDWR|os.O_CREATE, 0o600)
+	if err != nil {
+		return nil, err
+	}
+	l := &eventLog{file: file, grown: make(chan struct{})}
+	for lines := bufio.NewReader(file); ; {
+		line, err := lines.ReadBytes('\n')
+		if errors.Is(err, io.EOF) {
+			return l, file.Truncate(l.size)
+		} else if err != nil {
+			return nil, errors.Join(err, file.Close())
+		}
+		at, event := splitLine(line)
+		micros, _ := strconv.ParseInt(string(at), 10, 64) // a damaged time counts as long ago
+		l.count, l.size, l.latest = l.count+1, l.size+int64(len(line)), time.UnixMicro(micros)
+		visit(event)
+	}
+}
+
+func splitLine(line []byte) (at, event []byte) {
+	at, event, _ = bytes.Cut(line[:len(line)-1], []byte(" "))
+	return at, event
+}
+
+// add writes events, and returns the number of the last.
+func (l *eventLog) add(events ...any) int64 {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	now := time.Now()
+	var lines []byte
+	for _, e := range events {
+		data, err := json.Marshal(e)
+		l.err = cmp.Or(l.err, err)
+		lines = fmt.Appendf(lines, "%d %s\n", now.UnixMicro(), data)
+	}
+	if l.err == nil {
+		_, l.err = l.file.WriteAt(lines, l.size)
+	}
+	if l.err == nil {
+		l.count, l.size, l.latest = l.count+int64(len(events)), l.size+int64(len(lines)), now
+	}
+	close(l.grown)
+	l.grown = make(chan struct{})
+	return l.count
+}
+
+// state returns the log's length in events, and when it last grew.
+func (l *eventLog) state() (count int64, latest time.Time) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.count, l.latest
+}
+
+// takeError returns why events were lost, and lets the log try again.
+func (l *eventLog) takeError() error {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	err := l.err
+	l.err = nil
+	return err
+}
+
+// cursor is a reader's place in a log.
+type cursor struct {
+	log           *eventLog
+	count, offset int64
+}
+
+// read passes on the events that are new to the cursor. The channel is closed
+// when there are more.
+func (c *cursor) read(visit func(number int64, event []byte) error) (<-chan struct{}, error) {
+	c.log.mu.Lock()
+	size, grown, failure := c.log.size, c.log.grown, c.log.err
+	c.log.mu.Unlock()
+	for lines := bufio.NewReader(io.NewSectionReader(c.log.file, c.offset, size-c.offset)); c.offset < size; {
+		line, err := lines.ReadBytes('\n')
+		if err != nil {
+			return nil, err
+		}
+		c.count, c.offset = c.count+1, c.offset+int64(len(line))
+		_, event := splitLine(line)
+		if err := visit(c.count, event); err != nil {
+			return nil, err
+		}
+	}
+	return grown, failure
+}
+
+// close wakes the readers, which then get an error.
+func (l *eventLog) close() error {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.err = os.ErrClosed
+	close(l.grown)
+	l.grown = make(chan struct{})
+	return l.file.Close()
+}

@@ -1,0 +1,141 @@
+package hub
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/mentask-go/mentask/event"
+	"github.com/mentask-go/mentask/internal/limits"
+	"github.com/mentask-go/mentask/internal/sys/termtext"
+	"github.com/mentask-go/mentask/internal/sys/textfile"
+	"github.com/mentask-go/mentask/llm"
+)
+
+// Prompt is what a person sends.
+type Prompt struct {
+	Text  string       `json:"text"`
+	Files []Attachment `json:"files,omitempty"`
+	// Steer hands the text to a running turn at its next step. Without it, the text
+	// waits for that turn to end.
+	Steer bool `json:"steer,omitempty"`
+}
+
+// Attachment is a picture or a text file that goes with a prompt.
+type Attachment struct {
+	Name string `json:"name"`
+	Data []byte `json:"data"`
+}
+
+func (p Prompt) message() (llm.Message, error) {
+	m := llm.Message{Text: p.Text}
+	if strings.TrimSpace(p.Text) == "" && len(p.Files) == 0 {
+		return m, fmt.Errorf("%w: the prompt is empty", ErrInvalid)
+	}
+	for _, f := range p.Files {
+		name, kind := termtext.Line(f.Name), http.DetectContentType(f.Data)
+		if slices.Contains([]string{"image/png", "image/jpeg", "image/gif", "image/webp"}, kind) {
+			m.Images = append(m.Images, llm.Image{MediaType: kind, Data: f.Data})
+			continue
+		}
+		text, err := textfile.Decode(f.Data)
+		switch {
+		case err != nil || slices.Contains(text, 0):
+			return m, fmt.Errorf("%w: %s is neither a picture nor Unicode text; put it in the workspace and name it", ErrInvalid, name)
+		case len(text) > limits.AttachedTextBytes:
+			return m, fmt.Errorf("%w: %s is over %d kB; put it in the workspace and name it", ErrInvalid, name, limits.AttachedTextBytes>>10)
+		}
+		m.Note += fmt.Sprintf("The user attached %s:\n%s\n", name, text)
+	}
+	return m, nil
+}
+
+// Send starts a turn or, if the conversation is at work, queues the prompt.
+func (c *Conversation) Send(ctx context.Context, p Prompt) (queued bool, err error) {
+	prompt, err := p.message()
+	if err != nil {
+		return false, err
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	switch {
+	case c.inTurn && p.Steer:
+		c.session.Conversation().Steer(prompt)
+	case c.stopWork == nil:
+		return false, c.start(ctx, prompt)
+	case len(c.queue) >= limits.QueuedPrompts:
+		return false, fmt.Errorf("%w: %d prompts are waiting already", ErrConflict, len(c.queue))
+	default:
+		c.queue = append(c.queue, prompt)
+	}
+	c.log.add(c.own(event.Event{Type: QueuedEvent, Text: c.hub.workspace.Scrub(prompt.Text)}))
+	return true, nil
+}
+
+// start needs c.mu.
+func (c *Conversation) start(ctx context.Context, prompt llm.Message) error {
+	turn, err := c.hold(ctx)
+	if err != nil {
+		return err
+	}
+	session := c.session
+	if model := session.Model(); len(prompt.Images) > 0 && !model.Images {
+		c.letGo()
+		return fmt.Errorf("%w: %s takes no pictures", ErrInvalid, model.ID)
+	}
+	c.inTurn = true
+	c.log.add(c.own(event.Event{Type: PromptEvent, Text: c.hub.workspace.Scrub(prompt.Text)}))
+	go func() {
+		defer c.finish()
+		_, _ = session.Run(turn, prompt) // its events say what went wrong
+	}()
+	return nil
+}
+
+// finish ends a piece of work, and starts the next prompt that waits. A turn's
+// "done" is sent only now, so that whoever sees it finds the conversation free.
+func (c *Conversation) finish() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if unread, ok := c.session.Conversation().Next(); ok {
+		c.queue = slices.Insert(c.queue, 0, unread)
+	}
+	if c.inTurn {
+		c.eventsMu.Lock()
+		c.log.add(c.done)
+		c.eventsMu.Unlock()
+	}
+	c.letGo()
+	for len(c.queue) > 0 && c.stopWork == nil {
+		next := c.queue[0]
+		c.queue = c.queue[1:]
+		if err := c.start(context.Background(), next); err != nil {
+			c.log.add(c.own(event.Event{Type: event.Notice, Kind: "error", Text: c.hub.workspace.Scrub(fmt.Sprintf("a waiting prompt was not sent: %v", err))}))
+		}
+	}
+}
+
+// Interrupt stops the work under way. The prompts that waited may no longer fit,
+// so it returns their texts and drops them.
+func (c *Conversation) Interrupt() (unsent []string) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.stopWork != nil {
+		c.stopWork()
+		if unread, ok := c.session.Conversation().Next(); ok {
+			c.queue = slices.Insert(c.queue, 0, unread)
+		}
+	}
+	unsent, c.queue = textsOf(c.queue), nil
+	return unsent
+}
+
+func textsOf(prompts []llm.Message) []string {
+	texts := make([]string, len(prompts))
+	for i, prompt := range prompts {
+		texts[i] = prompt.Text
+	}
+	return texts
+}
