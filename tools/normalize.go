@@ -42,8 +42,11 @@ func (r *Registry) Parallel(name string, args json.RawMessage) bool {
 	if !tool.Parallel || tool.Layer != Core {
 		return tool.Parallel
 	}
-	var in struct{ Command string }
+	var in struct{ Command, Kind string }
 	_ = json.Unmarshal(call.Arguments, &in) // a field of another type is simply left empty
+	if tool.Kind == "delegate" {
+		return in.Kind == "" || in.Kind == "explore" // every other kind can write
+	}
 	return in.Command == "" || shell.Independent(in.Command, r.opts.Workspace)
 }
 

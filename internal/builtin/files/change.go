@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"strings"
 	"syscall"
+	"time"
 
 	"github.com/aymanbagabas/go-udiff"
 	"golang.org/x/sys/unix"
@@ -47,7 +48,7 @@ func changeTool[In changer](f *Files, name, description string) tools.Tool {
 			return f.changeAccess(call, in)
 		},
 		func(ctx context.Context, call *tools.Call, in In) (tools.Result, error) {
-			c, err := f.commit(call, in)
+			c, err := f.commit(ctx, call, in)
 			if err != nil {
 				return tools.Result{}, err
 			}
@@ -149,8 +150,8 @@ func (c *change) diff() string {
 }
 
 // commit plans the change again, since the file may have changed while the
-// user was being asked, and makes it.
-func (f *Files) commit(call *tools.Call, in changer) (*change, error) {
+// user was being asked, and makes it. It starts over if someone saves the file meanwhile.
+func (f *Files) commit(ctx context.Context, call *tools.Call, in changer) (*change, error) {
 	f.writing.Lock()
 	defer f.writing.Unlock()
 	t, err := f.judged(call, in.path())
@@ -158,6 +159,17 @@ func (f *Files) commit(call *tools.Call, in changer) (*change, error) {
 		return nil, err
 	}
 	defer t.close()
+	defer lockFolder(ctx, filepath.Dir(t.abs))()
+	for attempt := 1; ; attempt++ {
+		c, err := f.attempt(call, t, in)
+		if !errors.Is(err, errContended) || attempt == limits.EditAttempts {
+			return c, err
+		}
+		time.Sleep(limits.EditRetryDelay)
+	}
+}
+
+func (f *Files) attempt(call *tools.Call, t *target, in changer) (*change, error) {
 	c, err := f.plan(call.Session, t, in)
 	if err != nil {
 		return nil, err
@@ -194,11 +206,9 @@ func (c *change) write() error {
 		err = c.inherit(file)
 	}
 	if err = errors.Join(err, file.Close()); err == nil {
-		err = c.root.Rename(temp, c.rel)
+		err = c.swapIn(temp)
 	}
-	if err != nil {
-		_ = c.root.Remove(temp) // the first error is the one to report
-	}
+	_ = c.root.Remove(temp) // it may be gone, and the first error is the one to report
 	return err
 }
 

@@ -14,6 +14,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"github.com/mentask-go/mentask/internal/limits"
 	"github.com/mentask-go/mentask/internal/sys/paths"
 	"github.com/mentask-go/mentask/tools"
 	"github.com/mentask-go/mentask/trust"
@@ -37,6 +38,9 @@ func (f *Files) reading(path string) (trust.Access, error) {
 		return trust.Access{}, errors.New("the path holds a NUL character")
 	}
 	named := f.absolute(path)
+	if tooDeep(named) || tooDeep(paths.Real("/", named)) {
+		return trust.Access{}, fmt.Errorf("the path is too deep: the limits are %d folders and %d bytes", limits.PathDepth, limits.PathBytes)
+	}
 	if _, err := os.Lstat(named); errors.Is(err, fs.ErrNotExist) {
 		named = respell(named)
 	}
@@ -45,6 +49,10 @@ func (f *Files) reading(path string) (trust.Access, error) {
 		access.Reads = append(access.Reads, named)
 	}
 	return access, nil
+}
+
+func tooDeep(path string) bool {
+	return len(path) > limits.PathBytes || strings.Count(path, "/") > limits.PathDepth
 }
 
 // respell replaces each missing name in path with its one look-alike.

@@ -9,6 +9,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"github.com/mentask-go/mentask/internal/sys/paths"
 	"github.com/mentask-go/mentask/internal/sys/walk"
 )
 
@@ -27,6 +28,7 @@ func newNameFilter(glob string) (nameFilter, error) {
 	if !doublestar.ValidatePattern(n.glob) {
 		return n, fmt.Errorf(`%q is not a valid glob: close each [ and {, or put \ before it`, glob)
 	}
+	n.glob = paths.OrLiteral(n.glob)
 	return n, nil
 }
 
