@@ -59,6 +59,9 @@ type Options struct {
 	Budget func() error
 	// Scrub removes secret values from what enters the history.
 	Scrub func(string) string
+	// Settled says how many bytes of streamed text can be shown: the rest may be
+	// the start of a secret. Without it, each fragment is scrubbed by itself.
+	Settled func(text string) int
 
 	// MaxSteps bounds the requests of one turn; 0 means the default of 500.
 	MaxSteps int

@@ -140,22 +140,30 @@ func (t *turn) streamed(ctx context.Context, provider llm.Provider, req llm.Requ
 	defer cancel(nil)
 	var text, reasoning stall.Stream
 	arguments := stall.Stream{Shortest: limits.ArgumentLoopBytes}
-	pass := func(kind event.Type, fragment string, s *stall.Stream) {
+	shownText, shownReasoning := &fragments{turn: t, kind: event.Text}, &fragments{turn: t, kind: event.Reasoning}
+	pass := func(shown *fragments, fragment string, s *stall.Stream) {
 		if fragment == "" || streamCtx.Err() != nil {
 			return
 		}
-		t.emit(event.Event{Type: kind, Text: t.scrub(fragment)})
+		shown.add(fragment)
 		if s.Loops(fragment) {
 			cancel(errLooping)
 		}
 	}
 	reply, err := provider.Stream(streamCtx, req, func(d llm.Delta) {
-		pass(event.Reasoning, d.Reasoning, &reasoning)
-		pass(event.Text, d.Text, &text)
+		pass(shownReasoning, d.Reasoning, &reasoning)
+		if d.Text != "" && text.String() == "" {
+			shownReasoning.flush()
+		}
+		pass(shownText, d.Text, &text)
 		if arguments.Loops(d.Arguments) {
 			cancel(errLooping)
 		}
 	})
+	if err == nil { // what broke off may have been a secret
+		shownReasoning.flush()
+		shownText.flush()
+	}
 	if errors.Is(context.Cause(streamCtx), errLooping) {
 		err = errLooping
 	}

@@ -61,7 +61,7 @@ func isPlaceholder(key string) bool {
 
 // looksSecret guesses from a variable's name and value whether it is a credential.
 func looksSecret(name, value string) bool {
-	if len(value) < limits.GuessedSecretMinBytes || strings.ContainsAny(value[:1], "/~.") {
+	if len(value) < limits.GuessedSecretMinBytes || strings.ContainsAny(value[:1], "/~.") || IsLookupKey(name, value) {
 		return false
 	}
 	name = strings.ToUpper(name)

@@ -70,6 +70,32 @@ func (s *Scrubber) Scrub(text string) string {
 	return out.String()
 }
 
+// Settled returns how much of text can be scrubbed and shown before the rest of
+// it has arrived: all but an end that may turn out to be part of a secret.
+func (s *Scrubber) Settled(text string) int {
+	if s == nil {
+		return len(text)
+	}
+	end := len(text)
+	s.mu.RLock()
+	for _, value := range s.values {
+		for at := max(0, len(text)-len(value)+1); at < end; at++ {
+			if strings.HasPrefix(value, text[at:]) {
+				end = at
+			}
+		}
+	}
+	s.mu.RUnlock()
+	spans := s.find(text)
+	slices.SortFunc(spans, func(a, b span) int { return b.start - a.start })
+	for _, sp := range spans {
+		if sp.start < end && end < sp.end {
+			end = sp.start
+		}
+	}
+	return end
+}
+
 type span struct{ start, end int }
 
 func (s *Scrubber) find(text string) []span {
