@@ -6,13 +6,11 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
 
-	"github.com/mentask-go/mentask/internal/snapshot"
 	"github.com/mentask-go/mentask/internal/store"
 	"github.com/mentask-go/mentask/internal/sys/termtext"
 	"github.com/mentask-go/mentask/internal/ui/export"
@@ -197,48 +195,4 @@ func (e *env) sessionsFork() *cobra.Command {
 		_, err = fmt.Fprintln(e.stdout, id)
 		return err
 	})
-}
-
-func (e *env) sessionsDelete() *cobra.Command {
-	return &cobra.Command{
-		Use: "delete ID...", Short: "Delete conversations for good", Args: cobra.MinimumNArgs(1), ValidArgsFunction: e.completeConversation,
-		RunE: func(cmd *cobra.Command, args []string) error {
-			return e.withStore(func(s *store.Store, _ string) error { return e.deleteConversations(cmd.Context(), s, args) })
-		},
-	}
-}
-
-// deleteConversations deletes none unless every ID names one.
-func (e *env) deleteConversations(ctx context.Context, s *store.Store, args []string) error {
-	dirs, err := e.dirs()
-	if err != nil {
-		return err
-	}
-	var named []store.Conversation
-	var ids []string
-	for _, arg := range args {
-		c, err := s.Find(ctx, arg)
-		if err != nil {
-			return err
-		}
-		if !slices.Contains(ids, c.ID) {
-			named, ids = append(named, c), append(ids, c.ID)
-		}
-	}
-	if err := s.Delete(ctx, ids...); err != nil {
-		return err
-	}
-	for _, c := range named {
-		dirs.Workspace = c.Workspace
-		if err := snapshot.New(snapshot.Options{Dirs: dirs}).Anonymize(c.ID); err != nil {
-			return fmt.Errorf("%s was deleted, but its prompts may remain in the undo history: %w", c.ID, err)
-		}
-		if !e.json {
-			fmt.Fprintf(e.stdout, "Deleted %s: %s\n", c.ID, termtext.Line(c.Title))
-		}
-	}
-	if e.json {
-		return e.printJSON(named)
-	}
-	return nil
 }

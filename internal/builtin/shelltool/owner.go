@@ -29,6 +29,9 @@ func Unsaved() Owner {
 	return Owner(fmt.Sprintf(unsavedPrefix, os.Getpid()) + rand.Text()[:6] + "-")
 }
 
+// HasOwner reports whether the name of a file of saved output begins with an [Owner].
+func HasOwner(name string) bool { return strings.Contains(name, "-") }
+
 // Delete deletes the owner's saved output.
 func (o Owner) Delete(dirs paths.Dirs) error {
 	return DeleteOutput(dirs, func(name string) bool { return strings.HasPrefix(name, string(o)) })

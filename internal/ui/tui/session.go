@@ -229,7 +229,7 @@ func (s *session) remember(prompt string) {
 	if s.history == "" {
 		return
 	}
-	if err := s.history.Append(s.agent.Scrub(prompt)); err != nil {
+	if err := s.history.Append(s.agent.ID(), s.agent.Scrub(prompt)); err != nil {
 		s.history = ""
 		s.warn("%v", err)
 	}

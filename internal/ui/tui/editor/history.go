@@ -2,7 +2,9 @@ package editor
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -51,9 +53,20 @@ func (h *History) Recent() []string {
 	return recent
 }
 
-// HistoryFile is the path of a file of prompts, one JSON string a line. Several
+// HistoryFile is the path of a file of prompts, one in JSON on each line. Several
 // agents can append to it at once.
 type HistoryFile string
+
+// savedPrompt is a line of the file. In an older file it is the text alone.
+type savedPrompt struct {
+	Text         string `json:"text"`
+	Conversation string `json:"conversation,omitempty"`
+}
+
+func parsePrompt(line string) (p savedPrompt, ok bool) {
+	ok = json.Unmarshal([]byte(line), &p) == nil || json.Unmarshal([]byte(line), &p.Text) == nil
+	return p, ok && p.Text != ""
+}
 
 // Read returns the latest distinct prompts, and prunes a file that has grown long.
 // History is a convenience, so what cannot be read is left out.
@@ -67,10 +80,9 @@ func (f HistoryFile) Read() []string {
 	var prompts []string
 	seen := map[string]bool{}
 	for _, line := range slices.Backward(lines) {
-		var prompt string
-		if json.Unmarshal([]byte(line), &prompt) == nil && !seen[prompt] {
-			seen[prompt] = true
-			prompts = append(prompts, termtext.Clean(prompt))
+		if p, ok := parsePrompt(line); ok && !seen[p.Text] {
+			seen[p.Text] = true
+			prompts = append(prompts, termtext.Clean(p.Text))
 		}
 	}
 	slices.Reverse(prompts)
@@ -78,7 +90,7 @@ func (f HistoryFile) Read() []string {
 }
 
 // Append adds a prompt, unless it is too long to be worth keeping.
-func (f HistoryFile) Append(prompt string) error {
+func (f HistoryFile) Append(conversation, prompt string) error {
 	if len(prompt) > limits.PromptHistoryBytes {
 		return nil
 	}
@@ -90,5 +102,21 @@ func (f HistoryFile) Append(prompt string) error {
 		return fmt.Errorf("save the prompt history: %w", err)
 	}
 	defer file.Close()
-	return json.NewEncoder(file).Encode(prompt)
+	return json.NewEncoder(file).Encode(savedPrompt{prompt, conversation})
+}
+
+// Delete removes the prompts of a conversation. Of those that name none, it
+// removes the ones with the given texts.
+func (f HistoryFile) Delete(conversation string, texts []string) error {
+	data, err := os.ReadFile(string(f))
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	kept := slices.DeleteFunc(slices.Collect(strings.Lines(string(data))), func(line string) bool {
+		p, _ := parsePrompt(line)
+		return p.Conversation == conversation || p.Conversation == "" && slices.Contains(texts, p.Text)
+	})
+	return textfile.WriteAtomic(string(f), []byte(strings.Join(kept, "")), 0o600)
 }

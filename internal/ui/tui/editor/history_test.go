@@ -35,7 +35,7 @@ func TestHistoryFileSurvivesDamageAndIsPruned(t *testing.T) {
 		t.Fatal(err)
 	}
 	for _, prompt := range []string{"a\nb", "c", "a\nb"} {
-		if err := f.Append(prompt); err != nil {
+		if err := f.Append("c1", prompt); err != nil {
 			t.Fatal(err)
 		}
 	}
