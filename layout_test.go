@@ -22,6 +22,7 @@ var floors = [][]string{
 	{"llm", "internal/limits", "internal/sys/termtext", "internal/policy/rule"},
 	{"event", "internal/sys/textfile", "internal/sys/proc"},
 	{"internal/sys/paths"},
+	{"internal/sys/git"},
 	{"internal/sys/*", "internal/policy/*", "internal/sandbox"},
 	{"trust", "classifier", "internal/provider", "internal/store", "internal/snapshot"},
 	{"tools", "internal/config", "internal/principals", "internal/ui/export"},

@@ -2,6 +2,7 @@ package sandbox
 
 import (
 	"bytes"
+	"context"
 	"crypto/sha256"
 	"encoding/binary"
 	"fmt"
@@ -14,6 +15,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"github.com/mentask-go/mentask/internal/sys/git"
 	"github.com/mentask-go/mentask/internal/sys/paths"
 	"github.com/mentask-go/mentask/internal/sys/textfile"
 )
@@ -29,7 +31,8 @@ type gitIndex struct {
 	pair   []string
 }
 
-// replacement returns the index and its stand-in, or nil if none is needed.
+// replacement returns the index and the staged content of hidden files, each
+// with its stand-in, or nil if none is needed.
 func (c *gitIndex) replacement(dirs paths.Dirs, hidden []string) []string {
 	if !slices.ContainsFunc(hidden, func(path string) bool { return paths.Within(dirs.Workspace, path) }) {
 		return nil
@@ -47,11 +50,13 @@ func (c *gitIndex) replacement(dirs paths.Dirs, hidden []string) []string {
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if source != c.source || !slices.Equal(names, c.names) {
+	gone := func(path string) bool { return !identify(path).exists() } // as after "git gc"
+	if source != c.source || slices.ContainsFunc(c.pair, gone) || !slices.Equal(names, c.names) {
 		c.source, c.names, c.pair = source, names, nil
 		standIn := dirs.GitIndex(fmt.Sprintf("%.8x", sha256.Sum256([]byte(index))))
 		if writeStandIn(index, standIn, names) {
-			c.pair = []string{index, standIn}
+			isHidden := func(path string) bool { return withinAny(hidden, path) }
+			c.pair = append([]string{index, standIn}, git.StagedStandIns(context.Background(), dirs, top, isHidden)...)
 		}
 	}
 	return c.pair
@@ -59,11 +64,11 @@ func (c *gitIndex) replacement(dirs paths.Dirs, hidden []string) []string {
 
 func findGitIndex(dir string) (top, index string) {
 	for ; dir != "/"; dir = filepath.Dir(dir) {
-		git := filepath.Join(dir, ".git")
-		if linked := gitFileTarget(git); linked != "" {
+		dotGit := filepath.Join(dir, ".git")
+		if linked := gitFileTarget(dotGit); linked != "" {
 			return dir, filepath.Join(linked, "index")
-		} else if identify(git).is(unix.S_IFDIR) {
-			return dir, filepath.Join(git, "index")
+		} else if identify(dotGit).is(unix.S_IFDIR) {
+			return dir, filepath.Join(dotGit, "index")
 		}
 	}
 	return "", ""

@@ -253,7 +253,7 @@ func (x *index) observe(f *folder) {
 func (x *index) note(f *folder, name string, isDir bool) *folder {
 	path := f.path + "/" + name
 	switch {
-	case x.secrets.MatchEntry(path, isDir):
+	case x.secrets.MatchEntry(path, isDir), isDir && tooDeep(path):
 		x.found[path] = secret
 		x.signal()
 	case x.isProtected(path, name):
@@ -269,6 +269,13 @@ func (x *index) note(f *folder, name string, isDir bool) *folder {
 		return f.children[name]
 	}
 	return nil
+}
+
+// tooDeep reports whether what a folder holds could not be named in a mount, or
+// would take too many. There is no hiding a secret in it, so all of it is hidden.
+func tooDeep(dir string) bool {
+	const roomForName = 2 * unix.NAME_MAX
+	return len(dir) > limits.PathBytes-roomForName || strings.Count(dir, "/") > limits.PathDepth
 }
 
 // isProtected goes by the name first, because the full test touches the disk.
