@@ -3,6 +3,7 @@ package forge
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"sync"
 
 	"github.com/mentask-go/mentask/forge/internal/fault"
@@ -28,10 +29,12 @@ const trustKind = "plugin"
 // slot is a plugin on a shelf, and how it stands. Each reload makes new ones.
 type slot struct {
 	*shelf.Entry
-	shelf  *shelf.Shelf
+	shelf *shelf.Shelf
+	// store holds the approval that it was judged by. It is nil for a global one.
+	store  *trust.Store
 	global bool
 	status string
-	// hidden is set where a workspace plugin has the name of a global one.
+	// hidden is set where a nearer plugin has the same name.
 	hidden bool
 	// unapproved is set for one that is loaded only because it can do no harm.
 	unapproved bool
@@ -77,7 +80,8 @@ func (f *Forge) refresh(name string) error {
 
 func (f *Forge) reloadIfStale(name string) {
 	f.mu.Lock()
-	stale := f.local.Stale(name) || f.global.Stale(name) || f.trustStamp != textfile.StampOf(f.opts.Dirs.TrustFile())
+	stale := slices.ContainsFunc(f.projects, func(p project) bool { return p.shelf.Stale(name) }) ||
+		f.global.Stale(name) || f.trustStamp != textfile.StampOf(f.opts.Dirs.TrustFile())
 	f.mu.Unlock()
 	if stale {
 		f.reload()
@@ -157,7 +161,7 @@ func (f *Forge) allowed(s *slot, v *plugin.Version) error {
 		return nil
 	case s.unapproved && f.opts.Trust.Trusted() && f.unconfined(v.Allow) == nil:
 		return nil
-	case f.opts.Trust.Approved(item(v.Name, v.Text)):
+	case f.opts.Trust.Trusted() && s.store.Approved(item(v.Name, v.Text)):
 		return nil
 	}
 	return fault.New(fault.Trust, "the plugin %s is held back: %s", s.Name, f.reason(&slot{Entry: s.Entry, status: untrusted}))

@@ -87,6 +87,7 @@ type Forge struct {
 	// mu guards the shelves and all that is derived from them.
 	mu            sync.Mutex
 	local, global *shelf.Shelf
+	projects      []project
 	slots         []*slot
 	trustStamp    textfile.Stamp
 	stopWatching  func()
@@ -110,6 +111,7 @@ func New(opts Options) (*Forge, error) {
 		InterpretOnly: opts.InterpretOnly, Notify: func(text string) { opts.Notify(notice("plugin", "%s", text)) },
 	})
 	f.local, f.global = f.newShelf(opts.Dirs.Project("plugins")), f.newShelf(filepath.Join(opts.Dirs.Config, "plugins"))
+	f.projects = f.findProjects()
 
 	opts.Registry.Set("forge", []tools.Tool{f.forgeTool(), f.runGoTool()}, nil)
 	opts.Registry.BeforeLookup(f.refresh)

@@ -173,6 +173,9 @@ func (f *Forge) Remove(name string) error {
 	if err != nil && f.opts.Trust.Approvals(trustKind)[name] == "" {
 		return err
 	}
+	if err := f.ownedHere(s); err != nil {
+		return err
+	}
 	return f.change(name, func() error {
 		if s != nil && s.global {
 			return f.global.Remove(name)
@@ -208,6 +211,9 @@ func (f *Forge) Promote(name string) error {
 	}
 	if s.global {
 		return fmt.Errorf("%s is global already", name)
+	}
+	if err := f.ownedHere(s); err != nil {
+		return err
 	}
 	if s.status != loaded {
 		return f.callable(s)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/mentask-go/mentask/event"
 	"github.com/mentask-go/mentask/forge/internal/plugin"
+	"github.com/mentask-go/mentask/forge/internal/shelf"
 	"github.com/mentask-go/mentask/internal/sys/textfile"
 	"github.com/mentask-go/mentask/tools"
 	"github.com/mentask-go/mentask/trust"
@@ -38,25 +39,12 @@ func (f *Forge) change(name string, edit func() error) error {
 	return err
 }
 
-// survey lists the workspace's plugins, then the global ones. It never returns nil.
+// survey lists the projects' plugins, then the global ones. It never returns nil.
 func (f *Forge) survey() []*slot {
 	f.trustStamp = textfile.StampOf(f.opts.Dirs.TrustFile())
 	slots, hides := []*slot{}, map[string]bool{}
-	if entries := f.local.Scan(); len(entries)+len(f.slots) > 0 {
-		trusted, approvals := f.opts.Trust.Trusted(), f.opts.Trust.Approvals(trustKind)
-		for _, e := range entries {
-			s := &slot{Entry: e, shelf: f.local}
-			f.judge(s, trusted, approvals[e.Name])
-			slots, hides[e.Name] = append(slots, s), trusted && s.status != disabled
-		}
-		for _, old := range f.slots {
-			if _, present := hides[old.Name]; !present && trusted && !old.global && len(old.hooks()) > 0 {
-				s := &slot{Entry: old.Entry, shelf: f.local, status: changed, gone: true}
-				if s.guard = f.approvedHooks(s.Name, approvals[s.Name]); s.guard != nil {
-					slots = append(slots, s)
-				}
-			}
-		}
+	for _, p := range f.projects {
+		slots = append(slots, f.surveyProject(p, hides)...)
 	}
 	for _, e := range f.global.Scan() {
 		s := &slot{Entry: e, shelf: f.global, global: true, hidden: hides[e.Name]}
@@ -69,7 +57,7 @@ func (f *Forge) survey() []*slot {
 // judge sets the status of s, given the digest that is approved for its name.
 func (f *Forge) judge(s *slot, trusted bool, approved string) {
 	if trusted && approved != s.Digest && !s.shelf.Disabled(s.Name) {
-		s.guard = f.approvedHooks(s.Name, approved)
+		s.guard = f.approvedHooksIn(s.store, s.Name, approved)
 	}
 	switch {
 	case s.shelf.Disabled(s.Name):
@@ -92,10 +80,14 @@ func (f *Forge) judge(s *slot, trusted bool, approved string) {
 
 // approvedHooks returns the approved version of a plugin, if that has hooks.
 func (f *Forge) approvedHooks(name, approved string) *plugin.Version {
+	return f.approvedHooksIn(f.opts.Trust, name, approved)
+}
+
+func (f *Forge) approvedHooksIn(store *trust.Store, name, approved string) *plugin.Version {
 	if approved == "" {
 		return nil
 	}
-	content, _ := f.opts.Trust.Previous(trust.Item{Kind: trustKind, Name: name})
+	content, _ := store.Previous(trust.Item{Kind: trustKind, Name: name})
 	if !strings.Contains(content, "Verdict") {
 		return nil
 	}
@@ -109,17 +101,17 @@ func (f *Forge) approvedHooks(name, approved string) *plugin.Version {
 // compare hands checked versions on from the old slots, and describes what is new.
 func (f *Forge) compare(old []*slot, quiet string) (news []event.Event, differs bool) {
 	type key struct {
-		name   string
-		global bool
+		name  string
+		shelf *shelf.Shelf
 	}
 	before := make(map[key]*slot, len(old))
 	for _, s := range old {
-		before[key{s.Name, s.global}] = s
+		before[key{s.Name, s.shelf}] = s
 	}
 	var held []string
 	for _, s := range f.slots {
-		was := before[key{s.Name, s.global}]
-		delete(before, key{s.Name, s.global})
+		was := before[key{s.Name, s.shelf}]
+		delete(before, key{s.Name, s.shelf})
 		if s.ready = new(readyVersion); was != nil && was.Digest == s.Digest && was.Lone == s.Lone {
 			s.ready = was.ready
 			if was.status == s.status && was.gone == s.gone {
@@ -141,7 +133,7 @@ func (f *Forge) compare(old []*slot, quiet string) (news []event.Event, differs 
 		}
 	}
 	for _, s := range old {
-		if before[key{s.Name, s.global}] != nil && s.Name != quiet {
+		if before[key{s.Name, s.shelf}] != nil && s.Name != quiet {
 			news = append(news, notice("plugin", "%s was removed", s.Name))
 		}
 	}

@@ -39,7 +39,10 @@ func (f *Forge) Watch() error {
 }
 
 func (f *Forge) watch(w *fsnotify.Watcher) {
-	targets := []string{f.local.Dir(), f.global.Dir(), f.local.DisabledDir(), f.global.DisabledDir(), f.opts.Dirs.TrustFile()}
+	targets := []string{f.global.Dir(), f.global.DisabledDir(), f.opts.Dirs.TrustFile()}
+	for _, p := range f.projects {
+		targets = append(targets, p.shelf.Dir(), p.shelf.DisabledDir())
+	}
 	settled := time.After(0)
 	for {
 		select {

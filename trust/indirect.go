@@ -36,29 +36,33 @@ func (j *judgement) indirectReads(ctx context.Context, parts []shell.Part, confi
 	}
 }
 
-// isHidden reports whether reading the absolute path needs more than a look at its folder does.
+// isHidden reports whether the absolute path is secret, or a rule forbids reading it.
 func (j *judgement) isHidden(path string) bool {
-	return j.mode != Full && j.isSecret(path) || slices.ContainsFunc(j.rules, func(r parsedRule) bool {
-		return r.Kind == rule.Read && r.effect != "allow" && j.dirs.Covers(r.Pattern, path)
-	})
+	return j.mode != Full && j.isSecret(path) || j.readRule("deny", path) != nil || j.readRule("ask", path) != nil
+}
+
+func (j *judgement) readRule(effect, path string) *parsedRule {
+	for i, r := range j.rules {
+		if r.Kind == rule.Read && r.effect == effect && j.dirs.Covers(r.Pattern, path) {
+			return &j.rules[i]
+		}
+	}
+	return nil
 }
 
 // reaches judges files as if the part had named them. The advice says how to do without them.
 func (j *judgement) reaches(by *part, files []string, advice string) {
 	for _, file := range files {
-		if j.refusal != nil {
+		if r := j.readRule("deny", file); r != nil {
+			j.refuse("%w: %s would show %s, which is denied by the rule %s. %s", ErrRefused, by, j.dirs.Show(file), r.cite(), advice)
 			return
 		}
-		if !j.isHidden(file) {
-			continue
-		}
-		known := len(j.concerns)
-		j.secret(j.target(file), by)
-		for i := known; i < len(j.concerns); i++ {
-			j.concerns[i].reason += ", through " + by.String()
-		}
-		if j.refusal != nil && advice != "" {
-			j.refusal = fmt.Errorf("%w. %s would show that file among others. %s", j.refusal, by, advice)
+		if j.isHidden(file) {
+			known := len(j.concerns)
+			j.secret(j.target(file), by)
+			for i := known; i < len(j.concerns); i++ {
+				j.concerns[i].reason += ", through " + by.String()
+			}
 		}
 	}
 }
@@ -103,7 +107,7 @@ func (j *judgement) gitContent(ctx context.Context, p *part, line []shell.Part) 
 			}
 		}
 	}
-	j.reaches(p, named, "")
+	j.reaches(p, named, "Do not try another way to read it")
 	if !c.Diffs && !c.Raw {
 		return
 	}

@@ -8,6 +8,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strconv"
+	"unicode/utf8"
 
 	"github.com/mentask-go/mentask/internal/sys/textfile"
 )
@@ -60,10 +62,7 @@ func parseLedger(file string, data []byte) (ledger, error) {
 	if l.Version > ledgerVersion {
 		return ledger{}, fmt.Errorf("%s was written by a newer mentask; upgrade this one", file)
 	}
-	if l.Folders == nil {
-		l.Folders = map[string]folder{}
-	}
-	return l, nil
+	return l.respelled(unquoteBytes), nil
 }
 
 func (l ledger) encode() ([]byte, error) {
@@ -71,8 +70,41 @@ func (l ledger) encode() ([]byte, error) {
 	enc := json.NewEncoder(&buf)
 	enc.SetIndent("", "  ")
 	enc.SetEscapeHTML(false)
-	err := enc.Encode(l)
+	err := enc.Encode(l.respelled(quoteBytes))
 	return buf.Bytes(), err
+}
+
+// respelled returns a copy in which spell has changed each text that can hold a file's name.
+func (l ledger) respelled(spell func(string) string) ledger {
+	out := ledger{Version: l.Version, Folders: map[string]folder{}}
+	for dir, f := range l.Folders {
+		copied := folder{State: f.State, Approved: map[string]string{}}
+		for key, hash := range f.Approved {
+			copied.Approved[spell(key)] = hash
+		}
+		for _, r := range f.Rules {
+			r.Allow = spell(r.Allow)
+			copied.Rules = append(copied.Rules, r)
+		}
+		out.Folders[spell(dir)] = copied
+	}
+	return out
+}
+
+// quoteBytes writes text that is not UTF-8, which JSON cannot hold, as a Go string
+// literal. No path, item or rule begins with a quote otherwise.
+func quoteBytes(text string) string {
+	if utf8.ValidString(text) {
+		return text
+	}
+	return strconv.Quote(text)
+}
+
+func unquoteBytes(text string) string {
+	if raw, err := strconv.Unquote(text); err == nil && !utf8.ValidString(raw) {
+		return raw
+	}
+	return text
 }
 
 // trusts walks up to the nearest folder with a state, and not past the root of

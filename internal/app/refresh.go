@@ -76,7 +76,7 @@ func (w *Workspace) apply() *config.Config {
 func (w *Workspace) commandHooks(cfg *config.Config) []tools.Hook {
 	list := make([]tools.Hook, len(cfg.Hooks))
 	for i, h := range cfg.Hooks {
-		command := hooks.Command{Line: h.Command, Env: w.ChildEnv(), Timeout: h.Timeout}
+		command := hooks.Command{Line: h.Command, Dir: h.Dir, Env: w.ChildEnv(), Timeout: h.Timeout}
 		list[i] = tools.Hook{
 			Name: hookName(h), Event: h.Event, Match: h.Match,
 			Run: func(ctx context.Context, in tools.HookInput) (tools.HookOutput, error) {

@@ -60,6 +60,9 @@ type Config struct {
 	SecretValues []string
 
 	env environment
+	// ruleFiles are other programs' settings that gave rules, and unreadRuleFiles
+	// those that are broken.
+	ruleFiles, unreadRuleFiles []string
 }
 
 // Provider holds the user's settings for one provider, with variables expanded.
@@ -89,6 +92,8 @@ type Model struct {
 type Hook struct {
 	Event, Match, Command string
 	Timeout               time.Duration
+	// Dir is set if a folder above the workspace defines the hook, which runs there.
+	Dir string
 	Source
 }
 

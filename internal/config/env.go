@@ -1,10 +1,14 @@
 package config
 
 import (
+	"cmp"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/mentask-go/mentask/internal/sys/vault"
 )
 
 // environment is a list of NAME=VALUE. A workspace's .env file is never part of it.
@@ -37,6 +41,8 @@ func InsideAgent() bool { return os.Getenv("MENTASK_AGENT") != "" }
 // ${workspaceFolder} and ${userHome}.
 type expander struct {
 	c *Config
+	// folder, if set, stands for the workspace.
+	folder string
 	// err is about the first variable that was missing.
 	err error
 }
@@ -71,9 +77,9 @@ const nameCharacters = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123
 func (x *expander) braced(inner string) string {
 	switch inner {
 	case "workspaceFolder", "workspaceRoot", "CLAUDE_PROJECT_DIR":
-		return x.c.Dirs.Workspace
+		return cmp.Or(x.folder, x.c.Dirs.Workspace)
 	case "workspaceFolderBasename":
-		return x.c.Dirs.Workspace[strings.LastIndexByte(x.c.Dirs.Workspace, '/')+1:]
+		return filepath.Base(cmp.Or(x.folder, x.c.Dirs.Workspace))
 	case "userHome":
 		return x.c.Dirs.Home
 	case "pathSeparator", "/":
@@ -112,7 +118,7 @@ func (x *expander) noteSecret(name, value string) {
 	for word := range strings.FieldsFuncSeq(strings.ToUpper(name), func(c rune) bool { return c == '_' || c == '-' }) {
 		switch word {
 		case "KEY", "APIKEY", "TOKEN", "SECRET", "PASSWORD", "PAT", "AUTHORIZATION", "COOKIE":
-			if value != "" && value[0] != '/' && !slices.Contains(x.c.SecretValues, value) {
+			if value != "" && value[0] != '/' && !vault.IsLookupKey(name, value) && !slices.Contains(x.c.SecretValues, value) {
 				x.c.SecretValues = append(x.c.SecretValues, value)
 			}
 		}

@@ -164,7 +164,7 @@ func (l layer) permissions(table value) {
 				item.Content = r.String() + "\n"
 			}
 			if l.offer(item, r.String()) {
-				l.c.Rules = append(l.c.Rules, trust.Rule{Effect: effect, Text: r.String(), Origin: v.origin()})
+				l.addRule(effect, r, v.origin())
 			}
 		}
 	}

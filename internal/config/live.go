@@ -2,6 +2,7 @@ package config
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 
@@ -21,8 +22,8 @@ type Live struct {
 	fault   error
 }
 
-// stamps are those of the five files of settings and of the approvals.
-type stamps [6]textfile.Stamp
+// stamps are those of the files of settings, and last of the approvals.
+type stamps []textfile.Stamp
 
 // Open loads the settings, and fails as [Load] does.
 func Open(opts Options) (*Live, error) {
@@ -37,8 +38,12 @@ func Open(opts Options) (*Live, error) {
 
 func (l *Live) stamp() (s stamps) {
 	d := l.opts.Dirs
-	for i, path := range append(d.ProjectMCP(), d.Project("config.toml"), d.UserConfig(), d.UserMCP(), d.TrustFile()) {
-		s[i] = textfile.StampOf(path)
+	files := append(claudeFiles(d.Home), d.UserConfig(), d.UserMCP())
+	for _, folder := range d.Projects() {
+		files = slices.Concat(files, folder.ProjectMCP(), claudeFiles(folder.Workspace), []string{folder.Project("config.toml")})
+	}
+	for _, path := range append(files, d.TrustFile()) {
+		s = append(s, textfile.StampOf(path))
 	}
 	return s
 }
@@ -50,14 +55,15 @@ func (l *Live) Current() *Config {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	stamps := l.stamp()
-	if stamps == l.stamps && !l.stale {
+	if slices.Equal(stamps, l.stamps) && !l.stale {
 		return l.current
 	}
-	approvalsChanged := stamps[len(stamps)-1] != l.stamps[len(stamps)-1]
+	approvalsChanged := stamps[len(stamps)-1] != l.stamps[len(l.stamps)-1]
 	l.stamps, l.stale = stamps, false
 	c, err := Load(l.opts)
 	if err == nil {
 		c.keepGuards(l.current)
+		c.keepRules(l.current)
 		l.current, l.fault = c, nil
 		return c
 	}
@@ -81,7 +87,7 @@ func (l *Live) Reload() {
 func (c *Config) revoked() *Config {
 	stricter := *c
 	stricter.Trusted, stricter.Rules, stricter.PrivateHosts = false, nil, nil
-	if stricter.Mode == trust.Auto && strings.HasPrefix(c.Origin("mode"), c.Dirs.Show(c.Dirs.Project("config.toml"))) {
+	if stricter.Mode == trust.Auto && strings.Contains(c.Origin("mode"), ".mentask/config.toml") {
 		stricter.Mode = trust.Manual
 	}
 	for _, r := range c.Rules {

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"math"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"syscall"
@@ -46,6 +47,7 @@ func Load(opts Options) (*Config, error) {
 		return nil, err
 	}
 	user.readServers(c.Dirs.UserMCP())
+	user.readClaudeRules(c.Dirs.Home)
 	if err := c.readWorkspace(opts); err != nil {
 		return nil, err
 	}
@@ -68,15 +70,22 @@ func defaults(opts Options) *Config {
 	return c
 }
 
-// readWorkspace reads an untrusted folder into a Config that is thrown away,
-// which leaves only the list of what it offers.
-func (c *Config) readWorkspace(opts Options) error {
-	l := layer{c: c, store: opts.Trust, userMaxCost: c.MaxCost}
+// readWorkspace reads the repository's folders from its top down to the
+// workspace. An untrusted one is read into a Config that is thrown away, which
+// leaves only the list of what it offers.
+func (c *Config) readWorkspace(opts Options) (err error) {
+	l := layer{c: c, userMaxCost: c.MaxCost}
 	if !c.Trusted {
 		l.c = defaults(opts)
 	}
-	err := l.readTOML(c.Dirs.Project("config.toml"))
-	l.readServers(c.Dirs.ProjectMCP()...)
+	for _, folder := range c.Dirs.Projects() {
+		l.store = approvalsFor(folder, opts)
+		err = cmp.Or(err, l.readTOML(folder.Project("config.toml")))
+		l.readServers(folder.ProjectMCP()...)
+		if folder.Workspace != c.Dirs.Home {
+			layer{c: c, store: l.store}.readClaudeRules(folder.Workspace)
+		}
+	}
 	if c.Trusted {
 		return err
 	}
@@ -147,8 +156,16 @@ func (c *Config) Origin(key string) string {
 type layer struct {
 	c *Config
 	// store is nil for the user's own files, which need no approval.
-	store       *trust.Store
+	store       *approvals
 	userMaxCost float64
+}
+
+// folder is where the layer's relative paths start.
+func (l layer) folder() string {
+	if l.store == nil {
+		return l.c.Dirs.Workspace
+	}
+	return filepath.Join(l.c.Dirs.Workspace, l.store.from)
 }
 
 // read returns nil for a file that is not there.
@@ -215,8 +232,8 @@ func (l layer) offer(item trust.Item, summary string) bool {
 	if l.store == nil {
 		return true
 	}
-	active := l.c.Trusted && (item.Content == "" || l.store.Approved(item))
-	l.c.Offers = append(l.c.Offers, Offer{item, summary, active})
+	active := l.c.Trusted && (item.Content == "" || l.store.approved(item))
+	l.c.Offers = append(l.c.Offers, Offer{l.store.offered(item), summary + l.store.label(), active})
 	return active
 }
 

@@ -169,7 +169,7 @@ func (l layer) readServerFile(path string) ([]definedServer, error) {
 }
 
 func (l layer) server(name string, w serverJSON) (Server, error) {
-	x := expander{c: l.c}
+	x := expander{c: l.c, folder: l.folder()}
 	url := strings.TrimSpace(cmp.Or(w.HTTPURL, w.ServerURL, w.URL))
 	w.Command = strings.TrimSpace(w.Command)
 	s := Server{
@@ -184,7 +184,7 @@ func (l layer) server(name string, w serverJSON) (Server, error) {
 		s.Scope = "workspace"
 	}
 	if !filepath.IsAbs(s.Dir) {
-		s.Dir = filepath.Join(l.c.Dirs.Workspace, s.Dir)
+		s.Dir = filepath.Join(l.folder(), s.Dir)
 	}
 	written := []string{w.Command}
 	for _, arg := range w.Args {

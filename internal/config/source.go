@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"fmt"
 	"io"
@@ -28,7 +29,7 @@ type Source struct {
 // Verify is called just before each start of the command. It fails if the
 // folder's trust is gone, or a script has changed since it was approved.
 func (s Source) Verify() error {
-	if s.launch == nil || s.launch.store.Approved(s.launch.item()) {
+	if s.launch == nil || s.launch.store.approved(s.launch.item()) {
 		return nil
 	}
 	return fmt.Errorf("the %s %s (%s) has changed or lost its approval; review it with: mentask trust",
@@ -37,7 +38,7 @@ func (s Source) Verify() error {
 
 // launch is a command that a workspace defines.
 type launch struct {
-	store      *trust.Store
+	store      *approvals
 	dirs       paths.Dirs
 	kind, name string
 	definition string
@@ -90,6 +91,7 @@ func (l layer) admit(source *Source, ln launch, summary string) bool {
 		return true
 	}
 	ln.store, ln.dirs = l.store, l.c.Dirs
+	ln.dirs.Workspace = l.folder()
 	source.launch = &ln
 	return l.offer(ln.item(), summary)
 }
@@ -107,7 +109,10 @@ func (l layer) admitHooks(hooks []Hook) {
 		if h.Timeout > 0 {
 			definition += fmt.Sprintf("\ntimeout = %q", h.Timeout)
 		}
-		ln := launch{kind: "hook", name: name, definition: definition, dir: l.c.Dirs.Workspace, command: h.Command}
+		if l.folder() != l.c.Dirs.Workspace {
+			h.Dir = l.folder()
+		}
+		ln := launch{kind: "hook", name: name, definition: definition, dir: l.folder(), command: h.Command}
 		if l.admit(&h.Source, ln, name+": "+h.Command) {
 			l.c.Hooks = append(l.c.Hooks, h)
 		}
@@ -123,13 +128,14 @@ func (l layer) admitLanguageServer(s LanguageServer, definition string) {
 }
 
 // Protected lists the paths that the settings add to the built-in protected
-// ones: the workspace's scripts that guard hooks run, and what write(…) rules
-// deny, as far as it can be named without walking the workspace.
+// ones: other programs' settings that hold rules, the workspace's scripts that guard
+// hooks run, and what write(…) rules deny, as far as it can be named without walking the workspace.
 func (c *Config) Protected() []string {
-	var all []string
+	all := slices.Clone(c.ruleFiles)
 	for _, h := range c.Hooks {
 		if h.Event == "toolcall" || h.Event == "screen" {
-			ln := launch{dirs: c.Dirs, dir: c.Dirs.Workspace, command: h.Command}
+			ln := launch{dirs: c.Dirs, dir: cmp.Or(h.Dir, c.Dirs.Workspace), command: h.Command}
+			ln.dirs.Workspace = ln.dir
 			all = append(all, ln.scripts()...)
 		}
 	}
@@ -148,7 +154,7 @@ func (c *Config) Protected() []string {
 func (c *Config) keepGuards(old *Config) {
 	for _, h := range old.Hooks {
 		if c.Trusted && h.launch != nil && h.Event == "toolcall" && slices.ContainsFunc(c.HeldBack(), func(o Offer) bool {
-			return o.Item.Kind == h.launch.kind && o.Item.Name == h.launch.name
+			return o.Item.Kind == h.launch.kind && o.Item.Name == h.launch.name+h.launch.store.label()
 		}) {
 			c.Hooks = append(c.Hooks, h)
 		}

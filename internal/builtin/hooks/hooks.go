@@ -24,13 +24,15 @@ const exitRefuse = 2
 // Command is one hook's command line and how to run it.
 type Command struct {
 	Line string
+	// Dir is where it runs. The default is the workspace.
+	Dir string
 	// Env is the command's whole environment.
 	Env []string
 	// Timeout defaults to [limits.HookTimeout].
 	Timeout time.Duration
 }
 
-// Run runs the command in the workspace. It is the Run of a [tools.Hook].
+// Run runs the command. It is the Run of a [tools.Hook].
 func (c Command) Run(ctx context.Context, in tools.HookInput) (tools.HookOutput, error) {
 	input, err := encode(in)
 	if err != nil {
@@ -42,7 +44,7 @@ func (c Command) Run(ctx context.Context, in tools.HookInput) (tools.HookOutput,
 
 	stdout, stderr := &head{room: limits.HookOutputBytes}, &head{room: limits.HookReasonBytes}
 	cmd := exec.Command("/bin/sh", "-c", c.Line)
-	cmd.Dir, cmd.Env = in.Workspace, c.Env
+	cmd.Dir, cmd.Env = cmp.Or(c.Dir, in.Workspace), c.Env
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = bytes.NewReader(input), stdout, stderr
 	exit, err := proc.Run(ctx, cmd)
 	switch {

@@ -32,6 +32,11 @@ func Anywhere(glob string) string {
 	return glob
 }
 
+// IsRooted reports whether a glob starts at "/" or at the home, and not at the workspace.
+func IsRooted(glob string) bool {
+	return filepath.IsAbs(glob) || glob == "~" || strings.HasPrefix(glob, "~/")
+}
+
 // Matches lists the existing paths that a pattern names in the absolute folder dir.
 func Matches(dir, pattern string) (all []string) {
 	matches, _ := doublestar.Glob(os.DirFS(dir), OrLiteral(pattern), doublestar.WithNoFollow()) // what cannot be listed cannot be opened
