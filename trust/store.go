@@ -43,6 +43,8 @@ func (i Item) hash() string {
 type Store struct {
 	file, workspace string
 	assumed         bool
+	// origin is the same folder in the main checkout, if workspace is in a worktree.
+	origin string
 
 	mu     sync.Mutex
 	stamp  textfile.Stamp
@@ -55,7 +57,7 @@ func NewStore(file, workspace string, assume bool) *Store {
 	if abs, err := filepath.Abs(workspace); err == nil {
 		workspace = paths.Real("/", abs)
 	}
-	return &Store{file: file, workspace: workspace, assumed: assume}
+	return &Store{file: file, workspace: workspace, assumed: assume, origin: originOf(workspace)}
 }
 
 // Trusted reports whether the workspace is trusted, by itself or through a
@@ -110,7 +112,7 @@ func (s *Store) approve(trustFolder bool, items []Item) error {
 func (s *Store) Revoke() error {
 	return s.update(func(l ledger) error {
 		delete(l.Folders, s.workspace)
-		if l.trusts(s.workspace) {
+		if l.trusts(s.workspace) || s.origin != "" {
 			l.Folders[s.workspace] = folder{State: revoked}
 		}
 		return nil
@@ -152,6 +154,7 @@ func (s *Store) current() ledger {
 	if stamp := textfile.StampOf(s.file); stamp != s.stamp {
 		s.stamp = stamp
 		s.ledger, _ = readLedger(s.file) // Folders and every write report the fault
+		s.ledger.inherit(s.workspace, s.origin)
 	}
 	return s.ledger
 }

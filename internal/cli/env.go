@@ -30,9 +30,11 @@ type env struct {
 	stdout, stderr io.Writer
 	// started is set once the command line has been accepted.
 	started bool
+	// leaveWorktree is set while the process holds a worktree.
+	leaveWorktree func()
 
 	opts               app.Options
-	dir                string
+	dir, worktree      string
 	json, debug, plain bool
 }
 
@@ -55,6 +57,7 @@ func (e *env) addFlags(root *cobra.Command) {
 	f.BoolVar(&e.debug, "debug", false, "log requests to standard error, with secrets scrubbed")
 	f.StringVar(&o.Capture, "capture", "", "save the body of each request in `DIR`, with secrets scrubbed")
 	f.StringVarP(&e.dir, "directory", "C", ".", "use `DIR` as the workspace")
+	f.StringVar(&e.worktree, "worktree", "", "work in the git worktree `NAME`, beside the repository; make it if need be")
 	root.Flags().BoolVar(&e.plain, "plain", false, "print plain lines, for a screen reader or a dumb terminal")
 	// These fail only for a flag that does not exist.
 	_ = root.RegisterFlagCompletionFunc("mode", cobra.FixedCompletions([]string{"readonly", "manual", "auto", "full"}, cobra.ShellCompDirectiveNoFileComp))

@@ -53,6 +53,9 @@ func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	root := e.rootCommand()
 	root.SetArgs(args)
 	err := root.ExecuteContext(ctx)
+	if e.leaveWorktree != nil {
+		e.leaveWorktree()
+	}
 	if err == nil {
 		return 0
 	}
@@ -87,6 +90,9 @@ func (e *env) rootCommand() *cobra.Command {
 		// Whatever fails before this is a fault of usage.
 		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error {
 			err := e.checkFlags(cmd)
+			if err == nil && e.worktree != "" {
+				err = e.enterWorktree(cmd)
+			}
 			e.started = err == nil
 			return err
 		},

@@ -42,7 +42,7 @@ func (p Prompt) message() (llm.Message, error) {
 		}
 		text, err := textfile.Decode(f.Data)
 		switch {
-		case err != nil || slices.Contains(text, 0):
+		case err != nil || !strings.HasPrefix(kind, "text/"):
 			return m, fmt.Errorf("%w: %s is neither a picture nor Unicode text; put it in the workspace and name it", ErrInvalid, name)
 		case len(text) > limits.AttachedTextBytes:
 			return m, fmt.Errorf("%w: %s is over %d kB; put it in the workspace and name it", ErrInvalid, name, limits.AttachedTextBytes>>10)

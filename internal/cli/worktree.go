@@ -1,0 +1,48 @@
+package cli
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/gofrs/flock"
+	"github.com/spf13/cobra"
+
+	"github.com/mentask-go/mentask/internal/sys/git"
+	"github.com/mentask-go/mentask/internal/sys/termtext"
+	"github.com/mentask-go/mentask/trust"
+)
+
+// enterWorktree makes the worktree that --worktree names the workspace. A command
+// that holds a conversation has it alone. Nothing here ever removes a worktree.
+func (e *env) enterWorktree(cmd *cobra.Command) error {
+	dirs, err := e.dirs()
+	if err != nil {
+		return err
+	}
+	root := git.Root(dirs.Workspace)
+	if root == "" {
+		return fmt.Errorf("--worktree needs a git repository, and %s is in none", dirs.Workspace)
+	}
+	trusted := trust.NewStore(dirs.TrustFile(), dirs.Workspace, e.opts.Trust).Trusted()
+	tree, err := git.OpenWorktree(cmd.Context(), dirs, root, e.worktree, trusted)
+	if err != nil {
+		return fmt.Errorf("--worktree: %w", err)
+	}
+	e.dir = filepath.Join(tree.Path, strings.TrimPrefix(dirs.Workspace, root))
+	if !slices.Contains([]string{"mentask", "mentask run", "mentask serve"}, cmd.CommandPath()) {
+		return nil
+	}
+	lock := flock.New(filepath.Join(tree.GitDir, "mentask.lock"))
+	if held, err := lock.TryLock(); err != nil {
+		return err
+	} else if !held {
+		return fmt.Errorf("another conversation is working in the worktree %s; choose another name", e.worktree)
+	}
+	e.leaveWorktree = func() {
+		lock.Close()
+		fmt.Fprintln(e.stderr, termtext.Line("The worktree stays in "+tree.Path+`. Once its branch is merged, "git worktree remove" deletes it.`))
+	}
+	return nil
+}
