@@ -68,7 +68,7 @@ func (e *env) addFlags(root *cobra.Command) {
 func (e *env) checkFlags(cmd *cobra.Command) error {
 	// A script's unset variable must not quietly mean no limit, the default mode or
 	// a new conversation.
-	for _, name := range []string{"max-steps", "max-cost", "context-window", "mode", "resume", "capture", "directory"} {
+	for _, name := range []string{"max-steps", "max-cost", "context-window", "mode", "resume", "capture", "directory", "worktree"} {
 		switch f := cmd.Root().PersistentFlags().Lookup(name); {
 		case !f.Changed:
 		case f.Value.String() == "":

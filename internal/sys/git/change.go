@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"path/filepath"
 	"strings"
 
 	"github.com/mentask-go/mentask/internal/sys/paths"
@@ -13,11 +12,9 @@ import (
 // plain runs git on the real repository, for the commands that need its branches.
 // Hooks and the file monitor are off, and only a checkout would run a filter.
 func plain(ctx context.Context, dirs paths.Dirs, dir string, args ...string) (string, error) {
-	env := []string{
-		"PATH=" + os.Getenv("PATH"), "HOME=" + dirs.Home, "XDG_CONFIG_HOME=" + filepath.Dir(dirs.Config), "LC_ALL=C",
+	env := append(userEnv(dirs),
 		"GIT_CONFIG_COUNT=2", "GIT_CONFIG_KEY_0=core.hooksPath", "GIT_CONFIG_VALUE_0=/dev/null",
-		"GIT_CONFIG_KEY_1=core.fsmonitor", "GIT_CONFIG_VALUE_1=false",
-	}
+		"GIT_CONFIG_KEY_1=core.fsmonitor", "GIT_CONFIG_VALUE_1=false")
 	out, err := run(ctx, dir, env, args...)
 	return strings.TrimSuffix(string(out), "\n"), err
 }

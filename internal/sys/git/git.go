@@ -33,6 +33,11 @@ func Root(path string) string { return paths.Repository(path) }
 func Output(ctx context.Context, dirs paths.Dirs, root string, args ...string) ([]byte, error) {
 	ctx, cancel := context.WithTimeout(ctx, limits.GitTimeout)
 	defer cancel()
+	return runBorrowed(ctx, dirs, root, args...)
+}
+
+// runBorrowed is [Output] with no limit on its time.
+func runBorrowed(ctx context.Context, dirs paths.Dirs, root string, args ...string) ([]byte, error) {
 	env := userEnv(dirs)
 	// rev-parse reads the settings but runs nothing that they name. Before the
 	// first commit it fails, after printing the rest.

@@ -89,6 +89,9 @@ func addWorktree(ctx context.Context, dirs paths.Dirs, root, path, branch string
 	if _, err := plain(ctx, dirs, root, args...); err != nil || trusted {
 		return err
 	}
-	_, err := Output(ctx, dirs, path, "read-tree", "--reset", "-u", "HEAD")
+	_, err := runBorrowed(ctx, dirs, path, "read-tree", "--reset", "-u", "HEAD")
+	if err != nil { // half a checkout would look as if the other files had been deleted
+		err = errors.Join(err, os.RemoveAll(path))
+	}
 	return err
 }
