@@ -20,4 +20,12 @@ const (
 	// lowering stops looking for variables to share, which takes time in
 	// proportion to its square.
 	InterpretedLiveValues = 200
+
+	// InterpretedInlining bounds the instructions inlined into one function. Yaegi
+	// compiles each copy again for every call of the plugin.
+	InterpretedInlining = 2000
+
+	// InterpretedRecursion bounds the bytes that an inlined recursion saves, which
+	// is millions of calls deep. Past it, the recursion is a stack overflow.
+	InterpretedRecursion = 128 << 20
 )

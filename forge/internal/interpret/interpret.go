@@ -100,7 +100,8 @@ func (p *Program) compile() (err error) {
 		files[fmt.Sprintf("%s/%07d.go", lower.Package, i)] = &fstest.MapFile{Data: []byte(src)}
 	}
 	in := interp.New(interp.Options{Stderr: &p.panics, SourcecodeFilesystem: files})
-	if err := in.Use(interp.Exports{lower.SymbolsPath + "/" + lower.SymbolsPath: p.symbols}); err != nil {
+	hooks := map[string]reflect.Value{"convert": reflect.ValueOf(p.conversions())}
+	if err := in.Use(interp.Exports{lower.SymbolsPath + "/" + lower.SymbolsPath: p.symbols, hooksPath: hooks}); err != nil {
 		return err
 	}
 	const path = "./" + lower.Package

@@ -1,17 +1,21 @@
 package interpret
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
 	"os/exec"
+	"runtime"
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/mentask-go/mentask/forge/internal/lower"
+	"github.com/mentask-go/mentask/forge/internal/synth"
 )
 
 func lowered(t *testing.T, imports, decls string) *lower.Unit {
@@ -124,6 +128,28 @@ func TestAUnitThatCannotLoadIsRefused(t *testing.T) {
 	_, err := Load(unit, Options{})
 	if _, refused := errors.AsType[*lower.Unsupported](err); !refused {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestAnUnknownLayoutNamesTheCommandThatMendsIt(t *testing.T) {
+	err := refusal(&lower.Unit{File: "tool.go"}, &synth.LayoutError{Part: "maps"})
+	for _, want := range []string{runtime.Version(), "; to mend it, run `GOTOOLCHAIN=go1."} {
+		if !strings.Contains(err.Error(), want) {
+			t.Errorf("no %q in %q", want, err)
+		}
+	}
+}
+
+func TestACallbackThatPanicsLeavesNoGoroutine(t *testing.T) {
+	unit := lowered(t, `"sort"`, `func Run(context.Context, int) (int, error) { sort.Slice([]int{1, 2}, func(i, j int) bool { panic("no") }); return 0, nil }`)
+	if _, err := load(t, unit, Options{}).Call(t.Context(), "Run", json.RawMessage("0")); err == nil {
+		t.Fatal("it did not panic")
+	}
+	stacks := make([]byte, 1<<20)
+	for deadline := time.Now().Add(time.Minute); bytes.Contains(stacks[:runtime.Stack(stacks, true)], []byte("sort.Slice")); runtime.GC() {
+		if time.Now().After(deadline) {
+			t.Fatal("the sort is still waiting for an answer")
+		}
 	}
 }
 

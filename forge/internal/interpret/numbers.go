@@ -32,6 +32,24 @@ func numberHelper(name string) any {
 	return nil
 }
 
+// numberConversion returns the conversion between two integer types, or from one
+// to float64, given their zero values. It returns nil for any other.
+func numberConversion(from, to reflect.Value) func(src, dest reflect.Value) {
+	switch {
+	case from.CanInt() && to.CanInt():
+		return func(src, dest reflect.Value) { dest.SetInt(src.Int()) }
+	case from.CanInt() && to.CanUint():
+		return func(src, dest reflect.Value) { dest.SetUint(uint64(src.Int())) }
+	case from.CanUint() && to.CanInt():
+		return func(src, dest reflect.Value) { dest.SetInt(int64(src.Uint())) }
+	case from.CanUint() && to.CanUint():
+		return func(src, dest reflect.Value) { dest.SetUint(src.Uint()) }
+	case from.CanInt() && to.Kind() == reflect.Float64:
+		return func(src, dest reflect.Value) { dest.SetFloat(float64(src.Int())) }
+	}
+	return nil
+}
+
 // converter returns the conversion of any real number to one of the given kind.
 func converter(to reflect.Kind) any {
 	return [...]any{

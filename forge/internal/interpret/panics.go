@@ -43,6 +43,18 @@ func (ps *panics) raise(site string, value any) {
 	ps.resume(value, t)
 }
 
+// passOn goes on with a panic that was recovered from a step, and places it at
+// site unless it has a place already. A nil value is a Goexit, which goes on by itself.
+func (ps *panics) passOn(site string, value any) {
+	if value == nil {
+		return
+	}
+	if t := ps.take(); t.sites != nil && len(panickingFunctions()) == 0 {
+		ps.resume(value, t)
+	}
+	ps.raise(site, value)
+}
+
 func (ps *panics) resume(value any, t *trace) {
 	ps.put(t)
 	panic(value)

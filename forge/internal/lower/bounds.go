@@ -10,7 +10,7 @@ import (
 // What follows finds reasons to leave out a check. It disregards overflow,
 // which is safe only for checks that package reflect repeats.
 
-// lookBack bounds each search for a reason.
+// lookBack bounds each search for a reason, and the retries of other passes.
 const lookBack = 16
 
 // isKnown reports whether a comparison that holds here satisfies wanted.

@@ -66,6 +66,13 @@ func (f *function) builtinHelper(name string, args []ssa.Value) []string {
 func (f *function) appends(instr *ssa.Call, slice, more ssa.Value) {
 	values := f.varargs[more]
 	element := elem(instr.Type())
+	if sizes().Sizeof(element) == 0 { // only such a slice can be long enough to overflow
+		added := f.integer(int64(len(values)))
+		if values == nil {
+			added = f.length(more)
+		}
+		f.failIf(f.copied(f.length(slice)+" + "+added, intType)+" < "+f.integer(0), f.cannotGrow())
+	}
 	// Yaegi tells an element from a slice of them by type, not by the dots.
 	if values == nil || f.view(element) == f.view(instr.Type()) {
 		f.set(instr, "append(%s, %s...)", f.variable(slice), f.variable(more))
@@ -82,7 +89,7 @@ func (f *function) appends(instr *ssa.Call, slice, more ssa.Value) {
 			args = append(args, f.value(v))
 		}
 	}
-	f.set(instr, "%s", callText("append", args...))
+	f.assignOr(OpAppend, f.define(instr), callText("append", args...), args...)
 }
 
 func (f *function) extreme(instr *ssa.Call, name string) {

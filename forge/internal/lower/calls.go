@@ -12,6 +12,9 @@ import (
 )
 
 func (f *function) call(instr *ssa.Call) {
+	if f.inlineCall(instr) {
+		return
+	}
 	common := &instr.Call
 	switch callee := common.Value.(type) {
 	case *ssa.Builtin:
@@ -31,15 +34,21 @@ func (f *function) call(instr *ssa.Call) {
 		f.noteCall(f.name(callee))
 	} else {
 		f.noteCall(DynamicCall)
-		if !common.IsInvoke() {
+		if common.IsInvoke() {
+			f.checkInvoked(common)
+		} else {
 			f.checkNil(common.Value)
-		} else if cond := f.nilReceiver(common); cond != "" {
-			f.failIf(cond, f.siteCall("NilPointer"))
 		}
 	}
 	parts := f.postponed(common)
 	f.withdraw(common.StaticCallee())
 	f.callValue(f.define(instr), parts[0], parts[1:]...)
+}
+
+func (f *function) checkInvoked(call *ssa.CallCommon) {
+	if cond := f.nilReceiver(call); cond != "" {
+		f.failIf(cond, f.siteCall("NilPointer"))
+	}
 }
 
 func (f *function) noteCall(callee string) {
@@ -74,7 +83,7 @@ func (f *function) postponed(call *ssa.CallCommon) []string {
 
 // callValue calls a func that Yaegi takes for compiled code.
 func (f *function) callValue(results []string, fn string, args ...string) {
-	f.assign(results, f.protect(results, callText(fn, args...)))
+	f.assignOr(OpCall, results, f.protect(results, callText(fn, args...)), append([]string{fn}, args...)...)
 }
 
 // protect parenthesises a call that returns a func. Without that, Yaegi would
@@ -189,5 +198,12 @@ func (f *function) pack(values []ssa.Value, slice types.Type) string {
 		return f.real(v.Type())
 	})
 	view := f.intern(synth.Spec{Kind: synth.Func, In: []synth.ID{f.real(types.NewSlice(anyType))}, Out: f.viewsOf(slice), Variadic: true})
-	return f.copied(callText(f.symbol("Pack", Symbol{Kind: HelperSymbol, Value: "Pack", Type: view, Real: reals}), texts...), slice)
+	return f.called(slice, f.symbol("Pack", Symbol{Kind: HelperSymbol, Value: "Pack", Type: view, Real: reals}), texts...)
+}
+
+// called calls a helper, and returns a new register with its result.
+func (f *function) called(result types.Type, helper string, args ...string) string {
+	reg := f.temp(result)
+	f.callValue([]string{reg}, helper, args...)
+	return reg
 }

@@ -50,6 +50,8 @@ func (f *function) checkNil(v ssa.Value) {
 	helper := "NilPointer"
 	if is[*types.Map](v.Type()) {
 		helper = "NilMap"
+	} else if f.operate(OpNotNil, nil, f.variable(v)) {
+		return
 	}
 	f.failIf(f.variable(v)+" == nil", f.siteCall(helper))
 }
@@ -113,23 +115,35 @@ func arrayLength(typ types.Type) (int64, bool) {
 	return 0, false
 }
 
-// length returns the length of a slice, string or array. It is taken once, in
-// the block that makes the value, and so outside any loop that only reads it.
+// length returns the length of a slice, string or array. It is taken outside
+// any loop that only reads the value.
 func (f *function) length(v ssa.Value) string {
 	if n, ok := arrayLength(v.Type()); ok {
 		return f.integer(n)
 	}
-	if f.lengths[v] == "" {
-		here := f.block
+	return f.derive(v, func(x string) string {
+		n := f.temp(intType)
+		f.assignOr(OpLen, []string{n}, "len("+x+")", x)
+		return n
+	})
+}
+
+// derive returns the register that write computes from v. It calls write only
+// once, in the block that makes v.
+func (f *function) derive(v ssa.Value, write func(x string) string) string {
+	if f.derived[v] == "" {
+		here, home := f.block, f.fn.Blocks[0]
 		if instr, ok := v.(ssa.Instruction); ok {
-			f.block = f.blocks[instr.Block()]
-		} else {
-			f.block = f.blocks[f.fn.Blocks[0]]
+			home = instr.Block()
+			if i := slices.IndexFunc(home.Succs, func(b *ssa.BasicBlock) bool { return f.asserted[b] == v }); i >= 0 {
+				home = home.Succs[i]
+			}
 		}
-		f.lengths[v] = f.copied("len("+f.variable(v)+")", intType)
+		f.block = f.tails[home]
+		f.derived[v] = write(f.variable(v))
 		f.block = here
 	}
-	return f.lengths[v]
+	return f.derived[v]
 }
 
 // checkIndex checks an index into x and returns it, fit to go in brackets.

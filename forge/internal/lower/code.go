@@ -3,8 +3,11 @@ package lower
 import (
 	"fmt"
 	"go/token"
+	"slices"
 	"strconv"
 	"strings"
+
+	"golang.org/x/tools/go/ssa"
 
 	"github.com/mentask-go/mentask/forge/internal/synth"
 )
@@ -12,10 +15,21 @@ import (
 // code is a function's statements, over as many registers as they like. In
 // text, register 7 is $7; no text of the author's is ever part of a statement.
 type code struct {
+	program   *program
 	registers []register
 	all       []*block
-	block     *block // where statements go
-	outside   bool   // new registers belong to the function around the body
+	block     *block          // where statements go
+	outside   bool            // new registers belong to the function around the body
+	home      *ssa.BasicBlock // of new blocks
+	nils      map[synth.ID]string
+	bound     []string // the variables whose addresses the steps use
+
+	// These are for inlining.
+	inlined  int                         // instructions so far
+	closures map[string]closure          // by register, or by the *register that holds one
+	owner    *instance                   // the recursive function that new registers belong to
+	shared   map[*ssa.Function]*instance // the instances that it can jump to
+	jumps    []*jump
 }
 
 type register struct {
@@ -23,6 +37,11 @@ type register struct {
 	name    string // of its variable
 	pinned  bool
 	outside bool
+	owner   *instance
+
+	hasFloat    bool
+	isZero      bool // except while a loop runs
+	isPointedTo bool
 }
 
 // A block ends by going to next[0], or if it has a cond and that fails, next[1].
@@ -30,27 +49,70 @@ type block struct {
 	statements []statement
 	cond       string
 	next       []*block
+	looping    bool
+	home       *ssa.BasicBlock // the block of the outermost function that it is part of
+}
+
+// withCondition returns the statements of b, and then its cond as one more.
+func (b *block) withCondition() []statement {
+	if b.cond == "" {
+		return b.statements
+	}
+	return append(slices.Clip(b.statements), statement{text: b.cond, reads: registersIn(b.cond)})
 }
 
 type statement struct {
 	text   string
 	writes []int
 	reads  []int
-	isMove bool
+	op     *operation // if set, it takes the place of text
+
+	isMove, isPure, isReturn bool
 }
 
 func (c *code) newRegister(r register) string {
 	if c.outside {
 		r.outside, r.pinned = true, true
 	}
+	r.owner = c.owner
 	c.registers = append(c.registers, r)
-	return "$" + strconv.Itoa(len(c.registers)-1)
+	return registerText(len(c.registers) - 1)
+}
+
+func registerText(n int) string { return "$" + strconv.Itoa(n) }
+
+// notePointerTo records that a pointer to place, or into it, is taken.
+func (c *code) notePointerTo(place string) {
+	if regs := registersIn(place); len(regs) > 0 && place[0] == '$' {
+		r := &c.registers[regs[0]]
+		r.isPointedTo = r.pinned && r.name == ""
+	}
 }
 
 func (c *code) newBlock() *block {
-	b := &block{}
+	b := &block{home: c.home}
 	c.all = append(c.all, b)
 	return b
+}
+
+// newBlockHere returns a block that is in a loop if the current one is.
+func (c *code) newBlockHere() *block {
+	b := c.newBlock()
+	b.looping = c.block.looping
+	return b
+}
+
+func (c *code) last() *statement { return &c.block.statements[len(c.block.statements)-1] }
+
+func (c *code) returns(values []string) {
+	c.emit("%s", strings.TrimSpace("return "+strings.Join(values, ", ")))
+	c.last().isReturn = true
+}
+
+// store adds the statement "place = text".
+func (c *code) store(place, text string) {
+	c.emit("%s = %s", place, text)
+	c.mayMove(place, text)
 }
 
 // emit adds a statement that sets no register afresh.
@@ -62,12 +124,20 @@ func (c *code) emit(format string, args ...any) {
 // assign adds the statement "regs = expr", or just expr if there are no regs.
 func (c *code) assign(regs []string, expr string) {
 	c.compute(regs, assignment(regs, expr), expr)
-	c.block.statements[len(c.block.statements)-1].isMove = len(regs) == 1 && isRegister(expr)
+	if len(regs) == 1 {
+		c.last().isMove = isRegister(expr)
+		c.mayMove(regs[0], expr)
+	}
 }
 
-// compute adds a statement that sets regs from the registers in reads.
+// compute adds a statement that sets regs from the registers in reads, and any pinned ones.
 func (c *code) compute(regs []string, text, reads string) {
 	s := statement{text: text, writes: registersIn(strings.Join(regs, " ")), reads: registersIn(reads)}
+	for _, r := range registersIn(text) {
+		if c.registers[r].pinned {
+			s.reads = append(s.reads, r)
+		}
+	}
 	c.block.statements = append(c.block.statements, s)
 }
 

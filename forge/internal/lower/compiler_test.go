@@ -54,6 +54,23 @@ func compiled(t *testing.T, plugins map[string]string) map[string][]string {
 		import ("context"; "encoding/json"; "os")
 		%s
 		func main() { all := map[string][]string{}; %s json.NewEncoder(os.Stdout).Encode(all) }`, &imports, &calls)
+	cmd := exec.CommandContext(t.Context(), "go", "run", ".")
+	var stderr strings.Builder
+	cmd.Dir, cmd.Stderr, cmd.Env = writeFiles(t, files), &stderr, append(os.Environ(), "GOWORK=off")
+	out, err := cmd.Output()
+	if err != nil {
+		t.Fatalf("go run: %v\n%s", err, &stderr)
+	}
+	var all map[string][]string
+	if err := json.Unmarshal(out, &all); err != nil {
+		t.Fatal(err)
+	}
+	return all
+}
+
+// writeFiles returns a new folder that holds files.
+func writeFiles(t testing.TB, files map[string]string) string {
+	t.Helper()
 	dir := t.TempDir()
 	for name, text := range files {
 		path := filepath.Join(dir, name)
@@ -64,18 +81,7 @@ func compiled(t *testing.T, plugins map[string]string) map[string][]string {
 			t.Fatal(err)
 		}
 	}
-	cmd := exec.CommandContext(t.Context(), "go", "run", ".")
-	var stderr strings.Builder
-	cmd.Dir, cmd.Stderr, cmd.Env = dir, &stderr, append(os.Environ(), "GOWORK=off")
-	out, err := cmd.Output()
-	if err != nil {
-		t.Fatalf("go run: %v\n%s", err, &stderr)
-	}
-	var all map[string][]string
-	if err := json.Unmarshal(out, &all); err != nil {
-		t.Fatal(err)
-	}
-	return all
+	return dir
 }
 
 // agree checks that each plugin gives the same lines under both engines.

@@ -17,13 +17,17 @@ func (f *function) writeControl(instr ssa.Instruction) bool {
 	case *ssa.Jump:
 		f.leave("")
 	case *ssa.If:
-		if _, isComparison := instr.Cond.(*ssa.BinOp); isComparison {
-			f.leave(f.condition(f.computed(instr.Cond)))
+		if cond := f.value(instr.Cond); strings.Contains(cond, " ") { // a comparison
+			f.leave(f.condition(cond))
 		} else {
 			f.leave(f.variable(instr.Cond))
 		}
 	case *ssa.Return:
-		f.emit("%s", strings.TrimSpace("return "+strings.Join(f.values(instr.Results), ", ")))
+		if f.instance != nil {
+			f.returnToCaller(instr)
+		} else {
+			f.returns(f.values(instr.Results))
+		}
 	case *ssa.Panic:
 		f.panics(instr)
 	case *ssa.Go:
@@ -38,7 +42,7 @@ func (f *function) writeControl(instr ssa.Instruction) bool {
 		f.startRange(instr)
 	case *ssa.Next:
 		ok := f.temp(boolType)
-		f.assign([]string{ok}, callText(f.helper("Next"), f.value(instr.Iter)))
+		f.callValue([]string{ok}, f.helper("Next"), f.value(instr.Iter))
 		f.tuples[instr] = append([]string{ok}, f.tuples[instr.Iter]...)
 	default:
 		return false
@@ -87,7 +91,7 @@ func (f *function) leave(cond string) {
 			edge += 1 + slices.Index(to.Preds[edge+1:], f.ssaBlock)
 		}
 		f.block = f.newBlock()
-		f.block.next = []*block{f.blocks[to]}
+		f.block.next, f.block.looping = []*block{f.blocks[to]}, from.looping && f.looping[to]
 		from.next = append(from.next, f.block)
 		var temps []string
 		for _, instr := range to.Instrs {

@@ -23,11 +23,10 @@ func (f *function) bodyWithDefers() string {
 	f.block = after
 	f.writeBlock(f.fn.Recover)
 	f.outside = false
-	entry := f.writeBlocks()
-	f.assignSlots()
-	return fmt.Sprintf("%s%s%s(func(defers %s) {\n%s%s})\n%s",
+	body := f.finish(f.writeBlocks(), false)
+	return fmt.Sprintf("%s%s%s(func(defers %s) {\n%s})\n%s",
 		f.declarations(true), f.lines(before), f.helper("Try"), f.viewName(wordType),
-		f.declarations(false), f.render(entry), f.lines(after))
+		body, f.lines(after))
 }
 
 func (f *function) deferCall(instr *ssa.Defer) {
@@ -37,7 +36,7 @@ func (f *function) deferCall(instr *ssa.Defer) {
 	}
 	call := f.postponed(&instr.Call)
 	if builtin, ok := instr.Call.Value.(*ssa.Builtin); ok && builtin.Name() == "recover" {
-		if f.fn.Synthetic == "range-over-func yield" { // the claim that counts is the enclosing function's
+		if f.fn.Synthetic == rangeBody { // the claim that counts is the enclosing function's
 			f.refuse("the interpreter cannot defer recover itself inside a range over a function", "defer a function that calls recover")
 		}
 		call = []string{f.helper("RecoverLater"), defers, f.claimed}

@@ -19,24 +19,25 @@ import (
 // stable first.
 type function struct {
 	*program
-	code
+	*code
+	*usage
 	fn     *ssa.Function
-	origin *Func  // nil unless the author wrote fn
+	origin *Func  // nil unless the author wrote the outermost function
 	site   string // of the current instruction
 
-	varargs map[ssa.Value][]ssa.Value
-	uses    map[ssa.Value][]ssa.Instruction
-	stretch map[ssa.Instruction]int
+	caller   *function // if fn is being inlined
+	instance *instance // likewise
 
 	ssaBlock  *ssa.BasicBlock
 	looping   map[*ssa.BasicBlock]bool
-	blocks    map[*ssa.BasicBlock]*block
+	blocks    map[*ssa.BasicBlock]*block // where each begins
+	tails     map[*ssa.BasicBlock]*block // where each ends, after the calls inlined in it
 	texts     map[ssa.Value]string
 	places    map[ssa.Value]string   // for an address, the variable that it is the address of
 	tuples    map[ssa.Value][]string // for several results, a register each
 	addresses map[takenAddress]string
-	lengths   map[ssa.Value]string
-	nils      map[synth.ID]string
+	derived   map[ssa.Value]string             // the length of a slice or string, or the Tab of an interface
+	asserted  map[*ssa.BasicBlock]*ssa.Extract // the value that a block is the first to need
 	checked   map[check][]*ssa.BasicBlock
 
 	defers  string // the register that holds the deferred calls
@@ -49,29 +50,43 @@ type takenAddress struct {
 	in *block
 }
 
-func (p *program) writeFunction(fn *ssa.Function) string {
+// usage is how a function's values are used, once its SSA form is simplified.
+type usage struct {
+	varargs map[ssa.Value][]ssa.Value
+	uses    map[ssa.Value][]ssa.Instruction
+	stretch map[ssa.Instruction]int
+}
+
+// newFunction prepares to write fn into c.
+func (p *program) newFunction(fn *ssa.Function, c *code) *function {
 	f := &function{
-		program: p, fn: fn, looping: findLoops(fn),
-		varargs:   map[ssa.Value][]ssa.Value{},
-		uses:      map[ssa.Value][]ssa.Instruction{},
-		stretch:   map[ssa.Instruction]int{},
+		program: p, code: c, usage: p.usages[fn], fn: fn, looping: findLoops(fn),
 		blocks:    map[*ssa.BasicBlock]*block{},
+		tails:     map[*ssa.BasicBlock]*block{},
 		texts:     map[ssa.Value]string{},
 		places:    map[ssa.Value]string{},
 		tuples:    map[ssa.Value][]string{},
 		addresses: map[takenAddress]string{},
-		lengths:   map[ssa.Value]string{},
-		nils:      map[synth.ID]string{},
+		derived:   map[ssa.Value]string{},
+		asserted:  map[*ssa.BasicBlock]*ssa.Extract{},
 		checked:   map[check][]*ssa.BasicBlock{},
 	}
-	f.locate()
-	p.instance = fn
-	p.marks.removeMarks(fn)
-	f.shareRepeats()
-	f.gatherVarargs()
-	f.findUses()
+	p.locals.instance = fn
+	if f.usage == nil {
+		f.usage = &usage{map[ssa.Value][]ssa.Value{}, map[ssa.Value][]ssa.Instruction{}, map[ssa.Instruction]int{}}
+		p.usages[fn] = f.usage
+		p.marks.removeMarks(fn)
+		f.shareRepeats()
+		f.gatherVarargs()
+		f.findUses()
+	}
+	return f
+}
 
-	sig := "(" + declare(f, "p", fn.Params) + ") " + f.results()
+func (p *program) writeFunction(fn *ssa.Function) string {
+	f := p.newFunction(fn, &code{program: p, nils: map[synth.ID]string{}, closures: map[string]closure{}})
+	f.locate()
+	sig := "(" + declare(f, "p", fn.Params) + ") " + resultList(each(members(fn.Signature.Results()), f.viewName))
 	if len(fn.FreeVars) == 0 {
 		return fmt.Sprintf("func %s%s {\n%s}\n", p.name(fn), sig, f.body())
 	}
@@ -109,33 +124,48 @@ func declare[V ssa.Value](f *function, prefix string, params []V) string {
 	var list []string
 	for i, param := range params {
 		name := prefix + strconv.Itoa(i)
-		f.texts[param] = f.newRegister(register{typ: f.view(param.Type()), name: name, pinned: true})
+		f.texts[param] = f.newRegister(register{typ: f.view(param.Type()), name: name, pinned: true, hasFloat: firstFloat(param.Type()) != nil})
 		list = append(list, name+" "+f.viewName(param.Type()))
 	}
 	return strings.Join(list, ", ")
 }
 
-func (f *function) results() string {
-	if f.fn.Signature.Results().Len() == 0 {
+func resultList(names []string) string {
+	if len(names) == 0 {
 		return ""
 	}
-	return "(" + strings.Join(each(members(f.fn.Signature.Results()), f.viewName), ", ") + ")"
+	return "(" + strings.Join(names, ", ") + ")"
 }
 
 func (f *function) body() string {
 	if f.fn.Recover != nil {
 		return f.bodyWithDefers()
 	}
-	entry := f.writeBlocks()
+	if f.isRecursive(f.fn) && f.canInline(f.fn) {
+		return f.finish(f.writeAsRecursion(), false)
+	}
+	runsOnce := f.fn.Synthetic == "package initializer" || f.unit.Entries[f.fn.Name()] != Entry{}
+	return f.finish(f.writeBlocks(), !runsOnce)
+}
+
+// finish returns the text of the statements that have been written.
+func (f *function) finish(entry *block, outline bool) string {
+	f.linkJumps()
+	f.dropUnread()
+	if outline {
+		f.outlineBranches()
+	}
 	f.assignSlots()
-	return f.declarations(false) + f.render(entry)
+	return f.text(entry)
 }
 
 // writeBlocks writes the function's blocks, each after those that dominate it,
 // and returns the first.
 func (f *function) writeBlocks() *block {
 	for _, b := range f.fn.Blocks {
+		f.enterHome(b)
 		f.blocks[b] = f.newBlock()
+		f.blocks[b].looping = f.looping[b]
 		for _, instr := range b.Instrs {
 			if phi, ok := instr.(*ssa.Phi); ok {
 				f.texts[phi] = f.temp(phi.Type())
@@ -147,6 +177,7 @@ func (f *function) writeBlocks() *block {
 	f.claim()
 	for _, b := range f.fn.DomPreorder() {
 		if b != f.fn.Recover {
+			f.enterHome(b)
 			f.block = f.blocks[b]
 			f.writeBlock(b)
 		}
@@ -154,10 +185,18 @@ func (f *function) writeBlocks() *block {
 	return entry
 }
 
+func (f *function) enterHome(b *ssa.BasicBlock) {
+	if f.instance == nil {
+		f.home = b
+	}
+}
+
 func (f *function) writeBlock(b *ssa.BasicBlock) {
 	f.ssaBlock = b
 	f.endLoop(b)
+	f.unboxAsserted(b)
 	for _, instr := range b.Instrs {
+		f.tails[b] = f.block
 		if site := f.plugin.site(instr.Pos()); site != "" && f.origin != nil {
 			f.pos, f.site = instr.Pos(), site
 		}
@@ -195,7 +234,7 @@ func (f *function) writeValue(instr ssa.Instruction) bool {
 	case *ssa.Extract:
 		f.texts[instr] = f.tuples[instr.Tuple][instr.Index]
 	case *ssa.MakeClosure:
-		f.callLowered(f.define(instr), instr.Fn.(*ssa.Function), instr.Bindings)
+		f.makeClosure(instr)
 	case *ssa.Call:
 		f.call(instr)
 	default:
@@ -245,18 +284,18 @@ func (f *function) zero(typ types.Type) string {
 		return f.constant(nil, typ)
 	}
 	if f.nils[f.view(typ)] == "" {
-		f.nils[f.view(typ)] = f.pinned(typ)
+		f.nils[f.view(typ)] = f.newRegister(register{typ: f.view(typ), pinned: true, isZero: true})
 	}
 	return f.nils[f.view(typ)]
 }
 
 func (f *function) temp(typ types.Type) string {
-	return f.newRegister(register{typ: f.view(typ)})
+	return f.newRegister(register{typ: f.view(typ), hasFloat: firstFloat(typ) != nil})
 }
 
 // pinned returns a register that shares its variable with no other.
 func (f *function) pinned(typ types.Type) string {
-	return f.newRegister(register{typ: f.view(typ), pinned: true})
+	return f.newRegister(register{typ: f.view(typ), pinned: true, hasFloat: firstFloat(typ) != nil})
 }
 
 // define returns new registers for v: one, or one for each member of a tuple.
@@ -284,7 +323,8 @@ func (f *function) read(v ssa.Value, place string) {
 		f.set(v, "%s", place)
 	default:
 		// A whole local variable would pass for a register, which never changes.
-		if f.texts[v] = place; isRegister(place) {
+		// In a loop, the step that found the place reads it quicker than Yaegi.
+		if f.texts[v] = place; isRegister(place) || f.followsOperation() {
 			f.set(v, "%s", place)
 		}
 	}

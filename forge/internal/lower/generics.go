@@ -7,6 +7,7 @@ import (
 	"go/types"
 	"io/fs"
 	"path"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -18,8 +19,9 @@ import (
 // stand-in, and returns the part of the prelude that those need.
 func (p *program) replaceGenerics() *source {
 	var uses []*ast.Ident
+	ranged := rangedCalls(p.plugin.files[0])
 	idents(p.plugin.files[0], func(id *ast.Ident) {
-		if fn, ok := p.plugin.library(id).(*types.Func); ok && needsStandIn(fn) {
+		if fn, ok := p.plugin.library(id).(*types.Func); ok && (needsStandIn(fn) || ranged[id] && splitsText(fn)) {
 			uses = append(uses, id)
 		}
 	})
@@ -53,6 +55,26 @@ func (p *program) replaceGenerics() *source {
 func needsStandIn(fn *types.Func) bool {
 	path := fn.Pkg().Path()
 	return fn.Signature().TypeParams().Len() > 0 && path != "unique" && stdlib.Lookup(path, fn.Name()) == nil
+}
+
+// rangedCalls returns the name f of each "range pkg.f(…)" in file.
+func rangedCalls(file *ast.File) map[*ast.Ident]bool {
+	names := map[*ast.Ident]bool{}
+	for n := range ast.Preorder(file) {
+		if loop, ok := n.(*ast.RangeStmt); ok {
+			if call, ok := loop.X.(*ast.CallExpr); ok {
+				if fn, ok := call.Fun.(*ast.SelectorExpr); ok {
+					names[fn.Sel] = true
+				}
+			}
+		}
+	}
+	return names
+}
+
+// splitsText reports whether fn is one of the iterators in prelude/strings.go.
+func splitsText(fn *types.Func) bool {
+	return slices.Contains([]string{"strings.Lines", "strings.SplitSeq", "strings.FieldsSeq", "bytes.Lines"}, fn.FullName())
 }
 
 // A picker gathers declarations of the prelude. Checking only those that are

@@ -1,7 +1,10 @@
 package lower
 
 import (
+	"go/ast"
+	"go/token"
 	"go/types"
+	"slices"
 	"strconv"
 
 	"golang.org/x/tools/go/ssa"
@@ -15,8 +18,11 @@ import (
 // box returns v in an interface of type iface.
 func (f *function) box(v ssa.Value, iface types.Type) string {
 	f.expose(v.Type())
-	helper := f.typedHelper("Box", f.anything(), f.viewsOf(iface), iface, v.Type())
-	return f.copied(callText(helper, f.value(v)), iface)
+	value, boxed := f.value(v), []string{f.temp(iface)}
+	if !f.canOperate(value) || !f.operate(OpBox, boxed, f.tabSymbol(iface, v.Type()), value) {
+		f.assign(boxed, callText(f.typedHelper("Box", f.anything(), f.viewsOf(iface), iface, v.Type()), value))
+	}
+	return boxed[0]
 }
 
 // changeInterface returns text, an interface of type from, as one of type to:
@@ -26,16 +32,44 @@ func (f *function) changeInterface(text string, from, to types.Type) string {
 	if types.Identical(from, to) || isEmpty(from) && isEmpty(to) {
 		return f.stable(text, to)
 	}
-	return f.copied(callText(f.typedHelper("Rebox", f.viewsOf(from), f.viewsOf(to), from, to), text), to)
+	return f.called(to, f.typedHelper("Rebox", f.viewsOf(from), f.viewsOf(to), from, to), text)
 }
 
 // contents returns what the interface in text holds, as a value of type typ.
 func (f *function) contents(param []synth.ID, text string, typ types.Type) string {
-	return "*" + f.copied(f.contentsAddress(param, text, typ), types.NewPointer(typ))
+	return "*" + f.called(types.NewPointer(typ), f.unboxer(param, typ), text)
 }
 
-func (f *function) contentsAddress(param []synth.ID, text string, typ types.Type) string {
-	return callText(f.typedHelper("Unbox", param, f.viewsOf(types.NewPointer(typ)), typ), text)
+// unboxer returns the helper that gives the address of the typ in an interface.
+func (f *function) unboxer(param []synth.ID, typ types.Type) string {
+	return f.typedHelper("Unbox", param, f.viewsOf(types.NewPointer(typ)), typ)
+}
+
+// unbox returns the value of type typ that x, an interface of type iface, holds.
+func (f *function) unbox(x string, iface, typ types.Type) string {
+	pointer, star := typ, ""
+	if !is[*types.Pointer](typ) {
+		pointer, star = types.NewPointer(typ), "*"
+	}
+	// Data is a pointer itself, and points to a number, a string or a slice. For
+	// other types it depends on their layout.
+	isPlain := star == "" || is[*types.Slice](typ) || hasInfo(typ, types.IsConstType)
+	if name := f.viewName(pointer); isPlain && isSymbol(name) {
+		reg := f.copied(callText(name, x+".Data"), pointer)
+		f.mayMove(reg, x+".Data")
+		return star + reg
+	}
+	return f.contents(f.viewsOf(iface), x, typ)
+}
+
+func (p *program) tabSymbol(iface, dynamic types.Type) string {
+	p.expose(dynamic)
+	return p.symbol("Tab", Symbol{Kind: TabSymbol, Real: []synth.ID{p.real(iface), p.real(dynamic)}})
+}
+
+// tabOf returns a register with the Tab of the interface v.
+func (f *function) tabOf(v ssa.Value) string {
+	return f.derive(v, func(x string) string { return f.copied(x+".Tab", uintptrType) })
 }
 
 func (f *function) assert(instr *ssa.TypeAssert) {
@@ -46,30 +80,80 @@ func (f *function) assert(instr *ssa.TypeAssert) {
 		result = f.changeInterface(x, from, to)
 		fails, holds = result+".Tab == "+f.zero(uintptrType), result+".Tab != "+f.zero(uintptrType)
 	} else {
-		f.expose(to)
-		tab := f.symbol("Tab", Symbol{Kind: TabSymbol, Real: []synth.ID{f.real(from), f.real(to)}})
-		fails, holds = x+".Tab != "+tab, x+".Tab == "+tab
+		tab, wanted := f.tabOf(instr.X), f.tabSymbol(from, to)
+		fails, holds = tab+" != "+wanted, tab+" == "+wanted
 	}
 	if f.plugin.isName(instr.Pos()) { // not the author's, but the nil check of a method value
 		f.failIf(fails, f.siteCall("NilPointer"))
 		return
 	}
 	if !instr.CommaOk {
-		f.failIf(fails, callText(f.typedHelper("BadAssertion", f.viewsOf(stringType, from), nil, from, to), strconv.Quote(f.site), x))
+		f.failIf(fails, f.badAssertion(instr))
 		if result == "" {
-			result = f.copied(f.contents(f.viewsOf(from), x, to), to)
+			result = f.stable(f.unbox(x, from, to), to)
 		}
 		f.texts[instr] = result
+		return
+	}
+	if result == "" && f.postponeUnboxing(instr) {
+		f.tuples[instr] = []string{"", holds}
 		return
 	}
 	ok := f.copied(holds, boolType)
 	if result == "" && f.usesFirst(instr) {
 		result = f.temp(to)
 		address := f.pinned(types.NewPointer(to))
-		f.compute([]string{result}, "if "+ok+" { "+address+" = "+f.contentsAddress(f.viewsOf(from), x, to)+"; "+
+		f.compute([]string{result}, "if "+ok+" { "+address+" = "+callText(f.unboxer(f.viewsOf(from), to), x)+"; "+
 			result+" = *"+address+" } else { "+result+" = "+f.zero(to)+" }", ok+" "+x)
 	}
 	f.tuples[instr] = []string{result, ok}
+}
+
+// badAssertion returns the call that panics for a failed assertion.
+func (f *function) badAssertion(instr *ssa.TypeAssert) string {
+	x := instr.X
+	// Where a type argument makes an assertion impossible, SSA construction first
+	// converts to any. The panic names the interface that the author wrote.
+	if widened, ok := x.(*ssa.ChangeInterface); ok && types.Identical(x.Type(), anyType) && !f.plugin.assertsFromAny(instr.Pos()) {
+		x = widened.X
+	}
+	helper := f.typedHelper("BadAssertion", f.viewsOf(stringType, x.Type()), nil, x.Type(), instr.AssertedType)
+	return callText(helper, strconv.Quote(f.site), f.variable(x))
+}
+
+// assertsFromAny reports whether the assertion at pos is written on an empty interface.
+func (s *source) assertsFromAny(pos token.Pos) bool {
+	for n := range ast.Preorder(s.files[0]) {
+		if e, ok := n.(*ast.TypeAssertExpr); ok && e.Lparen == pos {
+			return types.Identical(s.info.TypeOf(e.X).Underlying(), anyType)
+		}
+	}
+	return true
+}
+
+// postponeUnboxing reports whether the value of an assertion is used only where
+// it has held, and its outcome only to go there, as in a type switch. If so,
+// unboxAsserted gets the value there.
+func (f *function) postponeUnboxing(instr *ssa.TypeAssert) bool {
+	b := instr.Block()
+	test, ok := b.Instrs[len(b.Instrs)-1].(*ssa.If)
+	if !ok || len(f.uses[instr]) != 2 || len(b.Succs[0].Preds) != 1 {
+		return false
+	}
+	value, held := f.uses[instr][0].(*ssa.Extract), f.uses[instr][1].(*ssa.Extract)
+	isElsewhere := func(user ssa.Instruction) bool { return !b.Succs[0].Dominates(user.Block()) }
+	if value.Index != 0 || value.Block() != b || test.Cond != held || len(f.uses[held]) != 1 || slices.ContainsFunc(f.uses[value], isElsewhere) {
+		return false
+	}
+	f.asserted[b.Succs[0]] = value
+	return true
+}
+
+func (f *function) unboxAsserted(b *ssa.BasicBlock) {
+	if value := f.asserted[b]; value != nil && len(f.uses[value]) > 0 {
+		x := value.Tuple.(*ssa.TypeAssert).X
+		f.texts[value] = f.stable(f.unbox(f.variable(x), x.Type(), value.Type()), value.Type())
+	}
 }
 
 // usesFirst reports whether anything reads the first member of a tuple.
@@ -91,7 +175,7 @@ func (f *function) methodOf(recv ssa.Value, method *types.Func) []string {
 		Type: f.funcView(f.viewsOf(stringType, recv.Type()), f.viewsOf(sig)),
 	})
 	code := f.temp(sig)
-	f.callValue([]string{code}, finder, strconv.Quote(f.site), x)
+	f.callValue([]string{code}, finder, f.siteText(), x)
 	return []string{code, x + ".Data"}
 }
 

@@ -45,6 +45,7 @@ func (f *function) address(v ssa.Value, place string) string {
 		array, index, _ := strings.Cut(strings.TrimSuffix(place, "]"), "[")
 		return f.elementAddress(v, array, index)
 	}
+	f.notePointerTo(place)
 	return "&" + place
 }
 

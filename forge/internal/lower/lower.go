@@ -11,7 +11,8 @@
 //
 // The passes, in order: check.go, refuse.go, generics.go and order.go work on
 // syntax; simplify.go and share.go on SSA; function.go drives the files that write each kind
-// of instruction; slots.go and render.go make the text.
+// of instruction, with inline.go and steps.go for what is in a loop; outline.go
+// moves rare branches out; slots.go and render.go make the text.
 package lower
 
 import (
@@ -46,6 +47,9 @@ type program struct {
 	symbols map[string]string // names, by what they stand for
 	names   map[*ssa.Function]string
 	queue   []*ssa.Function
+	facts   map[*ssa.Function]*facts
+	usages  map[*ssa.Function]*usage
+	boxed   []types.Type
 	pos     token.Pos // the latest position in the plugin that was worked on
 
 	// looseRecover is set if a function that calls recover might be called
@@ -65,6 +69,8 @@ func Lower(filename string, src []byte) (unit *Unit, err error) {
 		plugin:  plugin,
 		symbols: map[string]string{},
 		names:   map[*ssa.Function]string{},
+		facts:   map[*ssa.Function]*facts{},
+		usages:  map[*ssa.Function]*usage{},
 		pos:     plugin.files[0].Package,
 	}
 	defer func() {
@@ -125,9 +131,13 @@ func (p *program) lower(pkg *ssa.Package) {
 	for len(p.queue) > 0 {
 		fn := p.queue[0]
 		p.queue = p.queue[1:]
-		p.unit.Sources = append(p.unit.Sources, "package "+Package+"\n\n"+p.writeFunction(fn))
+		p.addSource(p.writeFunction(fn))
 	}
 	p.unit.Types = p.specs
+}
+
+func (p *program) addSource(function string) {
+	p.unit.Sources = append(p.unit.Sources, "package "+Package+"\n\n"+function)
 }
 
 // isEntry reports whether sig is func(context.Context, In) (Out, error).

@@ -13,9 +13,10 @@ func (f *function) writeMemory(instr ssa.Instruction) bool {
 	case *ssa.Alloc:
 		f.alloc(instr)
 	case *ssa.Store:
+		f.noteStore(instr)
 		place := f.place(instr.Addr)
 		if !isBlankField(instr.Addr) {
-			f.emit("%s = %s", place, f.value(instr.Val))
+			f.store(place, f.value(instr.Val))
 		}
 	case *ssa.FieldAddr:
 		f.fieldAddress(instr)
@@ -41,9 +42,7 @@ func (f *function) writeMemory(instr ssa.Instruction) bool {
 	case *ssa.Lookup:
 		f.lookup(instr)
 	case *ssa.MapUpdate:
-		f.checkNil(instr.Map)
-		f.noteComparison(instr.Key.Type())
-		f.emit("%s[%s] = %s", f.variable(instr.Map), f.value(instr.Key), f.value(instr.Value))
+		f.update(instr)
 	default:
 		return false
 	}
@@ -61,11 +60,11 @@ func (f *function) alloc(instr *ssa.Alloc) {
 	case f.places[instr] != "" || f.texts[instr] != "": // a result, made outside the body
 	case f.isMadeSlice(instr):
 	case instr.Heap || isLarge(typ):
-		f.set(instr, "new(%s)", f.viewName(typ))
+		f.assignOr(OpNew, f.define(instr), callText("new", f.viewName(typ)))
 	default:
 		f.places[instr] = f.pinned(typ)
-		if instr.Block().Index != 0 { // the first block runs once, and finds it zero
-			f.emit("%s = %s", f.places[instr], f.zero(typ))
+		if instr.Block().Index != 0 || f.instance != nil { // a function's first block runs once, and finds it zero
+			f.store(f.places[instr], f.zero(typ))
 		}
 	}
 }
@@ -103,7 +102,30 @@ func (f *function) fieldAddress(instr *ssa.FieldAddr) {
 	f.places[instr] = selector(f.place(instr.X), f.fieldName(elem(instr.X.Type()), instr.Field))
 }
 
+// operateOnElement writes the operation that finds x[index] and checks the index,
+// if it can, and reports whether it did.
+func (f *function) operateOnElement(v, x, index ssa.Value) bool {
+	// An unsigned index that overflows an int is reported in other words.
+	if !f.block.looping || hasInfo(index.Type(), types.IsUnsigned) && sizes().Sizeof(index.Type()) == 8 {
+		return false
+	}
+	var base string
+	if is[*types.Pointer](x.Type()) {
+		base = f.place(x)
+	} else {
+		base = f.operand(x)
+	}
+	if !isOperand(base) {
+		return false
+	}
+	f.notePointerTo(base)
+	return f.operate(OpElement, f.define(v), base, f.asInt(index))
+}
+
 func (f *function) indexAddress(instr *ssa.IndexAddr) {
+	if f.operateOnElement(instr, instr.X, instr.Index) {
+		return
+	}
 	if isLarge(elem(instr.Type())) {
 		f.largeElement(instr)
 		return
@@ -118,6 +140,9 @@ func (f *function) indexAddress(instr *ssa.IndexAddr) {
 }
 
 func (f *function) index(instr *ssa.Index) {
+	if hasInfo(instr.X.Type(), types.IsString) && f.operateOnElement(instr, instr.X, instr.Index) {
+		return
+	}
 	index := f.checkIndex(instr.X, instr.Index)
 	if is[*types.Array](instr.X.Type()) {
 		f.read(instr, f.indexable(f.computed(instr.X), instr.X.Type())+"["+index+"]")
@@ -134,20 +159,40 @@ func (f *function) slice(instr *ssa.Slice) {
 	var base string
 	if is[*types.Pointer](instr.X.Type()) {
 		base = f.sliceable(instr.X)
-	} else {
-		base = f.variable(instr.X)
+	} else if base = f.variable(instr.X); f.operateOnSlice(instr, base) {
+		return
 	}
 	f.set(instr, "%s[%s]", base, strings.Join(f.checkSlice(instr), ":"))
+}
+
+func (f *function) operateOnSlice(instr *ssa.Slice, base string) bool {
+	if !f.block.looping {
+		return false
+	}
+	args := []string{base, f.integer(0)}
+	if instr.Low != nil {
+		args[1] = f.asInt(instr.Low)
+	}
+	for _, bound := range []ssa.Value{instr.High, instr.Max} {
+		if bound != nil {
+			args = append(args, f.asInt(bound))
+		}
+	}
+	return f.operate(OpSlice, f.define(instr), args...)
 }
 
 func (f *function) makeSlice(v ssa.Value, length, capacity string, lengthValue, capValue ssa.Value) {
 	fail := f.siteCall("BadMake", length, capacity)
 	f.checkSign(lengthValue, length, fail)
+	size := sizes().Sizeof(elem(v.Type()))
+	if size > 0 {
+		f.checkSize(lengthValue, length, size, f.tooLong(v, length))
+	}
 	if lengthValue != capValue {
 		f.checkOrder(length, capacity, fail)
-	}
-	if capValue != nil {
-		f.checkOrder(capacity, f.integer(maxAllocation), fail)
+		if size > 0 && capValue != nil {
+			f.checkSize(capValue, capacity, size, fail)
+		}
 	}
 	if isSymbol(length) && length != f.integer(0) {
 		length = f.copied(length, intType) // or Yaegi might refuse to compile it
@@ -158,10 +203,40 @@ func (f *function) makeSlice(v ssa.Value, length, capacity string, lengthValue, 
 // maxAllocation is the most that the runtime will try to allocate.
 const maxAllocation = 1 << 48
 
+// checkSize calls fail if count elements of the given size cannot be allocated.
+func (f *function) checkSize(count ssa.Value, text string, size int64, fail string) {
+	if n, isConst := intConstant(count); !isConst || n > maxAllocation/size {
+		f.checkOrder(text, f.integer(maxAllocation/size), fail)
+	}
+}
+
+// tooLong returns the failure of a make whose length is too great. In
+// append(s, make(S, n)...) the compiler makes nothing, and it is s that fails to grow.
+func (f *function) tooLong(made ssa.Value, length string) string {
+	if call, ok := onlyOne(f.uses[made]).(*ssa.Call); ok && isBuiltin(call, "append") && call.Call.Args[1] == made {
+		return f.cannotGrow()
+	}
+	return f.siteCall("BadMake", length, length)
+}
+
+func (f *function) cannotGrow() string { return f.siteCall("Fault", `"growslice: len out of range"`) }
+
+func (f *function) update(instr *ssa.MapUpdate) {
+	m, key, value := f.variable(instr.Map), f.value(instr.Key), f.value(instr.Value)
+	if !f.operate(OpUpdate, nil, m, key, value) {
+		f.checkNil(instr.Map)
+		f.noteComparison(instr.Key.Type())
+		f.emit("%s[%s] = %s", m, key, value)
+	}
+}
+
 func (f *function) lookup(instr *ssa.Lookup) {
 	f.checkKey(instr.X, instr.Index)
-	entry := fmt.Sprintf("%s[%s]", f.variable(instr.X), f.value(instr.Index))
-	regs := f.define(instr)
+	m, key := f.variable(instr.X), f.value(instr.Index)
+	entry, regs := fmt.Sprintf("%s[%s]", m, key), f.define(instr)
+	if f.operate(OpLookup, regs, m, key) {
+		return
+	}
 	if !instr.CommaOk {
 		f.assign(regs, entry)
 		return

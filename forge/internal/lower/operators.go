@@ -2,7 +2,6 @@ package lower
 
 import (
 	"fmt"
-	"go/constant"
 	"go/token"
 	"go/types"
 
@@ -88,7 +87,7 @@ func (f *function) comparison(op token.Token, x, y ssa.Value) string {
 	}
 	switch {
 	case isNil(x):
-		return f.copied(f.constant(constant.MakeBool(op == token.EQL), boolType), boolType)
+		return f.copied(f.truth(op == token.EQL), boolType)
 	case isNil(y) && types.IsInterface(x.Type()):
 		return fmt.Sprintf("%s %s %s", selector(f.computed(x), "Tab"), op, f.zero(uintptrType))
 	case isNil(y):
@@ -116,7 +115,7 @@ func (f *function) convert(instr *ssa.Convert) {
 		// Package reflect would go by way of 64 bits, which rounds and
 		// overflows differently.
 		helper := f.typedHelper("Convert", f.anything(), f.viewsOf(to), to.Underlying())
-		f.set(instr, "%s(%s)", helper, f.value(instr.X))
+		f.callValue(f.define(instr), helper, f.value(instr.X))
 	case from == wordType || to == wordType:
 		f.refuse("conversions of unsafe.Pointer are not in the interpreter", "use typed pointers")
 	default:

@@ -6,16 +6,25 @@ import (
 	"strings"
 )
 
+// text returns the body of a function that begins at entry.
+func (c *code) text(entry *block) string {
+	body := c.render(entry)
+	return c.declarations(false) + c.binding() + body
+}
+
 // declarations declares the variables of the body, or of the function around
 // it. Yaegi zeroes them all on entry, and would allocate each again if it ran
 // the declaration, so the code jumps over them; the compiler would not allow that.
-func (f *function) declarations(outside bool) string {
+func (c *code) declarations(outside bool) string {
 	var text strings.Builder
-	declared := map[string]bool{}
-	for _, r := range f.registers {
-		if r.outside == outside && r.name[0] == 'v' && !declared[r.name] {
+	declared, mentions := map[string]bool{}, map[int]int{}
+	for _, b := range c.all {
+		b.countMentions(mentions, 1)
+	}
+	for i, r := range c.registers {
+		if r.outside == outside && r.name[0] == 'v' && !declared[r.name] && (outside || mentions[i] > 0) {
 			declared[r.name] = true
-			fmt.Fprintf(&text, "var %s %s\n", r.name, f.typeName(r.typ))
+			fmt.Fprintf(&text, "var %s %s\n", r.name, c.program.typeName(r.typ))
 		}
 	}
 	if text.Len() == 0 {
@@ -35,16 +44,23 @@ func (c *code) named(text string) string {
 // lines returns the statements of b, less the moves that sharing made idle.
 func (c *code) lines(b *block) string {
 	var text strings.Builder
+	var run []statement
 	for _, s := range b.statements {
-		if !s.isMove || c.registers[s.writes[0]].name != c.registers[s.reads[0]].name {
-			text.WriteString(c.named(s.text) + "\n")
+		switch {
+		case s.isMove && c.registers[s.writes[0]].name == c.registers[s.reads[0]].name:
+		case s.op != nil:
+			run = append(run, s)
+		default:
+			text.WriteString(c.step(run) + c.named(s.text) + "\n")
+			run = nil
 		}
 	}
-	return text.String()
+	return text.String() + c.step(run)
 }
 
 // render writes the blocks that entry leads to.
 func (c *code) render(entry *block) string {
+	c.joinBlocks(entry)
 	lines := map[*block]string{}
 	for _, b := range c.all {
 		lines[b] = c.lines(b)
@@ -77,6 +93,24 @@ func (c *code) render(entry *block) string {
 		text.WriteString(lines[b])
 	}
 	return text.String()
+}
+
+// joinBlocks appends to each block the blocks that only it jumps to, which makes
+// for longer steps.
+func (c *code) joinBlocks(entry *block) {
+	ways := map[*block]int{entry: 1}
+	for _, b := range c.all {
+		for _, next := range b.next {
+			ways[next]++
+		}
+	}
+	for _, b := range c.all {
+		for len(b.next) == 1 && ways[b.next[0]] == 1 && b.next[0] != b {
+			next := b.next[0]
+			b.statements, b.cond, b.next = append(b.statements, next.statements...), next.cond, next.next
+			*next = block{}
+		}
+	}
 }
 
 // layOut routes jumps past empty blocks, and orders the blocks that are left so

@@ -158,12 +158,23 @@ func mayWrite(instr ssa.Instruction) bool {
 
 // lengthOf returns x if v is len(x).
 func lengthOf(v ssa.Value) ssa.Value {
-	if call, ok := v.(*ssa.Call); ok {
-		if builtin, ok := call.Call.Value.(*ssa.Builtin); ok && builtin.Name() == "len" {
-			return call.Call.Args[0]
-		}
+	if call, ok := v.(*ssa.Call); ok && isBuiltin(call, "len") {
+		return call.Call.Args[0]
 	}
 	return nil
+}
+
+func isBuiltin(call *ssa.Call, name string) bool {
+	builtin, ok := call.Call.Value.(*ssa.Builtin)
+	return ok && builtin.Name() == name
+}
+
+// onlyOne returns the instruction in a list of one, and otherwise nil.
+func onlyOne(list []ssa.Instruction) ssa.Instruction {
+	if len(list) != 1 {
+		return nil
+	}
+	return list[0]
 }
 
 // soleUser returns the only instruction that reads v, provided that no memory

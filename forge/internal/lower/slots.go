@@ -139,7 +139,7 @@ func (c *code) liveness() map[*block]registerSet {
 		for _, next := range b.next {
 			before[next] = append(before[next], b)
 		}
-		for _, s := range append(slices.Clip(b.statements), statement{reads: registersIn(b.cond)}) {
+		for _, s := range b.withCondition() {
 			for _, r := range s.reads {
 				if !written[b][r] && !c.registers[r].pinned {
 					needs = append(needs, need{b, r})

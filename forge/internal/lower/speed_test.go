@@ -1,45 +1,102 @@
 package lower_test
 
 import (
-	"context"
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"maps"
+	"math/rand/v2"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
 	"slices"
+	"strconv"
+	"strings"
 	"syscall"
 	"testing"
 	"time"
-
-	"github.com/traefik/yaegi/interp"
-	stock "github.com/traefik/yaegi/stdlib"
 
 	"github.com/mentask-go/mentask/forge/internal/interpret"
 	"github.com/mentask-go/mentask/forge/internal/lower"
 )
 
-// BenchmarkAgainstStock runs each workload lowered and under stock Yaegi, turn
-// about, and reports the ratio of their least processor times.
-func BenchmarkAgainstStock(b *testing.B) {
-	const size = 10_000
-	workloads := fixtures(b, "testdata/speed/*.go")
+// BenchmarkWorkloads runs each workload in the interpreter, compiled, and as its
+// twin under python3, turn about. It checks that all three give one answer, and
+// reports the ratios of their least processor times.
+func BenchmarkWorkloads(b *testing.B) {
+	if _, err := exec.LookPath("python3"); err != nil {
+		b.Skip("needs python3 to compare with")
+	}
+	dir, workloads := workloadData(b), fixtures(b, "testdata/speed/*.go")
 	for _, name := range slices.Sorted(maps.Keys(workloads)) {
 		b.Run(name, func(b *testing.B) {
-			unit, plain := mustLower(b, workloads[name]), stockRun(b, workloads[name])
-			var lowered, unlowered []time.Duration
+			unit, binary := mustLower(b, workloads[name]), buildWorkload(b, workloads[name])
+			var interpreted, python, native []time.Duration
 			for b.Loop() {
-				program, start := mustLoad(b, unit), cpuTime(b)
-				got, err := program.Call(b.Context(), "Run", json.RawMessage(fmt.Sprint(size)))
-				middle := cpuTime(b)
-				want, _ := plain(b.Context(), size)
-				lowered, unlowered = append(lowered, middle-start), append(unlowered, cpuTime(b)-middle)
-				if err != nil || string(got) != fmt.Sprint(want) {
-					b.Fatalf("got %s, %v; stock Yaegi gives %d", got, err, want)
+				runtime.GC()
+				start := cpuTime(b)
+				got, err := mustLoad(b, unit).Call(b.Context(), "Run", json.RawMessage(strconv.Quote(dir)))
+				if err != nil {
+					b.Fatal(err)
 				}
+				interpreted = append(interpreted, cpuTime(b)-start)
+				python = append(python, timeProgram(b, got, "python3", "-S", "testdata/speed/"+name+".py", dir))
+				native = append(native, timeProgram(b, got, binary, dir))
 			}
-			b.ReportMetric(float64(slices.Min(lowered)), "ns/op")
-			b.ReportMetric(float64(slices.Min(lowered))/float64(slices.Min(unlowered)), "x-stock")
+			least := float64(slices.Min(interpreted))
+			b.ReportMetric(least, "ns/op")
+			b.ReportMetric(least/float64(slices.Min(python)), "x-python")
+			b.ReportMetric(least/float64(slices.Min(native)), "x-native")
 		})
 	}
+}
+
+func workloadData(b *testing.B) string {
+	b.Helper()
+	r := rand.New(rand.NewPCG(1, 2))
+	lines := func(n int, line func(i int) string) string {
+		var text strings.Builder
+		for i := range n {
+			text.WriteString(line(i) + "\n")
+		}
+		return text.String()
+	}
+	return writeFiles(b, map[string]string{
+		"access.log": lines(500_000, func(i int) string {
+			return fmt.Sprintf("2026-03-01T10:%02d:%02dZ 10.0.%d.%d GET /api/v1/items/%d %d %dms Mozilla/5.0_(X11;Linux_x86_64)_curl",
+				i/60%60, i%60, r.IntN(256), r.IntN(256), r.IntN(1000), []int{200, 200, 200, 404, 500}[r.IntN(5)], r.IntN(900))
+		}),
+		"customers.csv": lines(20_000, func(i int) string { return fmt.Sprintf("c%d,\"Name, %d\",r%d", i, i, i%12) }),
+		"orders.csv":    lines(300_000, func(i int) string { return fmt.Sprintf("o%d,c%d,%d.25", i, r.IntN(21_000), r.IntN(500)) }),
+		"records.json": "[" + lines(100_000, func(i int) string {
+			return fmt.Sprintf(`{"id":%d,"owner":"user%d","tags":["t%d","u%d"],"open":%t},`, i, r.IntN(500), r.IntN(20), r.IntN(20), i%2 == 0)
+		}) + `{"tags":[]}]`,
+	})
+}
+
+func buildWorkload(b *testing.B, src string) string {
+	b.Helper()
+	cmd := exec.CommandContext(b.Context(), "go", "build")
+	cmd.Dir = writeFiles(b, map[string]string{
+		"go.mod":  "module workload\ngo 1.26\n",
+		"tool.go": strings.Replace(src, "package fixture", "package main", 1),
+		"main.go": `package main; import ("fmt"; "os"); func main() { n, _ := Run(nil, os.Args[1]); fmt.Println(n) }`,
+	})
+	if out, err := cmd.CombinedOutput(); err != nil {
+		b.Fatalf("%v\n%s", err, out)
+	}
+	return filepath.Join(cmd.Dir, "workload")
+}
+
+func timeProgram(b *testing.B, want []byte, program string, args ...string) time.Duration {
+	b.Helper()
+	cmd := exec.CommandContext(b.Context(), program, args...)
+	cmd.Stderr = os.Stderr
+	if out, err := cmd.Output(); err != nil || !bytes.Equal(bytes.TrimSpace(out), want) {
+		b.Fatalf("%s gives %s, %v; the interpreter gives %s", program, out, err, want)
+	}
+	return cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()
 }
 
 func cpuTime(b *testing.B) time.Duration {
@@ -51,20 +108,60 @@ func cpuTime(b *testing.B) time.Duration {
 	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
 }
 
-func stockRun(b *testing.B, src string) func(context.Context, int) (int, error) {
-	b.Helper()
-	in := interp.New(interp.Options{})
-	if err := in.Use(stock.Symbols); err != nil {
-		b.Fatal(err)
+// BenchmarkBranchesThatNeverRun reports what 30 such branches add to a call: one
+// that is inlined in a loop, and one that is made through a func value.
+func BenchmarkBranchesThatNeverRun(b *testing.B) {
+	for name, callee := range map[string]string{"inlined": "step", "called": "steps[0]"} {
+		b.Run(name, func(b *testing.B) {
+			units := []*lower.Unit{mustLower(b, withBranches(0, callee)), mustLower(b, withBranches(30, callee))}
+			least := []time.Duration{time.Hour, time.Hour}
+			for b.Loop() {
+				for i, unit := range units {
+					program, start := mustLoad(b, unit), cpuTime(b)
+					if _, err := program.Call(b.Context(), "Run", json.RawMessage("200000")); err != nil {
+						b.Fatal(err)
+					}
+					least[i] = min(least[i], cpuTime(b)-start)
+				}
+			}
+			b.ReportMetric(float64(least[1])/200_000, "ns/op")
+			b.ReportMetric(float64(least[1])/float64(least[0]), "x-without")
+		})
 	}
-	if _, err := in.Eval(src); err != nil {
-		b.Fatal(err)
+}
+
+// withBranches returns a plugin that calls step, by way of callee, as often as its input says.
+func withBranches(count int, callee string) string {
+	var cases strings.Builder
+	for i := range count {
+		fmt.Fprintf(&cases, "case %d: return len(strings.Join(strings.Fields(fmt.Sprint(n, %[1]d)), `-`))\n", -1-i)
 	}
-	run, err := in.Eval("fixture.Run")
-	if err != nil {
-		b.Fatal(err)
+	return fmt.Sprintf(`package p; import ("context"; "fmt"; "strings")
+		var _, _, steps = fmt.Sprint, strings.Join, []func(int) int{step}
+		func step(n int) int { if n < 0 { switch n { %s } }; return n + 1 }
+		func Run(_ context.Context, calls int) (n int, _ error) { for range calls { n = %s(n) }; return n, nil }`, &cases, callee)
+}
+
+// Yaegi allocates for each slot of a frame, so allocations count them.
+func TestBranchesThatNeverRunAddNothingToACall(t *testing.T) {
+	const calls = 2000
+	perCall := func(branches int, callee string) float64 {
+		unit := mustLower(t, withBranches(branches, callee))
+		allocations := func(calls int) float64 {
+			return testing.AllocsPerRun(1, func() {
+				if _, err := mustLoad(t, unit).Call(t.Context(), "Run", json.RawMessage(fmt.Sprint(calls))); err != nil {
+					t.Fatal(err)
+				}
+			})
+		}
+		return (allocations(calls) - allocations(0)) / calls
 	}
-	return run.Interface().(func(context.Context, int) (int, error))
+	if inlined := perCall(30, "step"); inlined > 0.5 {
+		t.Errorf("an inlined call allocates %.1f times", inlined)
+	}
+	if with, without := perCall(30, "steps[0]"), perCall(0, "steps[0]"); with > without+1.5 {
+		t.Errorf("a call allocates %.1f times with the branches, and %.1f without", with, without)
+	}
 }
 
 const trivial = `package trivial

@@ -82,6 +82,8 @@ func truncated(value constant.Value) constant.Value {
 
 func (p *program) integer(n int64) string { return p.constant(constant.MakeInt64(n), intType) }
 
+func (p *program) truth(value bool) string { return p.constant(constant.MakeBool(value), boolType) }
+
 func (p *program) global(g *ssa.Global) string {
 	s := Symbol{Kind: GlobalSymbol, Type: p.view(g.Type()), Value: g.Name()}
 	if g.Pkg.Pkg != p.plugin.pkg {

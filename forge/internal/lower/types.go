@@ -16,6 +16,7 @@ var (
 	anyType     = types.Universe.Lookup("any").Type()
 	intType     = types.Typ[types.Int]
 	boolType    = types.Typ[types.Bool]
+	float64Type = types.Typ[types.Float64]
 	stringType  = types.Typ[types.String]
 	uintptrType = types.Typ[types.Uintptr]
 	wordType    = types.Typ[types.UnsafePointer]

@@ -17,6 +17,7 @@ type Unit struct {
 	Sources []string         `json:"sources"`
 	Types   []synth.Spec     `json:"types"`
 	Symbols []Symbol         `json:"symbols"`
+	Steps   []Step           `json:"steps,omitempty"`
 	Init    string           `json:"init"` // the symbol of the package's initialiser
 	Entries map[string]Entry `json:"entries"`
 	Funcs   map[string]*Func `json:"funcs"` // the author's, by lowered name
@@ -65,4 +66,48 @@ type Symbol struct {
 	Value  string     `json:"value,omitempty"`
 	Member string     `json:"member,omitempty"` // the method or field, for a helper that finds one
 	Real   []synth.ID `json:"real,omitempty"`
+}
+
+// A Step is operations that the source asks for by converting, to Type, the
+// addresses of its variables.
+type Step struct {
+	Type synth.ID `json:"type"`
+	Ops  []Op     `json:"ops"`
+}
+
+// An Op is one operation of a Step. It panics as the compiled one would.
+type Op struct {
+	Kind    OpKind    `json:"kind"`
+	Site    string    `json:"site,omitempty"`
+	Results []Operand `json:"results,omitempty"`
+	Args    []Operand `json:"args,omitempty"`
+}
+
+// OpKind says what an Op does.
+type OpKind string
+
+// The kinds of Op, with its results r and arguments a.
+const (
+	OpMove    OpKind = "move"    // r0 = a0, which is laid out alike
+	OpNotNil  OpKind = "not nil" // panics if the pointer or func a0 is nil
+	OpNew     OpKind = "new"     // r0 = new(T)
+	OpBox     OpKind = "box"     // r0 = a1, in an interface whose Tab is a0
+	OpLen     OpKind = "len"     // r0 = len(a0), of a slice or a string
+	OpElement OpKind = "element" // r0 = &a0[a1], or of a string r0 = a0[a1]
+	OpSlice   OpKind = "slice"   // r0 = a0[a1:], a0[a1:a2] or a0[a1:a2:a3]
+	OpAppend  OpKind = "append"  // r0 = append(a0, a1, …)
+	OpLookup  OpKind = "lookup"  // r0, r1 = a0[a1]
+	OpUpdate  OpKind = "update"  // a0[a1] = a2
+	OpCall    OpKind = "call"    // r0, … = a0(a1, …)
+	OpSave    OpKind = "save"    // pushes a1, … on the stack a0
+	OpRestore OpKind = "restore" // pops r0, … off the stack a0
+)
+
+// An Operand is a variable or a symbol, or memory that is reached from one.
+type Operand struct {
+	Symbol   string   `json:"symbol,omitempty"`
+	Variable int      `json:"variable,omitempty"` // its place among the addresses
+	Type     synth.ID `json:"type,omitempty"`     // the variable's
+	Target   bool     `json:"target,omitempty"`   // it is what the variable or symbol points to
+	Fields   []string `json:"fields,omitempty"`   // it is this field of that, and so on
 }

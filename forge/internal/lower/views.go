@@ -53,7 +53,10 @@ func (t *typeTable) compositeView(typ types.Type) synth.ID {
 	under, pending := types.Default(typ).Underlying(), &pendingView{}
 	// Every cycle has a named type, and is cut there, so that a pointer to a
 	// view is always the view of the pointer.
-	if _, named := types.Unalias(typ).(*types.Named); named {
+	// A pointer to an array must keep its star (see typeName), so a cycle through
+	// one is cut at the array.
+	_, named := types.Unalias(typ).(*types.Named)
+	if _, reachesArray := arrayLength(under); is[*types.Array](under) || named && !reachesArray {
 		t.views.Set(under, pending)
 	}
 	spec := composite(under, t.view)
@@ -67,9 +70,6 @@ func (t *typeTable) compositeView(typ types.Type) synth.ID {
 	id := t.intern(spec)
 	if pending.id == 0 {
 		return id
-	}
-	if _, isArray := arrayLength(under); isArray && spec.Kind == synth.Pointer {
-		panic(tooComplex{}) // type P *[2]P: see typeName
 	}
 	t.specs[pending.id] = synth.Spec{Kind: synth.Named, Text: "view.T" + strconv.Itoa(int(pending.id)), Elem: id}
 	return pending.id

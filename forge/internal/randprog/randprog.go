@@ -48,7 +48,8 @@ func Generate(pkg string, seed uint64) string {
 	}
 	g.line("func Run(context.Context, struct{}) ([]string, error) {")
 	for _, fn := range g.functions {
-		g.line("try(func() { %s = %s })", strings.Repeat(", _", len(fn.results))[2:], g.call(fn, 1))
+		// The interpreter treats a call in a loop in its own way.
+		g.line("try(func() { %s { %s = %s } })", oneOf(g, "", "for range 2"), strings.Repeat(", _", len(fn.results))[2:], g.call(fn, 1))
 		g.report()
 	}
 	g.line("return lines, nil\n}")
@@ -80,9 +81,10 @@ func (g *generator) function() {
 	g.results = fn.results
 	g.line("func %s(%s) (%s) {\n%s", fn.name, strings.Join(params, ", "), strings.Join(results, ", "), strings.Join(firstValues, "\n"))
 	g.line("if fuel--; fuel < 0 {\nreturn\n}")
+	g.functions = append(g.functions, fn) // it may call itself
 	g.block(8, 3)
 	g.line("return %s\n}", g.list(fn.results, 2))
-	g.scope, g.functions = g.scope[:outer], append(g.functions, fn)
+	g.scope = g.scope[:outer]
 }
 
 // report prints some of the variables in scope.

@@ -179,6 +179,16 @@ func tryMadeTypes() (part string) {
 	if (*(*func(unsafe.Pointer, string) string)(unsafe.Pointer(&code)))(w.Data, key) != key+"v" {
 		return part
 	}
+	part = "calls"
+	last := func(_, _ []byte, _ bool, s string, x float64) (float64, string) { return -x, s }
+	var none []byte
+	x, got := 1.5, ""
+	NewCaller(reflect.TypeOf(last)).Call(WordsOf(last).Data,
+		&Addresses{unsafe.Pointer(&none), unsafe.Pointer(&none), unsafe.Pointer(new(true)), unsafe.Pointer(&key), unsafe.Pointer(&x)},
+		&Addresses{unsafe.Pointer(&x), unsafe.Pointer(&got)})
+	if x != -1.5 || got != key {
+		return part
+	}
 	part = "failed assertions"
 	if reflect.TypeFor[runtime.TypeAssertionError]().Size() != unsafe.Sizeof(assertionError{}) {
 		return part

@@ -10,5 +10,5 @@ import "embed"
 
 // Source holds the stand-ins.
 //
-//go:embed slices.go sort.go maps.go iter.go others.go
+//go:embed slices.go sort.go maps.go iter.go strings.go others.go
 var Source embed.FS

@@ -125,7 +125,7 @@ func SlicesGrow[S ~[]E, E any](s S, n int) S {
 	if n < 0 {
 		panic("cannot be negative")
 	}
-	if lack := len(s) + n - cap(s); lack > 0 {
+	if lack := n - (cap(s) - len(s)); lack > 0 {
 		return append(s[:cap(s)], make(S, lack)...)[:len(s)]
 	}
 	return s

@@ -1,36 +1,33 @@
+// Evaluates a syntax tree of the plugin's own, through an interface.
 package fixture
 
-import (
-	"context"
+import "context"
+
+type (
+	node     interface{ eval(x int) int }
+	number   struct{ value int }
+	variable struct{}
+	sum      struct{ left, right node }
 )
 
-type shape interface{ area() int }
+func (n *number) eval(int) int   { return n.value }
+func (*variable) eval(x int) int { return x }
+func (s *sum) eval(x int) int    { return (s.left.eval(x) + s.right.eval(x)) % 1009 }
 
-type rect struct{ w, h int }
-
-func (r rect) area() int { return r.w * r.h }
-
-type scanner struct {
-	items []int
-	pos   int
-}
-
-func (s *scanner) more() bool { return s.pos < len(s.items) }
-
-func (s *scanner) next() int {
-	s.pos++
-	return s.items[s.pos-1]
-}
-
-func Run(ctx context.Context, n int) (int, error) {
-	s := &scanner{}
-	shapes := []shape{rect{2, 3}, &rect{4, 5}}
-	for i := 0; i < n; i++ {
-		s.items = append(s.items, shapes[i%2].area())
+func build(depth, seed int) node {
+	switch {
+	case depth > 0:
+		return &sum{build(depth-1, seed*3+1), build(depth-1, seed+2)}
+	case seed%3 == 0:
+		return &variable{}
 	}
-	total := 0
-	for s.more() {
-		total += s.next()
+	return &number{seed % 10}
+}
+
+func Run(context.Context, string) (total int, _ error) {
+	tree := build(13, 1)
+	for x := range 60 {
+		total += tree.eval(x)
 	}
 	return total, nil
 }

@@ -1,3 +1,4 @@
+// Fills the table of a longest common subsequence, 1,500 by 1,500.
 package fixture
 
 import (
@@ -5,8 +6,8 @@ import (
 	"strings"
 )
 
-func Run(ctx context.Context, n int) (int, error) {
-	a, b := strings.Repeat("abcde", n/200), strings.Repeat("badce", 40)
+func Run(context.Context, string) (int, error) {
+	a, b := strings.Repeat("interpreter pie", 100), strings.Repeat("a python script", 100)
 	t := make([][]int, len(a)+1)
 	for i := range t {
 		t[i] = make([]int, len(b)+1)
@@ -15,10 +16,8 @@ func Run(ctx context.Context, n int) (int, error) {
 		for j := 1; j <= len(b); j++ {
 			if a[i-1] == b[j-1] {
 				t[i][j] = t[i-1][j-1] + 1
-			} else if t[i-1][j] > t[i][j-1] {
-				t[i][j] = t[i-1][j]
 			} else {
-				t[i][j] = t[i][j-1]
+				t[i][j] = max(t[i-1][j], t[i][j-1])
 			}
 		}
 	}
