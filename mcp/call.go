@@ -6,6 +6,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"math"
 	"strings"
 	"time"
 
@@ -30,9 +31,15 @@ func (p *peer) ask(ctx context.Context, send request) (tools.Result, error) {
 	timeout := cmp.Or(p.Timeout, limits.MCPCall)
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
-	silence := time.AfterFunc(timeout, func() {
+	var silence *time.Timer
+	silence = time.AfterFunc(math.MaxInt64, func() {
+		if p.callers.waiting.Load() > 0 {
+			silence.Reset(timeout)
+			return
+		}
 		cancel(fmt.Errorf("it said nothing for %s, so the call was cancelled; it may have had an effect", timeout))
 	})
+	silence.Reset(timeout) // only now can its func see it
 	defer silence.Stop()
 
 	var lost *link.Link
@@ -90,7 +97,7 @@ func (p *peer) explain(err error) error {
 	return fmt.Errorf("MCP server %s: %w", p.Name, err)
 }
 
-func (p *peer) caller(tool string) func(context.Context, *tools.Call) (tools.Result, error) {
+func (p *peer) runner(tool string) func(context.Context, *tools.Call) (tools.Result, error) {
 	return func(ctx context.Context, call *tools.Call) (tools.Result, error) {
 		return p.ask(ctx, func(ctx context.Context, l *link.Link, alive func()) (tools.Result, error) {
 			params, token := &sdk.CallToolParams{Name: tool, Arguments: call.Arguments}, rand.Text()
@@ -102,11 +109,17 @@ func (p *peer) caller(tool string) func(context.Context, *tools.Call) (tools.Res
 				}
 			})
 			defer p.listeners.Delete(token)
+			from := &caller{Call: call, ctx: ctx, alive: alive}
+			defer p.callers.add(from)()
 			res, err := l.CallTool(ctx, params)
 			if err != nil {
 				return tools.Result{}, err
 			}
-			return content.Result(res), nil
+			result := content.Result(res)
+			if from.unasked.Load() {
+				result.Content += "\n[The server asked the user a question. It was declined, because nobody is here to answer.]"
+			}
+			return result, nil
 		})
 	}
 }

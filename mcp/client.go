@@ -36,6 +36,9 @@ type Server struct {
 	// that does not register OAuth clients by itself.
 	ClientID, ClientSecret string
 	CallbackPort           int
+	// ClientMetadataURL is the https address of a client ID metadata document. It
+	// is the client's id wherever the server supports that.
+	ClientMetadataURL string
 
 	// Include, if not empty, names the only tools to take, and Exclude those to
 	// leave, both as the server spells them.
@@ -67,6 +70,8 @@ type Status struct {
 	Prompts []Prompt `json:"prompts,omitempty"`
 	// Log is the end of the server's stderr, as it was written.
 	Log string `json:"log,omitempty"`
+	// Instructions are the server's own words on how to use its tools.
+	Instructions string `json:"instructions,omitempty"`
 }
 
 // Prompt is a template for a user's message that a server offers.
@@ -93,6 +98,10 @@ type Client struct {
 	SaveLogin func(key, value string) error
 	// Conceal is told of each token in use, so that it can be scrubbed.
 	Conceal func(secrets ...string)
+	// Asker, if set, lets servers ask the user questions during a call. It is given
+	// the call's Session, and returns nil if nobody is there to answer. An answer
+	// need not be one of the options, and an empty one is none.
+	Asker func(session string) func(ctx context.Context, question string, options []string) (string, error)
 
 	// changing orders the starting and stopping of servers, which take a while.
 	changing sync.Mutex

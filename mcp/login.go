@@ -19,7 +19,7 @@ func (c *Client) Login(ctx context.Context, name string, visit func(page string)
 	if err := p.verify(); err != nil {
 		return err
 	}
-	login := &oauth.Login{ClientID: p.ClientID, ClientSecret: p.ClientSecret, Port: p.CallbackPort, Visit: visit}
+	login := &oauth.Login{ClientID: p.ClientID, ClientSecret: p.ClientSecret, MetadataURL: p.ClientMetadataURL, Port: p.CallbackPort, Visit: visit}
 	target := p.target()
 	target.Auth = login.Listen
 	// This visit is only for hearing the challenge, so it is meant to fail.

@@ -9,6 +9,7 @@ import (
 	"iter"
 	"maps"
 	"slices"
+	"strings"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -21,13 +22,18 @@ import (
 
 // offer is what a server has for us.
 type offer struct {
-	tools   []tools.Tool
-	prompts []Prompt
-	skipped []string
+	tools        []tools.Tool
+	prompts      []Prompt
+	skipped      []string
+	instructions string
 }
 
 func (p *peer) list(ctx context.Context, l *link.Link) (offer, error) {
-	var o offer
+	o := offer{instructions: strings.TrimSpace(l.InitializeResult().Instructions)}
+	if len(o.instructions) > limits.MCPTextBytes {
+		o.instructions = strings.ToValidUTF8(o.instructions[:limits.MCPTextBytes], "") + "…"
+		o.skipped = append(o.skipped, fmt.Sprintf("its instructions after the first %d bytes", limits.MCPTextBytes))
+	}
 	has := cmp.Or(l.InitializeResult().Capabilities, &sdk.ServerCapabilities{})
 	// Some servers have tools without saying so, so all are asked.
 	listed, err := collect(l.Tools(ctx, nil))
@@ -87,7 +93,7 @@ func (p *peer) offerTools(o *offer, listed []*sdk.Tool, hasResources bool) {
 			continue
 		}
 		o.tools = append(o.tools, p.own(tools.Tool{
-			Name: full[t.Name], Description: cmp.Or(t.Description, t.Title), Schema: schema, Run: p.caller(t.Name),
+			Name: full[t.Name], Description: cmp.Or(t.Description, t.Title), Schema: schema, Run: p.runner(t.Name),
 		}))
 	}
 	if hasResources && p.wants(reader) {

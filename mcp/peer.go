@@ -34,6 +34,7 @@ type peer struct {
 	// listeners holds a func(*sdk.ProgressNotificationParams) for each call
 	// under way, by its progress token.
 	listeners sync.Map
+	callers   callers
 
 	mu       sync.Mutex
 	verifier func() error
@@ -184,7 +185,7 @@ func (p *peer) target() link.Target {
 	return t
 }
 
-// sdkClient declares no capabilities. Roots in particular would replace the
+// sdkClient declares no capability but forms. Roots in particular would replace the
 // folders that the user gave a server on its command line.
 func (p *peer) sdkClient(stale chan<- struct{}) *sdk.Client {
 	relist := func() {
@@ -193,7 +194,7 @@ func (p *peer) sdkClient(stale chan<- struct{}) *sdk.Client {
 		default:
 		}
 	}
-	return sdk.NewClient(implementation(p.client.Version), &sdk.ClientOptions{
+	opts := &sdk.ClientOptions{
 		Capabilities:             &sdk.ClientCapabilities{},
 		ToolListChangedHandler:   func(context.Context, *sdk.ToolListChangedRequest) { relist() },
 		PromptListChangedHandler: func(context.Context, *sdk.PromptListChangedRequest) { relist() },
@@ -205,7 +206,11 @@ func (p *peer) sdkClient(stale chan<- struct{}) *sdk.Client {
 				listen.(func(*sdk.ProgressNotificationParams))(req.Params)
 			}
 		},
-	})
+	}
+	if p.client.Asker != nil {
+		opts.ElicitationHandler = p.answer
+	}
+	return sdk.NewClient(implementation(p.client.Version), opts)
 }
 
 func implementation(version string) *sdk.Implementation {
@@ -279,6 +284,7 @@ func (p *peer) status() Status {
 
 func (p *peer) describe(c condition) Status {
 	s := Status{Name: p.Name, State: c.state, Tools: []string{}, Skipped: c.offer.skipped, Prompts: c.offer.prompts, Log: p.log.String()}
+	s.Instructions = c.offer.instructions
 	if c.err != nil {
 		s.Error = c.err.Error()
 	}

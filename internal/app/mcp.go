@@ -31,6 +31,7 @@ func (w *Workspace) wireMCP() {
 	w.mcp.Client = mcp.Client{
 		Registry: w.registry, Version: w.opts.Version, Changed: w.reportServer,
 		LoadLogin: w.vault.Get, SaveLogin: w.saveLogin, Conceal: w.scrubber.Add,
+		Asker: func(session string) func(context.Context, string, []string) (string, error) { return w.userAsker(session) },
 	}
 	w.onClose(func() error { w.mcp.Close(); return nil })
 }
@@ -128,7 +129,7 @@ func (w *Workspace) server(s config.Server) mcp.Server {
 	out := mcp.Server{
 		Name: s.Name, Command: s.Command, Args: s.Args, Env: w.serverEnv(env), Dir: s.Dir,
 		URL: s.URL, Transport: s.Transport, Headers: s.Headers,
-		ClientID: s.ClientID, ClientSecret: s.ClientSecret, CallbackPort: s.CallbackPort,
+		ClientID: s.ClientID, ClientSecret: s.ClientSecret, ClientMetadataURL: s.ClientMetadataURL, CallbackPort: s.CallbackPort,
 		Include: s.Include, Exclude: s.Exclude, Timeout: s.Timeout, Disabled: s.Disabled, Verify: s.Verify,
 	}
 	if s.Err != nil {
@@ -161,7 +162,7 @@ func (w *Workspace) reportServer(s mcp.Status) {
 func (w *Workspace) MCPServers() []mcp.Status {
 	all := w.mcp.Status()
 	for i, s := range all {
-		all[i].Error, all[i].Log = w.Scrub(s.Error), w.Scrub(s.Log)
+		all[i].Error, all[i].Log, all[i].Instructions = w.Scrub(s.Error), w.Scrub(s.Log), w.Scrub(s.Instructions)
 	}
 	for _, o := range w.Config().HeldBack() {
 		if o.Item.Kind == config.ServerKind {

@@ -100,13 +100,18 @@ func (s *Session) SetModel(ctx context.Context, model string) error {
 	return nil
 }
 
-// Models lists the models that have a key or a running server. It asks no cloud service.
-func (s *Session) Models(ctx context.Context) ([]provider.Listing, error) {
+// Models lists the models that have a key and, with findLocal, those of the local
+// servers that are running. It asks no cloud service.
+func (s *Session) Models(ctx context.Context, findLocal bool) (all []provider.Listing, err error) {
 	opts, err := ProviderOptions(s.Config(), "")
 	if err != nil {
 		return nil, err
 	}
-	all, err := provider.List(ctx, opts)
+	if findLocal || opts.Local {
+		all, err = provider.List(ctx, opts)
+	} else {
+		all, err = provider.ListKnown(opts)
+	}
 	return slices.DeleteFunc(all, func(l provider.Listing) bool { return !l.Available }), err
 }
 

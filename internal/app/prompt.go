@@ -75,7 +75,7 @@ func (s *Session) context(ctx context.Context, conversation, system string, decl
 	return llm.Message{
 		Text:  paragraphs(system, s.project.Prompt()),
 		Tools: specs,
-		Note:  paragraphs(s.project.Snapshot(time.Now())+"\n"+prompt("mode_"+string(s.Mode())), more),
+		Note:  paragraphs(s.project.Snapshot(time.Now())+"\n"+prompt("mode_"+string(s.Mode())), more, s.serverInstructions(nil)),
 	}
 }
 
@@ -96,7 +96,7 @@ func (s *Session) gatherNews(_ context.Context, conversation string) string {
 	}
 	s.news = nil
 	s.mu.Unlock()
-	return paragraphs(append(news, s.toolNews.News(), s.Scrub(s.lsp.News(conversation)))...)
+	return paragraphs(append(news, s.toolNews.News(), s.lateInstructions(), s.Scrub(s.lsp.News(conversation)))...)
 }
 
 func paragraphs(texts ...string) string {

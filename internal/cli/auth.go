@@ -131,6 +131,32 @@ func (e *env) login(ctx context.Context, name string, inFile bool) error {
 	return nil
 }
 
+// askAndLogin is the login that an editor starts, which names no provider.
+func (e *env) askAndLogin(ctx context.Context) error {
+	var names []string
+	for _, s := range provider.Services() {
+		if s.DefaultModel != "" {
+			names = append(names, s.Name)
+		}
+	}
+	fmt.Fprintf(e.stderr, "Provider (%s): ", strings.Join(names, ", "))
+	var name string
+	done := make(chan error, 1)
+	go func() {
+		_, err := fmt.Fscanln(e.stdin, &name) // it reads no further than the line
+		done <- err
+	}()
+	select {
+	case err := <-done:
+		if err != nil {
+			return usageErrorf("give the name of one provider")
+		}
+		return e.login(ctx, name, false)
+	case <-ctx.Done():
+		return &exitError{exitInterrupted, nil}
+	}
+}
+
 func (e *env) logout(name string) error {
 	service, opts, err := e.providerOptions(name)
 	if err != nil {

@@ -39,6 +39,8 @@ type Server struct {
 	// ClientID, ClientSecret and CallbackPort describe a registered OAuth client.
 	ClientID, ClientSecret string
 	CallbackPort           int
+	// ClientMetadataURL is the address of a client ID metadata document.
+	ClientMetadataURL string
 
 	// Include, if not empty, names the only tools to take, and Exclude those to leave.
 	Include, Exclude []string
@@ -59,6 +61,7 @@ type serverJSON struct {
 	Command   string            `json:"command,omitempty"`
 	Args      []scalar          `json:"args,omitempty"`
 	Env       map[string]scalar `json:"env,omitempty"`
+	EnvFile   string            `json:"envFile,omitempty"`
 	Cwd       string            `json:"cwd,omitempty"`
 	URL       string            `json:"url,omitempty"`
 	HTTPURL   string            `json:"httpUrl,omitempty"`
@@ -76,6 +79,7 @@ type oauthJSON struct {
 	ClientID     string `json:"clientId,omitempty"`
 	ClientSecret string `json:"clientSecret,omitempty"`
 	CallbackPort int    `json:"callbackPort,omitempty"`
+	MetadataURL  string `json:"clientMetadataUrl,omitempty"`
 }
 
 // lines is the definition with one key on each line, for hashing and for diffs.
@@ -158,12 +162,18 @@ func (l layer) readServerFile(path string) ([]definedServer, error) {
 		var written serverJSON
 		err := textfile.DecodeJSONValue(file.name, file.text, m.Value, &written)
 		s, fault := l.server(memberName(m), written)
+		definition := written.lines()
+		if written.EnvFile != "" && fault == nil {
+			var variables string
+			variables, fault = l.addEnvFile(&s, written.EnvFile)
+			definition += variables
+		}
 		place := textfile.ErrorAt(file.name, file.text, m.Name.StartOffset, fmt.Sprintf("MCP server %s: %v", s.Name, fault))
 		if s.Err = err; err == nil && fault != nil {
 			s.Err = place
 		}
 		s.Origin = fmt.Sprintf("%s:%d", file.name, place.Line)
-		all = append(all, definedServer{s, written.lines()})
+		all = append(all, definedServer{s, definition})
 	}
 	return all, nil
 }
@@ -177,7 +187,7 @@ func (l layer) server(name string, w serverJSON) (Server, error) {
 		Env: x.expandAll(convert[string](w.Env)), Headers: x.expandAll(convert[string](w.Headers)),
 		Timeout: serverTimeout(w.Timeout), Disabled: w.Disabled || w.Enabled != nil && !*w.Enabled,
 		ClientID: x.expand(w.OAuth.ClientID), ClientSecret: x.expand(w.OAuth.ClientSecret), CallbackPort: w.OAuth.CallbackPort,
-		Include: w.Include, Exclude: w.Exclude,
+		Include: w.Include, Exclude: w.Exclude, ClientMetadataURL: x.expand(w.OAuth.MetadataURL),
 	}
 	x.noteSecret("SECRET", s.ClientSecret)
 	if l.store != nil {

@@ -44,6 +44,13 @@ const (
 	MCPNameBytes = 64
 	// MCPImageBytes is the largest image that is kept. It is scaled down when it is sent.
 	MCPImageBytes = 10_000_000
+	// MCPTextBytes caps a server's instructions, which every request repeats, and
+	// each text of its questions.
+	MCPTextBytes = 4 << 10
+	// MCPFormFields is more questions than a user would answer for one call, and
+	// MCPFormTries is how often one is put while the answer does not fit.
+	MCPFormFields = 50
+	MCPFormTries  = 3
 	// MCPLogin is how long a login waits for the user in the browser.
 	MCPLogin = 5 * time.Minute
 

@@ -59,6 +59,13 @@ func List(ctx context.Context, opts Options) ([]Listing, error) {
 	if opts.Local {
 		return list, nil
 	}
+	return appendKnown(list, opts)
+}
+
+// ListKnown is [List] without the local servers. It uses no network.
+func ListKnown(opts Options) ([]Listing, error) { return appendKnown(nil, opts) }
+
+func appendKnown(list []Listing, opts Options) ([]Listing, error) {
 	table := opts.Catalog()
 	for _, service := range opts.Services() {
 		source, err := KeySource(opts, service)

@@ -52,12 +52,15 @@ type service struct {
 	mu      sync.Mutex
 	editor  editor
 	notices bool
+	// forms is set if the editor can show one.
+	forms bool
 	// sessions is nil once the editor is gone.
 	sessions map[sdk.SessionId]*session
 }
 
-// JSON-RPC's error codes.
+// The error codes of JSON-RPC and of the protocol.
 const (
+	authRequired  = -32000
 	invalidParams = -32602
 	internalError = -32603
 )
@@ -69,10 +72,11 @@ func (s *service) Initialize(_ context.Context, req sdk.InitializeRequest) (sdk.
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.notices = req.ClientCapabilities.Session != nil && req.ClientCapabilities.Session.Notices != nil
+	s.forms = req.ClientCapabilities.Elicitation != nil && req.ClientCapabilities.Elicitation.Form != nil
 	return sdk.InitializeResponse{
 		ProtocolVersion: sdk.ProtocolVersionNumber,
 		AgentInfo:       &sdk.Implementation{Name: "mentask", Version: s.opts.Version},
-		AuthMethods:     []sdk.AuthMethod{},
+		AuthMethods:     authMethods(req.ClientCapabilities),
 		AgentCapabilities: sdk.AgentCapabilities{
 			LoadSession:        true,
 			McpCapabilities:    sdk.McpCapabilities{Http: true, Sse: true},
@@ -89,7 +93,7 @@ func (s *service) NewSession(ctx context.Context, req sdk.NewSessionRequest) (sd
 	if err != nil {
 		return sdk.NewSessionResponse{}, err
 	}
-	return sdk.NewSessionResponse{SessionId: session.id, Modes: session.modes()}, nil
+	return sdk.NewSessionResponse{SessionId: session.id, Modes: session.modes(), ConfigOptions: session.configOptions(ctx)}, nil
 }
 
 func (s *service) LoadSession(ctx context.Context, req sdk.LoadSessionRequest) (sdk.LoadSessionResponse, error) {
@@ -97,7 +101,7 @@ func (s *service) LoadSession(ctx context.Context, req sdk.LoadSessionRequest) (
 	if err != nil {
 		return sdk.LoadSessionResponse{}, err
 	}
-	return sdk.LoadSessionResponse{Modes: session.modes()}, session.replay(ctx)
+	return sdk.LoadSessionResponse{Modes: session.modes(), ConfigOptions: session.configOptions(ctx)}, session.replay(ctx)
 }
 
 func (s *service) ResumeSession(ctx context.Context, req sdk.ResumeSessionRequest) (sdk.ResumeSessionResponse, error) {
@@ -105,7 +109,7 @@ func (s *service) ResumeSession(ctx context.Context, req sdk.ResumeSessionReques
 	if err != nil {
 		return sdk.ResumeSessionResponse{}, err
 	}
-	return sdk.ResumeSessionResponse{Modes: session.modes()}, nil
+	return sdk.ResumeSessionResponse{Modes: session.modes(), ConfigOptions: session.configOptions(ctx)}, nil
 }
 
 // open starts a conversation, or takes up the stored one that id names.
@@ -119,14 +123,14 @@ func (s *service) open(ctx context.Context, id sdk.SessionId, cwd string, given 
 	}
 	s.mu.Lock()
 	// The editor knows files by its own name for the folder, links unresolved.
-	v := &view{editor: s.editor, workspace: cwd, notices: s.notices, calls: map[string]*call{}}
+	v := &view{editor: s.editor, workspace: cwd, notices: s.notices, forms: s.forms, calls: map[string]*call{}}
 	s.mu.Unlock()
 
 	opts := s.opts
 	opts.Dirs, opts.Interactive, opts.Servers = dirs, true, servers(given, dirs.Workspace)
 	session, err := openSession(ctx, &s.workspaces, opts, string(id), v)
 	if err != nil {
-		return nil, failure(internalError, err)
+		return nil, failure(codeFor(err), err)
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -227,18 +231,10 @@ func (s *service) ListSessions(ctx context.Context, req sdk.ListSessionsRequest)
 
 // The SDK requires these, though Initialize offers none of them.
 
-func (*service) Authenticate(context.Context, sdk.AuthenticateRequest) (sdk.AuthenticateResponse, error) {
-	return sdk.AuthenticateResponse{}, sdk.NewMethodNotFound(sdk.AgentMethodAuthenticate)
-}
-
 func (*service) Logout(context.Context, sdk.LogoutRequest) (sdk.LogoutResponse, error) {
 	return sdk.LogoutResponse{}, sdk.NewMethodNotFound(sdk.AgentMethodLogout)
 }
 
 func (*service) DeleteSession(context.Context, sdk.DeleteSessionRequest) (sdk.DeleteSessionResponse, error) {
 	return sdk.DeleteSessionResponse{}, sdk.NewMethodNotFound(sdk.AgentMethodSessionDelete)
-}
-
-func (*service) SetSessionConfigOption(context.Context, sdk.SetSessionConfigOptionRequest) (sdk.SetSessionConfigOptionResponse, error) {
-	return sdk.SetSessionConfigOptionResponse{}, sdk.NewMethodNotFound(sdk.AgentMethodSessionSetConfigOption)
 }

@@ -38,7 +38,7 @@ type fakeEditor struct {
 	seen   []string
 }
 
-func newEditor(t *testing.T) *fakeEditor {
+func newEditor(t *testing.T, changes ...func(*app.Options)) *fakeEditor {
 	t.Setenv("HOME", t.TempDir())
 	for _, kind := range []string{"CONFIG", "DATA", "CACHE"} {
 		t.Setenv("XDG_"+kind+"_HOME", t.TempDir())
@@ -52,6 +52,9 @@ func newEditor(t *testing.T) *fakeEditor {
 	fromAgent, out := io.Pipe()
 	served := make(chan error)
 	opts := app.Options{Dirs: dirs, Environ: []string{"PATH=" + os.Getenv("PATH")}, Flags: config.Flags{Model: "compat:test", BaseURL: e.model.URL}}
+	for _, change := range changes {
+		change(&opts)
+	}
 	go func() { served <- Serve(context.Background(), opts, in, out) }()
 	e.ClientSideConnection = sdk.NewClientSideConnection(e, toAgent, fromAgent)
 	t.Cleanup(func() {

@@ -21,6 +21,8 @@ type session struct {
 	view  *view
 	// release gives back the workspace.
 	release func() error
+	// firstModel stays in the picker after the user has chosen another.
+	firstModel llm.Model
 
 	life context.Context
 	end  context.CancelFunc
@@ -38,7 +40,11 @@ func openSession(ctx context.Context, shared *workspaces, opts app.Options, resu
 	if err != nil {
 		return nil, err
 	}
-	a, err := w.NewSession(app.SessionOptions{Resume: resume, Level: opts.Session.Level, Emit: v.show, Ask: v.ask})
+	given := app.SessionOptions{Resume: resume, Level: opts.Session.Level, Emit: v.show, Ask: v.ask}
+	if v.forms {
+		given.AskUser = v.askUser
+	}
+	a, err := w.NewSession(given)
 	if err != nil {
 		return nil, errors.Join(err, release())
 	}
@@ -46,6 +52,7 @@ func openSession(ctx context.Context, shared *workspaces, opts app.Options, resu
 		return nil, errors.Join(err, a.Close(), release())
 	}
 	s := &session{id: sdk.SessionId(a.ID()), agent: a, release: release, view: v, ready: make(chan struct{}), settled: make(chan struct{})}
+	s.firstModel = a.Model()
 	s.life, s.end = context.WithCancel(context.Background())
 	// The editor may have named it by the start of its id.
 	s.id = cmp.Or(sdk.SessionId(resume), s.id)
@@ -121,13 +128,18 @@ func (s *session) prompt(ctx context.Context, input llm.Message) (sdk.StopReason
 	}
 	reason, err := s.answer(ctx, input)
 	s.view.update(s.commands())
-	switch {
+	switch refusal, _ := errors.AsType[*llm.Error](err); {
 	case ctx.Err() != nil:
 		return sdk.StopReasonCancelled, nil
+	case refusal != nil && refusal.Refused:
+		// The protocol has a refused prompt left out of the next. One that a summary
+		// has replaced cannot be, and stays.
+		_, _ = s.agent.Rewind(ctx, 1)
+		return sdk.StopReasonRefusal, nil
 	case reason == "stalled" || reason == "max_steps" || reason == "max_cost":
 		return sdk.StopReasonMaxTurnRequests, nil
 	case err != nil:
-		return "", failure(internalError, errors.New(s.agent.Scrub(err.Error())))
+		return "", failure(codeFor(err), errors.New(s.agent.Scrub(err.Error())))
 	}
 	return sdk.StopReasonEndTurn, nil
 }

@@ -18,6 +18,7 @@ import (
 type editor interface {
 	SessionUpdate(context.Context, sdk.SessionNotification) error
 	RequestPermission(context.Context, sdk.RequestPermissionRequest) (sdk.RequestPermissionResponse, error)
+	CreateElicitation(context.Context, sdk.CreateElicitationRequest) (sdk.CreateElicitationResponse, error)
 }
 
 // view shows one conversation in the editor.
@@ -26,6 +27,8 @@ type view struct {
 	workspace string
 	// notices is set if the editor has a place for them outside the reply.
 	notices bool
+	// forms is set if it can put a question to the user.
+	forms bool
 
 	mu sync.Mutex
 	// id is empty until the editor knows the session. Until then, updates are held.

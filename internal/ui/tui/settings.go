@@ -27,7 +27,7 @@ func (s *session) model(ctx context.Context, name string) (err error) {
 }
 
 func (s *session) chooseModel(ctx context.Context) (string, error) {
-	listings, err := s.agent.Models(ctx)
+	listings, err := s.agent.Models(ctx, true)
 	if err != nil {
 		return "", err
 	}

@@ -23,6 +23,8 @@ type Login struct {
 	// by itself. Such a client's redirect usually has a fixed Port.
 	ClientID, ClientSecret string
 	Port                   int
+	// MetadataURL is the client's id at a server that reads client ID metadata documents.
+	MetadataURL string
 	// Visit sends the user to a page.
 	Visit func(page string)
 
@@ -89,6 +91,9 @@ func (l *Login) config(a *Account, listener net.Listener) *auth.AuthorizationCod
 			defer a.mu.Unlock()
 			return oauth2.StaticTokenSource(token), a.save(record{config, token, wanted})
 		},
+	}
+	if l.MetadataURL != "" {
+		c.ClientIDMetadataDocumentConfig = &auth.ClientIDMetadataDocumentConfig{URL: l.MetadataURL}
 	}
 	if l.ClientID == "" {
 		c.DynamicClientRegistrationConfig = &auth.DynamicClientRegistrationConfig{Metadata: &oauthex.ClientRegistrationMetadata{

@@ -1,0 +1,47 @@
+package config
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/joho/godotenv"
+
+	"github.com/mentask-go/mentask/internal/sys/textfile"
+)
+
+// addEnvFile gives a server the variables in a file, under those of its own env.
+// It returns a line for the server's definition, so that an approval covers them:
+// a variable such as NODE_OPTIONS runs code. The line shows no value.
+func (l layer) addEnvFile(s *Server, written string) (approved string, err error) {
+	if s.Command == "" {
+		l.c.Warnings = append(l.c.Warnings, fmt.Sprintf("MCP server %s: envFile is ignored, because only a command has variables", s.Name))
+		return "", nil
+	}
+	x := expander{c: l.c}
+	path := x.path(written)
+	if !filepath.IsAbs(path) {
+		path = filepath.Join(l.c.Dirs.Workspace, path)
+	}
+	text, err := read(path)
+	if err != nil || x.err != nil {
+		return "", cmp.Or(x.err, err)
+	} else if !textfile.StampOf(path).Exists() {
+		return "", fmt.Errorf("its envFile, %s, does not exist", written)
+	}
+	variables, err := godotenv.UnmarshalBytes(text)
+	if _, unnamed := variables[""]; err != nil || unnamed { // the library's message quotes the file
+		return "", fmt.Errorf("its envFile, %s, must hold lines of the form NAME=value", written)
+	}
+	for name, value := range variables {
+		x.noteSecret(name, value)
+	}
+	approved = fmt.Sprintf("\n# envFile sets %s (SHA-256 %x)", strings.Join(slices.Sorted(maps.Keys(variables)), ", "), sha256.Sum256(text))
+	maps.Copy(variables, s.Env)
+	s.Env = variables
+	return approved, nil
+}

@@ -1,0 +1,37 @@
+package config
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+)
+
+const serverWithEnvFile = `{"servers": {"s": {"command": "x", "envFile": "${workspaceFolder}/.env", "env": {"MODE": "own"}}}}`
+
+func TestEnvFile(t *testing.T) {
+	for form, text := range savedForms("# the barn\nexport BARN_TOKEN=fake-otter-4417\nMODE=file\nNAME=\"two words\"\n") {
+		t.Run(form, func(t *testing.T) {
+			f := newFixture(t)
+			f.write(f.Dirs.UserMCP(), serverWithEnvFile)
+			mentions(t, f.load().Servers[0].Err, "envFile", "does not exist")
+			f.write(".env", text)
+			c := f.load()
+			equal(t, c.Servers[0].Env, map[string]string{"BARN_TOKEN": "fake-otter-4417", "MODE": "own", "NAME": "two words"})
+			mentions(t, c.SecretValues, "fake-otter-4417")
+		})
+	}
+}
+
+func TestAnApprovalCoversTheEnvFileAndShowsNoValue(t *testing.T) {
+	f := newFixture(t)
+	f.write(".mcp.json", serverWithEnvFile)
+	f.write(".env", "BARN_TOKEN=fake-otter-4417\n")
+	f.approveAll()
+	equal(t, len(f.load().Servers), 1)
+	for _, text := range []string{"BARN_TOKEN=fake-otter-4417\nNODE_OPTIONS=--require=./x.js\n", "fake-otter-4417 !\n"} {
+		f.write(".env", text)
+		c := f.load()
+		equal(t, len(c.Servers), 0)
+		equal(t, strings.Contains(fmt.Sprint(c.Offers, c.Warnings), "otter"), false)
+	}
+}
