@@ -76,6 +76,10 @@ func Real(dir, path string) string {
 	if !filepath.IsAbs(path) {
 		path = dir + "/" + path
 	}
+	// Asking name by name takes time that grows with the square of the depth.
+	if !strings.Contains(path, "/..") && filepath.IsAbs(path) && hasNoLinks(path) {
+		return filepath.Clean(path)
+	}
 	at, hops, missing := "/", 0, ""
 	for path != "" {
 		var name string

@@ -1,0 +1,6 @@
+//go:build !linux
+
+package paths
+
+// hasNoLinks cannot tell here.
+func hasNoLinks(string) bool { return false }
