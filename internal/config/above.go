@@ -2,6 +2,7 @@ package config
 
 import (
 	"path/filepath"
+	"strings"
 
 	"github.com/mentask-go/mentask/internal/policy/rule"
 	"github.com/mentask-go/mentask/internal/sys/paths"
@@ -55,7 +56,7 @@ func (l layer) addRule(effect string, r rule.Rule, origin string) {
 			r.Pattern = paths.Anywhere(r.Pattern)
 		}
 		if !paths.IsRooted(r.Pattern) {
-			r.Pattern = l.store.from + "/" + r.Pattern
+			r.Pattern = l.store.from + "/" + strings.TrimPrefix(r.Pattern, "./")
 		}
 	}
 	l.c.Rules = append(l.c.Rules, trust.Rule{Effect: effect, Text: r.String(), Origin: origin})

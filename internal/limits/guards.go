@@ -18,6 +18,10 @@ const (
 	EditAttempts   = 20
 	EditRetryDelay = 5 * time.Millisecond
 
+	// RepositoryEntries bounds the search for secret files in the part of a
+	// repository that lies outside the workspace, which commands wait for.
+	RepositoryEntries = 100_000
+
 	// GlobAlternatives bounds the patterns that the braces of one rule become for git.
 	GlobAlternatives = 256
 )

@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/mentask-go/mentask/internal/limits"
 )
 
 // Secrets is the one list of what no reader opens unasked. It goes by name: a
@@ -82,18 +84,10 @@ func (s Secrets) Fixed() []string { return slices.Clone(s.fixed) }
 func (s Secrets) Equal(other Secrets) bool { return slices.Equal(s.denied, other.denied) }
 
 // Outside lists the secret paths that a walk of the workspace would not find:
-// those of [Secrets.Fixed], those in the repository's folders above it, and
+// those of [Secrets.Fixed], those in the rest of its repository, and
 // what the deny rules match elsewhere.
 func (s Secrets) Outside() []string {
-	candidates := s.Fixed()
-	for _, above := range s.dirs.Above() {
-		entries, _ := os.ReadDir(above.Workspace) // what cannot be listed cannot be opened
-		for _, e := range entries {
-			if path := filepath.Join(above.Workspace, e.Name()); !e.IsDir() && s.Match(path) {
-				candidates = append(candidates, path)
-			}
-		}
-	}
+	candidates := append(s.Fixed(), s.besideWorkspace()...)
 	for _, glob := range s.denied {
 		switch dir, rest := s.dirs.SplitGlob(glob); {
 		case Within(s.dirs.Workspace, dir):
@@ -104,6 +98,28 @@ func (s Secrets) Outside() []string {
 		}
 	}
 	return candidates
+}
+
+// besideWorkspace searches the repository outside the workspace, the nearest
+// folders to its top first. It skips installed packages.
+func (s Secrets) besideWorkspace() (found []string) {
+	seen := 0
+	for queue := []string{s.dirs.Projects()[0].Workspace}; len(queue) > 0 && seen < limits.RepositoryEntries; queue = queue[1:] {
+		if queue[0] == s.dirs.Workspace || strings.Count(queue[0], "/") > limits.PathDepth {
+			continue
+		}
+		entries, _ := os.ReadDir(queue[0]) // what cannot be listed cannot be searched by a command either
+		seen += len(entries)
+		for _, e := range entries {
+			switch name := e.Name(); {
+			case e.IsDir() && name != ".git" && name != "node_modules" && name != "site-packages":
+				queue = append(queue, filepath.Join(queue[0], name))
+			case !e.IsDir() && secretName(name) && s.Match(filepath.Join(queue[0], name)):
+				found = append(found, filepath.Join(queue[0], name))
+			}
+		}
+	}
+	return found
 }
 
 // MatchEntry is [Secrets.Match], but spares a folder with a secret file's name:
