@@ -28,6 +28,10 @@ func calledBack() bool {
 		switch {
 		case strings.HasSuffix(name, "/interpret.(*Program).invoke"):
 			return false
+		case strings.HasSuffix(name, "/synth.(*Caller).Call"):
+			if reflected > 0 { // a step calls without reflect, so these are the plugin's
+				return true
+			}
 		case strings.Contains(name, "yaegi/interp."), strings.Contains(name, "forge/internal/interpret."):
 			reflected = 0
 		case name == "reflect.Value.call", name == "reflect.Value.Call", name == "reflect.Value.CallSlice":

@@ -15,7 +15,7 @@ const hooksPath = "github.com/traefik/yaegi/yaegi"
 // function, as the first of a row of interfaces that hold them.
 type variables *synth.Words
 
-func bind(addresses ...any) unsafe.Pointer { return unsafe.Pointer(&addresses[0]) }
+func bind(addresses ...any) unsafe.Pointer { return unsafe.Pointer(unsafe.SliceData(addresses)) }
 
 // conversions returns Yaegi's hook for conversions. It carries out the steps,
 // and those ordinary conversions for which package reflect would allocate.

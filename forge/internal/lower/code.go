@@ -22,6 +22,7 @@ type code struct {
 	outside   bool            // new registers belong to the function around the body
 	home      *ssa.BasicBlock // of new blocks
 	nils      map[synth.ID]string
+	hasSteps  bool
 	bound     []string // the variables whose addresses the steps use
 
 	// These are for inlining.

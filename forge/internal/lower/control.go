@@ -60,11 +60,14 @@ func (f *function) condition(comparison string) string {
 	return f.copied(comparison, boolType)
 }
 
+// treatAllAsLoops lets tests try inlining and steps on all the code that they have.
+var treatAllAsLoops bool
+
 // findLoops returns the blocks of fn that are inside a loop.
 func findLoops(fn *ssa.Function) map[*ssa.BasicBlock]bool {
 	looping := map[*ssa.BasicBlock]bool{}
 	for _, head := range fn.DomPreorder() {
-		if looping[head] {
+		if looping[head] = looping[head] || treatAllAsLoops; looping[head] {
 			continue
 		}
 		waiting := slices.DeleteFunc(slices.Clone(head.Preds), func(b *ssa.BasicBlock) bool { return !head.Dominates(b) })

@@ -108,3 +108,12 @@ func TestPanicsNameTheAuthorsLine(t *testing.T) {
 		})
 	}
 }
+
+// Most code stands outside any loop, and so would never be inlined or made into steps.
+func TestEverythingAsIfInALoop(t *testing.T) {
+	lower.TreatAllAsLoops(t)
+	t.Run("corpus", TestCorpus)
+	t.Run("fixtures", TestFixturesAgreeWithTheCompiler)
+	t.Run("panics", TestPanicsNameTheAuthorsLine)
+	t.Run("random", TestRandomProgramsAgreeWithTheCompiler)
+}

@@ -74,6 +74,7 @@ func (c *code) step(run []statement) string {
 		return ""
 	}
 	p := c.program
+	c.hasSteps = true
 	// Yaegi lets its host carry out a conversion, and tells it only the two
 	// types. So each Step is a conversion to a type of its own.
 	step := Step{Type: p.add(synth.Spec{Kind: synth.Named, Text: "step.T" + strconv.Itoa(len(p.unit.Steps)), Elem: p.real(uintptrType)})}
@@ -102,8 +103,9 @@ func (c *code) resolve(text string) Operand {
 
 // binding returns the statement that takes the addresses which the steps need.
 func (c *code) binding() string {
-	if len(c.bound) == 0 {
+	if !c.hasSteps {
 		return ""
 	}
-	return fmt.Sprintf("%s := %s(&%s)\n", stepVariables, c.program.helper("Bind"), strings.Join(c.bound, ", &"))
+	addresses := each(c.bound, func(name string) string { return "&" + name })
+	return stepVariables + " := " + callText(c.program.helper("Bind"), addresses...) + "\n"
 }

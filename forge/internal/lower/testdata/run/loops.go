@@ -22,6 +22,13 @@ import (
 	"unicode"
 )
 
+// Its loop has a step, but no variable for it.
+func caseNoVariables() {
+	for i := 0; i < 2; i++ {
+		runtime.Gosched()
+	}
+}
+
 func caseBounds() {
 	s, text, array := make([]int, 3, 5), "abc", &[2]string{}
 	for _, i := range []int{-1, 0, 2, 3, 5, 6} {
