@@ -33,6 +33,11 @@ const (
 	// among many.
 	SearchMatches     = 200
 	SearchFileMatches = 40
+	// SearchContext caps the lines around a match, so that one match fits a page.
+	SearchContext = 50
+	// CellOutputBytes is how much of a notebook cell's output is shown, so that
+	// some fifty cells fit a page.
+	CellOutputBytes = 600
 	// SearchLineBytes is how much of a matching line is shown, around the match.
 	SearchLineBytes = 300
 	// SearchLineWindow is how much of one line is held at a time. A longer one

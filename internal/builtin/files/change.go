@@ -95,7 +95,7 @@ func (f *Files) plan(session string, t *target, in changer) (*change, error) {
 	if err := c.load(in.encoding()); err != nil {
 		return nil, err
 	}
-	if err := in.rewrite(f, session, c); err != nil {
+	if err := f.rewrite(session, in, c); err != nil {
 		return nil, err
 	}
 	var err error

@@ -10,6 +10,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/mentask-go/mentask/internal/sys/git"
 	"github.com/mentask-go/mentask/internal/sys/paths"
 	"github.com/mentask-go/mentask/tools"
 )
@@ -33,6 +34,8 @@ type Options struct {
 type Files struct {
 	opts Options
 	seen ledger
+	// tracked tells which ignored files are searched all the same.
+	tracked git.Tracked
 	// masked is set once a read has shown a mask in place of a secret.
 	masked atomic.Bool
 	// writing keeps two delegates from changing a file from the same start.
@@ -53,22 +56,22 @@ func New(opts Options) *Files {
 // Tools returns the six tools.
 func (f *Files) Tools() []tools.Tool {
 	all := []tools.Tool{
-		titled(tools.New("read_file", `Read a file or image. Lines come as "N|text"; offset (from 1) and limit count lines.`, f.readAccess, f.read),
+		titled(tools.New("read_file", `Read a file or image. offset (from 1) and limit count lines.`, f.readAccess, f.read),
 			"Read", "read", "path"),
 		titled(tools.New("list_dir", "List a folder.", f.listAccess, f.list),
 			"List", "search", "path"),
-		titled(tools.New("glob_find", "Find files by glob, such as *.go or src/**/*.ts.", f.globAccess, f.glob),
+		titled(tools.New("glob_find", "Find files by glob: *.go, src/**/*.ts.", f.globAccess, f.glob),
 			"Find", "search", "pattern", "path"),
-		titled(tools.New("grep_search", "Search file contents by RE2 regexp; (?i) ignores case. Skips git-ignored files.", f.grepAccess, f.grep),
+		titled(tools.New("grep_search", "Search files by RE2 regexp; (?i) ignores case.", f.grepAccess, f.grep),
 			"Search", "search", "pattern", "path"),
 	}
 	for i := range all {
 		all[i].Parallel = true
 	}
 	return append(all,
-		titled(changeTool[writeInput](f, "write_file", "Create a file, or replace one that you have read in full."),
+		titled(changeTool[writeInput](f, "write_file", "Create a file, or replace one read in full."),
 			"Write", "edit", "path"),
-		titled(changeTool[editInput](f, "edit_file", "Replace old_string in a file. It must match once, unless replace_all."),
+		titled(changeTool[editInput](f, "edit_file", "Replace old_string, which must match once, unless replace_all."),
 			"Edit", "edit", "path"),
 	)
 }

@@ -22,11 +22,18 @@ type grepInput struct {
 	Pattern string `json:"pattern"`
 	Path    string `json:"path,omitempty"`
 	Glob    string `json:"glob,omitempty"`
+	Context int    `json:"context,omitempty"`
+	Output  string `json:"output,omitempty" jsonschema:"lines, files or count"`
 }
 
 func (f *Files) grepAccess(_ context.Context, _ *tools.Call, in grepInput) (trust.Access, error) {
-	if in.Pattern == "" {
+	switch {
+	case in.Pattern == "":
 		return trust.Access{}, errors.New("pattern is empty: give a regular expression")
+	case in.Context < 0 || in.Context > limits.SearchContext:
+		return trust.Access{}, fmt.Errorf("context is the number of lines around a match, from 0 to %d; for more, use read_file", limits.SearchContext)
+	case !slices.Contains([]string{"", "lines", "files", "count"}, in.Output):
+		return trust.Access{}, fmt.Errorf("there is no output %q: use lines, files or count", in.Output)
 	}
 	return f.reading(in.Path)
 }
@@ -44,7 +51,7 @@ func (f *Files) grep(ctx context.Context, call *tools.Call, in grepInput) (tools
 		}
 	}
 	return f.withOpened(call, in.Path, func(t opened) (tools.Result, error) {
-		g := &grepper{survey: newSurvey(t.target), pattern: pattern, scrub: f.opts.Scrub, perFile: limits.SearchFileMatches}
+		g := &grepper{survey: newSurvey(t.target), pattern: pattern, scrub: f.opts.Scrub, perFile: limits.SearchFileMatches, context: in.Context, output: in.Output}
 		g.scanners.New = func() any { return newScanner(pattern) }
 		if err := f.grepIn(ctx, g, t, filter); err != nil {
 			return tools.Result{}, err
@@ -105,6 +112,8 @@ type grepper struct {
 	pattern  *linematch.Pattern
 	scrub    func(string) string
 	perFile  int
+	context  int
+	output   string
 	scanners sync.Pool
 	// notUTF8 counts the files in which only the ASCII of the pattern could match.
 	notUTF8 atomic.Int64
@@ -113,24 +122,40 @@ type grepper struct {
 	files   []fileMatches
 	lines   int // in files
 	matched int // files with a match, kept or not
+	counted int // matching lines, when the output is "count"
 }
 
 type fileMatches struct {
 	path  string
 	lines []string
 	more  bool
+	count int
 }
 
-func (g *grepper) file(ctx context.Context, path string, r io.Reader) error {
+func (g *grepper) file(ctx context.Context, path string, r io.ReadSeeker) error {
 	s := g.scanners.Get().(*scanner)
 	defer g.scanners.Put(s)
 	found := fileMatches{path: path}
+	var numbers []int
 	err := s.scan(ctx, r, func(number int, line []byte, offset int) bool {
+		if g.output == "files" || g.output == "count" {
+			found.count++
+			return g.output == "count"
+		}
 		if found.more = len(found.lines) == g.perFile || len(found.lines) == 0 && g.filledBefore(path); !found.more {
 			found.lines = append(found.lines, fmt.Sprintf("%s:%d:%s", plainPath(path), number, g.excerpt(line, offset)))
+			numbers = append(numbers, number)
 		}
 		return !found.more
 	})
+	switch {
+	case found.count > 0 && g.output == "files":
+		found.lines = []string{plainPath(path)}
+	case found.count > 0:
+		found.lines = []string{fmt.Sprintf("%s:%d", plainPath(path), found.count)}
+	case err == nil && g.context > 0 && len(numbers) > 0:
+		err = g.addContext(ctx, found, numbers, r)
+	}
 	if s.missed {
 		g.notUTF8.Add(1)
 	}
@@ -158,7 +183,7 @@ func (g *grepper) filledBefore(path string) bool {
 func (g *grepper) keep(found fileMatches) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	g.matched++
+	g.matched, g.counted = g.matched+1, g.counted+found.count
 	i, _ := slices.BinarySearchFunc(g.files, found.path, func(m fileMatches, path string) int { return strings.Compare(m.path, path) })
 	g.files, g.lines = slices.Insert(g.files, i, found), g.lines+len(found.lines)
 	for last := len(g.files) - 1; g.lines-len(g.files[last].lines) >= limits.SearchMatches; last-- {
@@ -177,7 +202,8 @@ func (g *grepper) report() (lines []string) {
 		}
 		files++
 		for _, line := range m.lines {
-			if size >= limits.PageBytes {
+			if size+len(line) >= limits.PageBytes {
+				size = limits.PageBytes
 				m.more = true
 				break
 			}
@@ -189,6 +215,9 @@ func (g *grepper) report() (lines []string) {
 	}
 	if files < g.matched {
 		lines = append(lines, fmt.Sprintf("[Matches in %s; narrow the pattern, path or glob.]", count(g.matched-files, "more file")))
+	}
+	if g.output == "count" {
+		lines = append(lines, fmt.Sprintf("[%s in %s.]", count(g.counted, "matching line"), count(g.matched, "file")))
 	}
 	return lines
 }

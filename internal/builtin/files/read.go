@@ -55,6 +55,13 @@ func (f *Files) readFile(ctx context.Context, session string, t opened, in readI
 		return f.readBinary(session, t, kind, data)
 	}
 
+	asCells := false
+	if isNotebook(t.abs) && whole && in.Encoding == "" {
+		if nb, err := parseNotebook(doc.text); err == nil {
+			asCells, doc.text, t.note = true, nb.text(f.opts.Scrub), t.note+notebookNote
+		}
+	}
+
 	p := &page{scrub: f.opts.Scrub, first: max(in.Offset, 1), limit: min(cmp.Or(in.Limit, limits.PageLines), limits.PageLines), lineBytes: limits.PageLineBytes}
 	if p.limit == 1 || whole && len(doc.text) < limits.PageBytes {
 		p.lineBytes = limits.PageBytes
@@ -71,7 +78,7 @@ func (f *Files) readFile(ctx context.Context, session string, t opened, in readI
 	if p.last == 0 && p.lines > 0 {
 		return tools.Result{}, fmt.Errorf("offset %d is past the end: %s has %s", in.Offset, t.name, count(p.lines, "line"))
 	}
-	if whole {
+	if whole && !asCells { // cells leave out what a rewrite would lose
 		f.seen.read(session, t.abs, data, doc.text, p.shown, p.lines)
 	}
 	switch {

@@ -3,6 +3,7 @@ package files
 import (
 	"fmt"
 	"os"
+	"os/exec"
 	"strings"
 	"testing"
 
@@ -92,4 +93,29 @@ func TestLargeResultsKeepTheFirstPaths(t *testing.T) {
 	b.ok("glob_find", args{"pattern": "f*"}, "d4/f499\n[100 more;")
 	b.put("a", strings.Repeat("apple\n", 100_000)+"pear")
 	b.gives("grep_search", args{"pattern": "pear", "path": "a"}, "a:100001:pear")
+}
+
+func TestGrepOutputs(t *testing.T) {
+	b := newBench(t, map[string]string{"a": "pear\n\npear\n4\n5\n6\n7\npear", "b": wide("\uFEFFx\r\npear\r\n"), "c": strings.Repeat("pear\n", 500)})
+	b.gives("grep_search", args{"pattern": "pear", "context": 1, "glob": "[ab]"},
+		"a:1:pear", "a-2-", "a:3:pear", "a-4-4", "--", "a-7-7", "a:8:pear", "b-1-x", "b:2:pear")
+	b.gives("grep_search", args{"pattern": "pear", "output": "files"}, "a", "b", "c")
+	b.gives("grep_search", args{"pattern": "pear", "output": "count"}, "a:3", "b:1", "c:500", "[504 matching lines in 3 files.]")
+	b.fails("grep_search", args{"pattern": "pear", "output": "json"}, "lines, files or count")
+	b.fails("grep_search", args{"pattern": "pear", "context": -1}, "context")
+}
+
+func TestTrackedFilesAreSearchedAlthoughIgnored(t *testing.T) {
+	b := newBench(t, map[string]string{".gitignore": "build/\n*.log\n", "src/build/plan.py": "pear", "src/build/out.py": "pear", "build/x.py": "pear", "a.log": "pear"})
+	git := func(words ...string) {
+		cmd := exec.Command("git", words...)
+		cmd.Dir, cmd.Env = b.dirs.Workspace, []string{"HOME=" + b.dirs.Home}
+		b.must(cmd.Run())
+	}
+	git("init")
+	git("add", "-f", "src/build/plan.py")
+	b.gives("grep_search", args{"pattern": "pear"}, "src/build/plan.py:1:pear")
+	b.gives("glob_find", args{"pattern": "*.py", "path": "src"}, "src/build/plan.py")
+	git("add", "-f", "a.log")
+	b.gives("grep_search", args{"pattern": "pear", "output": "files"}, "a.log", "src/build/plan.py")
 }

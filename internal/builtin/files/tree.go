@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io/fs"
 	"strings"
+	"sync"
 	"sync/atomic"
 
 	"github.com/bmatcuk/doublestar/v4"
@@ -57,6 +58,7 @@ func newSurvey(t *target) *survey {
 func (f *Files) search(ctx context.Context, s *survey, t opened, wanted func(*walk.Entry) bool, found func(*walk.Entry)) error {
 	tree := walk.Tree{Dir: t.file, Path: t.abs, Top: f.opts.Dirs.Workspace, Unreadable: func(string) { s.unreadable.Add(1) }}
 	prefix := strings.TrimSuffix(t.abs, "/") + "/"
+	tracked := sync.OnceValue(func() func(string) bool { return f.tracked.In(ctx, f.opts.Dirs, t.abs) })
 	return tree.Walk(ctx, func(e *walk.Entry) error {
 		picked := wanted(e)
 		switch {
@@ -64,7 +66,7 @@ func (f *Files) search(ctx context.Context, s *survey, t opened, wanted func(*wa
 		case f.opts.Secret(prefix + e.Path):
 			s.secrets.Add(1)
 			return fs.SkipDir
-		case e.Ignored:
+		case e.Ignored && !tracked()(prefix+e.Path):
 			s.ignored.Add(1)
 			return fs.SkipDir
 		case picked:
