@@ -145,6 +145,7 @@ func (s *Session) loopOptions() orchestrator.Options {
 // reads, its jobs and its lock.
 func (w *Workspace) leave(id string) {
 	w.files.Forget(id)
+	w.activity.take(id)
 	w.shell.End(id)
 	w.store.Release(id)
 	w.sessions.exit(id)
@@ -170,7 +171,9 @@ func (s *Session) beginTurn(ctx context.Context, conversation, prompt string) (e
 	}
 	s.turnStarted.Store(time.Now().UnixMicro())
 	s.undo.Begin(s.label(prompt))
+	endTerms := s.applyTerms(prompt)
 	return func() {
+		endTerms()
 		s.endUndoable()
 		s.saveReads(ctx, conversation)
 	}

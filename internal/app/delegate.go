@@ -12,8 +12,8 @@ import (
 	"github.com/mentask-go/mentask/orchestrator"
 )
 
-// runDelegate runs a sub-agent in the session of its caller, whose model, mode
-// and budget it shares.
+// runDelegate runs a sub-agent in the session of its caller, whose mode and
+// budget it shares, and whose model unless it names its own.
 func (w *Workspace) runDelegate(ctx context.Context, job delegate.Job) (string, error) {
 	from, err := w.sessions.find(job.Caller)
 	if err != nil {
@@ -34,11 +34,16 @@ func (w *Workspace) runDelegate(ctx context.Context, job delegate.Job) (string, 
 	opts.Opening = func(ctx context.Context, id string) llm.Message {
 		return s.context(ctx, id, job.Instructions, job.Declares)
 	}
-	c, err := orchestrator.New(ctx, opts)
+	if model := s.modelFor(ctx, job.Model, job.Origin); model != nil {
+		opts.Provider = model
+	}
+	var c *orchestrator.Conversation
+	opts.News = func(context.Context, string) string { return s.nestedNews(c) }
+	c, err = orchestrator.New(ctx, opts)
 	if err != nil {
 		return "", fmt.Errorf("start the sub-agent: %w", err)
 	}
-	if err := w.sessions.enter(job.ID, caller{session: s, delegate: true}); err != nil {
+	if err := w.sessions.enter(job.ID, caller{session: s, delegate: true, conversation: c, allows: job.Allows}); err != nil {
 		return "", err
 	}
 	defer w.leave(job.ID)

@@ -33,6 +33,7 @@ func (s *Session) opening(ctx context.Context, conversation string) llm.Message 
 	if s.lean() {
 		system, hidden = prompt("lean"), []string{"job", "delegate", "memory", "web_fetch", "ask_user"}
 	}
+	hidden = append(hidden, graphTool)
 	if s.given.AskUser == nil {
 		hidden = append(hidden, "ask_user")
 	}
@@ -50,6 +51,12 @@ func (s *Session) opening(ctx context.Context, conversation string) llm.Message 
 	if s.lean() {
 		// A small model edits unread files unless it is told this beside the request.
 		m.Note += "\n" + prompt("look_first")
+	}
+	if !slices.Contains(hidden, "delegate") && !s.denied("delegate") {
+		m.Text = paragraphs(m.Text, s.project.AgentList())
+	}
+	if conversation != "" {
+		s.tellUnused(ctx)
 	}
 	if steps, _ := plan.Load(ctx, s.store, conversation); len(steps) > 0 {
 		m.Note += "\n\nYour checklist:\n" + plan.Text(steps)
@@ -69,13 +76,14 @@ func (s *Session) context(ctx context.Context, conversation, system string, decl
 		budget = limits.DeclaredBytesLocal
 	}
 	denied := s.config().Denied(rule.Tool)
+	from, _ := s.sessions.find(conversation) // only a custom agent has fewer tools
 	specs, more := s.toolbox.Declare(ctx, func(t tools.Tool) bool {
-		return !matchesAny(denied, t.Name) && (t.Layer != tools.Core || declares(t.Name))
+		return !matchesAny(denied, t.Name) && from.mayUse(t.Name) && (t.Layer != tools.Core || declares(t.Name))
 	}, cmp.Or(s.config().ToolBudget, budget))
 	return llm.Message{
-		Text:  paragraphs(system, s.project.Prompt()),
+		Text:  paragraphs(system, s.project.Prompt(s.toldTo(conversation))),
 		Tools: specs,
-		Note:  paragraphs(s.project.Snapshot(time.Now())+"\n"+prompt("mode_"+string(s.Mode())), more, s.serverInstructions(nil)),
+		Note:  paragraphs(s.project.Snapshot(ctx, time.Now())+"\n"+prompt("mode_"+string(s.Mode())), more, s.serverInstructions(nil)),
 	}
 }
 
@@ -96,7 +104,7 @@ func (s *Session) gatherNews(_ context.Context, conversation string) string {
 	}
 	s.news = nil
 	s.mu.Unlock()
-	return paragraphs(append(news, s.toolNews.News(), s.lateInstructions(), s.Scrub(s.lsp.News(conversation)))...)
+	return paragraphs(append(news, s.nestedNews(s.Conversation()), s.toolNews.News(), s.lateInstructions(), s.Scrub(s.lsp.News(conversation)))...)
 }
 
 func paragraphs(texts ...string) string {

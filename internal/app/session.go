@@ -65,6 +65,8 @@ type Session struct {
 	// turnStarted is when the latest turn began, in Unix microseconds.
 	turnStarted atomic.Int64
 	planning    atomic.Bool
+	// expanded are the terms of the command that was last expanded, and terms those in force.
+	expanded, terms atomic.Pointer[commandTerms]
 
 	emitMu sync.Mutex
 	warned sync.Map
@@ -103,7 +105,7 @@ func (w *Workspace) NewSession(opts SessionOptions) (*Session, error) {
 func (s *Session) newGate(mode trust.Mode, ask trust.Asker) *trust.Gate {
 	return trust.NewGate(trust.Options{
 		Dirs: s.dirs, Mode: Stricter(mode, s.given.Ceiling), Guest: s.isGuest(), Ask: ask, Store: s.trust, Protected: s.protected,
-		Rules:   func() []trust.Rule { return s.config().Rules },
+		Rules:   s.turnRules,
 		Sandbox: func(readOnly bool) error { return s.sandbox.Enforces(sandbox.Command(readOnly)) },
 	})
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/mentask-go/mentask/event"
 	"github.com/mentask-go/mentask/internal/store"
+	"github.com/mentask-go/mentask/orchestrator"
 	"github.com/mentask-go/mentask/trust"
 )
 
@@ -28,7 +29,12 @@ type sessions struct {
 type caller struct {
 	session  *Session
 	delegate bool
+	// conversation is a delegate's own, and allows is set for a custom agent.
+	conversation *orchestrator.Conversation
+	allows       func(tool string) bool
 }
+
+func (c caller) mayUse(tool string) bool { return c.allows == nil || c.allows(tool) }
 
 // add returns the notices that the new session has missed.
 func (ss *sessions) add(s *Session) []event.Event {

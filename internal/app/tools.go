@@ -3,6 +3,7 @@ package app
 import (
 	"context"
 	"encoding/json"
+	"fmt"
 	"io"
 	"net/netip"
 	"os"
@@ -54,7 +55,13 @@ func (w *Workspace) judge(ctx context.Context, req trust.Request) (trust.Grant, 
 	if err != nil {
 		return trust.Grant{}, err
 	}
+	if !from.mayUse(req.Tool) {
+		return trust.Grant{}, fmt.Errorf("%w: %s is not among this agent's tools", trust.ErrRefused, req.Tool)
+	}
 	grant, err := from.session.check(ctx, req)
+	if err == nil {
+		w.activity.note(w.dirs.Workspace, req)
+	}
 	if err == nil && slices.Contains(req.Access.Capabilities, "tools") {
 		w.needMCP(ctx)
 	}
@@ -62,7 +69,7 @@ func (w *Workspace) judge(ctx context.Context, req trust.Request) (trust.Grant, 
 }
 
 func (w *Workspace) wireCoreTools() {
-	w.lsp = lsp.New(lsp.Options{Dirs: w.dirs, Servers: w.languageServers, Start: w.startLanguageServer, Warn: w.warnAll("lsp")})
+	w.lsp = lsp.New(lsp.Options{Dirs: w.dirs, Servers: w.languageServers, Start: w.startLanguageServer, Secret: w.withheld, Scrub: w.Scrub, Warn: w.warnAll("lsp")})
 	w.onClose(func() error { w.lsp.Close(); return nil })
 	w.files = files.New(files.Options{
 		Dirs: w.dirs, Secret: w.isSecret, Scrub: w.Scrub, AfterEdit: w.afterEdit,
@@ -73,11 +80,13 @@ func (w *Workspace) wireCoreTools() {
 		Hidden: w.hiddenFromGit, Owner: w.outputOwners(),
 	})
 	w.onClose(w.shell.Close)
-	w.project = project.New(project.Options{Dirs: w.dirs, Trusted: w.trust.Trusted, Secret: w.isSecret, Warn: w.warnAll("project")})
+	w.project = project.New(project.Options{
+		Dirs: w.dirs, Trusted: w.trust.Trusted, Approved: w.trust.Approved, Secret: w.withheld, Allowed: w.readAllowed, Warn: w.warnAll("project"),
+	})
 	w.toolbox = toolbox.New(toolbox.Options{Registry: w.registry, Store: w.store, Knowledge: w.project.Documents})
 
 	w.registry.Set("core", slices.Concat(w.files.Tools(), w.shell.Tools(), w.project.Tools(), w.toolbox.Tools(), []tools.Tool{
-		plan.Tool(w.store), ask.Tool(w.userAsker), delegate.Tool(w.runDelegate), web.Tool(web.Options{Private: w.allowsPrivate}),
+		plan.Tool(w.store), ask.Tool(w.userAsker), delegate.Tool(w.runDelegate, w.customAgent), web.Tool(web.Options{Private: w.allowsPrivate}),
 	}), nil)
 }
 
@@ -166,13 +175,14 @@ func (w *Workspace) languageServers() ([]config.LanguageServer, bool) {
 
 // startLanguageServer confines a server like a command, since an edit to a
 // project file can make it run code. Sessions share it, so it runs unconfined
-// only if all of them are in full mode.
+// only if all of them are in full mode, and cannot write if any is in readonly mode.
 func (w *Workspace) startLanguageServer(path string, args []string) (io.ReadWriteCloser, error) {
 	if !slices.ContainsFunc(w.sessions.list(), func(s *Session) bool { return s.Mode() != trust.Full }) {
 		cmd := &exec.Cmd{Path: path, Args: args, Dir: w.dirs.Workspace, Env: w.ChildEnv()}
 		p, stdin, stdout, err := proc.StartPiped(cmd)
 		return lsp.Pipe(p, stdin, stdout), err
 	}
+	readOnly := slices.ContainsFunc(w.sessions.list(), func(s *Session) bool { return s.Mode() == trust.ReadOnly })
 	theirIn, stdin, err := os.Pipe()
 	if err != nil {
 		return nil, err
@@ -184,7 +194,7 @@ func (w *Workspace) startLanguageServer(path string, args []string) (io.ReadWrit
 		return nil, err
 	}
 	defer theirOut.Close()
-	p, err := w.sandbox.Start(sandbox.Spec{Path: path, Args: args, Env: w.ChildEnv(), Files: []*os.File{theirIn, theirOut, nil}}, sandbox.Command(false))
+	p, err := w.sandbox.Start(sandbox.Spec{Path: path, Args: args, Env: w.ChildEnv(), Files: []*os.File{theirIn, theirOut, nil}}, sandbox.Command(readOnly))
 	if err != nil {
 		stdin.Close()
 		stdout.Close()

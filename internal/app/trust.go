@@ -47,7 +47,7 @@ func (w *Workspace) Review() Review {
 	if cfg.Unread != nil {
 		r.Err = &ConfigError{fmt.Errorf("%w; mend that before trusting the folder", cfg.Unread)}
 	}
-	for _, o := range slices.Concat(cfg.Offers, w.pluginOffers()) {
+	for _, o := range slices.Concat(cfg.Offers, w.project.Offers(), w.pluginOffers()) {
 		if o.Active {
 			r.Active++
 			continue

@@ -72,6 +72,7 @@ type Workspace struct {
 	mcp      servers
 	settings settings
 	sessions sessions
+	activity activity
 
 	// pluginsChanged, if set, is called when the forge's tools have changed.
 	pluginsChanged atomic.Pointer[func()]
@@ -137,6 +138,7 @@ func (w *Workspace) wire() (err error) {
 	if err := w.wireForge(cfg); err != nil {
 		return err
 	}
+	w.wireGraph()
 	for _, warning := range w.IdleGuards() {
 		w.warnAll("config")(warning)
 	}

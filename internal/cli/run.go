@@ -66,10 +66,14 @@ func (e *env) runTurn(ctx context.Context, prompt string, schema *jsonanswer.Sch
 		if err := a.Connect(ctx); err != nil {
 			return err
 		}
-		if schema != nil {
-			return e.runWithSchema(ctx, a, llm.Message{Text: prompt}, schema)
+		message, isCommand := a.Expand(ctx, prompt)
+		if !isCommand {
+			message = llm.Message{Text: prompt}
 		}
-		done, _ := a.Run(ctx, llm.Message{Text: prompt})
+		if schema != nil {
+			return e.runWithSchema(ctx, a, message, schema)
+		}
+		done, _ := a.Run(ctx, message)
 		return exitFor(done.Reason)
 	})
 	if err == nil && stdout.err != nil {

@@ -1,5 +1,7 @@
 package limits
 
+import "time"
+
 // What the model is told about its tools and the project.
 const (
 	// FoundTools is how many matches find_tools returns: few enough that a model
@@ -15,6 +17,18 @@ const (
 
 	// InstructionBytes caps the instruction files together, as other agents do.
 	InstructionBytes = 32 << 10
+	// ImportDepth is how far "@" imports are followed, as in Claude Code, and
+	// InstructionFiles how many files they may bring the whole to.
+	ImportDepth      = 5
+	InstructionFiles = 200
+	// SetupFiles caps the walk of one folder of commands, agents or rules, which
+	// a link could lead anywhere.
+	SetupFiles = 2000
+	// DescriptionRunes is the longest description that Agent Skills allows.
+	DescriptionRunes = 1024
+	// CommandPathWords is how many words of a command are tried as paths, to find
+	// the folders that it works in. Later ones are mostly inline text.
+	CommandPathWords = 50
 	// MemoryBytes of the newest notes are in the prompt; find_tools reaches the rest.
 	MemoryBytes = 4 << 10
 	// NoteBytes caps one note, which is a fact and not a document.
@@ -23,6 +37,23 @@ const (
 	SkillListBytes = 4 << 10
 	// SnapshotEntries is how many names of the workspace's top folder are shown.
 	SnapshotEntries = 40
+	// SnapshotDirty is how many uncommitted files are named, and SnapshotGit how
+	// long the first request waits to learn them.
+	SnapshotDirty = 20
+	SnapshotGit   = time.Second
+
+	// GraphResults caps the places that code_graph lists, as a search is capped.
+	GraphResults = 200
+	// GraphFiles is how many files that hold a name are shown to a language server
+	// at once. Each costs it a parse and a type check.
+	GraphFiles = 200
+	// GraphSymbols is how many declarations of one name have their uses listed;
+	// past it the model is asked to pick. GraphTries is how many uses of a name
+	// are followed in search of a declaration that no outline has.
+	GraphSymbols = 5
+	GraphTries   = 20
+	// GraphWait lets a server load a large project before its first answer.
+	GraphWait = 90 * time.Second
 
 	// PlanSteps bounds a checklist, which is repeated after each handoff.
 	PlanSteps = 50

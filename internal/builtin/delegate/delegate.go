@@ -30,6 +30,17 @@ type Job struct {
 	Emit     func(event.Event)
 	// Check, if set, judges its report. After an error it is asked once more.
 	Check func(report string) error
+	// Custom is zero for a built-in kind.
+	Custom
+}
+
+// Custom is an agent that the user has defined.
+type Custom struct {
+	// Model is as it was written in the file that Origin names.
+	Prompt, Model, Origin string
+	// Allows reports whether it may use a tool. Listed is set if its tools were named.
+	Allows func(tool string) bool
+	Listed bool
 }
 
 type input struct {
@@ -38,12 +49,12 @@ type input struct {
 }
 
 // Tool returns delegate. Run answers a job and returns its last reply, also
-// when it stopped early.
-func Tool(run func(context.Context, Job) (string, error)) tools.Tool {
+// when it stopped early. Custom finds the agent of any other kind than the built-in ones.
+func Tool(run func(context.Context, Job) (string, error), custom func(kind string) (Custom, bool)) tools.Tool {
 	t := tools.New("delegate", "Give a task to a sub-agent with a fresh context and get its report. Several can run at once.",
 		func(context.Context, *tools.Call, input) (trust.Access, error) { return trust.Access{}, nil },
 		func(ctx context.Context, call *tools.Call, in input) (tools.Result, error) {
-			job, err := in.job(call)
+			job, err := in.job(call, custom)
 			if err != nil {
 				return tools.Result{}, err
 			}
@@ -57,9 +68,10 @@ func Tool(run func(context.Context, Job) (string, error)) tools.Tool {
 	return t
 }
 
-func (in input) job(call *tools.Call) (Job, error) {
+func (in input) job(call *tools.Call, custom func(string) (Custom, bool)) (Job, error) {
 	kind := cmp.Or(in.Kind, "explore")
 	declared := []string{"read_file", "list_dir", "glob_find", "grep_search", "run_shell_command", "run_go", "find_tools", "call_tool", "skill"}
+	var agent Custom
 	switch kind {
 	case "explore":
 	case "verify":
@@ -67,14 +79,21 @@ func (in input) job(call *tools.Call) (Job, error) {
 	case "general":
 		declared = append(declared, "job", "write_file", "edit_file", "web_fetch")
 	default:
-		return Job{}, fmt.Errorf("there is no kind %q: use explore, verify or general", in.Kind)
+		var ok bool
+		if agent, ok = custom(kind); !ok {
+			return Job{}, fmt.Errorf("there is no kind %q: use explore, verify or general, or the name of a listed agent", in.Kind)
+		}
+		declared = append(declared, "job", "write_file", "edit_file", "web_fetch")
 	}
 	common, _ := prompts.ReadFile("common.txt")
-	own, _ := prompts.ReadFile(kind + ".txt")
+	own := []byte(agent.Prompt)
+	if agent.Prompt == "" {
+		own, _ = prompts.ReadFile(kind + ".txt")
+	}
 	return Job{
 		ID: call.Session + "/" + call.ID, Caller: call.Session, Task: in.Task, Instructions: string(common) + string(own),
-		ReadOnly: call.ReadOnly || kind == "explore", Emit: inside(call),
-		Declares: func(name string) bool { return slices.Contains(declared, name) },
+		ReadOnly: call.ReadOnly || kind == "explore", Emit: inside(call), Custom: agent,
+		Declares: func(name string) bool { return slices.Contains(declared, name) || agent.Listed && name != "delegate" },
 	}, nil
 }
 

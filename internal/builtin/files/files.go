@@ -60,7 +60,7 @@ func (f *Files) Tools() []tools.Tool {
 			"Read", "read", "path"),
 		titled(tools.New("list_dir", "List a folder.", f.listAccess, f.list),
 			"List", "search", "path"),
-		titled(tools.New("glob_find", "Find files by glob: *.go, src/**/*.ts.", f.globAccess, f.glob),
+		titled(tools.New("glob_find", "Find files by glob, as src/**/*.ts.", f.globAccess, f.glob),
 			"Find", "search", "pattern", "path"),
 		titled(tools.New("grep_search", "Search files by RE2 regexp; (?i) ignores case.", f.grepAccess, f.grep),
 			"Search", "search", "pattern", "path"),

@@ -14,11 +14,12 @@ import (
 
 // message is JSON-RPC in either direction.
 type message struct {
-	Version string          `json:"jsonrpc"`
-	ID      json.RawMessage `json:"id,omitempty"`
-	Method  string          `json:"method,omitempty"`
-	Params  json.RawMessage `json:"params,omitempty"`
-	Result  json.RawMessage `json:"result,omitempty"`
+	Version string                    `json:"jsonrpc"`
+	ID      json.RawMessage           `json:"id,omitempty"`
+	Method  string                    `json:"method,omitempty"`
+	Params  json.RawMessage           `json:"params,omitempty"`
+	Result  json.RawMessage           `json:"result,omitempty"`
+	Error   *struct{ Message string } `json:"error,omitempty"`
 }
 
 // object spells the few parameters that are sent.

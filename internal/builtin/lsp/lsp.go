@@ -1,4 +1,5 @@
-// Package lsp asks the project's language server which errors an edit introduced.
+// Package lsp asks the project's language server which errors an edit introduced,
+// and where symbols are declared and used.
 package lsp
 
 import (
@@ -28,13 +29,18 @@ type Options struct {
 	Servers func() (configured []config.LanguageServer, trusted bool)
 	// Start runs a server and connects to its standard input and output.
 	Start func(path string, args []string) (io.ReadWriteCloser, error)
+	// Secret reports whether an absolute path must be left out of answers, and
+	// Scrub removes secret values from text. Only [Checker.Tool] needs them.
+	Secret func(path string) bool
+	Scrub  func(string) string
 	// Warn tells the user that a server failed.
 	Warn func(text string)
 	// Wait is how long an edit waits for the answer; 0 means the default.
 	Wait time.Duration
 }
 
-// Checker starts each server at the first edit of a file in its language.
+// Checker starts each server at the first edit of a file in its language, or the
+// first question about one.
 type Checker struct {
 	opts   Options
 	checks sync.WaitGroup
@@ -161,28 +167,35 @@ func (c *Checker) serverFor(path string) (string, *server) {
 		c.Close()
 		return "", nil
 	}
-	spec, ok := choose(configured, strings.ToLower(filepath.Ext(path)))
-	if !ok || !paths.Within(c.opts.Dirs.Workspace, path) {
+	specs := serversFor(configured, usualServers(), path)
+	if len(specs) == 0 || !paths.Within(c.opts.Dirs.Workspace, path) {
 		return "", nil
 	}
+	return specs[0].Name, c.running(specs[0], configured)
+}
+
+// running starts a server if need be. It returns nil for one that cannot start.
+func (c *Checker) running(spec config.LanguageServer, configured []config.LanguageServer) *server {
+	isConfigured := slices.ContainsFunc(configured, func(s config.LanguageServer) bool { return s.Name == spec.Name })
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	key := strings.Join(spec.Command, " ")
 	if _, tried := c.servers[key]; !tried {
-		c.servers[key] = c.start(spec, slices.ContainsFunc(configured, func(s config.LanguageServer) bool { return s.Name == spec.Name }))
+		// A usual server that is missing may be installed later.
+		if _, err := exec.LookPath(spec.Command[0]); err != nil && !isConfigured {
+			return nil
+		}
+		c.servers[key] = c.start(spec)
 	}
-	return spec.Name, c.servers[key]
+	return c.servers[key]
 }
 
-func (c *Checker) start(spec config.LanguageServer, configured bool) *server {
+func (c *Checker) start(spec config.LanguageServer) *server {
 	program := spec.Command[0]
 	if strings.Contains(program, "/") && !filepath.IsAbs(program) {
 		program = filepath.Join(c.opts.Dirs.Workspace, program)
 	}
 	program, err := exec.LookPath(program)
-	if err != nil && !configured {
-		return nil // a usual server that is not installed
-	}
 	var pipe io.ReadWriteCloser
 	if err == nil {
 		pipe, err = c.opts.Start(program, spec.Command)
@@ -194,21 +207,25 @@ func (c *Checker) start(spec config.LanguageServer, configured bool) *server {
 	return &server{session: newSession(pipe, c.opts.Dirs.Workspace), Closer: pipe}
 }
 
-// choose prefers a configured server, which also replaces a usual one of its name.
-func choose(configured []config.LanguageServer, ext string) (config.LanguageServer, bool) {
-	usual := []config.LanguageServer{
+func usualServers() []config.LanguageServer {
+	return []config.LanguageServer{
 		{Name: "gopls", Command: []string{"gopls"}, Extensions: []string{".go"}},
 		{Name: "ruff", Command: []string{"ruff", "server"}, Extensions: []string{".py", ".pyi"}},
 		{Name: "typescript-language-server", Command: []string{"typescript-language-server", "--stdio"}, Extensions: []string{".ts", ".tsx", ".mts", ".cts", ".js", ".jsx", ".mjs", ".cjs"}},
 	}
-	seen := map[string]bool{}
+}
+
+// serversFor lists the servers for a file. Configured ones come first, and
+// replace a usual one of their name.
+func serversFor(configured, usual []config.LanguageServer, path string) (all []config.LanguageServer) {
+	seen, ext := map[string]bool{}, strings.ToLower(filepath.Ext(path))
 	for _, s := range slices.Concat(configured, usual) {
 		if !seen[s.Name] && !s.Disabled && len(s.Command) > 0 && slices.Contains(s.Extensions, ext) {
-			return s, true
+			all = append(all, s)
 		}
 		seen[s.Name] = true
 	}
-	return config.LanguageServer{}, false
+	return all
 }
 
 // Close ends every server.

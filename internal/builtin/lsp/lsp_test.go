@@ -14,7 +14,6 @@ import (
 
 	"github.com/mentask-go/mentask/internal/config"
 	"github.com/mentask-go/mentask/internal/sys/paths"
-	"github.com/mentask-go/mentask/internal/sys/proc"
 )
 
 func workspace(t *testing.T, files map[string]string) paths.Dirs {
@@ -107,12 +106,7 @@ func TestRealServers(t *testing.T) {
 			checker := New(Options{
 				Dirs: dirs, Wait: time.Minute, Warn: func(text string) { t.Error(text) },
 				Servers: func() ([]config.LanguageServer, bool) { return nil, true },
-				Start: func(path string, args []string) (io.ReadWriteCloser, error) {
-					cmd := exec.Command(path, args[1:]...)
-					cmd.Dir = dirs.Workspace
-					p, stdin, stdout, err := proc.StartPiped(cmd)
-					return Pipe(p, stdin, stdout), err
-				},
+				Start:   startIn(dirs.Workspace),
 			})
 			defer checker.Close()
 			got := checker.AfterEdit(t.Context(), "a", filepath.Join(dirs.Workspace, c.file), []byte(c.before))

@@ -9,16 +9,17 @@ import (
 	"maps"
 	"net/url"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"sync"
 	"time"
+
+	"github.com/mentask-go/mentask/internal/sys/textfile"
 )
 
 // diagnostic is a finding of a server.
 type diagnostic struct {
-	Range struct {
-		Start struct{ Line, Character int }
-	}
+	Range span
 	// Severity is 1 for an error, 2 for a warning, and 0 if unstated.
 	Severity int
 	Message  string
@@ -29,6 +30,12 @@ type session struct {
 	conn
 	busy    sync.Mutex
 	version int
+	// started is when the server did, in Unix nanoseconds, and stamps are the files
+	// that it was last told of.
+	started int64
+	stamps  map[string]textfile.Stamp
+	// capabilities are set before ready is closed.
+	capabilities map[string]json.RawMessage
 	// ready is closed when the server has answered initialize, gone when it has ended.
 	ready, gone chan struct{}
 
@@ -38,39 +45,51 @@ type session struct {
 	watched  string
 	since    int
 	reported chan struct{}
+	// awaited is the id of the request whose reply goes to replies.
+	requests int
+	awaited  string
+	replies  chan message
 }
 
 var errGone = errors.New("it ended")
 
 func newSession(rw io.ReadWriter, root string) *session {
 	s := &session{
-		conn:  conn{in: bufio.NewReader(rw), out: rw},
+		conn: conn{in: bufio.NewReader(rw), out: rw}, started: time.Now().UnixNano(),
 		ready: make(chan struct{}), gone: make(chan struct{}), found: map[string][]diagnostic{},
 	}
 	go s.listen()
-	s.write(message{ID: encode(1), Method: "initialize", Params: encode(object{
+	s.write(message{ID: encode(initializeID), Method: "initialize", Params: encode(object{
 		"processId": nil, "rootUri": uri(root),
 		"workspaceFolders": []object{{"uri": uri(root), "name": filepath.Base(root)}},
-		"capabilities":     object{"textDocument": object{"publishDiagnostics": object{"versionSupport": true}}},
+		"capabilities": object{"textDocument": object{
+			"publishDiagnostics": object{"versionSupport": true}, "documentSymbol": object{"hierarchicalDocumentSymbolSupport": true}, "callHierarchy": object{},
+		}},
 		// gopls waits a second before its second pass, to spare someone who is typing.
-		"initializationOptions": object{"diagnosticsDelay": "0s"},
+		// TypeScript's second server would answer from one file while the project loads.
+		"initializationOptions": object{"diagnosticsDelay": "0s", "tsserver": object{"useSyntaxServer": "never"}},
 	})})
 	return s
 }
 
 func (s *session) listen() {
 	defer close(s.gone)
-	initialized := sync.OnceFunc(func() {
-		s.notify("initialized", object{})
-		close(s.ready)
-	})
+	var initialized sync.Once
 	for {
 		m, err := s.read()
 		switch {
 		case err != nil:
 			return
+		case m.Method == "" && string(m.ID) == strconv.Itoa(initializeID):
+			go initialized.Do(func() { // writing here could block reading
+				var result struct{ Capabilities map[string]json.RawMessage }
+				_ = json.Unmarshal(m.Result, &result) // a server that states none is asked only for errors
+				s.capabilities = result.Capabilities
+				s.notify("initialized", object{})
+				close(s.ready)
+			})
 		case m.Method == "":
-			go initialized() // initialize is the only request; writing here could block reading
+			s.deliver(m)
 		case m.ID != nil:
 			go s.write(message{ID: m.ID, Result: noAnswer(m)})
 		case m.Method == "textDocument/publishDiagnostics":

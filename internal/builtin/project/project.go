@@ -1,5 +1,5 @@
 // Package project tells the model about the workspace: instruction files, skills,
-// memory notes and a snapshot of the environment.
+// custom commands and agents, memory notes and a snapshot of the environment.
 package project
 
 import (
@@ -11,11 +11,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mentask-go/mentask/internal/limits"
 	"github.com/mentask-go/mentask/internal/store"
 	"github.com/mentask-go/mentask/internal/sys/paths"
 	"github.com/mentask-go/mentask/internal/sys/textfile"
 	"github.com/mentask-go/mentask/tools"
+	"github.com/mentask-go/mentask/trust"
 )
 
 // Options configure a [Project].
@@ -24,6 +24,10 @@ type Options struct {
 	Trusted func() bool
 	// Secret reports whether a path must not be read unasked.
 	Secret func(abs string) bool
+	// Allowed reports whether a rule lets a path outside the project be read.
+	Allowed func(abs string) bool
+	// Approved reports whether the user has approved this very content.
+	Approved func(trust.Item) bool
 	// Warn tells the user of a file that was left out.
 	Warn func(text string)
 }
@@ -57,26 +61,41 @@ type source struct {
 	own bool
 }
 
-// Prompt is the part of the system prompt that comes from files.
-func (p *Project) Prompt() string {
-	var parts []string
-	files := p.instructions()
-	// The nearest file matters most, so the outer ones are cut first.
-	room := limits.InstructionBytes
-	for i, f := range slices.Backward(files) {
-		if len(f.text) > room {
-			p.opts.Warn(fmt.Sprintf("%s was cut: instruction files may take %d kB together", p.opts.Dirs.Show(f.path), limits.InstructionBytes>>10))
-			files[i].text = strings.ToValidUTF8(f.text[:room], "") + "\n[cut: read the file for the rest]"
-		}
-		room = max(room-len(f.text), 0)
+// folders leads from the git root down to the workspace.
+func (p *Project) folders() (dirs []string) {
+	for dir := p.opts.Dirs.Workspace; len(dirs) == 0 || dirs[0] != p.root; dir = filepath.Dir(dir) {
+		dirs = slices.Insert(dirs, 0, dir)
 	}
-	for _, f := range files {
-		parts = append(parts, p.section("instructions", f))
+	return dirs
+}
+
+// show names a path in a message, quoted if it could pass for more than a path.
+func (p *Project) show(path string) string { return plainName(p.opts.Dirs.Show(path)) }
+
+// IsFile reports whether a path, as a person writes it, leads to a regular file.
+func (p *Project) IsFile(path string) bool {
+	if rest, ok := strings.CutPrefix(path, "~/"); ok {
+		path = filepath.Join(p.opts.Dirs.Home, rest)
+	}
+	info, err := os.Stat(paths.Real(p.opts.Dirs.Workspace, path))
+	return err == nil && info.Mode().IsRegular()
+}
+
+// Prompt is the part of the system prompt that comes from files. After a handoff,
+// told is what the old context was told, and its nested instructions are kept.
+func (p *Project) Prompt(told string) string {
+	var parts []string
+	standing := p.instructions()
+	nested := slices.DeleteFunc(p.carried(told), func(f source) bool { return standing.seen[paths.Real("/", f.path)] })
+	for _, files := range [][]source{standing.files, nested} {
+		if len(files) > 0 {
+			parts = append(parts, p.render(files))
+		}
 	}
 	if notes := p.newestNotes(); notes != "" {
 		parts = append(parts, p.section("memory", source{path: p.memoryFile(), text: notes}))
 	}
-	if list := p.skillList(); list != "" {
+	if list := p.listing("Skills; when one fits the task, load it with `skill` first:", p.Skills()); list != "" {
 		parts = append(parts, list)
 	}
 	return strings.Join(parts, "\n\n")
@@ -90,31 +109,11 @@ func (p *Project) section(tag string, f source) string {
 	if !f.own && !p.opts.Trusted() {
 		text = "[" + untrusted + "]\n" + text
 	}
-	return fmt.Sprintf("<%s file=%q>\n%s\n</%[1]s>", tag, p.opts.Dirs.Show(f.path), text)
+	return fmt.Sprintf("%s\n%s\n</%s>", p.opener(tag, f), text, tag)
 }
 
-// instructions lists the user's own file, one for each folder from the git root
-// down, and identity.md.
-func (p *Project) instructions() []source {
-	var files []source
-	add := func(dir string, own bool, names ...string) {
-		for _, name := range names {
-			if f, ok := p.read(anyCase(dir, name), own); ok {
-				files = append(files, f)
-				return
-			}
-		}
-	}
-	add(p.opts.Dirs.Config, true, "AGENTS.md")
-	var dirs []string
-	for dir := p.opts.Dirs.Workspace; len(dirs) == 0 || dirs[0] != p.root; dir = filepath.Dir(dir) {
-		dirs = slices.Insert(dirs, 0, dir)
-	}
-	for _, dir := range dirs {
-		add(dir, false, "AGENTS.md", "CLAUDE.md")
-	}
-	add(p.opts.Dirs.Project(), false, "identity.md")
-	return files
+func (p *Project) opener(tag string, f source) string {
+	return fmt.Sprintf("<%s file=%q>", tag, p.opts.Dirs.Show(f.path))
 }
 
 // anyCase finds a file under the usual spellings of its name.
@@ -129,19 +128,24 @@ func anyCase(dir, name string) string {
 }
 
 // read passes no gate, so a project's file may not be a link to a secret or to
-// anything outside the project.
+// anything outside the project that no rule allows.
 func (p *Project) read(path string, own bool) (source, bool) {
 	if _, err := os.Lstat(path); err != nil {
 		return source{}, false
 	}
 	target := paths.Real("/", path)
-	if !own && (!paths.Within(p.root, target) || p.opts.Secret(target)) {
-		p.opts.Warn(p.opts.Dirs.Show(path) + " was left out: it is a secret path, or links outside the project")
+	switch {
+	case own:
+	case p.opts.Secret(path) || p.opts.Secret(target):
+		p.opts.Warn(p.show(path) + " was left out: it is a secret path, or a rule keeps it from being read")
+		return source{}, false
+	case !paths.Within(p.root, target) && !p.opts.Allowed(target):
+		p.opts.Warn(fmt.Sprintf("%s was left out: it leads outside the project; to have it read, allow read(%s)", p.show(path), p.show(target)))
 		return source{}, false
 	}
 	text, err := textfile.Read(target)
 	if err != nil && len(text) == 0 && !errors.Is(err, fs.ErrNotExist) {
-		p.opts.Warn(fmt.Sprintf("%s was left out: %v", p.opts.Dirs.Show(path), err))
+		p.opts.Warn(fmt.Sprintf("%s was left out: %v", p.show(path), err))
 	}
 	return source{path, string(text), own}, strings.TrimSpace(string(text)) != ""
 }
@@ -158,10 +162,13 @@ func (p *Project) Documents() []store.Document {
 	for _, s := range p.Skills() {
 		add("skill "+s.Name+" (load it with `skill`)", s.Description, s.own)
 	}
+	for _, a := range p.Agents() {
+		add("agent "+a.Name+" (a kind for `delegate`)", a.Description, a.own)
+	}
 	for _, note := range p.Notes() {
 		add("memory note", note, false)
 	}
-	for _, f := range p.instructions() {
+	for _, f := range p.instructions().files {
 		for paragraph := range strings.SplitSeq(f.text, "\n\n") {
 			add(p.opts.Dirs.Show(f.path), paragraph, f.own)
 		}

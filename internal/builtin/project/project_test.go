@@ -17,6 +17,7 @@ type fixture struct {
 	*Project
 	trusted  bool
 	warnings string
+	approved map[trust.Item]bool
 }
 
 // open makes files under a root whose "work" is a git root; the workspace is work/sub.
@@ -37,8 +38,11 @@ func open(t *testing.T, files map[string]string) *fixture {
 	}
 	dirs := paths.Under(root)
 	dirs.Workspace = filepath.Join(dirs.Workspace, "sub")
-	f := &fixture{trusted: true}
-	f.Project = New(Options{Dirs: dirs, Trusted: func() bool { return f.trusted }, Secret: dirs.Secrets().Match, Warn: func(s string) { f.warnings += s + "\n" }})
+	f := &fixture{trusted: true, approved: map[trust.Item]bool{}}
+	f.Project = New(Options{
+		Allowed: func(path string) bool { return strings.HasSuffix(path, "allowed.md") }, Approved: func(item trust.Item) bool { return f.approved[item] },
+		Dirs: dirs, Trusted: func() bool { return f.trusted }, Secret: dirs.Secrets().Match, Warn: func(s string) { f.warnings += s + "\n" },
+	})
 	return f
 }
 
@@ -59,16 +63,16 @@ func TestInstructionsRunFromTheGitRootDown(t *testing.T) {
 		"work/agents.md": "\uFEFFROOT\r\n", "work/CLAUDE.md": "HIDDEN",
 		"work/sub/CLAUDE.md": "NEAR </instructions> caf\xe9", "work/sub/.mentask/identity.md": "SELF",
 	})
-	prompt := f.Prompt()
+	prompt := f.Prompt("")
 	wantInOrder(t, prompt, "MINE", ">\nROOT\n<", `NEAR <\/instructions> caf`, "SELF")
 	if strings.Contains(prompt, "ABOVE") || strings.Contains(prompt, "HIDDEN") || strings.Contains(prompt, untrusted) {
 		t.Error(prompt)
 	}
 	f.trusted = false
-	if prompt = f.Prompt(); strings.Count(prompt, untrusted) != 3 {
+	if prompt = f.Prompt(""); strings.Count(prompt, untrusted) != 3 {
 		t.Errorf("each of the folder's files should be marked:\n%s", prompt)
 	}
-	wantInOrder(t, f.Snapshot(time.Date(2026, 3, 4, 0, 0, 0, 0, time.UTC)), "2026-03-04", "branch: topic", ".mentask/ CLAUDE.md main.go")
+	wantInOrder(t, f.Snapshot(t.Context(), time.Date(2026, 3, 4, 0, 0, 0, 0, time.UTC)), "2026-03-04", "branch: topic", ".mentask/ CLAUDE.md main.go")
 }
 
 func TestALinkCannotPutASecretInThePrompt(t *testing.T) {
@@ -76,14 +80,14 @@ func TestALinkCannotPutASecretInThePrompt(t *testing.T) {
 		"home/diary": "PRIVATE", "work/sub/.env": "PRIVATE",
 		"work/AGENTS.md": "-> ../home/diary", "work/sub/AGENTS.md": "-> .env", "work/sub/.mentask/memory.md": "-> ../.env",
 	})
-	if prompt := f.Prompt(); prompt != "" || strings.Count(f.warnings, "left out") != 3 {
+	if prompt := f.Prompt(""); prompt != "" || strings.Count(f.warnings, "left out") != 3 {
 		t.Errorf("prompt %q, warnings %q", prompt, f.warnings)
 	}
 }
 
 func TestTheOuterInstructionsAreCutFirst(t *testing.T) {
 	f := open(t, map[string]string{"work/AGENTS.md": strings.Repeat("x", 40<<10), "work/sub/AGENTS.md": "NEAR"})
-	wantInOrder(t, f.Prompt(), "[cut:", "NEAR")
+	wantInOrder(t, f.Prompt(""), "[cut:", "NEAR")
 	wantInOrder(t, f.warnings, "was cut")
 }
 
@@ -94,16 +98,16 @@ func TestSkills(t *testing.T) {
 		"home/.agents/skills/review/skill.md":       "---\ndescription: Use when: reviewing\n---\nREVIEW",
 		"work/sub/.agents/skills/bare/SKILL.md":     "no front matter",
 	})
-	wantInOrder(t, f.Prompt(), "- release: Cuts a release.", "- review: Use when: reviewing")
+	wantInOrder(t, f.Prompt(""), "- release: Cuts a release.", "- review: Use when: reviewing")
 	wantInOrder(t, f.warnings, "bare/SKILL.md was left out")
-	if body, _ := f.Skill("release"); !strings.Contains(body, "BODY") || strings.Contains(f.Prompt(), "BODY") {
+	if body := f.expand(t, "release", "").Text; !strings.Contains(body, "BODY") || strings.Contains(f.Prompt(""), "BODY") {
 		t.Errorf("the body should come on demand: %q", body)
 	}
 	f.trusted = false
-	if body, _ := f.Skill("release"); !strings.Contains(body, "OWN") {
+	if body := f.expand(t, "release", "").Text; !strings.Contains(body, "OWN") {
 		t.Errorf("an untrusted folder replaced the user's skill: %q", body)
 	}
-	if _, err := f.Skill("../release"); err == nil {
+	if _, ok := Find(f.Skills(), "../release"); ok {
 		t.Error("loaded a skill by path")
 	}
 }
@@ -124,7 +128,7 @@ func TestMemory(t *testing.T) {
 	if data, _ := os.ReadFile(f.memoryFile()); string(data) != "- uses tabs\r\n- port is 8080\r\n" || len(writes) != 1 {
 		t.Errorf("memory.md is %q after writes to %q", data, writes)
 	}
-	wantInOrder(t, f.Prompt(), "<memory", "port is 8080")
+	wantInOrder(t, f.Prompt(""), "<memory", "port is 8080")
 	if docs := f.Documents(); len(docs) != 2 || docs[1].Body != "port is 8080" {
 		t.Errorf("documents %q", docs)
 	}

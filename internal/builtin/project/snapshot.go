@@ -1,6 +1,7 @@
 package project
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -11,28 +12,46 @@ import (
 	"time"
 
 	"github.com/mentask-go/mentask/internal/limits"
+	"github.com/mentask-go/mentask/internal/sys/git"
 	"github.com/mentask-go/mentask/internal/sys/textfile"
 )
 
 // Snapshot describes the environment in a few lines, to spare the model its
-// first calls. It starts no process: git would obey the folder's config.
-func (p *Project) Snapshot(now time.Time) string {
+// first calls.
+func (p *Project) Snapshot(ctx context.Context, now time.Time) string {
 	text := fmt.Sprintf("Workspace: %s (%s/%s). Date: %s.", p.opts.Dirs.Workspace, runtime.GOOS, runtime.GOARCH, now.Format(time.DateOnly))
 	if branch := p.Branch(); branch != "" {
 		text += " Git branch: " + plainName(branch) + "."
 	}
-	return text + "\nTop level: " + p.topLevel()
+	return text + "\nTop level: " + p.topLevel() + p.dirty(ctx)
+}
+
+// dirty lists the workspace's uncommitted changes as "git status --short" does.
+// It says nothing where git is missing or slow.
+func (p *Project) dirty(ctx context.Context) string {
+	if git.Root(p.root) == "" {
+		return ""
+	}
+	ctx, cancel := context.WithTimeout(ctx, limits.SnapshotGit)
+	defer cancel()
+	out, err := git.Output(ctx, p.opts.Dirs, p.root, "status", "--porcelain", "-z", "--no-renames", "--untracked-files=normal", "--", ":(literal)"+p.opts.Dirs.Workspace)
+	if err != nil || len(out) == 0 {
+		return ""
+	}
+	entries := strings.Split(strings.TrimSuffix(string(out), "\x00"), "\x00")
+	var names []string
+	for _, entry := range entries[:min(len(entries), limits.SnapshotDirty)] {
+		names = append(names, strings.TrimSpace(entry[:2])+" "+p.show(filepath.Join(p.root, entry[3:])))
+	}
+	if more := len(entries) - len(names); more > 0 {
+		names = append(names, fmt.Sprintf("and %d more", more))
+	}
+	return "\nUncommitted: " + strings.Join(names, ", ")
 }
 
 // Branch returns the git branch that is checked out, or "".
 func (p *Project) Branch() string {
-	dir := filepath.Join(p.root, ".git")
-	if link, err := textfile.Read(dir); err == nil { // a worktree or a submodule
-		if dir = strings.TrimSpace(strings.TrimPrefix(string(link), "gitdir:")); !filepath.IsAbs(dir) {
-			dir = filepath.Join(p.root, dir)
-		}
-	}
-	head, _ := textfile.Read(filepath.Join(dir, "HEAD"))
+	head, _ := textfile.Read(filepath.Join(git.Dir(p.root), "HEAD"))
 	if branch, ok := strings.CutPrefix(strings.TrimSpace(string(head)), "ref: refs/heads/"); ok {
 		return branch
 	}

@@ -1,7 +1,9 @@
 package acp
 
 import (
+	"cmp"
 	"context"
+	"fmt"
 	"strings"
 	"unicode"
 
@@ -20,10 +22,13 @@ func (s *session) available() []command {
 	all := []command{{"compact", "Replace older history with a summary", "what to dwell on", func(ctx context.Context, focus string) (llm.Message, error) {
 		return llm.Message{}, s.agent.Conversation().Compact(ctx, focus)
 	}}}
-	for _, skill := range s.agent.Project().Skills() {
-		all = append(all, command{skill.Name, skill.Description, "the task", func(_ context.Context, task string) (llm.Message, error) {
-			body, err := s.agent.Project().Skill(skill.Name)
-			return llm.Message{Text: strings.TrimSpace("/" + skill.Name + " " + task), Note: body}, err
+	for _, d := range s.agent.Project().Invocable() {
+		all = append(all, command{d.Name, d.Description, cmp.Or(d.Hint, "the task"), func(ctx context.Context, arguments string) (llm.Message, error) {
+			prompt, ok := s.agent.Expand(ctx, "/"+d.Name+" "+arguments)
+			if !ok {
+				return prompt, fmt.Errorf("the %s %s is gone", d.Kind, d.Name)
+			}
+			return prompt, nil
 		}})
 	}
 	for _, server := range s.agent.MCPServers() {

@@ -55,18 +55,20 @@ func (s *session) memory(ctx context.Context, note string) error {
 	return nil
 }
 
+// skillCommands lists the skills and custom commands.
 func (s *session) skillCommands() []command {
 	var commands []command
-	for _, skill := range s.agent.Project().Skills() {
+	for _, d := range s.agent.Project().Invocable() {
 		run := func(s *session, ctx context.Context, args string) error {
-			body, err := s.agent.Project().Skill(skill.Name)
-			if err != nil {
-				return err
+			prompt, ok := s.agent.Expand(ctx, "/"+d.Name+" "+args)
+			if !ok {
+				return fmt.Errorf("the %s %s is gone", d.Kind, d.Name)
 			}
-			text := strings.TrimSpace("Use the skill " + skill.Name + ". " + args)
-			return s.converse(ctx, s.attach(ctx, llm.Message{Text: text, Note: body + "\n"}))
+			attached := s.attach(ctx, llm.Message{Text: args})
+			prompt.Note, prompt.Images = prompt.Note+attached.Note, attached.Images
+			return s.converse(ctx, prompt)
 		}
-		commands = append(commands, command{name: skill.Name, about: skill.Description, run: run, activity: screen.Working})
+		commands = append(commands, command{name: d.Name, args: d.Hint, about: d.Description, run: run, activity: screen.Working})
 	}
 	return commands
 }
