@@ -69,12 +69,12 @@ func (j *judgement) reaches(by *part, files []string, advice string) {
 
 // hiddenBelow skips installed packages, as the sandbox does.
 func (j *judgement) hiddenBelow(ctx context.Context, dir string) (found []string) {
-	_ = filepath.WalkDir(dir, func(path string, e fs.DirEntry, err error) error { // the walk only ever ends itself
+	_ = filepath.WalkDir(dir, func(path string, e fs.DirEntry, _ error) error { // the walk only ever ends itself
 		switch {
 		case ctx.Err() != nil:
 			j.refusal = errors.Join(j.refusal, ctx.Err())
-			return fs.SkipAll
-		case err != nil: // the command cannot read it either
+			return ctx.Err()
+		case e == nil: // the command cannot read it either
 		case e.IsDir() && path != dir && slices.Contains([]string{".git", "node_modules", "site-packages"}, e.Name()):
 			return fs.SkipDir
 		case e.Type().IsRegular() && j.isHidden(path):

@@ -43,9 +43,10 @@ func orLiteralBrackets(name string) string {
 func bracesPair(name string) bool {
 	depth := 0
 	for _, c := range name {
-		if c == '{' {
+		switch c {
+		case '{':
 			depth++
-		} else if c == '}' {
+		case '}':
 			depth--
 		}
 		if depth < 0 {
