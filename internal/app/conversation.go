@@ -136,7 +136,7 @@ func (s *Session) newConversation(ctx context.Context, id string) (c *orchestrat
 // loopOptions are what a conversation and its delegates have in common.
 func (s *Session) loopOptions() orchestrator.Options {
 	return orchestrator.Options{
-		Principal: s.Principal(), Provider: s.provider(), Tools: s.registry, Budget: s.budget, Scrub: s.Scrub,
+		Principal: s.Principal(), Provider: s.provider(), Tools: s.registry, Budget: s.budget, Scrub: s.Scrub, Settled: s.scrubber.Settled,
 		MaxSteps: s.config().MaxSteps, Effort: s.Effort(),
 	}
 }
