@@ -5,17 +5,21 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"sync"
 
 	"github.com/spf13/cobra"
 	"rsc.io/qr"
 
 	"github.com/mentask-go/mentask/internal/app"
+	"github.com/mentask-go/mentask/internal/sys/termtext"
 	"github.com/mentask-go/mentask/internal/ui/hub"
+	"github.com/mentask-go/mentask/internal/ui/telegram"
 	"github.com/mentask-go/mentask/internal/ui/web"
 )
 
 func (e *env) serveCommand() *cobra.Command {
 	var server web.Options
+	var withTelegram bool
 	cmd := &cobra.Command{
 		Use: "serve", Short: "Serve this workspace to a browser, a phone or a program", Args: cobra.NoArgs,
 		Example: "  mentask serve\n  mentask serve --listen 0.0.0.0:8443 --tls-cert cert.pem --tls-key key.pem",
@@ -28,7 +32,7 @@ func (e *env) serveCommand() *cobra.Command {
 			if opts.NoSave || opts.Session.Plan || opts.Session.Continue || opts.Session.Resume != "" {
 				return usageErrorf("a server keeps many conversations, so it takes no --no-save, --plan, --continue or --resume")
 			}
-			return e.serve(cmd.Context(), opts, server)
+			return e.serve(cmd.Context(), opts, server, withTelegram)
 		},
 	}
 	f := cmd.Flags()
@@ -37,11 +41,12 @@ func (e *env) serveCommand() *cobra.Command {
 	f.StringVar(&server.KeyFile, "tls-key", "", "the `FILE` with that certificate's key")
 	f.BoolVar(&server.Unencrypted, "unencrypted", false, "allow an address other than loopback with no TLS")
 	f.StringArrayVar(&server.Hosts, "host", nil, "also answer to this `NAME`, as behind a reverse proxy")
+	f.BoolVar(&withTelegram, "telegram", false, "also answer as the Telegram bot of TELEGRAM_BOT_TOKEN")
 	return cmd
 }
 
 // serve runs a server until ctx ends.
-func (e *env) serve(ctx context.Context, opts app.Options, server web.Options) (err error) {
+func (e *env) serve(ctx context.Context, opts app.Options, server web.Options, withTelegram bool) (err error) {
 	opts.Interactive, server.Version = true, opts.Version
 	w, err := app.OpenWorkspace(opts)
 	if err != nil {
@@ -60,6 +65,17 @@ func (e *env) serve(ctx context.Context, opts app.Options, server web.Options) (
 	s, err := web.Listen(conversations, server)
 	if err != nil {
 		return err
+	}
+	if withTelegram {
+		bot, err := telegram.Open(conversations, func(text string) { fmt.Fprintln(e.stderr, "telegram:", termtext.Line(text)) })
+		if err != nil {
+			return err
+		}
+		var polling sync.WaitGroup
+		defer polling.Wait()
+		ctx, stop := context.WithCancel(ctx)
+		defer stop()
+		polling.Go(func() { bot.Run(ctx) })
 	}
 	if err := e.printLink(s.URL(), s.NewLink()); err != nil {
 		return err

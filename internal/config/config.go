@@ -46,6 +46,8 @@ type Config struct {
 	// PrivateHosts may be fetched although their addresses are private.
 	PrivateHosts []string
 	TUI          TUI
+	// TelegramURL replaces the address of Telegram's Bot API.
+	TelegramURL string
 
 	// Settings are the plain values that were set, each with its origin.
 	Settings []Setting

@@ -51,8 +51,22 @@ func (l layer) topKey(key string, v value) {
 		l.webFetch(v)
 	case "tui":
 		l.tui(v)
+	case "telegram":
+		if l.usersOwn(v) { // the bot's token goes to this address
+			l.telegram(v)
+		}
 	default:
 		v.unknown()
+	}
+}
+
+func (l layer) telegram(table value) {
+	for key, v := range table.fields() {
+		if key == "api_url" {
+			plain(l, v, &l.c.TelegramURL, v.text())
+		} else {
+			v.unknown()
+		}
 	}
 }
 

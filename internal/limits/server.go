@@ -38,3 +38,15 @@ const (
 	// RequestTime is how long a client may take to send a request, on a slow phone line.
 	RequestTime = 5 * time.Minute
 )
+
+// Telegram sets all of these but the last.
+const (
+	// TelegramMessage is the longest message, in UTF-16 code units.
+	TelegramMessage = 4096
+	// TelegramFileBytes is the largest file that a bot can fetch. We send none larger.
+	TelegramFileBytes = 20 << 20
+	// TelegramPause is the least time between two edits of a chat's progress message.
+	TelegramPause = time.Second
+	// TelegramAttempts is how often a message is tried before it is given up.
+	TelegramAttempts = 5
+)
