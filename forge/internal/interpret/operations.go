@@ -4,6 +4,7 @@ import (
 	"reflect"
 	"runtime/debug"
 	"strconv"
+	"sync"
 	"unsafe"
 
 	"github.com/mentask-go/mentask/forge/internal/lower"
@@ -180,6 +181,7 @@ func callOperation(results []operand, fn operand, args []operand) func(variables
 type record struct {
 	synth.Layout
 	size   uintptr
+	spare  sync.Pool // of *link
 	fields []savedField
 }
 
@@ -192,7 +194,8 @@ type savedField struct {
 // link begins each record on the stack.
 type link struct {
 	below unsafe.Pointer
-	bytes uintptr // of this record and all below
+	bytes uintptr    // of this record and all below
+	spare *sync.Pool // where it goes when it is popped
 }
 
 func newRecord(variables []operand) *record {
@@ -202,6 +205,11 @@ func newRecord(variables []operand) *record {
 	}
 	t := reflect.StructOf(fields)
 	r := &record{Layout: synth.LayoutOf(t), size: t.Size()}
+	r.spare.New = func() any {
+		made := (*link)(r.New())
+		made.spare = &r.spare
+		return made
+	}
 	for i, o := range variables {
 		r.fields = append(r.fields, savedField{synth.LayoutOf(o.typ), o, t.Field(i + 1).Offset})
 	}
@@ -210,8 +218,8 @@ func newRecord(variables []operand) *record {
 
 func (r *record) save(stack operand) func(variables) {
 	return func(v variables) {
-		top, at := (*link)(stack.word(v)), r.New()
-		pushed := (*link)(at)
+		pushed := r.spare.Get().(*link)
+		top, at := (*link)(stack.word(v)), unsafe.Pointer(pushed)
 		if pushed.below, pushed.bytes = unsafe.Pointer(top), r.size; top != nil {
 			pushed.bytes += top.bytes
 		}
@@ -234,7 +242,9 @@ func (r *record) restore(stack operand) func(variables) {
 			f := &r.fields[i]
 			f.Copy(f.variable.address(v), unsafe.Add(at, f.offset))
 		}
-		*(*unsafe.Pointer)(stack.address(v)) = (*link)(at).below
+		popped := (*link)(at)
+		*(*unsafe.Pointer)(stack.address(v)) = popped.below
+		popped.spare.Put(popped)
 	}
 }
 

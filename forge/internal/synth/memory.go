@@ -31,10 +31,15 @@ type SliceHeader struct {
 }
 
 // A Layout allocates and copies the values of one type.
-type Layout struct{ h *header }
+type Layout struct {
+	h       *header
+	isWords bool
+}
 
 // LayoutOf returns the layout of t.
-func LayoutOf(t reflect.Type) Layout { return Layout{headerOf(t)} }
+func LayoutOf(t reflect.Type) Layout {
+	return Layout{headerOf(t), t.Kind() == reflect.Struct && t.ConvertibleTo(reflect.TypeFor[Words]())}
+}
 
 // New returns the address of a new zero value.
 func (l Layout) New() unsafe.Pointer { return unsafeNew(l.h) }
@@ -51,6 +56,10 @@ func (l Layout) Copy(to, from unsafe.Pointer) {
 		*(*string)(to) = *(*string)(from)
 	case size == 3*word && pointers == word:
 		*(*SliceHeader)(to) = *(*SliceHeader)(from)
+	case l.isWords:
+		*(*Words)(to) = *(*Words)(from)
+	case size == 1:
+		*(*byte)(to) = *(*byte)(from)
 	default:
 		typedmemmove(l.h, to, from)
 	}
