@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/mentask-go/mentask/llm"
 )
@@ -62,7 +63,8 @@ func (s *script) Stream(_ context.Context, req llm.Request, delta func(llm.Delta
 		}
 	}
 	if last.IsError {
-		return llm.Reply{}, errors.New("the script cannot go on after a failed call")
+		problem, _, _ := strings.Cut(last.Text, "\n")
+		return llm.Reply{}, errors.New("the demo cannot go on: " + problem)
 	}
 	var reply llm.Message
 	if len(s.steps) > 0 {

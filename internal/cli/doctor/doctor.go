@@ -52,7 +52,7 @@ func Run(ctx context.Context, opts app.Options) []Finding {
 	defer a.Close()
 	a.StartMCP(nil) // they start while the model is asked
 
-	all := slices.Concat(settings(a), setup(a), keys(a), []Finding{model(ctx, a, opts), confinement(a), toolchain(a)},
+	all := slices.Concat(settings(a), setup(a), keys(a), []Finding{model(ctx, a, opts), confinement(a), interpreter(ctx, a.Forge()), toolchain(a)},
 		plugins(a), servers(ctx, a), hooks(a), rules(a), bounds(a))
 	for i := range all {
 		all[i].Detail = a.Scrub(all[i].Detail)
