@@ -31,7 +31,9 @@ func (w *Workspace) wireMCP() {
 	w.mcp.Client = mcp.Client{
 		Registry: w.registry, Version: w.opts.Version, Changed: w.reportServer,
 		LoadLogin: w.vault.Get, SaveLogin: w.saveLogin, Conceal: w.scrubber.Add,
-		Asker: func(session string) func(context.Context, string, []string) (string, error) { return w.userAsker(session) },
+		Asker: func(session string) func(context.Context, string, []string) (string, error) {
+			return w.userAsker(session)
+		},
 	}
 	w.onClose(func() error { w.mcp.Close(); return nil })
 }

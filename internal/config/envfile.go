@@ -33,12 +33,15 @@ func (l layer) addEnvFile(s *Server, written string) (approved string, err error
 	} else if !textfile.StampOf(path).Exists() {
 		return "", fmt.Errorf("its envFile, %s, does not exist", written)
 	}
-	variables, err := godotenv.UnmarshalBytes(text)
+	// The library would take the "$W" in a password for a variable, and drop it.
+	const dollar = "\x00"
+	variables, err := godotenv.Unmarshal(strings.ReplaceAll(string(text), "$", dollar))
 	if _, unnamed := variables[""]; err != nil || unnamed { // the library's message quotes the file
 		return "", fmt.Errorf("its envFile, %s, must hold lines of the form NAME=value", written)
 	}
 	for name, value := range variables {
-		x.noteSecret(name, value)
+		variables[name] = strings.ReplaceAll(value, dollar, "$")
+		x.noteSecret(name, variables[name])
 	}
 	approved = fmt.Sprintf("\n# envFile sets %s (SHA-256 %x)", strings.Join(slices.Sorted(maps.Keys(variables)), ", "), sha256.Sum256(text))
 	maps.Copy(variables, s.Env)

@@ -9,14 +9,14 @@ import (
 const serverWithEnvFile = `{"servers": {"s": {"command": "x", "envFile": "${workspaceFolder}/.env", "env": {"MODE": "own"}}}}`
 
 func TestEnvFile(t *testing.T) {
-	for form, text := range savedForms("# the barn\nexport BARN_TOKEN=fake-otter-4417\nMODE=file\nNAME=\"two words\"\n") {
+	for form, text := range savedForms("# the barn\nexport BARN_TOKEN=fake-otter-4417\nMODE=file\nNAME=\"two words\"\nURL=db://me:p$Wx@host\n") {
 		t.Run(form, func(t *testing.T) {
 			f := newFixture(t)
 			f.write(f.Dirs.UserMCP(), serverWithEnvFile)
 			mentions(t, f.load().Servers[0].Err, "envFile", "does not exist")
 			f.write(".env", text)
 			c := f.load()
-			equal(t, c.Servers[0].Env, map[string]string{"BARN_TOKEN": "fake-otter-4417", "MODE": "own", "NAME": "two words"})
+			equal(t, c.Servers[0].Env, map[string]string{"BARN_TOKEN": "fake-otter-4417", "MODE": "own", "NAME": "two words", "URL": "db://me:p$Wx@host"})
 			mentions(t, c.SecretValues, "fake-otter-4417")
 		})
 	}

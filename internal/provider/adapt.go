@@ -146,7 +146,7 @@ func (n *negotiation) mend(ctx context.Context, failure *wire.Failure, s shaped)
 		return n.shrinkPicture(failure, s)
 	case failure.BadCall:
 		return false
-	case failure.Class.Overflow && failure.AboutInput():
+	case failure.Class.Overflow:
 		// The input may fit once less room is asked for the reply.
 		n.learnWindow(failure.Class.Window)
 		return 2*estimateTokens(s.Request) < failure.Class.Window && n.shape(n.req, n.trialForm()).MaxOutput < s.MaxOutput

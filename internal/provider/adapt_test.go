@@ -111,6 +111,8 @@ func TestAdaptsOnceAndRemembers(t *testing.T) {
 	}
 	trials := map[string]trial{
 		"no system role": one("compat", 400, says("System role not supported"), func(b node) bool { return b.str("messages", 0, "role") == "system" }),
+		"message order": one("compat", 400, says("Invalid message order."),
+			anyMessage(func(before, m node) bool { return m.str("role") == "user" && before.str("role") == "tool" })),
 		"empty content": one("compat", 400, says("messages.2.content: must not be empty"),
 			anyMessage(func(_, m node) bool { return m.at("content").v == "" })),
 		"reasoning refused": one("deepseek", 400, says("property 'reasoning_content' is unsupported"), hasField("reasoning_content")),
@@ -268,6 +270,7 @@ func TestOverflowInWordsThatWeDoNotKnow(t *testing.T) {
 		{"", 9000, 0, llm.Error{Overflow: true}},
 		{says("bad request"), 9000, 10000, llm.Error{Overflow: true}},
 		{says("bad request"), 9000, 100000, llm.Error{}},
+		{says("max_tokens exceeds the maximum of 8192 output tokens"), 9000, 10000, llm.Error{}},
 		{says("error 8192"), 100, 0, llm.Error{}},
 		{says("cannot parse column 8543"), 9000, 0, llm.Error{}},
 		{"", 100, 0, llm.Error{}},

@@ -64,10 +64,12 @@ func Declare(specs []llm.ToolSpec) []Tool {
 // Request implements wire.Adapter.
 func (a Adapter) Request(req llm.Request) wire.Request {
 	r := request{Tools: Declare(req.Tools), Messages: a.messages(req), ChatCompletionRequest: openai.ChatCompletionRequest{
-		Model: a.Model, Stream: true, StreamOptions: &openai.StreamOptions{IncludeUsage: true}, MaxTokens: req.MaxOutput,
+		Model: a.Model, Stream: true, StreamOptions: &openai.StreamOptions{IncludeUsage: true},
 	}}
 	if a.Quirks.Has(quirk.CompletionTokens) || wire.OpenAIReasons(a.Shape) && !a.Quirks.Has(quirk.PlainTokens) {
-		r.MaxTokens, r.MaxCompletionTokens = 0, req.MaxOutput
+		r.MaxCompletionTokens = req.MaxOutput
+	} else {
+		r.MaxTokens = req.MaxOutput //nolint:staticcheck // OpenAI deprecates it, and most other servers know no other
 	}
 	level := req.Effort
 	if level == "off" {

@@ -66,7 +66,7 @@ func rules() []rule {
 			[]string{`call`, `(\b|_)ids?\b`, `length|characters|alphanumeric|a-z|too long|pattern|\b9\b|nine`}, template},
 		{Remedy{NoSystemRole, "sends the system prompt as the user's", Model}, []string{`\bsystem\b`, `role|message|instruction|prompt`, unknown}, template},
 		{Remedy{Alternate, "makes the roles alternate", Server},
-			[]string{`alternat|consecutive|successive|last role|(role|user).*(after|follow|order|in a row)|(after|follow).*(role|user)`, `role|user`}, template},
+			[]string{`alternat|consecutive|successive|last role|message.order|order of|(role|user).*(after|follow|order|in a row)|(after|follow).*(role|user)`, `role|user|message`}, template},
 		{Remedy{NamedResults, "names the tool in each result", Server}, []string{`\bname\b`, `tool|function|messages`, missing}, nil},
 		{Remedy{NoImages, "leaves pictures out", Passing},
 			[]string{`image input|image_url|images\b|vision|multi-?modal|content.*string`, unknown + `|must be a string|be a valid string|no endpoints|only support`},

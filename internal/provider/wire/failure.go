@@ -170,7 +170,7 @@ func Classify(status int, header http.Header, body []byte) *Failure {
 		f.Class.Retry = f.Class.RetryAfter > 0
 	case isTooLarge(status, message):
 		f.Class.TooLarge = true
-	case status == http.StatusRequestEntityTooLarge || isOverflow(kind) || isOverflow(f.complaint):
+	case status == http.StatusRequestEntityTooLarge || isOverflow(kind) || isOverflow(f.complaint) && f.aboutInput():
 		f.Class.Overflow, f.Class.Window = true, cmp.Or(c.Context, statedWindow(f.complaint))
 	case rejectsBlock(status, message):
 		f.Class.BadBlock = true

@@ -34,8 +34,8 @@ func tooManyPictures(complaint string) bool {
 // TooManyPictures reports whether the complaint is about their number, and not their size.
 func (f *Failure) TooManyPictures() bool { return tooManyPictures(f.complaint) }
 
-// AboutInput tells an overflow from a complaint about the output limit alone.
-func (f *Failure) AboutInput() bool {
+// aboutInput is false for a complaint about the output limit alone.
+func (f *Failure) aboutInput() bool {
 	return matches(f.complaint, `context|prompt|\binputs?\b|messages`) || !matches(f.complaint, `max_?\w*tokens|output|completion`)
 }
 
@@ -73,7 +73,7 @@ func exceedsAllowance(complaint string) int {
 // the server has accepted, and window is the model's size as far as it is known.
 func (f *Failure) JudgeBySize(sent, taken, window int) {
 	const smallestWindow = 2048
-	unexplained := f.unexplained && (f.Status == http.StatusBadRequest || f.Status == http.StatusUnprocessableEntity)
+	unexplained := f.unexplained && f.aboutInput() && (f.Status == http.StatusBadRequest || f.Status == http.StatusUnprocessableEntity)
 	if !unexplained && !f.Class.Overflow || f.Class.Window > 0 {
 		return
 	}

@@ -62,7 +62,7 @@ func Stream[Event any](ctx context.Context, e Endpoint, r Request, draft *Draft,
 	// which lets the next one use its connection.
 	reqCtx, abort := context.WithCancel(context.WithoutCancel(ctx))
 	defer context.AfterFunc(ctx, abort)()
-	resp, err := e.HTTP.send(reqCtx, e.BaseURL+r.Path, r.Header, body) //nolint:bodyclose // drain closes it
+	resp, err := e.HTTP.send(reqCtx, e.BaseURL+r.Path, r.Header, body)
 	if err != nil {
 		abort()
 		return err
