@@ -104,7 +104,10 @@ func (r *Registry) answer(ctx context.Context, call *Call) Result {
 	if err := tool.validator().check(call.Name, call.Arguments); err != nil {
 		return failure(err)
 	}
-	res := r.checkAndRun(ctx, tool.Tool, call)
+	res, done := r.checkAndRun(ctx, tool.Tool, call)
+	if done != nil {
+		defer done() // what a toolresult hook changes, as a formatter does, is part of the call
+	}
 	if res.Refused {
 		return res
 	}
@@ -121,41 +124,37 @@ func (r *Registry) answer(ctx context.Context, call *Call) Result {
 	return res
 }
 
-func (r *Registry) checkAndRun(ctx context.Context, tool Tool, call *Call) Result {
+func (r *Registry) checkAndRun(ctx context.Context, tool Tool, call *Call) (res Result, done func()) {
 	access, err := accessOf(ctx, tool, call)
 	if err != nil {
-		return failure(err)
+		return failure(err), nil
 	}
 	call.Access = access
 	if r.opts.Gate == nil {
-		return refusal("refused: the registry has no gate")
+		return refusal("refused: the registry has no gate"), nil
 	}
 	request := trust.Request{
 		Tool: call.Name, CallID: call.ID, Session: call.Session, Principal: call.Principal,
 		Access: access, ByUser: call.ByUser, Inner: call.depth > 0, ReadOnly: call.ReadOnly,
 	}
 	if call.Grant, err = r.opts.Gate(ctx, request); err != nil {
-		return refusal(err.Error())
+		return refusal(err.Error()), nil
 	}
 	if ctx.Err() != nil {
-		return failure(errors.New("interrupted before it ran"))
+		return failure(errors.New("interrupted before it ran")), nil
 	}
 	changes := !call.Grant.ReadOnly
 	if changes && r.opts.BeforeChange != nil {
-		after, err := r.opts.BeforeChange(ctx, request)
-		if err != nil {
-			return failure(err)
-		}
-		if after != nil {
-			defer after()
+		if done, err = r.opts.BeforeChange(ctx, request); err != nil {
+			return failure(err), nil
 		}
 	}
-	res, err := run(ctx, tool, call)
+	res, err = run(ctx, tool, call)
 	if err != nil {
 		res.Content, res.IsError = joinText(res.Content, err.Error()), true
 	}
 	res.Refused, res.Changed = false, changes
-	return res
+	return res, done
 }
 
 func accessOf(ctx context.Context, tool Tool, call *Call) (access trust.Access, err error) {

@@ -17,7 +17,8 @@ type Options struct {
 	// is refused.
 	Gate func(context.Context, trust.Request) (trust.Grant, error)
 	// BeforeChange runs before an allowed call that may change files. Its error
-	// stops the call. Otherwise after, if not nil, runs when the tool has returned.
+	// stops the call. Otherwise after, if not nil, runs when the tool and its
+	// toolresult hooks have returned.
 	BeforeChange func(context.Context, trust.Request) (after func(), err error)
 	// Scrub removes secret values from text.
 	Scrub func(string) string

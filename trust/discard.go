@@ -13,19 +13,70 @@ import (
 	"github.com/mentask-go/mentask/internal/sys/paths"
 )
 
-// discards asks before a part would lose uncommitted work, and only if there is
-// such work where it acts.
+// discards asks before a part would lose uncommitted work, or files that undo
+// could not bring back, and only if there are such where it acts.
 func (j *judgement) discards(ctx context.Context, parts []*part) {
 	repositories := map[string]repository{}
-	for _, p := range parts {
+	for i, p := range parts {
 		if p.Discards == nil || j.refusal != nil || j.mode == ReadOnly || p.allowedToDiscard() {
 			continue
 		}
 		if lost := j.atStake(ctx, p.Discards, repositories); lost != "" {
 			j.raise(concern{risky, fmt.Sprintf("%s would lose %s", p, lost), p.remedy()})
+		} else if lost := j.beyondUndo(ctx, p, parts[:i]); lost != "" {
+			j.raise(concern{risky, fmt.Sprintf("%s would delete %s, which undo may not bring back", p, lost), p.remedy()})
 		}
 	}
 }
+
+// beyondUndo names the files that a part would delete and undo has no copy of,
+// or returns "" for none. Git's own commands spare those, or say so in Always.
+func (j *judgement) beyondUndo(ctx context.Context, p *part, earlier []*part) string {
+	if p.Git || j.gate.opts.Undo == nil {
+		return ""
+	}
+	var roots []string
+	for _, name := range p.Discards.Paths {
+		roots = append(roots, unfollowed(name))
+	}
+	if len(roots) == 0 {
+		roots = append(roots, j.dirs.Workspace)
+	}
+	for _, q := range slices.Backward(earlier) {
+		roots = append(roots, q.movesInto(roots)...)
+	}
+	var lost []string
+	j.gate.opts.Undo.Unsaved(ctx, roots, func(path string) bool {
+		if matchesName(p.Discards, path) {
+			lost = append(lost, j.dirs.Show(path))
+		}
+		return len(lost) <= mostNamed
+	})
+	if len(lost) > mostNamed {
+		return strings.Join(lost[:mostNamed], ", ") + " and more"
+	}
+	return strings.Join(lost, ", ")
+}
+
+// movesInto returns what a part such as mv would move to one of roots, or below it.
+func (p *part) movesInto(roots []string) (sources []string) {
+	arrives := false
+	for _, path := range p.Paths {
+		switch name := unfollowed(path.Name); path.Use {
+		case shell.Removed:
+			sources = append(sources, name)
+		case shell.Written:
+			arrives = arrives || slices.ContainsFunc(roots, func(root string) bool { return paths.Within(root, name) })
+		}
+	}
+	if !arrives {
+		return nil
+	}
+	return sources
+}
+
+// mostNamed is how many files a question names.
+const mostNamed = 3
 
 // allowedToDiscard takes a rule that names the act, as shell(git reset *) does.
 // Whoever writes shell(git *) is thinking of commits.
@@ -81,8 +132,8 @@ func (j *judgement) atStake(ctx context.Context, d *shell.Discard, repositories 
 	switch lost = slices.Compact(lost); {
 	case len(lost) == 0:
 		return ""
-	case len(lost) > 3:
-		return fmt.Sprintf("uncommitted work in %s and %d more", strings.Join(lost[:3], ", "), len(lost)-3)
+	case len(lost) > mostNamed:
+		return fmt.Sprintf("uncommitted work in %s and %d more", strings.Join(lost[:mostNamed], ", "), len(lost)-mostNamed)
 	}
 	return "uncommitted work in " + strings.Join(lost, ", ")
 }
@@ -91,13 +142,22 @@ func (j *judgement) loses(d *shell.Discard, c git.Change) bool {
 	if c.Untracked && (!d.Untracked || j.gate.wasMade(c.Path)) || !c.Untracked && !d.Changed {
 		return false
 	}
-	return d.Name == "" || slices.ContainsFunc(strings.Split(c.Path, "/"), func(name string) bool {
+	return matchesName(d, c.Path)
+}
+
+func matchesName(d *shell.Discard, path string) bool {
+	return d.Name == "" || slices.ContainsFunc(strings.Split(path, "/"), func(name string) bool {
 		matched, err := filepath.Match(strings.ReplaceAll(d.Name, "[!", "[^"), name)
 		return matched || err != nil
 	})
 }
 
+// wasMade reports whether deleting a new file loses no work of the user's. With no
+// undo history to ask, it goes by the paths that allowed calls named.
 func (g *Gate) wasMade(path string) bool {
+	if g.opts.Undo != nil {
+		return g.opts.Undo.Made(path)
+	}
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	for ; path != "/"; path = filepath.Dir(path) {

@@ -35,6 +35,14 @@ type Options struct {
 	// Sandbox returns nil if the kernel would confine a command, or one that
 	// only reads, and otherwise the reason why not. Without it, none is confined.
 	Sandbox func(readOnly bool) error
+	// Undo, if set, knows what deleting a file would lose. Paths are absolute.
+	Undo interface {
+		// Made reports whether a file holds nothing but the work of this gate's calls.
+		Made(path string) bool
+		// Unsaved calls found with each file at or below roots that could not be
+		// brought back, until that returns false.
+		Unsaved(ctx context.Context, roots []string, found func(path string) bool)
+	}
 }
 
 // Gate judges what a call would touch, and asks the user where the mode and the

@@ -92,9 +92,9 @@ func (w *Workspace) NewSession(opts SessionOptions) (*Session, error) {
 	if err := s.SetLevel(opts.Level); err != nil {
 		return nil, &ConfigError{err}
 	}
+	s.undo = snapshot.New(snapshot.Options{Dirs: w.dirs, Notify: func(text string) { s.notice("undo", "%s", text) }})
 	s.gate = s.newGate(cfg.Mode, opts.Ask)
 	s.planning.Store(opts.Plan)
-	s.undo = snapshot.New(snapshot.Options{Dirs: w.dirs, Notify: func(text string) { s.notice("undo", "%s", text) }})
 	s.toolNews = w.toolbox.Follow(s.canForge)
 	for _, notice := range w.sessions.add(s) {
 		s.emit(notice)
@@ -107,6 +107,7 @@ func (s *Session) newGate(mode trust.Mode, ask trust.Asker) *trust.Gate {
 		Dirs: s.dirs, Mode: Stricter(mode, s.given.Ceiling), Guest: s.isGuest(), Ask: ask, Store: s.trust, Protected: s.protected,
 		Rules:   s.turnRules,
 		Sandbox: func(readOnly bool) error { return s.sandbox.Enforces(sandbox.Command(readOnly)) },
+		Undo:    s.undo,
 	})
 }
 

@@ -4,14 +4,18 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/mentask-go/mentask/event"
 	"github.com/mentask-go/mentask/internal/limits"
+	"github.com/mentask-go/mentask/internal/policy/shell"
 	"github.com/mentask-go/mentask/internal/snapshot"
 	"github.com/mentask-go/mentask/internal/store"
+	"github.com/mentask-go/mentask/internal/sys/paths"
 	"github.com/mentask-go/mentask/llm"
 	"github.com/mentask-go/mentask/trust"
 )
@@ -62,11 +66,40 @@ func (w *Workspace) beforeChange(ctx context.Context, call trust.Request) (after
 	}
 	s := from.session
 	s.undo.Begin(s.label(call.Tool))
-	if err := s.undo.BeforeChange(ctx, access.Writes, runsCode || unknown); err != nil {
+	end, err := s.undo.Start(ctx, snapshot.Call{Writes: access.Writes, Anywhere: runsCode || unknown, Endangered: w.endangered(access.Command)})
+	if err != nil {
 		s.endUndoable()
 		return nil, err
 	}
-	return s.endUndoable, nil
+	return func() { end(); s.endUndoable() }, nil
+}
+
+// endangered lists the paths that a command line says it deletes or moves, and the
+// workspace's files that it overwrites.
+func (w *Workspace) endangered(command string) (all []string) {
+	parts, _ := shell.Read(command, w.dirs.Workspace, w.dirs.Home) // what was understood is all that can be listed
+	for _, part := range parts {
+		var gone []string
+		if part.Discards != nil {
+			gone = slices.Clone(part.Discards.Paths)
+		}
+		for _, path := range part.Paths {
+			if path.Use == shell.Removed {
+				gone = append(gone, path.Name)
+			} else if path.Use == shell.Written {
+				target := paths.Real("/", path.Name)
+				if info, err := os.Lstat(target); err == nil && info.Mode().IsRegular() && paths.Within(w.dirs.Workspace, target) {
+					all = append(all, target)
+				}
+			}
+		}
+		for _, path := range gone {
+			dir, base := filepath.Split(path) // a link is removed, and not its target
+			all = append(all, filepath.Join(paths.Real("/", dir), base))
+		}
+	}
+	slices.Sort(all)
+	return slices.Compact(all)
 }
 
 // tellUndone has the model told of the undos and redos since its last turn.
@@ -97,11 +130,12 @@ func (w *Workspace) setTurnStarts(ctx context.Context, conversation string, star
 	_ = w.store.SetState(ctx, conversation, turnsKey, string(data))
 }
 
-// Undo plans to take back the file changes of the workspace's last turn.
-func (s *Session) Undo() (*snapshot.Plan, error) { return s.undo.Undo() }
+// Undo plans to take back the file changes of the current conversation's last turn
+// that made any.
+func (s *Session) Undo() (*snapshot.Plan, error) { return s.undo.Undo(s.ID()) }
 
-// Redo plans to take back the last undo.
-func (s *Session) Redo() (*snapshot.Plan, error) { return s.undo.Redo() }
+// Redo plans to take back the current conversation's last undo.
+func (s *Session) Redo() (*snapshot.Plan, error) { return s.undo.Redo(s.ID()) }
 
 // RewindFiles plans to take back the file changes of the current conversation's
 // last n turns. To take back the turns too, call it before [Session.Rewind].

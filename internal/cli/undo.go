@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -20,11 +21,38 @@ func (e *env) undoCommand() *cobra.Command {
 }
 
 func (e *env) redoCommand() *cobra.Command {
-	return e.historyCommand("redo", "Take back the last undo", (*snapshot.History).Redo)
+	var older bool
+	cmd := e.historyCommand("redo", "Take back the last undo", func(h *snapshot.History, conversation string) (*snapshot.Plan, error) {
+		plan, err := h.Redo(conversation)
+		if err == nil && conversation == "" && !older && plan.Superseded() {
+			return nil, errors.New(`nothing to redo since the last turn; "mentask redo --older" reaches what was undone before it`)
+		}
+		return plan, err
+	})
+	cmd.Flags().BoolVar(&older, "older", false, "also take back an undo that a later turn has followed")
+	return cmd
+}
+
+// namedConversation is the conversation that --resume or --continue picks, if either is given.
+func (e *env) namedConversation(ctx context.Context) (id string, err error) {
+	if id = e.opts.Session.Resume; id == "" && !e.opts.Session.Continue {
+		return "", nil
+	}
+	err = e.withStore(func(s *store.Store, _ string) error {
+		found, err := s.Pick(ctx, id)
+		if err == nil {
+			id = found.ID
+		}
+		return err
+	})
+	if e.opts.Session.Resume != "" {
+		return id, nil // a deleted or unsaved conversation is still known to the undo history
+	}
+	return id, err
 }
 
 // historyCommand reads no settings, so that a turn that broke them can be undone.
-func (e *env) historyCommand(name, short string, makePlan func(*snapshot.History) (*snapshot.Plan, error)) *cobra.Command {
+func (e *env) historyCommand(name, short string, makePlan func(h *snapshot.History, conversation string) (*snapshot.Plan, error)) *cobra.Command {
 	var keep, merge, force, dryRun bool
 	cmd := &cobra.Command{
 		Use: name, Short: short, Args: cobra.NoArgs,
@@ -36,7 +64,11 @@ func (e *env) historyCommand(name, short string, makePlan func(*snapshot.History
 			if err != nil {
 				return err
 			}
-			plan, err := makePlan(snapshot.New(snapshot.Options{Dirs: dirs}))
+			conversation, err := e.namedConversation(cmd.Context())
+			if err != nil {
+				return err
+			}
+			plan, err := makePlan(snapshot.New(snapshot.Options{Dirs: dirs}), conversation)
 			if err != nil {
 				return err
 			}
@@ -77,6 +109,9 @@ func conflictText(plan *snapshot.Plan) string {
 	for _, c := range plan.Conflicts {
 		fmt.Fprintf(&text, "conflict: %s %s\n%s", termtext.Line(c.Path), c.Reason, termtext.Reveal(c.Diff))
 	}
+	if plan.HeadMoved != "" {
+		fmt.Fprintf(&text, "%s. Going on puts files from before that into the present checkout.\n", termtext.Line(plan.HeadMoved))
+	}
 	return text.String()
 }
 
@@ -84,11 +119,14 @@ func (e *env) askAboutConflicts(ctx context.Context, plan *snapshot.Plan) (snaps
 	if e.json {
 		_ = e.printJSON(plan) // the error below says more
 	} else {
+		for _, turn := range plan.Turns {
+			fmt.Fprintf(e.stderr, "To %s %s:\n", plan.Command, turnName(turn))
+		}
 		fmt.Fprint(e.stderr, conflictText(plan))
 	}
 	if e.json || !isTerminal(e.stdin) {
-		return 0, fmt.Errorf("no file was changed, because of later work in %s; run \"mentask %s\" with --keep, --merge or --force",
-			plan.Conflicts[0].Path, plan.Command)
+		why := cmp.Or(plan.HeadMoved, "of other work in "+plan.Conflicts[0].Path)
+		return 0, fmt.Errorf("no file was changed, because %s; run \"mentask %s\" with --keep, --merge or --force", termtext.Line(why), plan.Command)
 	}
 	word, err := e.askLine(ctx, "For these files: [k]eep them, [m]erge where the lines differ, [o]verwrite, or [c]ancel? ")
 	if err != nil {
@@ -120,13 +158,22 @@ func (e *env) applyPlan(plan *snapshot.Plan, how snapshot.Resolution) error {
 	return err
 }
 
+// turnName tells a turn from those of other conversations.
+func turnName(turn snapshot.Label) string {
+	name := "the turn"
+	if turn.Prompt != "" {
+		name = `"` + termtext.Line(turn.Prompt) + `"`
+	}
+	name += " of " + turn.Started.Local().Format(timeLayout)
+	if turn.Conversation != "" {
+		name += " in conversation " + termtext.Line(turn.Conversation)
+	}
+	return name
+}
+
 func (e *env) printChanges(verb string, turns []snapshot.Label, changes []snapshot.Change, left []snapshot.Remark) {
 	for _, turn := range turns {
-		what := "the turn"
-		if turn.Prompt != "" {
-			what = `"` + termtext.Line(turn.Prompt) + `"`
-		}
-		fmt.Fprintf(e.stdout, "%s %s of %s:\n", verb, what, turn.Started.Local().Format(timeLayout))
+		fmt.Fprintf(e.stdout, "%s %s:\n", verb, turnName(turn))
 	}
 	for _, c := range changes {
 		fmt.Fprintf(e.stdout, "  %-8s  %s\n", c.Action, termtext.Line(c.Path))

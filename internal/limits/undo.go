@@ -6,10 +6,13 @@ import "time"
 const (
 	// UndoTreeFiles and UndoTreeBytes are the size of workspace up to which undo
 	// covers what commands change. That takes a copy of the tree, and a look at
-	// every file twice a turn. UndoTreeTime stops a first copy on a slow disk.
+	// every file once a turn. UndoTreeTime stops a first copy on a slow disk.
 	UndoTreeFiles = 100_000
 	UndoTreeBytes = 1 << 30
 	UndoTreeTime  = 30 * time.Second
+	// UndoSlowCopy is how long a copy may take before, with no watcher, every file
+	// is looked at again for what was saved meanwhile.
+	UndoSlowCopy = time.Second
 	// UndoFileBytes is the largest file that is saved: larger ones are data or
 	// build output. It is above [EditBytes], so every edit is covered.
 	UndoFileBytes = 32 << 20
@@ -20,6 +23,27 @@ const (
 	// bytes also cap the new content that one turn saves.
 	UndoTurns     = 100
 	UndoTurnBytes = 512 << 20
+	// UndoSmallBytes is the largest file that a turn still saves past
+	// [UndoTurnBytes], up to twice that: bulky output must not crowd out source.
+	UndoSmallBytes = 1 << 20
+	// UndoRescuedFiles bounds what is saved, outside the workspace's copy, before
+	// a command that names it deletes or moves it. Together those files are at most
+	// [UndoFileBytes], so the command is not kept waiting.
+	UndoRescuedFiles = 1000
+	// UndoXattrBytes is the largest extended attribute that is saved, which is the
+	// most that Linux stores.
+	UndoXattrBytes = 64 << 10
+	// UndoWatchShare is the part, one in so many, of the user's inotify watches
+	// that a turn may take. With more folders it looks at every file at each call.
+	UndoWatchShare = 4
+	// UndoMovedFolders is how many folders may go at once before a look at every
+	// file is cheaper than a search for what they held.
+	UndoMovedFolders = 16
+	// UndoCallLogBytes is the size from which the log of running calls is emptied.
+	UndoCallLogBytes = 64 << 10
+	// UndoLeftoverAge is when a temporary file counts as abandoned although other
+	// agents are at work. A write takes seconds at most.
+	UndoLeftoverAge = time.Minute
 	// UndoStoreBytes caps the snapshots of other workspaces when a new copy is
 	// made, and UndoAge drops those of a workspace that is no longer used.
 	UndoStoreBytes = 4 << 30

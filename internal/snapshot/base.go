@@ -2,19 +2,14 @@ package snapshot
 
 import (
 	"context"
-	"encoding/binary"
 	"errors"
 	"fmt"
-	"hash/crc32"
-	"io/fs"
 	"os"
 	"path/filepath"
-	"strings"
 	"sync"
 	"time"
 
 	"github.com/mentask-go/mentask/internal/limits"
-	"github.com/mentask-go/mentask/internal/sys/textfile"
 )
 
 // The base is the latest copy of the workspace. A turn holds on to the base that
@@ -24,17 +19,18 @@ const (
 	basePack  = "base.pack"
 )
 
-// checkpoint brings the base up to date and links it into a turn's folder.
-func (h *History) checkpoint(ctx context.Context, turnDir string) error {
+// checkpoint brings the base up to date with what s finds, links it into a
+// turn's folder and returns it.
+func (h *History) checkpoint(ctx context.Context, s *scanner, turnDir string) (tree, error) {
 	ctx, cancel := context.WithTimeoutCause(ctx, limits.UndoTreeTime, fmt.Errorf("%w (it takes over %s)", errOversize, limits.UndoTreeTime))
 	defer cancel()
 	var old tree
 	var loading sync.WaitGroup
 	loading.Go(func() { old = h.usableBase() })
 	started := time.Now()
-	now, err := (&scanner{History: h}).scan(ctx)
+	now, err := s.scan(ctx)
 	if loading.Wait(); err != nil {
-		return err
+		return nil, err
 	}
 	if old == nil {
 		h.dropBase()
@@ -42,7 +38,7 @@ func (h *History) checkpoint(ctx context.Context, turnDir string) error {
 	}
 	p, err := openPack(filepath.Join(h.dir, basePack))
 	if err != nil {
-		return err
+		return nil, err
 	}
 	changed, err := h.fill(ctx, now, old, p, started)
 	if err = errors.Join(err, p.close()); err == nil && changed {
@@ -50,14 +46,15 @@ func (h *History) checkpoint(ctx context.Context, turnDir string) error {
 	}
 	if err != nil {
 		h.dropBase()
-		return err
+		return nil, err
 	}
-	return errors.Join(
+	return now, errors.Join(
 		os.Link(filepath.Join(h.dir, baseIndex), filepath.Join(turnDir, baseIndex)),
 		os.Link(filepath.Join(h.dir, basePack), filepath.Join(turnDir, basePack)))
 }
 
-// usableBase is nil if the base is damaged, or is mostly contents that are gone.
+// usableBase is nil if the base is damaged, lacks the extras, or is mostly contents
+// that are gone.
 func (h *History) usableBase() tree {
 	old, err := readTree(filepath.Join(h.dir, baseIndex))
 	info, statErr := os.Stat(filepath.Join(h.dir, basePack))
@@ -66,6 +63,9 @@ func (h *History) usableBase() tree {
 	}
 	var live, end int64
 	for _, e := range old {
+		if e.Kind != opaque && !e.Extras.Known {
+			return nil
+		}
 		live, end = live+e.Size, max(end, e.At+e.Size)
 	}
 	if end > info.Size() || info.Size() > live+live/2+limits.UndoFileBytes {
@@ -85,10 +85,10 @@ func (h *History) fill(ctx context.Context, now, old tree, p *pack, started time
 	for n, e := range now {
 		was := old[n]
 		if was != nil && was.Stamp == e.Stamp && was.Kind == e.Kind {
-			e.blob = was.blob
+			e.state = was.state
 			continue
 		}
-		if changed = true; !e.hasContent() {
+		if changed = true; e.Kind == opaque {
 			continue
 		}
 		if ctx.Err() != nil {
@@ -97,7 +97,7 @@ func (h *History) fill(ctx context.Context, now, old tree, p *pack, started time
 		if e.state, err = keep(h.abs(n), e.Length, p); err != nil {
 			return true, err
 		}
-		if e.hasContent() && unsettled(e.Changed, started) {
+		if e.Kind != opaque && unsettled(e.Changed, started) {
 			e.Changed = 0 // no stamp matches this, so the file is read next time too
 		}
 	}
@@ -108,6 +108,9 @@ func (h *History) fill(ctx context.Context, now, old tree, p *pack, started time
 // written by someone else.
 func keep(path string, length int64, p *pack) (state, error) {
 	s, content := open(path, length)
+	if s.Kind == folder {
+		return s, nil
+	}
 	if content == nil {
 		return state{Kind: opaque}, nil
 	}
@@ -129,58 +132,6 @@ func unsettled(changed int64, now time.Time) bool {
 	return changed > now.Add(-tick).UnixNano()
 }
 
-const indexHeader = "mentask index 1\n"
-
-// encodeTree writes no JSON: for 50,000 files that alone would take the time
-// that a whole checkpoint may.
-func encodeTree(t tree) []byte {
-	data := append(make([]byte, 0, 100*len(t)), indexHeader...)
-	data = binary.AppendUvarint(data, uint64(len(t)))
-	for n, e := range t {
-		for _, v := range [...]int64{int64(len(n)), int64(e.Kind), int64(e.Mode), e.At, e.Size, e.Inode, e.Length, e.Changed} {
-			data = binary.AppendVarint(data, v)
-		}
-		data = append(append(data, e.Sum[:]...), n...)
-	}
-	return binary.BigEndian.AppendUint32(data, crc32.ChecksumIEEE(data))
-}
-
-func readTree(path string) (tree, error) {
-	data, err := os.ReadFile(path)
-	if err != nil {
-		return nil, err
-	}
-	damaged := fmt.Errorf("%s is damaged", path)
-	end := len(data) - crc32.Size
-	if end < len(indexHeader) || crc32.ChecksumIEEE(data[:end]) != binary.BigEndian.Uint32(data[end:]) {
-		return nil, damaged
-	}
-	text := string(data[:end]) // the names share this one string
-	count, at := binary.Uvarint(data[len(indexHeader):end])
-	if !strings.HasPrefix(text, indexHeader) || at <= 0 || count > uint64(end) {
-		return nil, damaged
-	}
-	at += len(indexHeader)
-	t, entries := make(tree, count), make([]entry, count)
-	for i := range entries {
-		var v [8]int64
-		for j := range v {
-			var size int
-			v[j], size = binary.Varint(data[at:end])
-			at += max(size, 0)
-		}
-		e := &entries[i]
-		if v[0] <= 0 || v[0] > int64(end-at-len(e.Sum)) {
-			return nil, damaged
-		}
-		e.Kind, e.Mode, e.At, e.Size, e.Stamp = kind(v[1]), fs.FileMode(v[2]), v[3], v[4], textfile.Stamp{Inode: v[5], Length: v[6], Changed: v[7]}
-		at += copy(e.Sum[:], text[at:])
-		t[name(text[at:at+int(v[0])])] = e
-		at += int(v[0])
-	}
-	return t, nil
-}
-
 // replaceFile is for files of ours, under the lock.
 func replaceFile(path string, data []byte, durable bool) error {
 	f, err := os.OpenFile(path+".tmp", os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
@@ -191,6 +142,7 @@ func replaceFile(path string, data []byte, durable bool) error {
 		err = f.Sync()
 	}
 	if err = errors.Join(err, f.Close()); err != nil {
+		os.Remove(f.Name())
 		return err
 	}
 	return os.Rename(f.Name(), path)

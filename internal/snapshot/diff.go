@@ -24,15 +24,19 @@ func (h *History) Diff(conversation string) (string, error) {
 		if _, err := h.finishKilled(); err != nil {
 			return err
 		}
-		records, err := ofConversation(conversation, time.Time{})(h.recordDirs(turnSuffix))
+		records, err := ofConversation(conversation, time.Time{})(h.finished(turnSuffix))
 		packs := packSet{}
 		defer packs.close()
-		for _, s := range compose(records) {
-			before, after, err := s.sides(packs)
-			if err != nil {
-				return s.failed(err)
+		for _, last := range compose(records) {
+			for _, s := range append(last.earlier, last) {
+				before, after, err := s.sides(packs)
+				if err != nil {
+					return s.failed(err)
+				}
+				if !s.Left {
+					out.WriteString(unified(h.show(s.Path), before, after))
+				}
 			}
-			out.WriteString(unified(h.show(s.Path), before, after))
 		}
 		return err
 	})
@@ -76,12 +80,14 @@ func unified(path string, before, after side) string {
 	}
 	path = strings.TrimPrefix(path, "/")
 	from, to := "a/"+path, "b/"+path
-	if !before.hasContent() {
+	if before.Kind == absent || before.Kind == folder {
 		from = "/dev/null"
-	} else if !after.hasContent() {
+	} else if after.Kind == absent || after.Kind == folder {
 		to = "/dev/null"
 	}
 	switch {
+	case before.same(after.state):
+		return fmt.Sprintf("Owner or attributes of %s differ\n", path)
 	case before.Kind == after.Kind && before.Sum == after.Sum:
 		return fmt.Sprintf("Mode of %s: %04o to %04o\n", path, before.Mode, after.Mode)
 	case !before.isText || !after.isText:
@@ -99,6 +105,13 @@ func (h *History) describe(s *step, packs packSet) (Conflict, error) {
 	if err != nil {
 		return c, err
 	}
+	if s.conflict == "" { // this step is clean, and leads to a conflict with the one before
+		previous := s.earlier[len(s.earlier)-1]
+		first, second, err := previous.sides(packs)
+		c.Reason, c.Diff = "was also changed by someone else in between; keeping it goes back to that version", unified(c.Path, second, before)
+		c.Mergeable = previous.Doubt == "" && merge(first, second, before) != nil
+		return c, err
+	}
 	current, err := sideOf(s.current, func(state) ([]byte, error) {
 		if _, content := open(h.abs(s.Path), limits.UndoDiffBytes); content != nil {
 			defer content.Close()
@@ -111,15 +124,23 @@ func (h *History) describe(s *step, packs packSet) (Conflict, error) {
 		return c, err
 	}
 	c.Diff = unified(c.Path, after, current)
+	s.merged = merge(before, after, current)
+	c.Mergeable = s.merged != nil
+	return c, err
+}
+
+// merge takes the change from before to after out of current. It returns nil
+// unless all three are text, and the two changes are to different lines.
+func merge(before, after, current side) []byte {
 	for _, v := range []side{before, after, current} {
 		if v.Kind != file || !v.isText {
-			return c, err
+			return nil
 		}
 	}
 	if edits, ok := udiff.Merge(udiff.Lines(after.text, before.text), udiff.Lines(after.text, current.text)); ok {
 		if merged, err := udiff.Apply(after.text, edits); err == nil {
-			s.merged, c.Mergeable = append([]byte{}, merged...), true
+			return append([]byte{}, merged...)
 		}
 	}
-	return c, err
+	return nil
 }

@@ -55,20 +55,50 @@ func (y *yard) sh(script string) string {
 	return string(out)
 }
 
-// command and edit are calls of a turn: one that may change anything, and one that names its file.
-func (y *yard) command(script string) {
+// start begins a call, and returns what ends it.
+func (y *yard) start(call Call) (end func()) {
 	y.Helper()
-	y.must(y.BeforeChange(y.Context(), nil, true))
+	end, err := y.Start(y.Context(), call)
+	y.must(err)
+	return end
+}
+
+// command and edit are calls of a turn: one that may change anything, and one that names its file.
+func (y *yard) command(script string, endangered ...string) {
+	y.Helper()
+	for i, path := range endangered {
+		endangered[i] = y.path(path)
+	}
+	defer y.start(Call{Anywhere: true, Endangered: endangered})()
 	y.sh(script)
 }
 
 func (y *yard) edit(path, content string) {
 	y.Helper()
-	y.must(y.BeforeChange(y.Context(), []string{path}, false))
-	path = filepath.Join(y.dirs.Workspace, path)
-	y.must(os.MkdirAll(filepath.Dir(path), 0o755))
-	y.must(os.WriteFile(path, []byte(content), 0o644))
+	defer y.start(Call{Writes: []string{path}})()
+	y.write(path, content)
 }
+
+func (y *yard) path(name string) string { return filepath.Join(y.dirs.Workspace, name) }
+
+func (y *yard) write(path, content string) {
+	y.Helper()
+	y.must(os.MkdirAll(filepath.Dir(y.path(path)), 0o755))
+	y.must(os.WriteFile(y.path(path), []byte(content), 0o644))
+}
+
+// session returns another session in the same workspace, with a turn begun.
+func (y *yard) session(conversation string) *yard {
+	other := &yard{TB: y.TB, dirs: y.dirs}
+	other.restart()
+	other.bounds = y.bounds
+	other.Begin(Label{Conversation: conversation, Started: time.Now()})
+	return other
+}
+
+// age lets the file system's clock move on, so that what was changed so far is
+// clearly older than what follows.
+func age() { time.Sleep(30 * time.Millisecond) }
 
 func (y *yard) commandTurn(script string) {
 	y.Helper()
@@ -82,12 +112,19 @@ func (y *yard) editTurn(path, content string) {
 	y.must(y.End())
 }
 
-// kill abandons the turn as a dead process would, at a time.
-func (y *yard) kill(at time.Time) {
-	journal := filepath.Join(y.turn.dir, journalFile)
-	y.turn.close()
-	y.must(os.Chtimes(journal, time.Time{}, at))
+// kill abandons the turn as a dead process would, just after a pulse.
+func (y *yard) kill() {
+	y.mu.Lock()
+	if t := y.turn; t != nil {
+		if !t.scope.idle() {
+			t.beat()
+		}
+		t.close()
+	}
+	y.mu.Unlock()
+	bounds := y.bounds
 	y.restart()
+	y.bounds = bounds
 }
 
 func (y *yard) planned(plan *Plan, err error) *Plan {
@@ -111,8 +148,8 @@ func (y *yard) apply(plan *Plan, how Resolution) string {
 }
 
 // undo and redo expect no conflict.
-func (y *yard) undo() string { y.Helper(); return y.clean(y.Undo()) }
-func (y *yard) redo() string { y.Helper(); return y.clean(y.Redo()) }
+func (y *yard) undo() string { y.Helper(); return y.clean(y.Undo("")) }
+func (y *yard) redo() string { y.Helper(); return y.clean(y.Redo("")) }
 
 func (y *yard) clean(plan *Plan, err error) string {
 	y.Helper()
@@ -120,6 +157,18 @@ func (y *yard) clean(plan *Plan, err error) string {
 		y.Fatalf("conflicts: %+v", plan.Conflicts)
 	}
 	return y.apply(plan, KeepMine)
+}
+
+// asks returns the plan to undo the last turn, whose conflicts must be about these paths.
+func (y *yard) asks(conversation, paths string) *Plan {
+	y.Helper()
+	plan := y.planned(y.Undo(conversation))
+	var got []string
+	for _, c := range plan.Conflicts {
+		got = append(got, c.Path)
+	}
+	y.equal(strings.Join(got, " "), paths)
+	return plan
 }
 
 func (y *yard) equal(got, want string) {

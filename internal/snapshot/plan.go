@@ -1,13 +1,13 @@
 package snapshot
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"maps"
-	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -26,11 +26,14 @@ type Plan struct {
 	Conflicts []Conflict `json:"conflicts"`
 	// Uncovered is what the turns changed that cannot be taken back.
 	Uncovered []Remark `json:"left"`
+	// HeadMoved says from where to where git's HEAD has moved since before the
+	// changes. The files of that repository are then among the conflicts.
+	HeadMoved string `json:"head_moved,omitempty"`
 
-	history *History
-	records []*record // the oldest first
-	steps   []step
-	suffix  string // of the record that applying makes
+	history      *History
+	conversation string
+	records      []*record // the oldest first
+	steps        []step
 }
 
 // Change is what happens to one file.
@@ -55,50 +58,54 @@ type Conflict struct {
 	Mergeable bool `json:"mergeable"`
 }
 
-// step takes one path from change.After back to change.Before.
-type step struct {
-	change
-	// first and last are the records whose packs hold Before and After.
-	first, last *record
-	current     state
-	// conflict is why the user must decide, and obstacle why nothing can be done.
-	conflict, obstacle string
-	merged             []byte
+// The values of [Plan.Command].
+const (
+	undoCommand = "undo"
+	redoCommand = "redo"
+)
+
+// Undo plans to take back the file changes of the last turn that made any: in the
+// conversation whose id starts so or, if that is empty, in the workspace.
+func (h *History) Undo(conversation string) (*Plan, error) {
+	return h.plan(undoCommand, conversation, "to undo", latest(conversation))
 }
 
-// Undo plans to take back the file changes of the workspace's last turn that made any.
-func (h *History) Undo() (*Plan, error) {
-	return h.plan(turnSuffix, undoSuffix, "to undo in", latest)
+// Redo plans to take back the last undo: in the conversation whose id starts so
+// or, if that is empty, in the workspace.
+func (h *History) Redo(conversation string) (*Plan, error) {
+	return h.plan(redoCommand, conversation, "to redo", latest(conversation))
 }
 
-// Redo plans to take back the last undo.
-func (h *History) Redo() (*Plan, error) {
-	return h.plan(undoSuffix, turnSuffix, "to redo in", latest)
+// Superseded reports whether a plan to redo is about a plain undo that a later
+// turn has followed.
+func (p *Plan) Superseded() bool {
+	return p.Command == redoCommand && p.history.superseded(p.records[0])
 }
 
 // Rewind plans to take back the changes of a conversation's turns that started
 // at or after a time.
 func (h *History) Rewind(conversation string, since time.Time) (*Plan, error) {
-	return h.plan(turnSuffix, undoSuffix, "was changed by those turns in", ofConversation(conversation, since))
+	return h.plan(undoCommand, conversation, "was changed by those turns", ofConversation(conversation, since))
 }
 
-// picker chooses among the folders of records, which come the oldest first.
+// picker chooses among the folders of finished records, which come the oldest first.
 type picker func(dirs []string) ([]*record, error)
 
-func latest(dirs []string) ([]*record, error) {
-	if len(dirs) == 0 {
+func latest(conversation string) picker {
+	return func(dirs []string) ([]*record, error) {
+		for _, dir := range slices.Backward(dirs) {
+			r, err := readRecord(dir)
+			if err != nil || conversation == "" || slices.ContainsFunc(r.Turns, func(l Label) bool { return strings.HasPrefix(l.Conversation, conversation) }) {
+				return []*record{r}, err
+			}
+		}
 		return nil, nil
 	}
-	r, err := readRecord(dirs[len(dirs)-1])
-	return []*record{r}, err
 }
 
 func ofConversation(conversation string, since time.Time) picker {
 	return func(dirs []string) (records []*record, err error) {
 		for _, dir := range dirs {
-			if _, err := os.Stat(filepath.Join(dir, journalFile)); err == nil {
-				continue // still running
-			}
 			r, err := readRecord(dir)
 			if err != nil {
 				return nil, err
@@ -111,119 +118,133 @@ func ofConversation(conversation string, since time.Time) picker {
 	}
 }
 
-func (h *History) plan(from, to, nothing string, pick picker) (*Plan, error) {
-	p := &Plan{Command: "undo", Changes: []Change{}, Conflicts: []Conflict{}, Uncovered: []Remark{}, history: h, suffix: to}
-	if from == undoSuffix {
-		p.Command = "redo"
-	}
-	if len(h.recordDirs(from)) > 0 {
-		err := h.idle(func() (err error) {
-			if p.records, err = pick(h.recordDirs(from)); err != nil {
-				return err
-			}
-			return p.inspect()
-		})
-		if err != nil {
-			return nil, err
-		}
-	}
-	if len(p.records) == 0 {
-		return nil, fmt.Errorf("%w %s %s", ErrNothing, nothing, h.opts.Dirs.Workspace)
-	}
-	return p, nil
+// finished lists the records of a kind, less the turns that are running.
+func (h *History) finished(suffix string) []string {
+	return slices.DeleteFunc(h.recordDirs(suffix), func(dir string) bool { return exists(filepath.Join(dir, journalFile)) })
 }
 
-// idle is locked, but only between turns: a running one would take what undo
-// does for changes of its own.
-func (h *History) idle(f func() error) error {
+func (h *History) plan(command, conversation, nothing string, pick picker) (p *Plan, err error) {
+	suffix := turnSuffix
+	if command == redoCommand {
+		suffix = undoSuffix
+	}
+	if len(h.recordDirs(suffix)) > 0 {
+		err = h.idle(conversation, func() error {
+			records, err := pick(h.finished(suffix))
+			if err == nil && len(records) > 0 {
+				p, err = h.planFor(command, conversation, records)
+			}
+			return err
+		})
+	}
+	switch {
+	case err != nil:
+		return nil, err
+	case p != nil:
+		return p, nil
+	case conversation != "":
+		return nil, fmt.Errorf("%w %s in this conversation", ErrNothing, nothing)
+	}
+	return nil, fmt.Errorf("%w %s in %s", ErrNothing, nothing, h.opts.Dirs.Workspace)
+}
+
+// idle is locked, but only between the turns of a conversation or, if that is
+// empty, of all. Otherwise it would be unclear which turn is the last.
+func (h *History) idle(conversation string, f func() error) error {
 	return h.locked(context.Background(), func() error {
 		running, err := h.finishKilled()
 		if err != nil {
 			return fmt.Errorf("cannot work out what an interrupted turn changed: %w", err)
 		}
-		if running {
-			return errors.New("a turn is changing files in this workspace; wait for it to end, or interrupt it")
+		for _, dir := range running {
+			events, _ := readJournal(dir) // one that cannot be read may be anyone's
+			if len(events) == 0 || events[0].Label == nil || strings.HasPrefix(events[0].Label.Conversation, conversation) {
+				return errors.New("a turn is changing files in this workspace; wait for it to end, or interrupt it")
+			}
 		}
 		return f()
 	})
 }
 
-// compose joins the changes of records into one step a path, in the order of
-// the paths. Those that were left are not joined.
-func compose(records []*record) (steps []step) {
-	joined := map[name]step{}
+func (h *History) planFor(command, conversation string, records []*record) (*Plan, error) {
+	p := &Plan{
+		Command: command, Changes: []Change{}, Conflicts: []Conflict{}, Uncovered: []Remark{},
+		history: h, conversation: conversation, records: records, steps: compose(records),
+	}
 	for _, r := range records {
-		for _, c := range r.Changes {
-			s, seen := joined[c.Path]
-			switch {
-			case c.Left:
-				steps = append(steps, step{change: c, first: r, last: r})
-				continue
-			case !seen:
-				s = step{change: c, first: r}
-			case !s.After.same(c.Before):
-				s.Doubt = "was also changed between the turns"
-			case c.Doubt != "":
-				s.Doubt = c.Doubt
-			}
-			s.After, s.last, s.Ignored = c.After, r, s.Ignored && c.Ignored
-			joined[c.Path] = s
-		}
-	}
-	for _, n := range slices.Sorted(maps.Keys(joined)) {
-		if s := joined[n]; !s.Before.same(s.After) {
-			steps = append(steps, s)
-		}
-	}
-	return steps
-}
-
-func (p *Plan) inspect() error {
-	h := p.history
-	for _, r := range p.records {
 		p.Turns = append(p.Turns, r.Turns...)
 		for _, u := range r.Uncovered {
 			p.Uncovered = append(p.Uncovered, Remark{h.show(u.Path), u.Why})
 		}
 	}
-	packs := packSet{}
+	parents := map[name]bool{}
+	for _, s := range p.steps {
+		parents[s.Path.parent()] = true
+	}
+	moved, packs := h.movedHeads(records), packSet{}
 	defer packs.close()
-	p.steps = compose(p.records)
 	for i := range p.steps {
-		s := &p.steps[i]
-		if s.Left {
-			continue
-		}
-		var err error
-		if s.current, err = h.look(s.Path, nil); err != nil {
-			return err
-		}
-		switch s.judge(); {
-		case s.obstacle != "":
-			p.Uncovered = append(p.Uncovered, Remark{h.show(s.Path), s.obstacle})
-		case s.conflict != "":
-			c, err := h.describe(s, packs)
-			if err != nil {
-				return s.failed(err)
+		if s := &p.steps[i]; !s.Left {
+			s.hasChildren = parents[s.Path]
+			if err := p.inspect(s, headMoved(moved, h.abs(s.Path)), packs); err != nil {
+				return nil, err
 			}
-			p.Conflicts = append(p.Conflicts, c)
-		case s.visible():
-			p.Changes = append(p.Changes, Change{h.show(s.Path), s.action()})
 		}
+	}
+	return p, nil
+}
+
+// inspect compares a step with what is there now, and lists it in the plan.
+func (p *Plan) inspect(s *step, headMoved string, packs packSet) (err error) {
+	h := p.history
+	if s.current, err = h.look(s.Path, nil); err != nil {
+		return err
+	}
+	// Extras that someone has changed since stay, and so do those that were not saved.
+	if s.want = s.Before; s.current.Kind == s.Before.Kind && (!s.Before.Extras.Known || s.current.Kind == s.After.Kind && s.After.Extras.Known && s.current.Extras != s.After.Extras) {
+		s.want.Extras = s.current.Extras
+	}
+	s.judge()
+	path := h.show(s.Path)
+	if headMoved != "" && s.obstacle == "" && !s.done() {
+		if p.HeadMoved = cmp.Or(p.HeadMoved, headMoved); s.conflict == "" {
+			if s.conflict = headReason; s.visible() {
+				p.Conflicts = append(p.Conflicts, Conflict{Remark: Remark{path, headReason}, Mergeable: true})
+			}
+			return nil
+		}
+	}
+	switch {
+	case s.obstacle != "" || s.conflict == ignoredReason:
+		p.Uncovered = append(p.Uncovered, Remark{path, cmp.Or(s.obstacle, s.conflict)})
+	case s.conflict != "" || len(s.earlier) > 0 && !s.Ignored:
+		c, err := h.describe(s, packs)
+		if err != nil {
+			return s.failed(err)
+		}
+		p.Conflicts = append(p.Conflicts, c)
+	case s.visible():
+		p.Changes = append(p.Changes, Change{path, s.action()})
 	}
 	return nil
 }
 
+const (
+	headReason    = "was changed before HEAD moved"
+	ignoredReason = "git-ignored, and changed again since"
+)
+
 func (s *step) judge() {
 	switch {
-	case s.current.same(s.Before):
+	case s.done():
 	case s.current.Kind == opaque:
-		s.obstacle = "now too large or unreadable, so it could not be saved first"
+		s.obstacle = "too large or unreadable, so it could not be saved first"
 	case s.Doubt != "" && s.current.same(s.After):
 		s.conflict = s.Doubt
-	case s.current.same(s.After), s.current.Kind == folder && s.After.Kind == folder:
+	case s.current.same(s.After):
+	case s.current.Kind == folder && s.After.Kind == folder && s.Before.Kind != folder && s.Doubt == "": // it goes only if it is empty
 	case s.Ignored:
-		s.obstacle = "git-ignored, and changed again since"
+		s.conflict = ignoredReason
 	case s.current.Kind == absent:
 		s.conflict = "was deleted since"
 	default:
@@ -231,9 +252,14 @@ func (s *step) judge() {
 	}
 }
 
-// visible reports whether a step is worth a line: a folder that comes or goes is not.
+// done reports whether the path already is as the step would make it.
+func (s *step) done() bool { return s.current.identical(s.want) }
+
+// visible reports whether a step is worth a line. A folder that comes or goes
+// with its files is not.
 func (s *step) visible() bool {
-	return !s.current.same(s.Before) && (s.Before.hasContent() || s.current.hasContent())
+	withItsFiles := s.hasChildren && (s.Before.Kind == absent && s.current.Kind == folder || s.Before.Kind == folder && s.current.Kind == absent)
+	return !s.done() && !withItsFiles
 }
 
 func (s *step) action() string {
@@ -260,6 +286,15 @@ func (set packSet) of(r *record) (p *pack, err error) {
 		set[r] = p
 	}
 	return set[r], nil
+}
+
+// copy appends the content of one of a record's states to another pack.
+func (set packSet) copy(r *record, s state, to *pack) (state, error) {
+	from, err := set.of(r)
+	if err != nil {
+		return s, err
+	}
+	return to.copyFrom(from, s)
 }
 
 func (set packSet) close() {

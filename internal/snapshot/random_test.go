@@ -19,11 +19,11 @@ func (y *yard) shuffle(random *rand.Rand) {
 		return filepath.Join(y.dirs.Workspace, names[random.IntN(len(names))])
 	}
 	path, op := pick(), random.IntN(7)
+	call := Call{Anywhere: true}
 	if op == 0 {
-		y.must(y.BeforeChange(y.Context(), []string{path}, false))
-	} else {
-		y.must(y.BeforeChange(y.Context(), nil, true))
+		call = Call{Writes: []string{path}}
 	}
+	defer y.start(call)()
 	switch op {
 	case 0, 1, 2:
 		path = paths.Real("/", path)

@@ -23,13 +23,25 @@ const (
 
 	recordFile = "record.json"
 	recordPack = "contents.pack"
+
+	// supersededFile names the newest undo record that a later turn has followed.
+	supersededFile = "superseded"
 )
 
-// record is a set of changes, with both sides of each in its pack.
+// record is a set of changes, with both sides of each in its pack. A path comes
+// more than once if someone else changed it in between.
 type record struct {
 	Turns     []Label     `json:"turns"`
 	Changes   []change    `json:"changes"`
 	Uncovered []uncovered `json:"uncovered,omitempty"`
+	// Heads are where the repositories stood before the changes, and DormantHeads
+	// the same for the record that this one took back.
+	Heads        []head `json:"heads,omitempty"`
+	DormantHeads []head `json:"dormant_heads,omitempty"`
+	// Contested marks an undo that met other people's work, or content with no copy.
+	Contested bool `json:"contested,omitempty"`
+	// Follows names the record that the same undo made just before this one.
+	Follows string `json:"follows,omitempty"`
 
 	dir string
 }
@@ -43,7 +55,7 @@ type change struct {
 	Doubt   string `json:"doubt,omitempty"`
 	Dormant string `json:"dormant,omitempty"`
 	// Ignored files, such as logs, change all the time. Undo leaves one that has
-	// changed again, and does not ask.
+	// changed again, unless told to overwrite, and does not ask.
 	Ignored bool `json:"ignored,omitempty"`
 	// Left marks a change of the opposite record that was not taken back. It is
 	// carried along so that it can be taken back another time.
@@ -131,18 +143,24 @@ func (h *History) Anonymize(conversation string) error {
 	})
 }
 
-// dropRedo forgets what was undone, as an editor does at the next change.
-func (h *History) dropRedo() {
-	for _, dir := range h.recordDirs(undoSuffix) {
-		_ = h.discard(dir) // tried again after the next turn
+// supersedeUndos marks all that was undone as old, as an editor does at the next
+// change. The records stay, since one may hold the only copy of someone's work.
+func (h *History) supersedeUndos() {
+	if dirs := h.recordDirs(undoSuffix); len(dirs) > 0 {
+		_ = replaceFile(filepath.Join(h.dir, supersededFile), []byte(filepath.Base(dirs[len(dirs)-1])), false) // without it, redo only offers more
 	}
 }
 
-// pruneTurns drops the oldest turns that are over the limits, but never the newest.
-func (h *History) pruneTurns() {
+func (h *History) superseded(r *record) bool {
+	newest, _ := os.ReadFile(filepath.Join(h.dir, supersededFile)) // with no file, none is
+	return !r.Contested && filepath.Base(r.dir) <= string(newest)
+}
+
+// prune drops the oldest records of a kind that are over the limits, but never the newest.
+func (h *History) prune(suffix string) {
 	var count int
 	var size int64
-	for _, dir := range slices.Backward(h.recordDirs(turnSuffix)) {
+	for _, dir := range slices.Backward(h.recordDirs(suffix)) {
 		if _, err := os.Stat(filepath.Join(dir, journalFile)); !errors.Is(err, fs.ErrNotExist) {
 			continue
 		}
@@ -169,7 +187,7 @@ func (h *History) pruneOthers() {
 	var total int64
 	for _, info := range others {
 		dir := filepath.Join(root, info.Name())
-		size, busy := survey(dir)
+		size, busy := diskUse(dir)
 		if total += size; busy || total <= h.bounds.storeBytes && time.Since(info.ModTime()) < limits.UndoAge {
 			continue
 		}
@@ -180,8 +198,8 @@ func (h *History) pruneOthers() {
 	}
 }
 
-// survey returns the size of a workspace's snapshots, and whether a turn is running there.
-func survey(dir string) (size int64, busy bool) {
+// diskUse returns the size of a workspace's snapshots, and whether a turn is running there.
+func diskUse(dir string) (size int64, busy bool) {
 	_ = filepath.Walk(dir, func(path string, info fs.FileInfo, _ error) error { // what vanished takes no room
 		if info != nil {
 			size += info.Size()

@@ -67,18 +67,16 @@ func create(root *os.Root, base string, want state, data []byte) (err error) {
 		if err := root.Mkdir(base, 0o700); err != nil && !errors.Is(err, fs.ErrExist) {
 			return err
 		}
-		return root.Chmod(base, want.Mode)
+		return setMetadata(root, base, want)
 	}
-	temp := ".mentask-" + rand.Text()[:10] + ".tmp"
+	temp := temporaryPrefix + rand.Text()[:10] + temporarySuffix
 	if want.Kind == link {
 		err = root.Symlink(string(data), temp)
-	} else if err = root.WriteFile(temp, data, 0o600); err == nil {
-		err = root.Chmod(temp, want.Mode)
+	} else {
+		err = root.WriteFile(temp, data, 0o600)
 	}
-	if old, statErr := root.Lstat(base); err == nil && statErr == nil {
-		if st, ok := old.Sys().(*syscall.Stat_t); ok {
-			_ = root.Lchown(temp, int(st.Uid), int(st.Gid)) // only root may give a file away
-		}
+	if err == nil {
+		err = setMetadata(root, temp, want)
 	}
 	if err == nil {
 		err = root.Rename(temp, base)

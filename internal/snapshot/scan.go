@@ -22,11 +22,13 @@ import (
 
 var errOversize = errors.New("the workspace is too large to copy")
 
-// entry is a path of the workspace. A scan leaves its blob empty.
+// entry is a path of the workspace. A scan leaves its blob and extras empty.
 type entry struct {
 	state
 	textfile.Stamp
-	ignored bool
+	Ignored bool `json:"ignored,omitempty"`
+	// Local is set if the blob is in the turn's pack, and not in the base's.
+	Local bool `json:"local,omitempty"`
 }
 
 type tree map[name]*entry
@@ -44,16 +46,23 @@ type scanner struct {
 	// knownOnly stays out of the folders that earlier does not have.
 	knownOnly bool
 
+	// watcher, if not nil, is given each folder before that is listed.
+	watcher *watcher
+
 	skip    func(*walk.Entry) bool
 	outputs []textfile.Stamp
 
 	mu           sync.Mutex
 	found        tree
 	files, bytes int64
+	// linked are the files with several hard links, leftovers our temporary
+	// files, and repositories the folders that hold a ".git".
+	linked, leftovers, repositories []name
 }
 
-func (s *scanner) scan(ctx context.Context) (tree, error) {
-	s.found, s.skip = make(tree, len(s.earlier)), s.notOurs()
+// start prepares for visits.
+func (s *scanner) start() {
+	s.found, s.skip = tree{}, s.notOurs()
 	var st unix.Stat_t
 	// "mentask run > log" must not make the log a change of the turn.
 	for _, fd := range []int{unix.Stdout, unix.Stderr} {
@@ -64,7 +73,12 @@ func (s *scanner) scan(ctx context.Context) (tree, error) {
 	if unix.Lstat(s.abs(gitLog), &st) == nil {
 		s.found[gitLog] = &entry{state: state{Kind: opaque}, Stamp: textfile.StampFrom(&st)}
 	}
-	return s.found, s.walk(ctx, s.visit, func(path string) {
+}
+
+func (s *scanner) scan(ctx context.Context) (tree, error) {
+	s.start()
+	s.watcher.add(".", s.opts.Dirs.Workspace, true)
+	return s.found, s.walk(ctx, func(w *walk.Entry) error { return s.visit(w, w.Lstat) }, func(path string) {
 		s.mu.Lock()
 		defer s.mu.Unlock()
 		s.found[name(path)].state = state{Kind: opaque}
@@ -80,21 +94,36 @@ func (h *History) walk(ctx context.Context, visit func(*walk.Entry) error, unrea
 	return walk.Tree{Dir: dir, Path: h.opts.Dirs.Workspace, Unreadable: unreadable}.Walk(ctx, visit)
 }
 
-func (s *scanner) visit(w *walk.Entry) error {
+// visit notes a path. It returns nil only for a folder that is to be entered.
+func (s *scanner) visit(w *walk.Entry, lstat func(*unix.Stat_t) error) error {
 	if s.skip(w) {
 		return fs.SkipDir
 	}
 	var st unix.Stat_t
-	err := w.Lstat(&st)
+	err := lstat(&st)
 	if errors.Is(err, fs.ErrNotExist) {
 		return fs.SkipDir
 	}
-	n, e := name(w.Path), &entry{state: state{Kind: opaque}, Stamp: textfile.StampFrom(&st), ignored: w.Ignored}
+	n, e := name(w.Path), &entry{state: state{Kind: opaque}, Stamp: textfile.StampFrom(&st), Ignored: w.Ignored}
 	if err == nil {
 		e.state = s.classify(e, &st, s.earlier[n])
 	}
+	isDir, isRepository := st.Mode&unix.S_IFMT == unix.S_IFDIR, false
+	if isDir {
+		s.watcher.add(n, s.abs(n), e.Kind == folder)
+		isRepository = e.Kind == folder && unix.Access(s.abs(n)+"/.git", unix.F_OK) == nil
+	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	switch {
+	case isRepository:
+		s.repositories = append(s.repositories, n)
+	case !isDir && isTemporary(w.Name):
+		s.leftovers = append(s.leftovers, n)
+		return fs.SkipDir
+	case e.Kind == file && st.Nlink > 1:
+		s.linked = append(s.linked, n)
+	}
 	if s.found[n] = e; e.hasContent() {
 		s.bytes += e.Length
 	}
@@ -114,13 +143,13 @@ func (s *scanner) classify(e *entry, st *unix.Stat_t, was *entry) state {
 	mode, limit := fs.FileMode(st.Mode).Perm(), s.bounds.fileBytes
 	switch st.Mode & unix.S_IFMT {
 	case unix.S_IFDIR:
-		if known := was != nil && was.Kind == folder; known || !e.ignored && !s.knownOnly && (was == nil || was.Kind != opaque) {
+		if known := was != nil && was.Kind == folder; known || !e.Ignored && !s.knownOnly && (was == nil || was.Kind != opaque) {
 			return state{Kind: folder, Mode: mode}
 		}
 	case unix.S_IFLNK:
 		return state{Kind: link}
 	case unix.S_IFREG:
-		if e.ignored && (was == nil || was.Kind != file) {
+		if e.Ignored && (was == nil || was.Kind != file) {
 			limit = min(limit, limits.UndoIgnoredBytes)
 		}
 		if slices.ContainsFunc(s.outputs, func(o textfile.Stamp) bool { return o.Inode == e.Inode }) {
@@ -166,6 +195,16 @@ func (h *History) measure(ctx context.Context) error {
 
 func (h *History) tooManyFiles() error {
 	return fmt.Errorf("%w (over %d files)", errOversize, h.bounds.treeFiles)
+}
+
+// topOpaque returns the path at or above n that the tree does not look into.
+func (t tree) topOpaque(n name) name {
+	for at := n; !at.top(); at = at.parent() {
+		if t[at] != nil {
+			return at
+		}
+	}
+	return n
 }
 
 // sees reports whether the tree knows what was at a path, be that nothing.

@@ -1,11 +1,12 @@
 // Package snapshot lets the file changes of a turn be undone and redone. It
 // needs no git and never touches a ".git".
 //
-// A turn saves nothing until a call is about to change files. For a call that
-// names its files it saves those. For a command it brings up to date the base,
-// a copy of the workspace. At its end it compares, and keeps both sides of each
-// changed file as a record. Undoing turns a record into its opposite, which
-// redo undoes in the same way.
+// A change belongs to the call that made it. A turn looks at files when a call
+// starts and when it ends: at those that the call names or, for a command, at the
+// whole workspace, which it compares with a copy called the base. What differs
+// goes into the turn's journal with both sides, and at the turn's end the journal
+// becomes a record. Undoing turns a record into its opposite, which redo undoes
+// in the same way.
 package snapshot
 
 import (
@@ -39,8 +40,9 @@ type Label struct {
 	Started      time.Time `json:"started"`
 }
 
-// History is the undo history of a workspace, which all its agents share. It is
-// safe for concurrent use.
+// History is one session's hold on the undo history of a workspace. All
+// sessions share that history through the disk, in one process or in several. It
+// is safe for concurrent use.
 type History struct {
 	opts   Options
 	dir    string
@@ -50,17 +52,25 @@ type History struct {
 	label Label
 	depth int   // of Begins that have not ended
 	turn  *turn // nil until something is about to change
+	// dropped is set for the rest of a turn that could not be recorded.
+	dropped bool
 	// sized is set once the workspace has been measured, and oversize is why it
 	// is too large to copy.
 	sized    bool
 	oversize error
 	told     string
+	// made holds the files that this session's calls created, as they left them.
+	made map[name]state
+	// swept holds the folders that have been cleared of temporary files.
+	swept sync.Map
 }
 
 // bounds are the limits, which tests lower.
 type bounds struct {
-	treeFiles, turns                            int
-	treeBytes, fileBytes, turnBytes, storeBytes int64
+	treeFiles, turns                                        int
+	treeBytes, fileBytes, turnBytes, smallBytes, storeBytes int64
+	// watches is how many folders may be watched. Below 0 it is a share of the system's limit.
+	watches int
 }
 
 // New returns the history of a workspace. It touches no file.
@@ -72,72 +82,25 @@ func New(opts Options) *History {
 		bounds: bounds{
 			treeFiles: limits.UndoTreeFiles, treeBytes: limits.UndoTreeBytes, fileBytes: limits.UndoFileBytes,
 			turns: limits.UndoTurns, turnBytes: limits.UndoTurnBytes, storeBytes: limits.UndoStoreBytes,
+			smallBytes: limits.UndoSmallBytes, watches: -1,
 		},
+		made: map[name]state{},
 	}
 }
 
-// Begin names the turn that is starting. It costs nothing. Turns that overlap
-// count as one, the first.
+// Begin names the turn that is starting, and tidies up after killed agents.
+// Turns that overlap count as one, the first.
 func (h *History) Begin(label Label) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	if h.depth++; h.depth == 1 {
-		h.label = label
+	if h.depth++; h.depth > 1 {
+		return
 	}
-}
-
-// BeforeChange saves what a call is about to change: the paths in writes and,
-// if anywhere is set, the whole workspace. It fails only when ctx ends. If
-// saving fails, the user is told and the work goes on.
-func (h *History) BeforeChange(ctx context.Context, writes []string, anywhere bool) error {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	err := h.save(ctx, writes, anywhere)
-	switch {
-	case ctx.Err() != nil:
-		return ctx.Err()
-	case err != nil:
-		h.notify(fmt.Sprintf("Undo may not cover this turn: %v.", err))
-	case h.oversize != nil:
-		h.notify(fmt.Sprintf("Undo coverage is reduced to edited files only, and leaves out what commands and plugins change: %v.", h.oversize))
+	h.label = label
+	if lock, err := tryLock(h.dir); err == nil {
+		_, _ = h.finishKilled() // undo says so when it comes to that turn
+		lock.Close()
 	}
-	return nil
-}
-
-func (h *History) save(ctx context.Context, writes []string, anywhere bool) (err error) {
-	if h.turn == nil {
-		if h.label.Started.IsZero() {
-			h.label.Started = time.Now()
-		}
-		if h.turn, err = h.openTurn(ctx); err != nil {
-			return err
-		}
-	}
-	for _, path := range writes {
-		err = errors.Join(err, h.turn.savePath(paths.Real(h.opts.Dirs.Workspace, path)))
-	}
-	if anywhere && !h.turn.triedTree {
-		err = errors.Join(err, h.saveTree(ctx))
-	} else if !h.sized {
-		h.sized, h.oversize = true, h.measure(ctx)
-	}
-	return err
-}
-
-func (h *History) saveTree(ctx context.Context) error {
-	err := h.oversize
-	if err == nil {
-		err = h.locked(ctx, func() error { return h.checkpoint(ctx, h.turn.dir) })
-	}
-	if ctx.Err() != nil {
-		return err
-	}
-	h.sized, h.turn.triedTree = true, true
-	if errors.Is(err, errOversize) {
-		h.oversize = err
-		return h.turn.log(event{NoTree: true})
-	}
-	return errors.Join(err, h.turn.log(event{Tree: err == nil, NoTree: err != nil}))
 }
 
 // End records what the turn changed.
@@ -159,14 +122,17 @@ func (h *History) Close() error {
 }
 
 func (h *History) end() error {
+	if t := h.turn; t != nil && len(t.calls) > 0 {
+		h.advance(context.Background(), nil)
+	}
 	t := h.turn
-	h.turn, h.label = nil, Label{}
+	h.turn, h.label, h.dropped = nil, Label{}, false
 	if t == nil {
 		return nil
 	}
 	defer t.close()
 	if err := h.locked(context.Background(), func() error { return h.finish(t.dir, time.Time{}) }); err != nil {
-		return fmt.Errorf("cannot record this turn's changes for undo: %w", err)
+		return t.drop(err)
 	}
 	return nil
 }

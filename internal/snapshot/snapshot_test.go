@@ -24,6 +24,9 @@ func TestUndoAndRedoWhatACommandDid(t *testing.T) {
 		"links":                    `rm link b; ln -s nowhere link; ln -s a b`,
 		"odd names":                `echo x >"$(printf 'two\nlines "\\')"; echo y >-- ; : >nothing`,
 		"a folder becomes ignored": `echo d/ >.gitignore; echo F >d/e/f`,
+		"hard links":               `ln a also; echo more >>also`,
+		"folders swap":             `mv d tmp; mv empty d; mv tmp empty; echo g >empty/e/g`,
+		"special bits":             `chmod 3775 d; chmod u+s b`,
 		"binary":                   `printf 'a\000\377' >a`,
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -71,14 +74,14 @@ func TestGitIsNeverTouched(t *testing.T) {
 	y.edit(".git/description", "x")
 	y.commandTurn(`sed s/a/A/ a.txt >new; mv new a.txt; rm draft.txt; git checkout -q b.txt; git commit -qm two`)
 	committed := y.sh(repository)
-	y.equal(y.undo(), "restored a.txt, restored b.txt, restored draft.txt, left .git")
+	y.equal(y.apply(y.asks("", "a.txt b.txt draft.txt"), Overwrite), "restored a.txt, restored b.txt, restored draft.txt, left .git")
 	y.equal(y.sh(`cat a.txt b.txt draft.txt`), "a\nb\nmine\ndraft\n")
 	y.equal(y.sh(repository), committed)
 }
 
 func TestTurnByTurn(t *testing.T) {
 	y := newYard(t, `echo 0 >poem.txt`)
-	if _, err := y.Undo(); !errors.Is(err, ErrNothing) {
+	if _, err := y.Undo(""); !errors.Is(err, ErrNothing) {
 		t.Errorf("with no history: %v", err)
 	}
 	y.Begin(Label{Prompt: "only reads"})
@@ -94,15 +97,15 @@ func TestTurnByTurn(t *testing.T) {
 	y.commandTurn(`true`)
 
 	second := New(Options{Dirs: y.dirs})
-	y.equal(y.clean(second.Undo()), "removed other, restored poem.txt")
+	y.equal(y.clean(second.Undo("")), "removed other, restored poem.txt")
 	y.equal(y.sh(`cat poem.txt`), "1\n")
 	y.undo()
 	y.equal(y.sh(`cat poem.txt`), "0\n")
 	y.equal(y.redo(), "restored poem.txt")
 	y.equal(y.sh(`cat poem.txt`), "1\n")
 	y.editTurn("new", "x")
-	if _, err := y.Redo(); !errors.Is(err, ErrNothing) {
-		t.Errorf("redo after a new change: %v", err)
+	if !y.planned(y.Redo("")).Superseded() {
+		t.Error("a new change has not superseded the undo")
 	}
 }
 
@@ -115,7 +118,7 @@ func TestLaterWorkIsLeftAlone(t *testing.T) {
 		y.sh(`echo mine >>main.go; echo 1,2 >results.csv; echo 3 >out/kept`)
 		present := y.picture()
 
-		plan := y.planned(y.Undo())
+		plan := y.planned(y.Undo(""))
 		if c := plan.Conflicts; len(c) != 1 || c[0].Path != "main.go" || !strings.Contains(c[0].Diff, "+mine") || !c[0].Mergeable {
 			t.Fatalf("conflicts: %+v", c)
 		}
@@ -124,7 +127,7 @@ func TestLaterWorkIsLeftAlone(t *testing.T) {
 		y.equal(y.sh(`cat main.go results.csv out/*`), want+"1,2\n3\n")
 		y.redo()
 		y.looksLike(present)
-		if again := y.planned(y.Undo()); how != Merge && len(again.Conflicts) != 1 {
+		if again := y.planned(y.Undo("")); how != Merge && len(again.Conflicts) != 1 {
 			t.Errorf("resolution %d: a second undo would not ask", how)
 		}
 	}
@@ -134,7 +137,7 @@ func TestChangesToTheSameLinesAreNotMerged(t *testing.T) {
 	y := newYard(t, `echo a >f`)
 	y.editTurn("f", "b\n")
 	y.sh(`echo c >f`)
-	y.equal(y.apply(y.planned(y.Undo()), Merge), "left f")
+	y.equal(y.apply(y.planned(y.Undo("")), Merge), "left f")
 	y.equal(y.sh(`cat f`), "c\n")
 }
 
@@ -143,7 +146,7 @@ func TestRedoSavesWhatItOverwrites(t *testing.T) {
 	y.editTurn("f", "b\n")
 	y.undo()
 	y.sh(`echo mine >f`)
-	y.equal(y.apply(y.planned(y.Redo()), Overwrite), "restored f")
+	y.equal(y.apply(y.planned(y.Redo("")), Overwrite), "restored f")
 	y.undo()
 	y.equal(y.sh(`cat f`), "mine\n")
 }
@@ -151,7 +154,7 @@ func TestRedoSavesWhatItOverwrites(t *testing.T) {
 func TestAPlanThatWentStaleDoesNothing(t *testing.T) {
 	y := newYard(t, `echo a >f; echo a >g`)
 	y.commandTurn(`echo b >f; echo b >g`)
-	plan := y.planned(y.Undo())
+	plan := y.planned(y.Undo(""))
 	y.sh(`echo mine >g`)
 	if _, err := plan.Apply(Overwrite); err == nil {
 		t.Error("it was applied")
@@ -163,7 +166,7 @@ func TestUndoNeverWritesThroughALaterLink(t *testing.T) {
 	y := newYard(t, `mkdir d ../out; echo a >d/f; echo b >../out/f`)
 	y.editTurn("d/f", "b\n")
 	y.sh(`rm -r d; ln -s ../out d`)
-	y.equal(y.apply(y.planned(y.Undo()), Overwrite), "left d/f")
+	y.equal(y.apply(y.planned(y.Undo("")), Overwrite), "left d/f")
 	y.equal(y.sh(`cat ../out/f`), "b\n")
 }
 
@@ -173,7 +176,7 @@ func TestADamagedSnapshotIsAnErrorAndChangesNothing(t *testing.T) {
 		y.commandTurn(`echo b >f; echo new >added`)
 		present := y.picture()
 		y.sh("cd " + y.dir + "; " + damage)
-		plan, err := y.Undo()
+		plan, err := y.Undo("")
 		if err == nil {
 			_, err = plan.Apply(Overwrite)
 		}
@@ -198,30 +201,21 @@ func TestAKilledTurnCanBeUndone(t *testing.T) {
 	y := newYard(t, `echo a >f; echo a >g`)
 	before := y.picture()
 	y.edit("g", "b\n")
-	y.command(`rm f; echo x >half`)
-	if _, err := New(Options{Dirs: y.dirs}).Undo(); err == nil || !strings.Contains(err.Error(), "a turn is changing files") {
+	y.start(Call{Anywhere: true})
+	y.sh(`rm f; echo x >half`)
+	if _, err := New(Options{Dirs: y.dirs}).Undo(""); err == nil || !strings.Contains(err.Error(), "a turn is changing files") {
 		t.Errorf("while it runs: %v", err)
 	}
-	y.kill(time.Now())
+	age()
+	y.kill()
 	y.undo()
 	y.looksLike(before)
-}
-
-func TestWorkAfterAKillIsNotTakenForTheTurns(t *testing.T) {
-	y := newYard(t, `echo a >f`)
-	y.command(`rm f`)
-	y.kill(time.Now().Add(-time.Hour))
-	y.sh(`echo 1,2 >results.csv`)
-	y.editTurn("next", "x")
-	y.equal(y.undo(), "removed next")
-	y.equal(y.apply(y.planned(y.Undo()), KeepMine), "restored f, left results.csv")
 }
 
 func TestWhatIsNotSavedIsNamedAndNeverRemoved(t *testing.T) {
 	y := newYard(t, `printf 'deps/\ndata/\n.env\n*.log\n' >.gitignore; mkdir deps data; echo 1 >deps/lib; echo 1 >data/set; echo key >.env; echo only >../download; head -c 2000 /dev/zero >big`)
 	y.bounds.fileBytes = 1000
-	// The turn starts well after those files were made.
-	y.Begin(Label{Started: time.Now().Add(3 * time.Second)})
+	age()
 	y.edit("deps/lib", "2\n")
 	y.commandTurn(`rm .env; touch deps/new; mv big moved; mv ../download .; printf 'deps/\n' >.gitignore`)
 	y.equal(y.undo(), "restored .env, restored .gitignore, restored deps/lib, left big, left deps, left download, left moved")
@@ -235,8 +229,9 @@ func TestWhatIsNotSavedIsNamedAndNeverRemoved(t *testing.T) {
 func TestNamedFoldersAndFilesOutside(t *testing.T) {
 	y := newYard(t, `echo .mentask/ >.gitignore; echo a >../outside`)
 	before := y.picture()
-	y.must(y.BeforeChange(t.Context(), []string{".mentask/plugins/tally"}, false))
+	end := y.start(Call{Writes: []string{".mentask/plugins/tally"}})
 	y.sh(`mkdir -p .mentask/plugins/tally; echo x >.mentask/plugins/tally/tool.go`)
+	end()
 	y.editTurn("../outside", "b\n")
 	y.undo()
 	y.looksLike(before)
@@ -276,7 +271,7 @@ func TestAHomeFolderAsTheWorkspace(t *testing.T) {
 	y.commandTurn(`echo 2 >notes`)
 	y.equal(y.undo(), "restored notes")
 	y.equal(y.undo(), "removed notes")
-	if size, _ := survey(y.dirs.Data); size > 1<<20 {
+	if size, _ := diskUse(y.dirs.Data); size > 1<<20 {
 		t.Errorf("the store has %d bytes", size)
 	}
 }
@@ -304,7 +299,7 @@ func TestRewindAndDiff(t *testing.T) {
 
 	y.sh(`echo mine >f`)
 	turn("a", 6, "f", "mine\n4\n")
-	if c := y.planned(y.Rewind("a", start)).Conflicts; len(c) != 1 || !strings.Contains(c[0].Reason, "between the turns") {
+	if c := y.planned(y.Rewind("a", start)).Conflicts; len(c) != 1 || !strings.Contains(c[0].Reason, "in between") {
 		t.Errorf("conflicts: %+v", c)
 	}
 }
@@ -321,7 +316,7 @@ func TestPruning(t *testing.T) {
 	y.bounds.turnBytes = 10
 	y.editTurn("f", "more than ten bytes")
 	y.equal(y.undo(), "restored f")
-	if _, err := y.Undo(); !errors.Is(err, ErrNothing) {
+	if _, err := y.Undo(""); !errors.Is(err, ErrNothing) {
 		t.Errorf("past the cap: %v", err)
 	}
 

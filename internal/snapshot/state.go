@@ -33,6 +33,11 @@ func (n name) parent() name { return name(filepath.Dir(string(n))) }
 // top reports whether a path has no parent that a record could name.
 func (n name) top() bool { return n == "." || n == "/" }
 
+// below reports whether a path lies inside the folder dir.
+func (n name) below(dir name) bool {
+	return len(n) > len(dir) && n[len(dir)] == '/' && n[:len(dir)] == dir
+}
+
 func (n name) inGit() bool { return strings.Contains("/"+strings.ToLower(string(n))+"/", "/.git/") }
 
 // kind is what stands at a path. The values are stored.
@@ -53,10 +58,18 @@ type state struct {
 	Kind kind        `json:"kind"`
 	Mode fs.FileMode `json:"mode,omitzero"`
 	blob
+	Extras extras `json:"extras,omitzero"`
 }
 
+// same leaves out the extras: backup and sync programs change those all the
+// time, and that is no conflict.
 func (s state) same(other state) bool {
 	return s.Kind == other.Kind && s.Mode == other.Mode && s.Sum == other.Sum
+}
+
+// identical is same, with the extras if both states have them.
+func (s state) identical(other state) bool {
+	return s.same(other) && (s.Extras == other.Extras || !s.Extras.Known || !other.Extras.Known)
 }
 
 func (s state) hasContent() bool { return s.Kind == file || s.Kind == link }
@@ -88,14 +101,14 @@ func open(path string, limit int64) (state, io.ReadCloser) {
 		return state{}, nil
 	case err != nil:
 	case info.IsDir():
-		return state{Kind: folder, Mode: info.Mode().Perm()}, nil
+		return state{Kind: folder, Mode: info.Mode().Perm(), Extras: extrasOf(path, info)}, nil
 	case info.Mode()&fs.ModeSymlink != 0:
 		if target, err := os.Readlink(path); err == nil {
-			return state{Kind: link}, io.NopCloser(bytes.NewReader([]byte(target)))
+			return state{Kind: link, Extras: extrasOf(path, info)}, io.NopCloser(bytes.NewReader([]byte(target)))
 		}
 	case info.Mode().IsRegular() && info.Size() <= limit:
 		if f, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NOFOLLOW|syscall.O_NONBLOCK, 0); err == nil {
-			return state{Kind: file, Mode: info.Mode().Perm()}, f
+			return state{Kind: file, Mode: info.Mode().Perm(), Extras: extrasOf(path, info)}, f
 		}
 	}
 	return state{Kind: opaque}, nil

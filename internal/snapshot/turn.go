@@ -1,10 +1,9 @@
 package snapshot
 
 import (
-	"bytes"
 	"context"
-	"encoding/json"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"time"
@@ -14,53 +13,59 @@ import (
 	"github.com/mentask-go/mentask/internal/limits"
 )
 
-// journalFile marks the folder of a turn that has not been finished. Its agent
-// holds a lock on it, and its time is when the agent was last alive.
-const journalFile = "journal"
-
-// event is a line of a journal.
-type event struct {
-	Label *Label `json:"label,omitempty"`
-	// Path had the state Before. If Named, a call stated it, and all below it
-	// was saved too.
-	Path   name  `json:"path,omitempty"`
-	Before state `json:"before,omitzero"`
-	Named  bool  `json:"named,omitempty"`
-	// Tree says that the base was linked here, and NoTree that it should have been.
-	Tree   bool `json:"tree,omitempty"`
-	NoTree bool `json:"no_tree,omitempty"`
-}
-
 // turn is a turn that is under way and has changed something, or is about to.
+// Its history's mutex guards it.
 type turn struct {
 	*History
 	dir       string
 	journal   *os.File
-	running   *flock.Flock // held on the journal, so that others can tell this turn from a killed one
-	saved     map[name]bool
-	triedTree bool
+	alive     *flock.Flock // held on the journal, so that others can tell this turn from a killed one
 	stopPulse context.CancelFunc
+	others    *callLog
+
+	// pack holds both sides of the changes, and blobs finds a content in it.
+	pack  *pack
+	blobs map[digest]blob
+
+	// calls are running since that time, and scope is what they may change.
+	calls []*runningCall
+	scope scope
+	since time.Time
+	// held are the states, as of then, of the paths that those calls name.
+	held tree
+
+	// view is the workspace as it was last seen. It starts as the base, whose
+	// contents are in basePack, and is nil if there is none.
+	view      tree
+	basePack  *pack
+	triedTree bool
+	// watcher knows which paths of the view may be out of date. Linked are the
+	// files that could change through another name, unknown to it.
+	watcher *watcher
+	linked  []name
+
+	// repositories are those whose HEAD has been noted.
+	repositories map[string]bool
+	// line is the journal's next line.
+	line event
 }
 
-func (h *History) openTurn(ctx context.Context) (*turn, error) {
-	t := &turn{History: h, saved: map[name]bool{}}
-	err := h.locked(ctx, func() (err error) {
+func (h *History) newTurn(dir string) *turn {
+	return &turn{History: h, dir: dir, blobs: map[digest]blob{}, held: tree{}, repositories: map[string]bool{}}
+}
+
+func (h *History) openTurn(ctx context.Context) (t *turn, err error) {
+	err = h.locked(ctx, func() error {
 		// A killed turn must be compared before this one changes anything. If
 		// that fails, undo says so when it comes to that turn.
 		_, _ = h.finishKilled()
-		if t.dir, err = h.stage(); err != nil {
-			return err
-		}
-		if t.journal, err = os.OpenFile(filepath.Join(t.dir, journalFile), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600); err != nil {
-			return err
-		}
-		t.running = flock.New(t.journal.Name(), flock.SetFlag(os.O_WRONLY))
-		if err = errors.Join(t.running.Lock(), t.log(event{Label: &h.label})); err == nil {
-			t.dir, err = h.publish(t.dir, turnSuffix)
+		staged, err := h.stage()
+		if t = h.newTurn(staged); err == nil {
+			err = t.create()
 		}
 		if err != nil {
-			t.journal.Close()
-			t.running.Close()
+			t.close()
+			os.RemoveAll(staged)
 		}
 		return err
 	})
@@ -68,111 +73,186 @@ func (h *History) openTurn(ctx context.Context) (*turn, error) {
 		return nil, err
 	}
 	ctx, t.stopPulse = context.WithCancel(context.Background())
-	go pulse(ctx, filepath.Join(t.dir, journalFile))
+	go t.pulse(ctx)
 	return t, nil
 }
 
-func pulse(ctx context.Context, path string) {
+func (t *turn) create() (err error) {
+	if t.journal, err = os.OpenFile(filepath.Join(t.dir, journalFile), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600); err != nil {
+		return err
+	}
+	if t.pack, err = openPack(filepath.Join(t.dir, recordPack)); err != nil {
+		return err
+	}
+	if t.others, err = t.openCallLog(); err != nil {
+		return err
+	}
+	t.alive = flock.New(t.journal.Name(), flock.SetFlag(os.O_WRONLY))
+	if err = errors.Join(t.alive.Lock(), appendLine(t.journal, event{Label: &t.label, Version: journalVersion})); err == nil {
+		t.dir, err = t.publish(t.dir, turnSuffix)
+	}
+	return err
+}
+
+// close lets go of all that is open. It leaves the turn's folder as it is.
+func (t *turn) close() {
+	if t.stopPulse != nil {
+		t.stopPulse()
+	}
+	for _, p := range []*pack{t.pack, t.basePack} {
+		if p != nil {
+			p.file.Close()
+		}
+	}
+	t.watcher.close()
+	t.others.close()
+	t.journal.Close()
+	if t.alive != nil {
+		t.alive.Close()
+	}
+}
+
+// drop deletes a turn that could not be written, and returns what to tell the user.
+func (t *turn) drop(cause error) error {
+	os.Remove(filepath.Join(t.dir, journalFile)) // first, or another agent would take it for a killed turn
+	os.RemoveAll(t.dir)
+	return fmt.Errorf("this turn cannot be undone: its record could not be written, and was dropped (%w)", cause)
+}
+
+// advance is called whenever a call starts or ends. It gives what changed since
+// the last time to the calls that were running, and prepares for the next ones.
+//
+// Others hear of a call before its files are first looked at, and of its end only
+// after the last look. So no change of theirs can slip in unannounced.
+func (t *turn) advance(ctx context.Context, calls []*runningCall) error {
+	next := scopeOf(calls)
+	var done []change
+	if t.scope.idle() {
+		if err := t.others.enter(next); err != nil {
+			return err
+		}
+	} else {
+		found, err := t.compare()
+		if err == nil {
+			t.others.read()
+			err = t.attribute(found, t.overlapDoubt)
+		}
+		if err != nil {
+			return err
+		}
+		t.noteMade(t.line.Changes)
+		if !t.scope.Anywhere {
+			done = t.line.Changes
+		}
+	}
+	if next.Anywhere && !t.scope.Anywhere {
+		if err := t.catchUp(ctx); err != nil {
+			return err
+		}
+	}
+	if err := t.hold(calls); err != nil {
+		return err
+	}
+	wasIdle := t.scope.idle()
+	t.calls, t.scope, t.since = calls, next, time.Now()
+
+	t.line.Running = &next
+	if err := t.pack.out.Flush(); err != nil {
+		return err
+	}
+	if err := appendLine(t.journal, t.line); err != nil {
+		return err
+	}
+	if t.line = (event{}); wasIdle {
+		return nil
+	}
+	return t.others.announce(next, done)
+}
+
+// catchUp brings the view up to date, and gives the changes to nobody.
+func (t *turn) catchUp(ctx context.Context) error {
+	if t.triedTree {
+		_, err := t.refresh()
+		return err
+	}
+	started, err := time.Now(), t.oversize
+	if err == nil {
+		err = t.locked(ctx, func() error { return t.copyTree(ctx) })
+	}
+	if ctx.Err() != nil && err != nil {
+		return nil //nolint:nilerr // the call will not run, and the next one tries again
+	}
+	t.sized, t.triedTree = true, true
+	t.line.Tree, t.line.NoTree = err == nil, err != nil
+	if errors.Is(err, errOversize) {
+		t.oversize = err
+	} else if err != nil {
+		t.notify(fmt.Sprintf("Undo may not cover this turn: %v.", err))
+	}
+	// What someone saved while the copy was being made is not the call's.
+	if t.watcher.working() || time.Since(started) > limits.UndoSlowCopy {
+		_, err = t.refresh()
+		return err
+	}
+	return nil
+}
+
+func (t *turn) copyTree(ctx context.Context) error {
+	s := &scanner{History: t.History, watcher: newWatcher(t.bounds.watches)}
+	view, err := t.checkpoint(ctx, s, t.dir)
+	if err == nil {
+		t.basePack, err = openPack(filepath.Join(t.dir, basePack))
+	}
+	if err != nil {
+		s.watcher.close()
+		return err
+	}
+	t.view, t.watcher, t.linked = view, s.watcher, s.linked
+	t.sweep(s.leftovers, t.others.aloneAt)
+	for _, n := range append(s.repositories, ".") {
+		t.noteHead(t.abs(n))
+	}
+	return nil
+}
+
+// pulse marks, while calls run, that the agent is alive. After a kill, that tells
+// their changes from later ones.
+func (t *turn) pulse(ctx context.Context) {
 	for tick := time.Tick(limits.UndoPulse); ; {
 		select {
 		case <-ctx.Done():
 			return
 		case <-tick:
-			_ = os.Chtimes(path, time.Time{}, time.Now()) // a missed pulse only makes undo ask
 		}
+		t.mu.Lock()
+		if ctx.Err() == nil && !t.scope.idle() {
+			t.beat()
+		}
+		t.mu.Unlock()
 	}
 }
 
-func (t *turn) close() {
-	t.stopPulse()
-	t.journal.Close()
-	t.running.Close()
+// beat may fail: a missed one only makes undo ask.
+func (t *turn) beat() {
+	now := time.Now()
+	var line event
+	// A deletion has no time of its own, so it is written down.
+	for _, n := range t.watcher.read() {
+		if t.scope.Anywhere && t.view[n] != nil && !exists(t.abs(n)) {
+			line.Gone = append(line.Gone, n)
+		}
+	}
+	if t.others.read(); t.others.any && !t.others.noted {
+		line.Overlapped, t.others.noted = true, true
+	}
+	if (line.Overlapped || len(line.Gone) > 0) && appendLine(t.journal, line) != nil {
+		t.stopPulse()
+		return
+	}
+	_ = os.Chtimes(filepath.Join(t.dir, journalFile), time.Time{}, now)
 }
 
-func (t *turn) log(events ...event) error {
-	var lines bytes.Buffer
-	for _, e := range events {
-		if err := json.NewEncoder(&lines).Encode(e); err != nil {
-			return err
-		}
-	}
-	_, err := t.journal.Write(lines.Bytes())
-	return err
-}
-
-// savePath saves a path, all below it, and the absence of the folders above it.
-func (t *turn) savePath(path string) error {
-	named := t.name(path)
-	if t.saved[named] {
-		return nil
-	}
-	names := t.below(named)
-	for n := named.parent(); !n.top(); n = n.parent() {
-		if _, err := os.Lstat(t.abs(n)); err == nil {
-			break
-		}
-		names = append(names, n)
-	}
-	p, err := openPack(filepath.Join(t.dir, recordPack))
-	if err != nil {
-		return err
-	}
-	var events []event
-	for _, n := range names {
-		e := event{Path: n, Named: n == named, Before: state{Kind: opaque}}
-		if !n.inGit() && err == nil {
-			e.Before, err = t.look(n, p)
-		}
-		events = append(events, e)
-	}
-	if err = errors.Join(err, p.close()); err == nil {
-		err = t.log(events...)
-	}
-	t.saved[named] = err == nil
-	return err
-}
-
-// below lists a path and, if it is a folder, what is in it.
-func (h *History) below(n name) []name {
-	names := []name{n}
-	_ = filepath.WalkDir(h.abs(n), func(path string, _ os.DirEntry, _ error) error { // what cannot be listed cannot be saved
-		if h.name(path).inGit() {
-			return filepath.SkipDir
-		}
-		if h.name(path) != n {
-			names = append(names, h.name(path))
-		}
-		return nil
-	})
-	return names
-}
-
-// readJournal ignores a last line that a kill cut short.
-func readJournal(dir string) (events []event, err error) {
-	data, err := os.ReadFile(filepath.Join(dir, journalFile))
-	for line := range bytes.Lines(data) {
-		var e event
-		if json.Unmarshal(line, &e) == nil {
-			events = append(events, e)
-		}
-	}
-	return events, err
-}
-
-// finishKilled records the turns whose agents died, and reports whether one is
-// still running.
-func (h *History) finishKilled() (running bool, err error) {
-	for _, dir := range h.recordDirs(turnSuffix) {
-		journal, lockErr := tryLock(filepath.Join(dir, journalFile))
-		if lockErr != nil {
-			running = running || errors.Is(lockErr, errLocked)
-			continue
-		}
-		info, statErr := journal.Stat()
-		if err = errors.Join(err, statErr); statErr == nil {
-			err = errors.Join(err, h.finish(dir, info.ModTime().Add(limits.UndoPulse)))
-		}
-		journal.Close()
-	}
-	return running, err
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
 }

@@ -83,7 +83,7 @@ func (s *session) rewindFiles(ctx context.Context, turns int) error {
 }
 
 func (s *session) apply(ctx context.Context, plan *snapshot.Plan, title string) error {
-	how, err := s.resolve(ctx, plan.Conflicts)
+	how, err := s.resolve(ctx, plan)
 	if err != nil {
 		return err
 	}
@@ -103,13 +103,17 @@ func (s *session) apply(ctx context.Context, plan *snapshot.Plan, title string) 
 	return err
 }
 
-func (s *session) resolve(ctx context.Context, conflicts []snapshot.Conflict) (snapshot.Resolution, error) {
-	if len(conflicts) == 0 {
+func (s *session) resolve(ctx context.Context, plan *snapshot.Plan) (snapshot.Resolution, error) {
+	if len(plan.Conflicts) == 0 {
 		return snapshot.KeepMine, nil
 	}
-	for _, c := range conflicts {
-		s.warn("%s %s", c.Path, c.Reason)
-		s.screen.Show(func(t *transcript.Transcript) { t.Diff(c.Diff) })
+	for _, c := range plan.Conflicts {
+		if s.warn("%s %s", c.Path, c.Reason); c.Diff != "" {
+			s.screen.Show(func(t *transcript.Transcript) { t.Diff(c.Diff) })
+		}
+	}
+	if plan.HeadMoved != "" {
+		s.warn("%s. Going on puts files from before that into the present checkout.", plan.HeadMoved)
 	}
 	i, err := s.screen.Choose(ctx, screen.Menu{Title: "What about these files?", Unasked: true, Items: described(
 		"keep", "leave them as they are",

@@ -1,0 +1,160 @@
+package snapshot
+
+import (
+	"io/fs"
+	"math"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/mentask-go/mentask/internal/limits"
+	"github.com/mentask-go/mentask/internal/sys/textfile"
+)
+
+// hold saves the paths that new calls name, and forgets those of calls that ended.
+func (t *turn) hold(calls []*runningCall) error {
+	named, held := coverageOf(scopeOf(calls)), tree{}
+	for n, e := range t.held {
+		if named.names(n) {
+			held[n] = e
+		}
+	}
+	for _, c := range calls {
+		var fresh []name
+		if !c.started {
+			for _, root := range c.Roots {
+				t.sweepFolders(t.others.aloneAt, filepath.Dir(t.abs(root)), t.abs(root))
+				t.noteHead(t.abs(root))
+				fresh = slices.Concat(fresh, t.below(root), t.missingAbove(root))
+			}
+			c.started, c.rescued = true, t.rescuable(c.endangered, t.view)
+		}
+		for _, n := range slices.Concat(fresh, c.rescued) {
+			if held[n] == nil {
+				held[n] = t.held[n]
+			}
+			if held[n] == nil {
+				e, err := t.save(n, entry{}, true)
+				if err != nil {
+					return err
+				}
+				e.Ignored = !named.names(n) && t.view != nil && !filepath.IsAbs(string(n))
+				held[n] = &e
+			}
+		}
+	}
+	t.held = held
+	for n, e := range held {
+		t.line.Held = append(t.line.Held, sighting{n, *e})
+	}
+	return nil
+}
+
+// below lists a path and, if it is a folder, what is in it.
+func (h *History) below(n name) []name {
+	if names, _ := h.list(h.abs(n), math.MaxInt); len(names) > 0 {
+		return names
+	}
+	return []name{n}
+}
+
+// list names what exists at and below a path, outside any ".git", and adds up the
+// sizes. It stops once it has more than limit names.
+func (h *History) list(root string, limit int) (names []name, size int64) {
+	_ = filepath.Walk(root, func(path string, info fs.FileInfo, _ error) error { // what cannot be listed cannot be saved
+		switch n := h.name(path); {
+		case len(names) > limit:
+			return filepath.SkipAll
+		case info == nil || isTemporary(info.Name()) && path != root:
+		case !n.inGit():
+			names, size = append(names, n), size+info.Size()
+		case info.IsDir():
+			return filepath.SkipDir
+		}
+		return nil
+	})
+	return names, size
+}
+
+func (h *History) missingAbove(n name) (names []name) {
+	for n = n.parent(); !n.top() && !exists(h.abs(n)); n = n.parent() {
+		names = append(names, n)
+	}
+	return names
+}
+
+// rescuable lists what lies at those endangered paths that a view leaves out, as
+// far as that is quick to save. Build output is not worth it.
+func (h *History) rescuable(endangered []string, view tree) (names []name) {
+	var total int64
+	for _, path := range endangered {
+		n := h.name(path)
+		if n.top() || view != nil && (view.sees(n) || h.inBuildOutput(n, view.topOpaque(n))) {
+			continue
+		}
+		found, size := h.list(path, limits.UndoRescuedFiles-len(names))
+		if len(names)+len(found) <= limits.UndoRescuedFiles && total+size <= h.bounds.fileBytes {
+			names, total = append(names, found...), total+size
+		}
+	}
+	return names
+}
+
+// save returns what stands at a path, with its content in the turn's pack unless
+// that is the content of was. A file that no call named must fit the turn's budget.
+func (t *turn) save(n name, was entry, named bool) (e entry, err error) {
+	var st unix.Stat_t
+	if unix.Lstat(t.abs(n), &st) == nil {
+		e.Stamp = textfile.StampFrom(&st)
+	}
+	if e.Kind = opaque; n.inGit() {
+		return e, nil
+	}
+	// A first reading is cheap for a small file, and may save room for a large one.
+	if e.Length <= t.bounds.smallBytes || e.Length == was.Size {
+		if e.state, err = t.look(n, nil); err != nil || !e.hasContent() {
+			return e, err
+		}
+		if b, saved := t.blobs[e.Sum]; saved {
+			e.blob, e.Local = b, true
+			return e, nil
+		}
+		if was.hasContent() && was.Sum == e.Sum && !named {
+			e.blob, e.Local = was.blob, was.Local
+			return e, nil
+		}
+	}
+	budget := t.bounds.turnBytes
+	if e.Length <= t.bounds.smallBytes {
+		budget *= 2
+	}
+	if !named && t.pack.size+e.Length > budget && st.Mode&unix.S_IFMT == unix.S_IFREG {
+		return entry{state: state{Kind: opaque}, Stamp: e.Stamp}, nil
+	}
+	if e.state, err = t.look(n, t.pack); err == nil && e.hasContent() {
+		t.blobs[e.Sum], e.Local = e.blob, true
+	}
+	return e, err
+}
+
+// own returns an entry's state with its content in the turn's pack.
+func (t *turn) own(e entry) (s state, err error) {
+	if !e.hasContent() || e.Local {
+		return e.state, nil
+	}
+	if b, saved := t.blobs[e.Sum]; saved {
+		e.blob = b
+		return e.state, nil
+	}
+	if s, err = t.pack.copyFrom(t.basePack, e.state); err == nil {
+		t.blobs[s.Sum] = s.blob
+	}
+	return s, err
+}
+
+func isFolder(path string) bool {
+	info, err := os.Lstat(path)
+	return err == nil && info.IsDir()
+}

@@ -1,0 +1,65 @@
+package snapshot
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/mentask-go/mentask/internal/limits"
+)
+
+// All of mentask writes a file under such a name first, and then renames it.
+const (
+	temporaryPrefix = ".mentask-"
+	temporarySuffix = ".tmp"
+)
+
+func isTemporary(base string) bool {
+	return strings.HasPrefix(base, temporaryPrefix) && strings.HasSuffix(base, temporarySuffix)
+}
+
+// aloneNow returns the present time if no call is running in the workspace, and
+// otherwise the zero time.
+func (h *History) aloneNow() time.Time {
+	path := filepath.Join(h.dir, callLogFile)
+	if lock, err := tryLock(path); err == nil {
+		lock.Close()
+	} else if exists(path) {
+		return time.Time{}
+	}
+	return time.Now()
+}
+
+// sweep removes those temporary files that killed agents left: the old ones, and
+// those from before aloneAt, a time at which nobody was writing.
+func (h *History) sweep(temporaries []name, aloneAt time.Time) {
+	before := time.Now().Add(-limits.UndoLeftoverAge)
+	if aloneAt.After(before) {
+		before = aloneAt
+	}
+	for _, n := range temporaries {
+		var st unix.Stat_t
+		if unix.Lstat(h.abs(n), &st) == nil && !unsettled(st.Ctim.Nano(), before) {
+			_ = unix.Unlink(h.abs(n)) // tried again at the next run
+		}
+	}
+}
+
+// sweepFolders sweeps each folder once in the life of a history.
+func (h *History) sweepFolders(aloneAt time.Time, folders ...string) {
+	for _, dir := range folders {
+		if _, swept := h.swept.Load(dir); swept || !isFolder(dir) {
+			continue
+		}
+		h.swept.Store(dir, true)
+		entries, _ := os.ReadDir(dir) // what cannot be listed cannot be swept
+		for _, e := range entries {
+			if isTemporary(e.Name()) {
+				h.sweep([]name{h.name(filepath.Join(dir, e.Name()))}, aloneAt)
+			}
+		}
+	}
+}
