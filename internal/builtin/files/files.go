@@ -60,7 +60,7 @@ func (f *Files) Tools() []tools.Tool {
 			"Read", "read", "path"),
 		titled(tools.New("list_dir", "List a folder.", f.listAccess, f.list),
 			"List", "search", "path"),
-		titled(tools.New("glob_find", "Find files by glob, as src/**/*.ts.", f.globAccess, f.glob),
+		titled(tools.New("glob_find", "Find files by glob.", f.globAccess, f.glob),
 			"Find", "search", "pattern", "path"),
 		titled(tools.New("grep_search", "Search files by RE2 regexp; (?i) ignores case.", f.grepAccess, f.grep),
 			"Search", "search", "pattern", "path"),
@@ -71,7 +71,7 @@ func (f *Files) Tools() []tools.Tool {
 	return append(all,
 		titled(changeTool[writeInput](f, "write_file", "Create a file, or replace one read in full."),
 			"Write", "edit", "path"),
-		titled(changeTool[editInput](f, "edit_file", "Replace old_string, which must match once, unless replace_all."),
+		titled(changeTool[editInput](f, "edit_file", "Replace old_string: unique, unless replace_all."),
 			"Edit", "edit", "path"),
 	)
 }

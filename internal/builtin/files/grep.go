@@ -23,7 +23,7 @@ type grepInput struct {
 	Path    string `json:"path,omitempty"`
 	Glob    string `json:"glob,omitempty"`
 	Context int    `json:"context,omitempty"`
-	Output  string `json:"output,omitempty" jsonschema:"lines, files or count"`
+	Output  string `json:"output,omitempty" jsonschema:"files or count"`
 }
 
 func (f *Files) grepAccess(_ context.Context, _ *tools.Call, in grepInput) (trust.Access, error) {

@@ -21,12 +21,12 @@ const key = "plan"
 
 type input struct {
 	Steps []string `json:"steps,omitempty" jsonschema:"replaces the checklist"`
-	Done  []int    `json:"done,omitempty" jsonschema:"numbers of finished steps, from 1"`
+	Done  []int    `json:"done,omitempty" jsonschema:"finished steps, from 1"`
 }
 
 // Tool returns the plan tool.
 func Tool(db *store.Store) tools.Tool {
-	t := tools.New("plan", "Keep a checklist for a large task.",
+	t := tools.New("plan", "Keep a large task's checklist.",
 		func(context.Context, *tools.Call, input) (trust.Access, error) { return trust.Access{}, nil },
 		func(ctx context.Context, call *tools.Call, in input) (tools.Result, error) {
 			steps, err := Load(ctx, db, call.Session)

@@ -102,9 +102,10 @@ func (f field) list() []string {
 	}
 	depth := 0
 	for item := range strings.FieldsFuncSeq(text, func(r rune) bool {
-		if r == '(' || r == '{' {
+		switch r {
+		case '(', '{':
 			depth++
-		} else if r == ')' || r == '}' {
+		case ')', '}':
 			depth--
 		}
 		return depth <= 0 && (r == ',' || r == ' ')

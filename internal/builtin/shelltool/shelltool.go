@@ -61,7 +61,7 @@ func New(opts Options) *Shell {
 // Tools returns run_shell_command and job.
 func (s *Shell) Tools() []tools.Tool {
 	run := tools.New("run_shell_command",
-		"Run a bash command in the workspace root: a fresh shell each time, with no input or terminal.",
+		"Run bash in the workspace root: a fresh shell each time, no input or tty.",
 		commandAccess, s.run)
 	run.Title, run.Subject, run.Kind, run.Parallel = "Run", []string{"command"}, "command", true
 	return []tools.Tool{
@@ -87,7 +87,7 @@ type commandInput struct {
 	Command     string  `json:"command"`
 	Timeout     float64 `json:"timeout,omitempty" jsonschema:"seconds, default 120"`
 	Background  bool    `json:"background,omitempty" jsonschema:"run as a job"`
-	Unsandboxed bool    `json:"unsandboxed,omitempty" jsonschema:"ask to leave the sandbox: for the network, or git commands that write"`
+	Unsandboxed bool    `json:"unsandboxed,omitempty" jsonschema:"ask to leave the sandbox: for network, or git commands that write"`
 }
 
 func commandAccess(_ context.Context, _ *tools.Call, in commandInput) (trust.Access, error) {

@@ -17,7 +17,7 @@ type findInput struct {
 
 // Tools returns find_tools.
 func (b *Toolbox) Tools() []tools.Tool {
-	find := tools.New("find_tools", "Search all tools, skills and project notes by keywords.",
+	find := tools.New("find_tools", "Search tools, skills and notes by keyword.",
 		func(context.Context, *tools.Call, findInput) (trust.Access, error) { return trust.Access{}, nil },
 		b.find)
 	find.Title, find.Subject, find.Kind, find.Parallel = "Find tools", []string{"query"}, "search", true
