@@ -59,7 +59,7 @@ func (f *Forge) tool(s *slot) tools.Tool {
 }
 
 func (f *Forge) access(v *plugin.Version) trust.Access {
-	access := trust.Access{Capabilities: v.Allow, Source: string(v.Code)}
+	access := trust.Access{Capabilities: v.Allow, Source: string(v.Code) + v.FilesContent()}
 	if why := f.unconfined(v.Allow); why != nil {
 		access.Risky = fmt.Sprintf("runs plugin code that the kernel will not hold to its capabilities (%v)", why)
 	}
@@ -114,14 +114,13 @@ func quote(v *plugin.Version, err error) string {
 // execute calls Run, and writes its result for whoever called.
 func (f *Forge) execute(ctx context.Context, call *tools.Call, v *plugin.Version, c engine.Call) (tools.Result, error) {
 	who := callerOf(ctx)
-	c.Entry, c.Invoke = "Run", invoker(call.Invoke)
-	c.Print = func(text string) {
-		call.Emit(event.Event{Type: event.Progress, ID: call.ID, Kind: "output", Text: text})
-	}
+	watch := f.watchChanges(ctx, v)
+	c.Entry, c.Invoke, c.Print = "Run", watch.around(invoker(call.Invoke)), printer(call)
 	if who.user != nil {
 		c.Engine, c.Timeout, c.Once = who.user.Engine, who.user.Timeout, true
 	}
 	res, err := f.runner.Call(ctx, v, c)
+	changed := watch.finish(ctx)
 	if who.user != nil {
 		who.user.outcome = new(outcomeOf(res, err))
 	}
@@ -129,7 +128,18 @@ func (f *Forge) execute(ctx context.Context, call *tools.Call, v *plugin.Version
 	if res.Output != "" && !who.plugin {
 		content = strings.TrimLeft(content+"\n\nIt printed:\n"+res.Output, "\n")
 	}
-	return tools.Result{Content: content}, err
+	// A user sees the diff, and their scripts rely on the result as it is.
+	if text := describeChanges(changed); text != "" && !call.ByUser {
+		content = strings.TrimLeft(strings.TrimRight(content, "\n")+"\n\n"+text, "\n")
+	}
+	return tools.Result{Content: content, Diff: changed.Diff}, err
+}
+
+// printer streams what a plugin prints to whoever follows the call.
+func printer(call *tools.Call) func(text string) {
+	return func(text string) {
+		call.Emit(event.Event{Type: event.Progress, ID: call.ID, Kind: "output", Text: text})
+	}
 }
 
 // resultText gives a string as it is, which spares a model the escapes, and any

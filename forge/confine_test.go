@@ -149,7 +149,7 @@ func TestConfinementAsAnOrdinaryUser(t *testing.T) {
 	must(t, os.WriteFile(filepath.Join(dir, "test"), program, 0o755))
 	must(t, os.Chown(dir, nobody, nobody))
 
-	cmd := exec.Command(filepath.Join(dir, "test"), "-test.run", "^Test(TheKernelHolds|AWarmWorker|ExamplesCannot|ForgeCallAndReuse)")
+	cmd := exec.Command(filepath.Join(dir, "test"), "-test.run", "^Test(TheKernelHolds|AWarmWorker|ExamplesCannot|ForgeCallAndReuse|WorkspaceExamples)")
 	cmd.Dir, cmd.Env = dir, []string{"TMPDIR=" + dir, "HOME=" + dir}
 	cmd.SysProcAttr = &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: nobody, Gid: nobody}}
 	if out, err := cmd.CombinedOutput(); err != nil {

@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"github.com/mentask-go/mentask/event"
+	"github.com/mentask-go/mentask/forge/internal/changes"
 	"github.com/mentask-go/mentask/forge/internal/check"
 	"github.com/mentask-go/mentask/forge/internal/engine"
 	"github.com/mentask-go/mentask/forge/internal/plugin"
@@ -70,8 +71,9 @@ type Options struct {
 type Forge struct {
 	opts        Options
 	runner      *engine.Runner
+	changes     *changes.Tracker
 	ownsSandbox bool
-	// guided holds the conversations that have had the guide, and warned the
+	// guided holds the parts of the guide that each conversation has had, and warned the
 	// plugins that were sent back once because a tool does their job.
 	guided, warned sync.Map
 	// authors holds the conversation that forged each plugin, by its name.
@@ -109,7 +111,9 @@ func New(opts Options) (*Forge, error) {
 		Sandbox: f.opts.Sandbox, Workspace: opts.Dirs.Workspace, CacheDir: filepath.Join(opts.Dirs.Cache, "forge"),
 		Getenv: opts.Getenv, Timeout: opts.Timeout, Memory: opts.MemoryBytes, Output: opts.OutputBytes,
 		InterpretOnly: opts.InterpretOnly, Notify: func(text string) { opts.Notify(notice("plugin", "%s", text)) },
+		Compiling: func(text string) { opts.Notify(notice("build", "%s", text)) },
 	})
+	f.changes = &changes.Tracker{Dirs: opts.Dirs, Secret: f.opts.Sandbox.Secret}
 	f.local, f.global = f.newShelf(opts.Dirs.Project("plugins")), f.newShelf(filepath.Join(opts.Dirs.Config, "plugins"))
 	f.projects = f.findProjects()
 
@@ -141,7 +145,7 @@ func (o *Options) fillDefaults() (err error) {
 
 func (f *Forge) newShelf(dir string) *shelf.Shelf {
 	return shelf.New(shelf.Options{
-		Dirs: f.opts.Dirs, Dir: dir, Terms: fmt.Sprint(f.opts.SourceBytes),
+		Dirs: f.opts.Dirs, Dir: dir, Terms: fmt.Sprint(f.opts.SourceBytes), Secret: f.isSecret,
 		// Asking what the kernel enforces starts a process, so that waits for a call.
 		Inspect: func(t plugin.Text) (*plugin.Version, error) {
 			f.checking.Lock()
@@ -155,6 +159,8 @@ func (f *Forge) newShelf(dir string) *shelf.Shelf {
 		},
 	})
 }
+
+func (f *Forge) isSecret(path string) bool { return f.opts.Sandbox.Secret()(path) }
 
 // load checks a plugin that is about to run. The last one is remembered, since a
 // call asks twice: what it would touch, and then to run.

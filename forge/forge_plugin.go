@@ -6,41 +6,29 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io/fs"
 	"slices"
 	"strings"
 	"time"
 
-	"github.com/aymanbagabas/go-udiff"
-
 	"github.com/mentask-go/mentask/event"
-	"github.com/mentask-go/mentask/forge/internal/check"
 	"github.com/mentask-go/mentask/forge/internal/engine"
 	"github.com/mentask-go/mentask/forge/internal/example"
 	"github.com/mentask-go/mentask/forge/internal/fault"
-	"github.com/mentask-go/mentask/forge/internal/plugin"
+	"github.com/mentask-go/mentask/internal/limits"
 	"github.com/mentask-go/mentask/tools"
 	"github.com/mentask-go/mentask/trust"
 )
 
 const forgeSchema = `{"type":"object","properties":{"name":{"type":"string"},"source":{"type":"string"},` +
 	`"examples":{"type":"array","items":{"type":"object","additionalProperties":true}},` +
-	`"replace_examples":{"type":"boolean","description":"an update drops the earlier examples"}},"required":["name","source","examples"]}`
+	`"files":{"type":"object","additionalProperties":{"type":"string"}},"replace_examples":{"type":"boolean"}},"required":["name","source","examples"]}`
 
 type forgeInput struct {
-	Name            string          `json:"name"`
-	Source          string          `json:"source"`
-	Examples        json.RawMessage `json:"examples"`
-	ReplaceExamples bool            `json:"replace_examples"`
-}
-
-// draft is a plugin that has passed its checks and is not saved yet.
-type draft struct {
-	*plugin.Version
-	// old is what it replaces. Its Source is nil for a new plugin.
-	old plugin.Text
-	// inherited is how many of the examples, from the first, came from old.
-	inherited int
+	Name            string            `json:"name"`
+	Source          string            `json:"source"`
+	Examples        json.RawMessage   `json:"examples"`
+	Files           map[string]string `json:"files"`
+	ReplaceExamples bool              `json:"replace_examples"`
 }
 
 func (f *Forge) forgeTool() tools.Tool {
@@ -70,100 +58,29 @@ func (f *Forge) forgeTool() tools.Tool {
 	}
 }
 
-func (f *Forge) draft(args json.RawMessage, passed func(stage string)) (*draft, error) {
-	var in forgeInput
-	if err := json.Unmarshal(args, &in); err != nil {
-		return nil, err
-	}
-	if err := f.checkName(in.Name); err != nil {
-		return nil, err
-	}
-	given, err := example.Parse(in.Examples)
-	if err != nil {
-		return nil, err
-	}
-	d := &draft{}
-	if d.old, err = f.local.Current(in.Name); err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return nil, err
-	}
-	var earlier []example.Example
-	if !in.ReplaceExamples {
-		if earlier, err = example.Parse(d.old.Examples); err != nil {
-			return nil, fmt.Errorf("the earlier examples cannot be read (%w); set replace_examples to drop them", err)
+// forge does what is left once the gate has agreed. It starts again if another
+// agent saves the same plugin first.
+func (f *Forge) forge(ctx context.Context, call *tools.Call) (res tools.Result, err error) {
+	for range limits.PluginSaveTries {
+		if res, err = f.testAndSave(ctx, call); !errors.Is(err, errOvertaken) {
+			break
 		}
 	}
-	d.inherited = len(earlier)
-	cases := slices.Concat(earlier, slices.DeleteFunc(given, func(e example.Example) bool { return slices.ContainsFunc(earlier, e.Same) }))
-
-	source := unfenced(in.Source)
-	if d.Version, err = f.load(plugin.Text{File: plugin.SourceFile, Source: source, Examples: example.Format(cases)}, passed); err != nil {
-		return nil, quoteSource(err, source)
-	}
-	switch {
-	case d.Name != in.Name:
-		return nil, fault.New(fault.Check, "%s: the package is called %s, but the name is %s; write: package %[3]s", d.File, d.Name, in.Name)
-	case d.Description == "":
-		return nil, fault.New(fault.Check, "%s:1:1: there is no package comment; directly above the package clause, say in a comment what the tool does", d.File)
-	case len(cases) == 0:
-		return nil, fault.New(fault.Check, `there are no examples; give one at least, such as [{"input": {…}, "want": …}]`)
-	}
-	return d, nil
+	return res, err
 }
 
-func (f *Forge) checkName(name string) error {
-	if err := check.ValidName(name); err != nil {
-		return fault.New(fault.Check, "%v", err)
-	}
-	if tool, ok := f.opts.Registry.Lookup(name); ok && tool.Layer != tools.Forged {
-		return fault.New(fault.Check, "%s is a %s tool, which no plugin can replace; choose another name", name, tool.Layer)
-	}
-	if s := f.find(name); s != nil && !s.global && s.status == disabled {
-		return fault.New(fault.Trust, "the user has disabled %s, and `mentask plugins enable %[1]s` is theirs to run", name)
-	}
-	return checkReserved(name)
-}
-
-func (f *Forge) draftAccess(d *draft) trust.Access {
-	access := f.access(d.Version)
-	access.NeedsTrust, access.Diff = true, f.diff(d)
-	access.Writes = []string{f.local.Path(d.Name, false), f.local.ExamplesPath(d.Name)}
-	if d.old.Source != nil && d.old.File != plugin.SourceFile {
-		access.Writes = append(access.Writes, f.local.Path(d.Name, true))
-	}
-	// The approval is looked at, not the files, which the agent can change first.
-	approved := f.opts.Trust.Approvals(trustKind)[d.Name]
-	switch {
-	case len(d.Hooks) > 0:
-		access.Confirm = fmt.Sprintf("adds a hook (%s), which takes part in all that the agent does from now on", strings.ToLower(strings.Join(d.Hooks, ", ")))
-	case f.approvedHooks(d.Name, approved) != nil:
-		access.Confirm = fmt.Sprintf("takes away the hooks of %s", d.Name)
-	}
-	return access
-}
-
-func (f *Forge) diff(d *draft) string {
-	var diff strings.Builder
-	for _, file := range []struct {
-		path     string
-		old, now []byte
-	}{{f.local.Path(d.Name, false), d.old.Source, d.Source}, {f.local.ExamplesPath(d.Name), d.old.Examples, d.Examples}} {
-		path := f.opts.Dirs.Show(file.path)
-		diff.WriteString(udiff.Unified("a/"+path, "b/"+path, string(file.old), string(file.now)))
-	}
-	return diff.String()
-}
-
-// forge does what is left once the gate has agreed: examples, save, register.
-func (f *Forge) forge(ctx context.Context, call *tools.Call) (tools.Result, error) {
+func (f *Forge) testAndSave(ctx context.Context, call *tools.Call) (tools.Result, error) {
 	stages := newStopwatch(call)
 	d, err := f.draft(call.Arguments, nil)
 	if err != nil {
 		return tools.Result{}, err
 	}
-	if f.diff(d) != call.Access.Diff {
+	if !f.stillAllowed(d, call.Access) {
 		return tools.Result{}, fmt.Errorf("the files of %s changed while this call waited; send it again", d.Name)
 	}
-	trials, err := f.runner.Try(ctx, d.Version, d.Cases, engine.Call{Invoke: invoker(call.Invoke)})
+	readOnly := *call
+	readOnly.ReadOnly = true
+	trials, err := f.runner.Try(ctx, d.Version, d.Cases, engine.Call{Invoke: invoker(call.Invoke), InvokeReadOnly: invoker(readOnly.Invoke), Print: printer(call)})
 	if err == nil {
 		err = d.failures(trials)
 	}
@@ -176,7 +93,7 @@ func (f *Forge) forge(ctx context.Context, call *tools.Call) (tools.Result, erro
 	}
 	stages.lap("examples", fmt.Sprintf("%d passed", len(trials)))
 
-	if err := f.change(d.Name, func() error { return f.install(f.local, d.Name, d.Text, true) }); err != nil {
+	if err := f.change(d.Name, func() error { return f.install(f.local, d.Name, d.Text, true, &d.old) }); err != nil {
 		return tools.Result{}, err
 	}
 	if s := f.find(d.Name); s == nil || s.status != loaded || s.Digest != d.ID {
@@ -186,14 +103,14 @@ func (f *Forge) forge(ctx context.Context, call *tools.Call) (tools.Result, erro
 	f.runner.Promote(d.Version)
 	stages.lap("loaded", trials[0].Engine)
 	call.Emit(notice("plugin", "forged %s in %s", d.Name, f.opts.Dirs.Show(f.local.Path(d.Name, false))))
-	return tools.Result{Content: d.report(similar), Diff: call.Access.Diff}, nil
+	return tools.Result{Content: d.report(similar), Diff: f.diff(d)}, nil
 }
 
 // failures lists the examples that failed, for the author to mend.
 func (d *draft) failures(trials []engine.Trial) error {
 	const most = 3
 	var lines []string
-	inherited := false
+	inherited, topic := false, fault.Topic("")
 	for i, t := range trials {
 		if t.Verdict == nil || len(lines) == most {
 			continue
@@ -206,6 +123,11 @@ func (d *draft) failures(trials []engine.Trial) error {
 			which, inherited = fmt.Sprintf("earlier example %d", i+1), true
 		}
 		line := fmt.Sprintf("%s failed, with input %s: %s", which, example.Excerpt(d.Cases[i].Arguments()), quote(d.Version, t.Verdict))
+		// A wrong answer is plain as it is. The guide helps where the call itself failed.
+		if t.Failure != nil && !d.Cases[i].WantsError() {
+			topic = fault.Examples
+		}
+		topic = cmp.Or(fault.TopicOf(t.Verdict), topic)
 		if t.Output != "" {
 			line += fmt.Sprintf("\nIt printed: %.2000s", t.Output)
 		}
@@ -217,7 +139,7 @@ func (d *draft) failures(trials []engine.Trial) error {
 	if len(lines) == 0 {
 		return nil
 	}
-	return errors.New(strings.Join(lines, "\n"))
+	return fault.New(fault.Run, "%s", strings.Join(lines, "\n")).About(topic)
 }
 
 func (d *draft) report(similar []string) string {
@@ -226,6 +148,9 @@ func (d *draft) report(similar []string) string {
 		verb = "Updated"
 	}
 	text := fmt.Sprintf("%s %s; examples passed: %d.", verb, d.Name, len(d.Cases))
+	if !slices.ContainsFunc(d.Cases, func(e example.Example) bool { return e.ChecksResult() }) {
+		text += ` No example checks a result ("want" or "want_files"), so it is known to run, but not to be right.`
+	}
 	if len(d.Hooks) > 0 {
 		text += fmt.Sprintf(" Its hooks (%s) are in force.", strings.Join(d.Hooks, ", "))
 	}

@@ -55,7 +55,8 @@ func TestRejectionsSaveNothing(t *testing.T) {
 		{"misspelt want", "x", times("x", 2), `[{"input": {}, "expected": 1}]`, `unknown key "expected"`},
 		{"file outside", "x", times("x", 2), `[{"files": {"../a": ""}, "want": 0}]`, "outside the scratch folder"},
 		{"wrong answer", "x", times("x", 3), twoIsFour, `example 1 failed, with input {"n":2}: got 6, want 4`},
-		{"no error", "x", times("x", 2), `[{"want_error": "boom"}]`, `want an error containing "boom"`},
+		{"only errors", "x", source("x", "read", "os", "return os.ReadFile(in.S)"), `[{"want_error": "no such file"}]`, "add one that succeeds"},
+		{"no error", "x", times("x", 2), `[{"want": 0}, {"want_error": "boom"}]`, `want an error containing "boom"`},
 		{"bad input", "x", times("x", 2), `[{"input": {"m": 2}, "want": 0}]`, `there is no argument "m"`},
 		{"panic", "x", source("x", "", "", "return []int{}[in.N], nil"), twoIsFour, "index out of range"},
 		{"too large", "x", times("x", 2) + strings.Repeat("// padding\n", 100_000), twoIsFour, "source size limit of 1 MB"},
@@ -64,8 +65,10 @@ func TestRejectionsSaveNothing(t *testing.T) {
 		if !res.IsError || !strings.Contains(res.Content, tc.want) || !strings.Contains(res.Content, "Nothing was saved") {
 			t.Errorf("%s: want an error with %q, got: %s", tc.why, tc.want, res.Content)
 		}
-		if guided := strings.Contains(res.Content, "The plugin format"); guided != (tc.why == "syntax") {
-			t.Errorf("%s: the guide belongs with the first error alone", tc.why)
+		for why, part := range map[string]string{"syntax": "The plugin format", "capability": "lists what a plugin may do", "no examples": "empty scratch folder", "": "A hook is"} {
+			if strings.Contains(res.Content, part) != (tc.why == why) {
+				t.Errorf("%s: the guide's part %q belongs with the first error that it bears on, and no other", tc.why, part)
+			}
 		}
 		if a.exists(".mentask") {
 			t.Fatalf("%s: something was saved", tc.why)
@@ -76,9 +79,9 @@ func TestRejectionsSaveNothing(t *testing.T) {
 // The guide and the short description are all that a model knows of the format.
 func TestTheGuidesPluginForges(t *testing.T) {
 	a := newAgent(t)
-	guide := a.call("run_go", `{"source": "?"}`).Content
+	guide := a.call("run_go", `{"source": "?"}`).Content + a.forge("x", times("x", 2), `[]`).Content
 	between := func(from, to string) string { return guide[strings.Index(guide, from):strings.Index(guide, to)] }
-	a.ok(a.forge("count_lines", "```go\n"+between("// Counts", "- The package name")+"```", between(`[{"input"`, `"want" is the whole`)))
+	a.ok(a.forge("count_lines", "```go\n"+between("// Counts", "- The package name")+"```", between(`[{"input": {"path"`, `"want" is the whole`)))
 }
 
 func TestUpdateMustPassEarlierExamples(t *testing.T) {
@@ -237,7 +240,7 @@ func TestExamplePluginsLoadAndPass(t *testing.T) {
 	inBothEngines(t, func(a *agent, engine string) {
 		must(a, os.CopyFS(a.dirs.Project("plugins"), os.DirFS("../.mentask-example/plugins")))
 		a.approveAll()
-		a.statuses("check_links workspace loaded", "go_outline workspace loaded", "log_patterns workspace loaded")
+		a.statuses("check_links workspace loaded", "check_workflows workspace loaded", "rename_word workspace loaded", "test_summary workspace loaded")
 		for _, p := range a.List() {
 			outcomes := a.Test(context.Background(), p.Name, forge.RunOptions{Engine: engine})
 			if len(outcomes) < 2 {

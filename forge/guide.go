@@ -19,15 +19,22 @@ var (
 	guide string
 )
 
-// rejection is an error for the model. The first in a conversation brings the
-// guide, so that only those who need it pay for it.
+// rejection is an error for the model. It brings the part of the guide that bears
+// on it, once in a conversation, so that only those who need a part pay for it.
 func (f *Forge) rejection(call *tools.Call, outcome string, err error) error {
-	if fault.StageOf(err) != fault.Trust {
-		if _, had := f.guided.LoadOrStore(call.Session, true); !had {
-			outcome += "\n\n" + strings.TrimSpace(guide)
+	if topic := fault.TopicOf(err); topic != "" {
+		if _, had := f.guided.LoadOrStore([2]string{call.Session, string(topic)}, true); !had {
+			outcome += "\n\n" + guidePart(topic)
 		}
 	}
 	return fmt.Errorf("%w\n%s", err, outcome)
+}
+
+// guidePart returns the text below a heading "== topic" of the guide.
+func guidePart(topic fault.Topic) string {
+	_, rest, _ := strings.Cut(guide, "== "+string(topic)+"\n")
+	part, _, _ := strings.Cut(rest, "\n== ")
+	return strings.TrimSpace(part)
 }
 
 // quoteSource adds the line that an error points at: a model cannot count lines.
@@ -38,7 +45,7 @@ func quoteSource(err error, source []byte) error {
 			lines[i] = plugin.Quote(line, plugin.SourceFile, source)
 		}
 	}
-	return &fault.Error{Stage: fault.StageOf(err), Message: strings.Join(lines, "\n")}
+	return &fault.Error{Stage: fault.StageOf(err), Message: strings.Join(lines, "\n"), Topic: fault.TopicOf(err)}
 }
 
 // unfenced takes source out of the Markdown fence that small models put around it.

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/mentask-go/mentask/forge/internal/check"
+	"github.com/mentask-go/mentask/forge/internal/plugin"
 	"github.com/mentask-go/mentask/forge/internal/shelf"
 )
 
@@ -20,7 +21,7 @@ func (f *Forge) History(name string) ([]Info, error) {
 		info := Info{Name: name, Scope: f.scope(on), Path: r.Path()}
 		if current != nil && current.Digest == r.Digest {
 			info = f.info(current)
-		} else if v, err := f.loadPath(r.Path(), toCheck); err == nil {
+		} else if v, err := f.loadKept(r); err == nil {
 			info.describe(v.Spec)
 		} else {
 			info.describe(nil)
@@ -30,6 +31,14 @@ func (f *Forge) History(name string) ([]Info, error) {
 		list[n] = info
 	}
 	return list, nil
+}
+
+func (f *Forge) loadKept(r shelf.Revision) (*plugin.Version, error) {
+	text, err := shelf.ReadFiles(r.Path(), nil)
+	if err != nil {
+		return nil, err
+	}
+	return f.load(text, nil)
 }
 
 // revisions adds the version in place, if there is one, to the history.
@@ -79,7 +88,7 @@ func (f *Forge) Rollback(name string, version int) (int, error) {
 			return 0, fmt.Errorf("%s has no earlier version", name)
 		}
 	}
-	text, err := shelf.ReadFiles(list[at].Path())
+	text, err := shelf.ReadFiles(list[at].Path(), nil)
 	if err == nil && text.Digest() != list[at].Digest {
 		err = fmt.Errorf("version %d of %s is damaged: %s", list[at].Number, name, list[at].Path())
 	}
@@ -90,7 +99,7 @@ func (f *Forge) Rollback(name string, version int) (int, error) {
 	return list[at].Number, f.change(name, func() error {
 		switch {
 		case current == nil || current.Digest != list[at].Digest:
-			return f.install(on, name, text, approve)
+			return f.install(on, name, text, approve, nil)
 		case approve && on == f.local:
 			return f.opts.Trust.Approve(item(name, text))
 		}

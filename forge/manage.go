@@ -119,8 +119,19 @@ func (f *Forge) named(name string) (*slot, error) {
 	return nil, fmt.Errorf("there is no plugin called %q; `mentask plugins list` shows them", name)
 }
 
-// install saves a version and records it. The caller holds f.mu.
-func (f *Forge) install(on *shelf.Shelf, name string, t plugin.Text, approve bool) error {
+var errOvertaken = errors.New("another agent has just saved that plugin; try again")
+
+// install saves a version and records it. If over is not nil, that must be the
+// version in place, and an empty one stands for none. The caller holds f.mu.
+func (f *Forge) install(on *shelf.Shelf, name string, t plugin.Text, approve bool, over *plugin.Text) error {
+	unlock, err := on.Lock()
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	if now, _ := on.Current(name); over != nil && !now.Equal(*over) { // Save reports one that cannot be read
+		return errOvertaken
+	}
 	if on == f.local {
 		if err := f.keepApproved(name); err != nil {
 			return err
@@ -154,7 +165,7 @@ func (f *Forge) Create(name string, global bool) (string, error) {
 		if _, err := on.Current(name); !errors.Is(err, fs.ErrNotExist) {
 			return fmt.Errorf("there is a plugin called %s already, in %s", name, f.opts.Dirs.Show(on.Dir()))
 		}
-		return f.install(on, name, plugin.Text{Source: []byte(source), Examples: []byte(examples)}, false)
+		return f.install(on, name, plugin.Text{Source: []byte(source), Examples: []byte(examples)}, false, &plugin.Text{})
 	})
 }
 
@@ -226,7 +237,7 @@ func (f *Forge) Promote(name string) error {
 		return err
 	}
 	return f.change(name, func() error {
-		if err := f.install(f.global, name, v.Text, true); err != nil {
+		if err := f.install(f.global, name, v.Text, true, nil); err != nil {
 			return err
 		}
 		return f.removeLocal(name)

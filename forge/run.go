@@ -24,7 +24,7 @@ type RunOptions struct {
 	Input json.RawMessage
 	// Engine is "auto" (the default), "yaegi" or "native".
 	Engine string
-	// Timeout defaults to the forge's.
+	// Timeout defaults to the plugin's own, or else the forge's.
 	Timeout time.Duration
 	// Emit, if not nil, receives the events of the call.
 	Emit func(event.Event)
@@ -134,7 +134,7 @@ func (f *Forge) loadPath(path string, why purpose) (*plugin.Version, error) {
 	case info.IsDir():
 		path += "/" + plugin.SourceFile
 	}
-	text, err := shelf.ReadFiles(path)
+	text, err := shelf.ReadFiles(path, f.isSecret)
 	if err != nil {
 		return nil, err
 	}
@@ -166,12 +166,12 @@ func (f *Forge) Test(ctx context.Context, target string, opts RunOptions) []Outc
 	if err != nil {
 		return []Outcome{failed(err)}
 	}
-	trials, err := f.runner.Try(ctx, v, v.Cases, engine.Call{
-		Engine: opts.Engine, Timeout: opts.Timeout,
-		Invoke: invoker(func(ctx context.Context, name string, args json.RawMessage) tools.Result {
-			return f.opts.Registry.Call(ctx, tools.Call{Name: name, Arguments: args, ByUser: true, Emit: opts.Emit})
-		}),
-	})
+	byUser := func(readOnly bool) engine.Invoker {
+		return invoker(func(ctx context.Context, name string, args json.RawMessage) tools.Result {
+			return f.opts.Registry.Call(ctx, tools.Call{Name: name, Arguments: args, ByUser: true, ReadOnly: readOnly, Emit: opts.Emit})
+		})
+	}
+	trials, err := f.runner.Try(ctx, v, v.Cases, engine.Call{Engine: opts.Engine, Timeout: opts.Timeout, Invoke: byUser(false), InvokeReadOnly: byUser(true)})
 	outcomes := make([]Outcome, len(trials))
 	for i, t := range trials {
 		outcomes[i] = outcomeOf(t.Result, t.Verdict)

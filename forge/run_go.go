@@ -72,7 +72,7 @@ func (f *Forge) program(ctx context.Context, call *tools.Call) (*plugin.Version,
 		return nil, nil, quoteSource(err, text.Source)
 	}
 	if !v.IsTool() {
-		return nil, nil, fault.New(fault.Check, "there is no Run function; a hook is saved with forge_plugin")
+		return nil, nil, fault.New(fault.Check, "there is no Run function; a hook is saved with forge_plugin").About(fault.Hooks)
 	}
 	return v, in.Input, v.CheckInput(in.Input)
 }

@@ -17,6 +17,33 @@ const (
 const (
 	// PluginExamples caps examples.json, which holds the files of each example.
 	PluginExamples = 8 << 20
+	// PluginFiles and PluginFileBytes cap the files that a plugin embeds. They are
+	// held in memory, and a person approves them.
+	PluginFiles     = 1000
+	PluginFileBytes = 8 << 20
+	// PluginLongestTimeout caps //mentask:timeout. Longer work is a job, not a call.
+	PluginLongestTimeout = 24 * time.Hour
+	// PluginGrace is how long past its time limit a plugin has to return what it has so far.
+	PluginGrace = time.Second
+	// PluginTempPoll is how often a plugin's temp folder is measured. Memory fills
+	// at a few tens of megabytes in that time.
+	PluginTempPoll = 10 * time.Millisecond
+	// PluginSaveTries is how often a save or a read starts again because another
+	// agent saved the same plugin meanwhile.
+	PluginSaveTries = 8
+	// PluginDiffTree is the most files of a workspace in which a plugin's changes
+	// are looked for, which takes two passes of up to half a second.
+	PluginDiffTree = 100_000
+	// PluginDiffMemory caps the file contents that are held to make a diff. A
+	// changed file that did not fit is only named.
+	PluginDiffMemory = 32 << 20
+	// PluginDiffFile is the largest file that is shown as a diff, and where a diff ends.
+	PluginDiffFile = 1 << 20
+	// PluginDiffNames is how many changed files the model is told by name.
+	PluginDiffNames = 50
+	// PluginDiffShown is the longest diff that the model gets too, at about 500
+	// tokens: less than reading the files again would cost.
+	PluginDiffShown = 2000
 	// PluginName is the longest tool name that every provider accepts.
 	PluginName = 64
 	// PluginProblems is how many errors of one source are listed; later ones

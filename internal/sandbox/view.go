@@ -34,15 +34,18 @@ func (p *Process) View(dir string) (*View, error) {
 	return &View{root, mounts}, nil
 }
 
-// Full reports whether the folder's file system has no room left.
-func (v *View) Full() bool {
+// Used is how many bytes the folder's file system holds, or 0 if that cannot be told.
+func (v *View) Used() int64 {
 	dir, err := v.Open(".")
 	if err != nil {
-		return false
+		return 0
 	}
 	defer dir.Close()
 	var fs unix.Statfs_t
-	return unix.Fstatfs(int(dir.Fd()), &fs) == nil && fs.Bavail == 0
+	if unix.Fstatfs(int(dir.Fd()), &fs) != nil {
+		return 0
+	}
+	return int64((fs.Blocks - fs.Bfree) * uint64(fs.Bsize))
 }
 
 // Close frees the view, and with it what an ended process left there.

@@ -35,12 +35,15 @@ func (c Capabilities) ReadOnly() bool {
 }
 
 func (c *Capabilities) add(word string) error {
+	if address, ok := strings.CutPrefix(word, "net="); ok {
+		return c.addHost(address)
+	}
 	name, isEnv := strings.CutPrefix(word, "env=")
 	switch {
 	case isEnv && (!token.IsIdentifier(name) || name == "NAME"):
 		return fmt.Errorf("%q does not name a variable; write one env=… for each, such as env=GITHUB_TOKEN", word)
 	case !isEnv && !slices.Contains([]string{"read", "write", "exec", "net", "tools"}, word):
-		return fmt.Errorf("unknown capability %q; there are read, write, exec, net, tools and env=NAME", word)
+		return fmt.Errorf("unknown capability %q; there are read, write, exec, net, net=HOST, tools and env=NAME", word)
 	}
 	c.insert(word)
 	return nil
@@ -81,6 +84,9 @@ func (u *unit) checkCapabilities(spec *Spec) {
 		pkg, name := u.librarySymbol(id)
 		spec.LeavesState = spec.LeavesState || leavesState(pkg, name)
 		need := needOf(pkg, name)
+		if need == "net" && spec.Allow.networked() {
+			continue
+		}
 		if need == "env" {
 			need = envNeed(name, firstArg[id], spec.Allow)
 		}

@@ -16,6 +16,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/mentask-go/mentask/forge/internal/embedded"
 	"github.com/mentask-go/mentask/forge/internal/fault"
 	"github.com/mentask-go/mentask/forge/internal/stdlib"
 	"github.com/mentask-go/mentask/internal/limits"
@@ -31,6 +32,10 @@ type Spec struct {
 	Hooks []string
 	// Match limits the hooks to tools of that name.
 	Match string
+	// Timeout is the plugin's own time limit, or 0.
+	Timeout time.Duration
+	// Embeds are the variables that hold the plugin's other files.
+	Embeds []embedded.Var
 	// LeavesState is set if a call may change its process for the next one.
 	LeavesState bool
 }
@@ -59,11 +64,14 @@ type unit struct {
 	pkg      *types.Package
 	info     *types.Info
 	problems []problem
+	// topic is that of the problems that are reported next.
+	topic fault.Topic
 }
 
 type problem struct {
-	pos  token.Pos
-	text string
+	pos   token.Pos
+	text  string
+	topic fault.Topic
 }
 
 // Check returns the plugin that src is, or a [*fault.Error] with file, line and
@@ -73,7 +81,7 @@ func (c *Checker) Check(filename string, src []byte) (*Spec, error) {
 		c.fset = token.NewFileSet()
 		c.importer = stdlib.Importer(c.fset)
 	}
-	u := &unit{fset: c.fset}
+	u := &unit{fset: c.fset, topic: fault.Format}
 	var err error
 	if u.file, err = parser.ParseFile(c.fset, filename, src, parser.ParseComments|parser.SkipObjectResolution); err != nil {
 		return nil, parseError(err)
@@ -82,16 +90,21 @@ func (c *Checker) Check(filename string, src []byte) (*Spec, error) {
 
 	spec := &Spec{Name: u.file.Name.Name, Description: strings.Join(strings.Fields(u.file.Doc.Text()), " ")}
 	u.checkName()
+	u.topic = fault.Capabilities
 	u.readDirectives(spec)
+	u.topic = fault.Imports
 	u.checkImports(c.importer, spec.Allow, c.Unconfined)
 	if len(u.problems) == 0 {
 		importer := c.importer
 		err = bounded(cmp.Or(c.timeout, limits.PluginCheckTimeout), func() {
+			u.topic = "" // a fault of ordinary Go
 			if u.checkConstants(); len(u.problems) > 0 {
 				return
 			}
 			if u.checkTypes(importer); len(u.problems) == 0 {
 				u.checkEntries(spec)
+				u.topic = fault.Files
+				u.checkEmbeds(spec)
 			}
 		})
 	}
@@ -104,6 +117,7 @@ func (c *Checker) Check(filename string, src []byte) (*Spec, error) {
 	}
 	c.passed("types")
 
+	u.topic = fault.Capabilities
 	if u.checkCapabilities(spec); len(u.problems) > 0 {
 		return nil, u.err()
 	}
@@ -141,7 +155,7 @@ func (u *unit) checkTypes(importer types.Importer) {
 }
 
 func (u *unit) report(pos token.Pos, format string, args ...any) {
-	u.problems = append(u.problems, problem{pos, fmt.Sprintf(format, args...)})
+	u.problems = append(u.problems, problem{pos, fmt.Sprintf(format, args...), u.topic})
 }
 
 func (u *unit) err() error {
@@ -150,7 +164,7 @@ func (u *unit) err() error {
 	for i, p := range u.problems {
 		lines[i] = fmt.Sprintf("%s: %s", u.fset.Position(p.pos), p.text)
 	}
-	return listed(fault.Check, lines)
+	return listed(fault.Check, lines).About(u.problems[0].topic)
 }
 
 func parseError(err error) error {
@@ -159,10 +173,10 @@ func parseError(err error) error {
 		return fault.New(fault.Parse, "%v", err)
 	}
 	// What follows a syntax error is mostly the parser's confusion.
-	return listed(fault.Parse, []string{list[0].Error()})
+	return listed(fault.Parse, []string{list[0].Error()}).About(fault.Format)
 }
 
-func listed(stage fault.Stage, lines []string) error {
+func listed(stage fault.Stage, lines []string) *fault.Error {
 	if extra := len(lines) - limits.PluginProblems; extra > 0 {
 		lines = append(lines[:limits.PluginProblems], fmt.Sprintf("and %d more", extra))
 	}

@@ -8,7 +8,9 @@ import (
 	"path"
 	"strconv"
 	"strings"
+	"time"
 
+	"github.com/mentask-go/mentask/forge/internal/fault"
 	"github.com/mentask-go/mentask/forge/internal/stdlib"
 	"github.com/mentask-go/mentask/internal/limits"
 )
@@ -63,8 +65,8 @@ func (u *unit) readDirective(c *ast.Comment, spec *Spec) {
 	}
 	name, args := words[0], words[1:]
 	if !strings.HasPrefix(text, name) {
-		if name == "mentask:allow" {
-			u.report(c.Pos(), "remove the space: write //mentask:allow")
+		if name == "mentask:allow" || (name == "mentask:timeout" && len(args) == 1) {
+			u.report(c.Pos(), "remove the space: write //%s", name)
 		}
 		return
 	}
@@ -85,10 +87,13 @@ func (u *unit) readDirective(c *ast.Comment, spec *Spec) {
 			return
 		}
 		spec.Match = args[0]
+	case name == "mentask:timeout":
+		limit, err := time.ParseDuration(strings.Join(args, " "))
+		if spec.Timeout = limit; err != nil || limit <= 0 || limit > limits.PluginLongestTimeout {
+			u.report(c.Pos(), "//mentask:timeout takes one time of up to %.0fh, with its unit, such as 90s or 10m", limits.PluginLongestTimeout.Hours())
+		}
 	case strings.HasPrefix(name, "mentask:"):
-		u.report(c.Pos(), "unknown directive //%s; there are //mentask:allow, //mentask:api and //mentask:match", name)
-	case name == "go:embed":
-		u.report(c.Pos(), "a plugin is one file and cannot embed others; put the text in a string constant")
+		u.report(c.Pos(), "unknown directive //%s; there are //mentask:allow, //mentask:timeout, //mentask:api and //mentask:match", name)
 	case name == "go:linkname" || name == "go:debug" || strings.HasPrefix(name, "go:cgo_") || strings.HasPrefix(name, "go:wasm"):
 		u.report(c.Pos(), "//%s is not allowed in a plugin; remove it", name)
 	}
@@ -128,12 +133,13 @@ func needsKernel(path string, allow Capabilities) bool {
 	case "net/url", "net/netip", "net/mail":
 		return false
 	}
-	return (strings.HasPrefix(path+"/", "net/") || path == "crypto/tls" || path == "log/syslog") && !allow.Has("net")
+	return (strings.HasPrefix(path+"/", "net/") || path == "crypto/tls" || path == "log/syslog") && !allow.networked()
 }
 
 // checkEntries finds Run and the hooks.
 func (u *unit) checkEntries(spec *Spec) {
 	scope := u.pkg.Scope()
+	u.topic = fault.Hooks
 	for _, name := range HookNames() {
 		// A function of that name that has nothing to do with host is the author's own.
 		fn, ok := scope.Lookup(name).(*types.Func)
@@ -145,6 +151,7 @@ func (u *unit) checkEntries(spec *Spec) {
 		}
 		spec.Hooks = append(spec.Hooks, name)
 	}
+	u.topic = fault.Format
 	switch run := scope.Lookup("Run"); {
 	case run != nil:
 		spec.Schema = u.checkRun(run)

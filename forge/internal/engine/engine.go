@@ -7,11 +7,13 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"sync"
 	"time"
 
 	"github.com/mentask-go/mentask/forge/internal/check"
 	"github.com/mentask-go/mentask/forge/internal/fault"
+	"github.com/mentask-go/mentask/forge/internal/guest"
 	"github.com/mentask-go/mentask/forge/internal/native"
 	"github.com/mentask-go/mentask/forge/internal/plugin"
 	"github.com/mentask-go/mentask/forge/internal/worker"
@@ -40,6 +42,8 @@ type Options struct {
 	InterpretOnly bool
 	// Notify is told of what goes wrong in the background.
 	Notify func(text string)
+	// Compiling is told when a call has to wait for a build.
+	Compiling func(text string)
 }
 
 // Invoker serves host.Call.
@@ -49,19 +53,24 @@ type Invoker func(ctx context.Context, name string, args json.RawMessage) (strin
 type Call struct {
 	Entry string
 	Input json.RawMessage
-	// Engine defaults to Auto, and Timeout to the runner's.
+	// Engine defaults to Auto, and Timeout to the plugin's, or else the runner's.
 	Engine  string
 	Timeout time.Duration
 	// Once says that no other call will follow, so that nothing is kept warm.
 	Once   bool
 	Invoke Invoker
-	Print  func(text string)
+	// InvokeReadOnly takes the place of Invoke in an example that runs in the
+	// workspace, which nothing may change.
+	InvokeReadOnly Invoker
+	Print          func(text string)
 
 	// scratch, if set, takes the place of the workspace.
 	scratch string
+	// throwaway, if set, takes the place of the workspace instead.
+	throwaway *throwaway
 }
 
-// Result is what a call gave. All but Value is set for a failed call too.
+// Result is what a call gave. A failed call has a Value only past its time limit.
 type Result struct {
 	Value          json.RawMessage
 	Output, Engine string
@@ -143,7 +152,7 @@ func (r *Runner) Call(ctx context.Context, v *plugin.Version, c Call) (Result, e
 }
 
 func (r *Runner) callInterpreter(ctx context.Context, v *plugin.Version, c Call) (Result, error) {
-	opts := r.workerOptions(v.Allow, c.scratch)
+	opts := r.workerOptions(v.Allow, c)
 	key := poolKey{v.ID + v.File, opts.Policy}
 	w := r.pool.take(key)
 	if w == nil && len(v.Allow.Env()) == 0 {
@@ -158,7 +167,7 @@ func (r *Runner) callInterpreter(ctx context.Context, v *plugin.Version, c Call)
 		}
 	}
 	// Ending the worker is what ends the programs that it started.
-	c.Once = c.Once || v.LeavesState || v.Allow.Has("exec")
+	c.Once = c.Once || v.LeavesState || v.Allow.Has("exec") || c.throwaway != nil
 	res, err := r.callWorker(ctx, w, v, c)
 	if res.Engine = Yaegi; fault.StageOf(err) == fault.Unsupported {
 		w.Close()
@@ -176,10 +185,13 @@ func (r *Runner) callNative(ctx context.Context, v *plugin.Version, c Call) (Res
 	if err != nil {
 		return res, fault.New(fault.Unsupported, "the native engine cannot run: %v; install Go, or use the yaegi engine", err)
 	}
+	if !build.Exists() {
+		r.opts.Compiling(fmt.Sprintf("compiling %s; the first build on a machine can take a minute", v.Name))
+	}
 	if err := build.Make(ctx, false); err != nil || c.Entry == "" {
 		return res, err
 	}
-	opts := r.workerOptions(v.Allow, c.scratch)
+	opts := r.workerOptions(v.Allow, c)
 	opts.Binary, c.Once = build.Binary(), true
 	w, err := worker.Start(r.opts.Sandbox, opts)
 	if err != nil {
@@ -197,9 +209,19 @@ func (r *Runner) callWorker(ctx context.Context, w *worker.Worker, v *plugin.Ver
 			return "", errors.New("host.Call needs the line //mentask:allow tools")
 		}
 	}
+	if c.throwaway != nil {
+		if err := c.throwaway.open(w, r.opts.Workspace); err != nil {
+			w.Close()
+			return res, err
+		}
+	}
+	var embeds []guest.Embed
+	for _, e := range v.Embeds {
+		embeds = append(embeds, guest.Embed{Name: e.Name, Kind: string(e.Kind), Files: v.Embedded(e.Patterns...)})
+	}
 	res.Value, res.Output, err = w.Call(ctx, worker.Call{
-		File: v.File, Source: v.Code, Entry: c.Entry, Input: c.Input, Dir: cmp.Or(c.scratch, r.opts.Workspace),
-		Timeout: cmp.Or(c.Timeout, r.opts.Timeout), Last: c.Once, Invoke: invoke, Print: c.Print,
+		File: v.File, Source: v.Code, Embeds: embeds, Entry: c.Entry, Input: c.Input, Dir: cmp.Or(c.scratch, r.opts.Workspace),
+		Timeout: cmp.Or(c.Timeout, v.Timeout, r.opts.Timeout), Last: c.Once, Invoke: invoke, Print: c.Print,
 	})
 	if errors.Is(err, context.Canceled) {
 		err = fault.New(fault.Run, "interrupted; the plugin was stopped")
@@ -209,14 +231,23 @@ func (r *Runner) callWorker(ctx context.Context, w *worker.Worker, v *plugin.Ver
 
 // Policy is the confinement for a set of capabilities, in the workspace.
 func Policy(allow check.Capabilities) sandbox.Policy {
-	return sandbox.Policy{Read: allow.Has("read"), Write: allow.Has("write"), Exec: allow.Has("exec"), Net: allow.Has("net")}
+	return sandbox.Policy{Read: allow.Has("read"), Write: allow.Has("write"), Exec: allow.Has("exec"), Net: allow.Has("net"), Proxied: len(allow.Hosts()) > 0}
 }
 
-func (r *Runner) workerOptions(allow check.Capabilities, scratch string) worker.Options {
+func (r *Runner) workerOptions(allow check.Capabilities, c Call) worker.Options {
 	opts := worker.Options{Policy: Policy(allow), Memory: r.opts.Memory, Output: r.opts.Output}
+	// Where single hosts cannot be opened, the gate has treated the call as unconfined.
+	if opts.Policy.Proxied && r.opts.Sandbox.Enforces(sandbox.Policy{Proxied: true}) != nil {
+		opts.Policy.Net = true
+	} else {
+		opts.Hosts = allow.Hosts()
+	}
 	// A worker that sees no files serves examples and calls alike.
 	if opts.Policy.Read || opts.Policy.Exec {
-		opts.Policy.Root = scratch
+		opts.Policy.Root = c.scratch
+	}
+	if c.throwaway != nil {
+		opts.Policy.Discard, opts.Policy.Over = true, c.throwaway.files
 	}
 	names := append([]string{"TZ"}, allow.Env()...)
 	if opts.Policy.Exec {
@@ -236,7 +267,7 @@ func (r *Runner) workerOptions(allow check.Capabilities, scratch string) worker.
 func (r *Runner) Warm() {
 	r.spawn(func() {
 		for _, allow := range []check.Capabilities{nil, {"read"}} {
-			opts := r.workerOptions(allow, "")
+			opts := r.workerOptions(allow, Call{})
 			if key := (poolKey{policy: opts.Policy}); !r.pool.has(key) {
 				// A start that fails is reported by the call that needs one.
 				if w, err := worker.Start(r.opts.Sandbox, opts); err == nil {

@@ -86,14 +86,16 @@ func (r *Runner) reachesOutside(v *plugin.Version) bool {
 	if len(v.Cases) == 0 {
 		return false
 	}
-	return slices.ContainsFunc([]string{"net", "exec", "tools"}, v.Allow.Has) ||
+	return slices.ContainsFunc([]string{"net", "exec", "tools"}, v.Allow.Has) || len(v.Allow.Hosts()) > 0 ||
 		(v.Allow.Has("write") && r.opts.Sandbox.Enforces(Policy(v.Allow)) != nil)
 }
 
 // compare runs the examples natively. Where one fails that the interpreter
 // passes, the interpreter is the one at fault: the compiler defines Go.
 func (r *Runner) compare(v *plugin.Version) error {
-	trials, err := r.Try(r.ctx, v, v.Cases, Call{Engine: Native})
+	// Those that see the workspace may fail only because it has moved on.
+	cases := slices.DeleteFunc(slices.Clone(v.Cases), func(e example.Example) bool { return e.Workspace })
+	trials, err := r.Try(r.ctx, v, cases, Call{Engine: Native})
 	if err != nil {
 		return err
 	}
@@ -101,18 +103,19 @@ func (r *Runner) compare(v *plugin.Version) error {
 	if i < 0 {
 		return r.Accept(v)
 	}
-	interpreted, err := r.Try(r.ctx, v, v.Cases[i:i+1], Call{Engine: Yaegi})
+	interpreted, err := r.Try(r.ctx, v, cases[i:i+1], Call{Engine: Yaegi})
 	if err != nil {
 		return err
 	}
+	number := slices.IndexFunc(v.Cases, cases[i].Same) + 1
 	if interpreted[0].Verdict != nil {
-		return fmt.Errorf("its example %d fails in both engines: %w", i+1, trials[i].Verdict)
+		return fmt.Errorf("its example %d fails in both engines: %w", number, trials[i].Verdict)
 	}
 	if err := r.Accept(v); err != nil {
 		return err
 	}
 	r.opts.Notify(fmt.Sprintf("the engines disagree on example %d of %s, and the native answer stands: yaegi gave %s; native: %v",
-		i+1, v.Name, interpreted[0].answer(), trials[i].Verdict))
+		number, v.Name, interpreted[0].answer(), trials[i].Verdict))
 	return nil
 }
 

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"os"
 	"path/filepath"
 	"reflect"
 	"slices"
@@ -21,19 +20,23 @@ import (
 // File is the name of the examples beside tool.go.
 const File = "examples.json"
 
-// Example is one call and what it should give. With neither Want nor WantError,
-// it only has to succeed.
+// Example is one call and what it should give. With nothing wanted, it only
+// has to succeed.
 type Example struct {
 	Name string `json:"name,omitempty"`
 	// Hook is the event whose function is called, in place of Run.
 	Hook  string          `json:"hook,omitempty"`
 	Input json.RawMessage `json:"input,omitempty"`
-	// Files fill the scratch folder.
+	// Workspace runs it in a copy of the workspace, in place of an empty scratch folder.
+	Workspace bool `json:"workspace,omitempty"`
+	// Files are laid in that folder. One that starts with #! is executable.
 	Files map[string]string `json:"files,omitempty"`
 	// Tools are replies to host.Call, by the tool's name.
 	Tools     map[string]string `json:"tools,omitempty"`
 	Want      json.RawMessage   `json:"want,omitempty"`
 	WantError *string           `json:"want_error,omitempty"`
+	// WantFiles are files as the call must leave them. Nil means that there is none.
+	WantFiles map[string]*string `json:"want_files,omitempty"`
 }
 
 // Parse reads a list of examples, saved in any form that an editor may give it.
@@ -45,12 +48,12 @@ func Parse(data []byte) ([]Example, error) {
 	var keys []map[string]json.RawMessage
 	for _, into := range []any{&list, &keys} {
 		if err := textfile.DecodeJSON(File, data, into); err != nil {
-			return nil, fault.New(fault.Check, "%v", err)
+			return nil, fault.New(fault.Check, "%v", err).About(fault.Examples)
 		}
 	}
 	for i, e := range list {
 		if err := e.validate(keys[i]); err != nil {
-			return nil, fault.New(fault.Check, "%s: example %d: %v", File, i+1, err)
+			return nil, fault.New(fault.Check, "%s: example %d: %v", File, i+1, err).About(fault.Examples)
 		}
 	}
 	return list, nil
@@ -62,14 +65,14 @@ func (e *Example) validate(keys map[string]json.RawMessage) error {
 	}
 	// A misspelt "want" would make an example that cannot fail.
 	for _, key := range slices.Sorted(maps.Keys(keys)) {
-		if !slices.Contains([]string{"name", "hook", "input", "files", "tools", "want", "want_error"}, strings.ToLower(key)) {
-			return fmt.Errorf(`unknown key %q; an example has "input", then "want" or "want_error", and may have "files"`, key)
+		if !slices.Contains([]string{"name", "hook", "input", "workspace", "files", "tools", "want", "want_error", "want_files"}, strings.ToLower(key)) {
+			return fmt.Errorf(`unknown key %q; an example has "input", then "want" or "want_error", and may have "files", "want_files" and "workspace"`, key)
 		}
 	}
 	if e.Want != nil && string(e.Want) != "null" && e.WantError != nil && *e.WantError != "" {
 		return errors.New(`it has both "want" and "want_error"; keep one`)
 	}
-	for name := range e.Files {
+	for _, name := range slices.AppendSeq(slices.Collect(maps.Keys(e.Files)), maps.Keys(e.WantFiles)) {
 		if !filepath.IsLocal(name) {
 			return fmt.Errorf("the file %q would lie outside the scratch folder; use a relative path that stays inside", name)
 		}
@@ -105,6 +108,11 @@ func (e *Example) WantsError() bool {
 	return e.WantError != nil && (*e.WantError != "" || e.Want == nil)
 }
 
+// ChecksResult reports whether the example says what a call that succeeds must give.
+func (e *Example) ChecksResult() bool {
+	return !e.WantsError() && (e.Want != nil || len(e.WantFiles) > 0)
+}
+
 // Entry returns the function that the example calls.
 func (e *Example) Entry(spec *check.Spec) (string, error) {
 	switch {
@@ -118,7 +126,7 @@ func (e *Example) Entry(spec *check.Spec) (string, error) {
 			return name, nil
 		}
 	}
-	return "", fault.New(fault.Check, `"hook" is %q; it must name one of the plugin's hooks: %s`, e.Hook, strings.ToLower(fmt.Sprint(spec.Hooks)))
+	return "", fault.New(fault.Check, `"hook" is %q; it must name one of the plugin's hooks: %s`, e.Hook, strings.ToLower(fmt.Sprint(spec.Hooks))).About(fault.Hooks)
 }
 
 // Same reports whether both make the same call and expect the same of it.
@@ -126,27 +134,6 @@ func (e *Example) Same(other Example) bool {
 	a := *e
 	a.Name, other.Name = "", ""
 	return Equal([]byte(a.String()), []byte(other.String()))
-}
-
-// Lay makes dir hold the example's files and nothing else.
-func (e *Example) Lay(dir string) error {
-	root, err := os.OpenRoot(dir)
-	if err != nil {
-		return err
-	}
-	defer root.Close()
-	left, err := os.ReadDir(dir)
-	for _, entry := range left {
-		err = errors.Join(err, root.RemoveAll(entry.Name()))
-	}
-	for name, content := range e.Files {
-		if strings.HasSuffix(name, "/") {
-			err = errors.Join(err, root.MkdirAll(name, 0o755))
-			continue
-		}
-		err = errors.Join(err, root.MkdirAll(filepath.Dir(name), 0o755), root.WriteFile(name, []byte(content), 0o644))
-	}
-	return err
 }
 
 // Judge says how an outcome differs from what the example wants, if it does.

@@ -21,10 +21,39 @@ const (
 	Limit       Stage = "limit"
 )
 
+// Topic is a part of the plugin format's guide.
+type Topic string
+
+// The topics, named as the guide's headings.
+const (
+	Format       Topic = "format"
+	Imports      Topic = "imports"
+	Capabilities Topic = "capabilities"
+	Files        Topic = "files"
+	Examples     Topic = "examples"
+	Hooks        Topic = "hooks"
+)
+
 // Error is a failure at one stage.
 type Error struct {
 	Stage   Stage
 	Message string
+	// Topic is empty where the guide would not help.
+	Topic Topic
+}
+
+// About sets the topic.
+func (e *Error) About(topic Topic) *Error {
+	e.Topic = topic
+	return e
+}
+
+// TopicOf returns the topic of err, if it has one.
+func TopicOf(err error) Topic {
+	if e, ok := errors.AsType[*Error](err); ok {
+		return e.Topic
+	}
+	return ""
 }
 
 func (e *Error) Error() string { return e.Message }

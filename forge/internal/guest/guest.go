@@ -12,6 +12,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"reflect"
 	"runtime"
 	"runtime/debug"
 	"runtime/metrics"
@@ -22,23 +23,32 @@ import (
 
 // Request goes to the worker: a call, or with an ID, the reply to an inner call.
 type Request struct {
-	// File and Source come with the first call of an interpreter.
-	File, Source string `json:",omitempty"`
+	// File, Source and Embeds come with the first call of an interpreter.
+	File, Source string  `json:",omitempty"`
+	Embeds       []Embed `json:",omitempty"`
 	// Entry is the function to call. With none, the plugin is only loaded.
 	Entry, Input, Dir string        `json:",omitempty"`
 	Timeout           time.Duration `json:",omitempty"`
 	// Memory is the limit, and IdleMemory the most to hold between calls.
 	Memory, IdleMemory int64 `json:",omitempty"`
+	// InnerCalls is how many of those the agent serves at once.
+	InnerCalls int `json:",omitempty"`
 
 	ID      int    `json:",omitempty"`
 	Content string `json:",omitempty"`
 	IsError bool   `json:",omitempty"`
 }
 
+// Embed is a variable below a //go:embed line, with its type and its files.
+type Embed struct {
+	Name, Kind string
+	Files      map[string][]byte
+}
+
 // Response comes from the worker: a call's outcome, or with an ID, an inner call.
 type Response struct {
 	Result json.RawMessage `json:",omitempty"`
-	// Stage is set for a failure.
+	// Stage is set for a failure, which has a Result only past the time limit.
 	Stage, Error string `json:",omitempty"`
 	// Spent says that the call left something behind.
 	Spent bool `json:",omitempty"`
@@ -52,8 +62,15 @@ type Response struct {
 type Conn struct {
 	calls chan Request
 
-	mu      sync.Mutex
+	// slots holds a token for each inner call that has no reply yet.
+	slots chan struct{}
+
+	// sending is held across a write, which may wait for the agent. Reading
+	// must never need it, or each side could wait for the other to read.
+	sending sync.Mutex
 	out     *json.Encoder
+
+	mu      sync.Mutex
 	lastID  int
 	waiting map[int]chan Request
 }
@@ -75,6 +92,9 @@ func (c *Conn) read(in *json.Decoder) {
 			os.Exit(0)
 		}
 		if req.ID == 0 {
+			if c.slots == nil {
+				c.slots = make(chan struct{}, req.InnerCalls)
+			}
 			c.calls <- req
 			continue
 		}
@@ -82,6 +102,7 @@ func (c *Conn) read(in *json.Decoder) {
 		if reply := c.waiting[req.ID]; reply != nil {
 			reply <- req
 			delete(c.waiting, req.ID)
+			<-c.slots
 		}
 		c.mu.Unlock()
 	}
@@ -100,15 +121,29 @@ func (c *Conn) Serve(answer func(context.Context, Request) Response) {
 		_ = os.Chdir(req.Dir)
 		ctx, cancel := context.WithTimeout(context.Background(), req.Timeout)
 		watchMemory(ctx, req.Memory)
+		stop := context.AfterFunc(ctx, endPrograms)
 		res := answer(ctx, req)
+		stop()
 		cancel()
 		res.Spent = req.IdleMemory == 0 || spent(goroutines, req.IdleMemory)
-		c.mu.Lock()
-		err := c.out.Encode(res)
-		c.mu.Unlock()
-		if err != nil {
+		if err := c.send(res); err != nil {
 			die("cannot send the result: " + err.Error())
 		}
+	}
+}
+
+func (c *Conn) send(res Response) error {
+	c.sending.Lock()
+	defer c.sending.Unlock()
+	return c.out.Encode(res)
+}
+
+// endPrograms kills what the plugin started, so that a plugin which was
+// collecting their output can still return it. Only the first process of a PID
+// namespace has nothing but its own programs in sight.
+func endPrograms() {
+	if os.Getpid() == 1 {
+		_ = syscall.Kill(-1, syscall.SIGKILL) // there may be none
 	}
 }
 
@@ -154,13 +189,19 @@ func (c *Conn) Call(ctx context.Context, name string, args json.RawMessage) (str
 	if err := ctx.Err(); err != nil {
 		return "", err
 	}
+	// Calls queue here and not in the pipe, where they would hold up the plugin's answer.
+	select {
+	case c.slots <- struct{}{}:
+	case <-ctx.Done():
+		return "", ctx.Err()
+	}
 	reply := make(chan Request, 1)
 	c.mu.Lock()
 	c.lastID++
-	c.waiting[c.lastID] = reply
-	err := c.out.Encode(Response{ID: c.lastID, Tool: name, Arguments: args})
+	id := c.lastID
+	c.waiting[id] = reply
 	c.mu.Unlock()
-	if err != nil {
+	if err := c.send(Response{ID: id, Tool: name, Arguments: args}); err != nil {
 		return "", err
 	}
 	select {
@@ -174,6 +215,16 @@ func (c *Conn) Call(ctx context.Context, name string, args json.RawMessage) (str
 	}
 }
 
+// Partial encodes what an entry point returned beside its error, if it was cut
+// short by the time limit and returned anything.
+func Partial(ctx context.Context, out any) json.RawMessage {
+	if ctx.Err() == nil || out == nil || reflect.ValueOf(out).IsZero() {
+		return nil
+	}
+	result, _ := json.Marshal(out) // the error of the limit says enough
+	return result
+}
+
 // Native adapts a compiled entry point. It recovers no panic: the agent reads
 // the place from the trace, as it must for a panic in a goroutine.
 func Native[In, Out any](entry func(context.Context, In) (Out, error)) func(context.Context, Request) Response {
@@ -184,7 +235,7 @@ func Native[In, Out any](entry func(context.Context, In) (Out, error)) func(cont
 		}
 		out, err := entry(ctx, in)
 		if err != nil {
-			return Response{Stage: "run", Error: err.Error()}
+			return Response{Stage: "run", Error: err.Error(), Result: Partial(ctx, out)}
 		}
 		result, err := json.Marshal(out)
 		if err != nil {

@@ -18,6 +18,7 @@ import (
 
 	"github.com/traefik/yaegi/interp"
 
+	"github.com/mentask-go/mentask/forge/internal/guest"
 	"github.com/mentask-go/mentask/forge/internal/lower"
 	"github.com/mentask-go/mentask/forge/internal/synth"
 )
@@ -26,6 +27,8 @@ import (
 type Options struct {
 	// Call serves host.Call.
 	Call func(ctx context.Context, name string, args json.RawMessage) (string, error)
+	// Embedded holds the values of the variables below a //go:embed line, by name.
+	Embedded map[string]any
 }
 
 // InputError reports input that does not decode into the entry point's type.
@@ -159,7 +162,7 @@ func (p *Program) call(ctx context.Context, e lower.Entry, input json.RawMessage
 	}
 	results := fn.Call([]reflect.Value{reflect.ValueOf(&ctx).Elem(), arg.Elem()})
 	if err, failed := results[1].Interface().(error); failed {
-		return nil, flatten(err)
+		return guest.Partial(ctx, results[0].Interface()), flatten(err)
 	}
 	output, err := json.Marshal(results[0].Interface())
 	if err != nil {

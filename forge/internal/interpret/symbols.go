@@ -28,7 +28,11 @@ func (p *Program) bind(s lower.Symbol) reflect.Value {
 	case lower.ConstSymbol:
 		return constant(s.Value, t)
 	case lower.GlobalSymbol:
-		return reflect.New(t.Elem()).Convert(t)
+		variable := reflect.New(t.Elem())
+		if value, ok := p.options.Embedded[s.Value]; ok {
+			reflect.NewAt(reflect.TypeOf(value), variable.UnsafePointer()).Elem().Set(reflect.ValueOf(value))
+		}
+		return variable.Convert(t)
 	case lower.FuncSymbol:
 		return reflect.New(t)
 	case lower.LibrarySymbol:

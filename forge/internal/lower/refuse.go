@@ -19,15 +19,15 @@ func (p *program) screen() {
 	file := p.plugin.files[0]
 	for _, group := range file.Comments {
 		for _, c := range group.List {
-			if directive, _, _ := strings.Cut(c.Text, " "); directive == "//go:embed" || directive == "//go:linkname" {
+			if directive, _, _ := strings.Cut(c.Text, " "); directive == "//go:linkname" {
 				p.pos = c.Pos()
-				p.refuse(directive+" needs the compiler", "put the data or the code in the source")
+				p.refuse(directive+" needs the compiler", "put the code in the source")
 			}
 		}
 	}
 	for _, spec := range file.Imports {
 		// Without tzdata's copy, time zones come from the system.
-		if path, _ := strconv.Unquote(spec.Path.Value); !stdlib.Linked(path) && path != "time/tzdata" && path != "embed" {
+		if path, _ := strconv.Unquote(spec.Path.Value); !stdlib.Linked(path) && path != "time/tzdata" {
 			p.pos = spec.Path.Pos()
 			p.refuse("package "+path+" is not in the interpreter", needsToolchain)
 		}

@@ -9,6 +9,7 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -19,6 +20,7 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/mentask-go/mentask/forge/internal/embedded"
 	"github.com/mentask-go/mentask/forge/internal/fault"
 	"github.com/mentask-go/mentask/forge/internal/guest"
 	"github.com/mentask-go/mentask/forge/internal/plugin"
@@ -92,7 +94,7 @@ func module(v *plugin.Version, im imports) [][2]string {
 	for _, name := range names {
 		fmt.Fprintf(&entries, "\t\t%q: guest.Native(plugin.%s),\n", name, name)
 	}
-	return [][2]string{
+	files := [][2]string{
 		{"go.mod", "module mentask\n\ngo " + language + ".0\n" + im.requirements},
 		{"guest/guest.go", guest.Source},
 		{"host/host.go", stdlib.HostSource},
@@ -100,7 +102,34 @@ func module(v *plugin.Version, im imports) [][2]string {
 		{SourcePath, im.source},
 		{"main.go", fmt.Sprintf(mainSource, entries.String())},
 	}
+	if len(v.Allow.Hosts()) > 0 {
+		files = append(files, [2]string{"proxy.go", proxySource})
+	}
+	carried := v.Embedded(embedded.Patterns(v.Code)...)
+	for _, name := range slices.Sorted(maps.Keys(carried)) {
+		files = append(files, [2]string{filepath.Join(filepath.Dir(SourcePath), name), string(carried[name])})
+	}
+	return files
 }
+
+// ProxiedMark is set in the environment of a worker that is held to some hosts.
+const ProxiedMark = "MENTASK_PROXIED"
+
+// proxySource does for a build what proxyEverything does for the interpreter.
+const proxySource = `package main
+
+import (
+	"net/http"
+	"net/url"
+	"os"
+)
+
+func init() {
+	if address, err := url.Parse(os.Getenv("HTTP_PROXY")); err == nil && os.Getenv("` + ProxiedMark + `") != "" {
+		http.DefaultTransport.(*http.Transport).Proxy = http.ProxyURL(address)
+	}
+}
+`
 
 const attachSource = `package host
 

@@ -4,8 +4,6 @@ package plugin
 
 import (
 	"bytes"
-	"crypto/sha256"
-	"encoding/hex"
 	"errors"
 	"fmt"
 	"strconv"
@@ -17,54 +15,6 @@ import (
 	"github.com/mentask-go/mentask/internal/limits"
 	"github.com/mentask-go/mentask/internal/sys/textfile"
 )
-
-// SourceFile is the name of the source in a plugin's folder.
-const SourceFile = "tool.go"
-
-// Text is a plugin as it is saved.
-type Text struct {
-	// File is what messages call the source.
-	File             string
-	Source, Examples []byte
-}
-
-const (
-	divider = "\n// " + example.File + "\n"
-	indent  = "//\t"
-)
-
-// Content is the text that the user approves. The examples are indented, so
-// that no other pair of files has the same content.
-func (t Text) Content() string {
-	var b strings.Builder
-	source, _ := textfile.Decode(t.Source) // text that does not decode never runs
-	examples, _ := textfile.Decode(t.Examples)
-	b.Write(source)
-	b.WriteString(divider)
-	for line := range bytes.Lines(examples) {
-		b.WriteString(indent)
-		b.Write(line)
-	}
-	return b.String()
-}
-
-// FromContent is the reverse of [Text.Content].
-func FromContent(content string) Text {
-	t := Text{File: SourceFile, Source: []byte(content)}
-	if at := strings.LastIndex(content, divider); at >= 0 {
-		t.Source = t.Source[:at]
-		for line := range strings.Lines(content[at+len(divider):]) {
-			t.Examples = append(t.Examples, strings.TrimPrefix(line, indent)...)
-		}
-	}
-	return t
-}
-
-// Digest identifies the content.
-func (t Text) Digest() string {
-	sum := sha256.Sum256([]byte(t.Content()))
-	return hex.EncodeToString(sum[:])
-}
 
 // Version is a plugin that has passed its checks. It is never changed.
 type Version struct {
@@ -85,6 +35,9 @@ func Load(t Text, checker *check.Checker, sourceLimit int64) (*Version, error) {
 	if len(t.Examples) > limits.PluginExamples {
 		return nil, fault.New(fault.Limit, "%s passes its size limit of %s; use smaller examples", example.File, fault.Size(limits.PluginExamples))
 	}
+	if err := t.CheckFiles(); err != nil {
+		return nil, err
+	}
 	v := &Version{Text: t, ID: t.Digest()}
 	var err error
 	if v.Code, err = textfile.Decode(t.Source); err != nil {
@@ -94,6 +47,9 @@ func Load(t Text, checker *check.Checker, sourceLimit int64) (*Version, error) {
 		return nil, fault.New(fault.Parse, "%v", err)
 	}
 	if v.Spec, err = checker.Check(t.File, v.Code); err != nil {
+		return nil, err
+	}
+	if err := v.checkEmbeds(); err != nil {
 		return nil, err
 	}
 	if v.Cases, err = example.Parse(t.Examples); err != nil {
@@ -140,9 +96,4 @@ func (v *Version) Origin(message string) string {
 		return ""
 	}
 	return fmt.Sprintf("%s:%d", v.File, bestLine)
-}
-
-// Equal reports whether both are the same bytes under the same name.
-func (t Text) Equal(other Text) bool {
-	return t.File == other.File && bytes.Equal(t.Source, other.Source) && bytes.Equal(t.Examples, other.Examples)
 }

@@ -1,6 +1,7 @@
 package shelf
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -45,7 +46,7 @@ func (s *Shelf) Keep(name string, t plugin.Text, approved bool) error {
 		}
 		r.dir = filepath.Join(s.state, "history", name, fmt.Sprintf("%06d-%s", r.Number, r.Digest))
 		// Another agent may have kept the same version just now.
-		if err := writeFolder(r.dir, t, 0o700, os.WriteFile); err != nil && !textfile.StampOf(r.dir).Exists() {
+		if err := writeFolder(r.dir, t); err != nil && !textfile.StampOf(r.dir).Exists() {
 			return fmt.Errorf("keep a version of %s: %w", name, err)
 		}
 	}
@@ -53,6 +54,30 @@ func (s *Shelf) Keep(name string, t plugin.Text, approved bool) error {
 		return os.WriteFile(filepath.Join(r.dir, approvedMark), nil, 0o600)
 	}
 	return nil
+}
+
+// WasApproved reports whether the user has ever let this version of a plugin run.
+func (s *Shelf) WasApproved(name, digest string) bool {
+	return slices.ContainsFunc(s.History(name), func(r Revision) bool { return r.Digest == digest && r.Approved() })
+}
+
+// writeFolder fills a hidden folder, then renames it.
+func writeFolder(folder string, t plugin.Text) error {
+	if err := os.MkdirAll(filepath.Dir(folder), 0o700); err != nil {
+		return err
+	}
+	tmp, err := os.MkdirTemp(filepath.Dir(folder), ".new-")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(tmp)
+	for name, data := range t.All() {
+		path := filepath.Join(tmp, name)
+		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, data, 0o644)); err != nil {
+			return err
+		}
+	}
+	return os.Rename(tmp, folder)
 }
 
 func (s *Shelf) removedMark(name string) string {

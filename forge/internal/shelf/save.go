@@ -8,25 +8,26 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/mentask-go/mentask/forge/internal/example"
+	"github.com/gofrs/flock"
+
 	"github.com/mentask-go/mentask/forge/internal/plugin"
+	"github.com/mentask-go/mentask/internal/sys/paths"
 	"github.com/mentask-go/mentask/internal/sys/textfile"
 )
 
-// Current returns the files saved under name, in either layout. The error is
-// [fs.ErrNotExist] if there are none.
-func (s *Shelf) Current(name string) (plugin.Text, error) {
-	for _, lone := range []bool{false, true} {
-		if textfile.StampOf(s.Path(name, lone)).Exists() {
-			return s.Read(name, lone)
-		}
+// Lock keeps other agents from saving to the shelf until unlock is called.
+func (s *Shelf) Lock() (unlock func(), err error) {
+	if err := os.MkdirAll(s.opts.Dir, 0o755); err != nil {
+		return nil, err
 	}
-	return plugin.Text{}, fs.ErrNotExist
+	// The lock is on the folder, since a lock file would litter the workspace.
+	lock := flock.New(s.opts.Dir, flock.SetFlag(os.O_RDONLY))
+	_ = lock.Lock() // where a network file system has no locks, a save is still whole
+	return func() { lock.Close() }, nil
 }
 
-// Save writes a plugin, after keeping the version that it replaces. A new
-// plugin appears whole or not at all. An update leaves the folder's other files
-// alone, and puts the examples back if the source cannot be written.
+// Save writes a plugin, after keeping the version that it replaces. A reader, or
+// a kill, finds one version or the other. The caller holds the lock.
 func (s *Shelf) Save(name string, t plugin.Text) error {
 	old, err := s.Current(name)
 	if err == nil {
@@ -35,53 +36,10 @@ func (s *Shelf) Save(name string, t plugin.Text) error {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
-	folder := filepath.Join(s.opts.Dir, name)
-	if textfile.StampOf(folder).Exists() {
-		err = s.update(name, old, t)
-	} else {
-		err = writeFolder(folder, t, 0o755, textfile.WriteAtomic)
-	}
-	if err != nil {
+	if err := replaceFolder(paths.Real("/", s.Folder(name)), old, t); err != nil {
 		return fmt.Errorf("save %s: %w", name, err)
 	}
 	return removeFile(s.Path(name, true))
-}
-
-func (s *Shelf) update(name string, old, t plugin.Text) error {
-	if err := writeExamples(s.ExamplesPath(name), t.Examples); err != nil {
-		return err
-	}
-	if err := textfile.WriteAtomic(s.Path(name, false), t.Source, 0o644); err != nil {
-		return errors.Join(err, writeExamples(s.ExamplesPath(name), old.Examples))
-	}
-	return nil
-}
-
-func writeExamples(path string, data []byte) error {
-	if len(data) == 0 {
-		return removeFile(path)
-	}
-	return textfile.WriteAtomic(path, data, 0o644)
-}
-
-// writeFolder fills a hidden folder, then renames it.
-func writeFolder(folder string, t plugin.Text, perm fs.FileMode, write func(string, []byte, fs.FileMode) error) error {
-	if err := os.MkdirAll(filepath.Dir(folder), perm); err != nil {
-		return err
-	}
-	tmp, err := os.MkdirTemp(filepath.Dir(folder), ".new-")
-	if err != nil {
-		return err
-	}
-	defer os.RemoveAll(tmp)
-	err = errors.Join(os.Chmod(tmp, perm), write(filepath.Join(tmp, plugin.SourceFile), t.Source, 0o644))
-	if err == nil && len(t.Examples) > 0 {
-		err = write(filepath.Join(tmp, example.File), t.Examples, 0o644)
-	}
-	if err != nil {
-		return err
-	}
-	return os.Rename(tmp, folder)
 }
 
 func removeFile(path string) error {
@@ -91,19 +49,23 @@ func removeFile(path string) error {
 	return nil
 }
 
-// Remove deletes a plugin's two files, after keeping them as a version. Its
+// Remove deletes a plugin's files, after keeping them as a version. Its
 // folder goes too, unless someone has put more there.
 func (s *Shelf) Remove(name string) error {
 	// One that cannot be read cannot be kept, and must be removable all the same.
-	if last, err := s.Current(name); err == nil {
+	last, unread := s.Current(name)
+	if unread == nil {
 		if err := errors.Join(s.Keep(name, last, false), os.WriteFile(s.removedMark(name), []byte(last.Digest()), 0o600)); err != nil {
 			return err
 		}
 	}
-	folder := filepath.Join(s.opts.Dir, name)
+	folder := s.Folder(name)
 	err := errors.Join(removeFile(s.Path(name, true)), s.Disable(name, false))
 	if info, statErr := os.Lstat(folder); statErr == nil && info.IsDir() {
 		err = errors.Join(err, removeFile(s.Path(name, false)), removeFile(s.ExamplesPath(name)))
+		for file := range last.Files {
+			err = errors.Join(err, removeBelow(folder, file))
+		}
 	}
 	os.Remove(folder) // a link goes as it is; a folder only if it is empty
 	return err

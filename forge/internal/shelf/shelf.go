@@ -6,8 +6,6 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
-	"errors"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -15,6 +13,7 @@ import (
 	"syscall"
 
 	"github.com/mentask-go/mentask/forge/internal/check"
+	"github.com/mentask-go/mentask/forge/internal/embedded"
 	"github.com/mentask-go/mentask/forge/internal/example"
 	"github.com/mentask-go/mentask/forge/internal/fault"
 	"github.com/mentask-go/mentask/forge/internal/plugin"
@@ -32,6 +31,8 @@ type Options struct {
 	// this binary and Terms stay the same.
 	Inspect func(plugin.Text) (*plugin.Version, error)
 	Terms   string
+	// Secret reports whether a path is one that no plugin may embed.
+	Secret func(path string) bool
 }
 
 // Shelf is one folder of plugins. It is not safe for concurrent use.
@@ -54,8 +55,11 @@ type Shelf struct {
 type Entry struct {
 	Name string
 	// Lone is set for NAME.go, as against NAME/tool.go.
-	Lone   bool
-	Stamps [2]textfile.Stamp
+	Lone bool
+	// Stamps are those of the source and the examples, and if Embeds is set,
+	// that of all in the plugin's folder.
+	Stamps [3]textfile.Stamp
+	Embeds bool
 	Digest string
 	// Spec is nil for a broken plugin, which has a Stage and a Problem.
 	Spec    *check.Spec
@@ -84,6 +88,9 @@ func (s *Shelf) Path(name string, lone bool) string {
 	}
 	return s.opts.Dir + "/" + name + "/" + plugin.SourceFile
 }
+
+// Folder is the folder of a plugin, which a lone one does not have.
+func (s *Shelf) Folder(name string) string { return s.opts.Dir + "/" + name }
 
 // ExamplesPath is the file of a plugin's examples.
 func (s *Shelf) ExamplesPath(name string) string { return s.opts.Dir + "/" + name + "/" + example.File }
@@ -142,15 +149,18 @@ func names(dir string) []string {
 
 // entry returns nil where there is no source file.
 func (s *Shelf) entry(name string, lone bool, known *Entry) *Entry {
-	stamps := s.stamps(name, lone)
+	stamps := s.stamps(name, lone, known != nil && known.Embeds)
 	if !stamps[0].Exists() {
 		return nil
 	}
 	if known != nil && known.Stamps == stamps {
 		return known
 	}
-	e := &Entry{Name: name, Lone: lone, Stamps: [2]textfile.Stamp{settled(stamps[0]), settled(stamps[1])}}
+	e := &Entry{Name: name, Lone: lone, Stamps: [3]textfile.Stamp{settled(stamps[0]), settled(stamps[1]), settled(stamps[2])}}
 	text, err := s.Read(name, lone)
+	// The first time, the folder was not stamped before the read, so it is read once more.
+	code, _ := textfile.Decode(text.Source) // the check reports text that does not decode
+	e.Embeds = len(embedded.Patterns(code)) > 0
 	if err == nil {
 		e.Digest = text.Digest()
 		e.Spec, err = s.inspect(name, text)
@@ -172,11 +182,15 @@ func (s *Shelf) inspect(name string, text plugin.Text) (*check.Spec, error) {
 	return v.Spec, nil
 }
 
-func (s *Shelf) stamps(name string, lone bool) [2]textfile.Stamp {
-	if lone {
-		return [2]textfile.Stamp{textfile.StampOf(s.Path(name, true))}
+func (s *Shelf) stamps(name string, lone, embeds bool) (stamps [3]textfile.Stamp) {
+	stamps[0] = textfile.StampOf(s.Path(name, lone))
+	if !lone {
+		stamps[1] = textfile.StampOf(s.ExamplesPath(name))
 	}
-	return [2]textfile.Stamp{textfile.StampOf(s.Path(name, false)), textfile.StampOf(s.ExamplesPath(name))}
+	if !lone && embeds {
+		stamps[2] = treeStamp(s.Folder(name))
+	}
+	return stamps
 }
 
 func (s *Shelf) folderStamps() [2]textfile.Stamp {
@@ -193,42 +207,7 @@ func (s *Shelf) Stale(name string) bool {
 		return false
 	}
 	if i, ok := slices.BinarySearchFunc(s.entries, name, func(e *Entry, name string) int { return cmp.Compare(e.Name, name) }); ok {
-		return s.entries[i].Stamps != s.stamps(name, s.entries[i].Lone)
+		return s.entries[i].Stamps != s.stamps(name, s.entries[i].Lone, s.entries[i].Embeds)
 	}
 	return s.folders[0].Exists() && textfile.StampOf(s.Path(name, false)).Exists()
-}
-
-// Read returns the files of a plugin as they are now.
-func (s *Shelf) Read(name string, lone bool) (plugin.Text, error) {
-	path := s.Path(name, lone)
-	// Errors quote the source, so a link must not make them quote a secret.
-	for _, file := range []string{path, s.ExamplesPath(name)} {
-		if target := paths.Real("/", file); target != file && s.opts.Dirs.Secrets().Match(target) {
-			return plugin.Text{}, fault.New(fault.Check, "%s is a link to a secret file", filepath.Base(file))
-		}
-	}
-	return ReadFiles(path)
-}
-
-// ReadFiles reads a source file, and the examples beside it if it is a tool.go.
-func ReadFiles(path string) (plugin.Text, error) {
-	t := plugin.Text{File: filepath.Base(path)}
-	var err error
-	if t.Source, err = textfile.ReadBytes(path); err != nil {
-		return t, readError(path, err)
-	}
-	if t.File == plugin.SourceFile {
-		path = filepath.Join(filepath.Dir(path), example.File)
-		if t.Examples, err = textfile.ReadBytes(path); err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return t, readError(path, err)
-		}
-	}
-	return t, nil
-}
-
-func readError(path string, err error) error {
-	if textfile.StampOf(path).Length > limits.TextFileBytes {
-		return fault.New(fault.Limit, "%v, and far past the source size limit", err)
-	}
-	return fault.New(fault.Parse, "%v", err)
 }

@@ -49,6 +49,7 @@ import (
 	debug_elf "debug/elf"
 	debug_macho "debug/macho"
 	debug_pe "debug/pe"
+	embed "embed"
 	encoding "encoding"
 	encoding_ascii85 "encoding/ascii85"
 	encoding_asn1 "encoding/asn1"
@@ -264,6 +265,8 @@ func table(path string) func(name string) any {
 		return debug_macho_symbol
 	case "debug/pe":
 		return debug_pe_symbol
+	case "embed":
+		return embed_symbol
 	case "encoding":
 		return encoding_symbol
 	case "encoding/ascii85":
@@ -2258,6 +2261,14 @@ func debug_pe_symbol(name string) any {
 		return (*debug_pe.StringTable)(nil)
 	case "Symbol":
 		return (*debug_pe.Symbol)(nil)
+	}
+	return nil
+}
+
+func embed_symbol(name string) any {
+	switch name {
+	case "FS":
+		return (*embed.FS)(nil)
 	}
 	return nil
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"os"
 
+	"github.com/mentask-go/mentask/forge/internal/embedded"
 	"github.com/mentask-go/mentask/forge/internal/fault"
 	"github.com/mentask-go/mentask/forge/internal/guest"
 	"github.com/mentask-go/mentask/forge/internal/interpret"
@@ -21,6 +22,7 @@ func Main() {
 		return
 	}
 	os.Args = os.Args[:1]
+	proxyEverything()
 	in := &interpreter{conn: guest.Connect()}
 	in.conn.Serve(in.answer)
 }
@@ -28,8 +30,9 @@ func Main() {
 // interpreter serves one version of one plugin. It lowers the source here and
 // not in the agent, so that a fault in that pass costs only a worker.
 type interpreter struct {
-	conn *guest.Conn
-	unit *lower.Unit
+	conn   *guest.Conn
+	unit   *lower.Unit
+	embeds []guest.Embed
 }
 
 func (in *interpreter) answer(ctx context.Context, req guest.Request) guest.Response {
@@ -38,10 +41,14 @@ func (in *interpreter) answer(ctx context.Context, req guest.Request) guest.Resp
 		if err != nil {
 			return failure(fault.Unsupported, err)
 		}
-		in.unit = unit
+		in.unit, in.embeds = unit, req.Embeds
+	}
+	values := map[string]any{}
+	for _, e := range in.embeds {
+		values[e.Name] = embedded.Value(embedded.Kind(e.Kind), e.Files)
 	}
 	// A fresh interpreter for each call is what gives it fresh package variables.
-	program, err := interpret.Load(in.unit, interpret.Options{Call: in.conn.Call})
+	program, err := interpret.Load(in.unit, interpret.Options{Call: in.conn.Call, Embedded: values})
 	if err != nil {
 		return failure(fault.Unsupported, err)
 	}
@@ -53,7 +60,7 @@ func (in *interpreter) answer(ctx context.Context, req guest.Request) guest.Resp
 		return failure(fault.Input, err)
 	}
 	if err != nil {
-		return failure(fault.Run, err)
+		return guest.Response{Stage: string(fault.Run), Error: err.Error(), Result: result}
 	}
 	return guest.Response{Result: result}
 }

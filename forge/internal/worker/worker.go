@@ -20,6 +20,7 @@ import (
 	"github.com/mentask-go/mentask/forge/internal/guest"
 	"github.com/mentask-go/mentask/internal/limits"
 	"github.com/mentask-go/mentask/internal/sandbox"
+	"github.com/mentask-go/mentask/internal/sandbox/proxy"
 )
 
 // Options say what to start, and under which terms.
@@ -28,6 +29,8 @@ type Options struct {
 	Binary string
 	Policy sandbox.Policy
 	Env    []string
+	// Hosts are all that a Proxied worker may reach.
+	Hosts []proxy.Target
 	// Memory and Output are limits in bytes.
 	Memory, Output int64
 }
@@ -36,6 +39,7 @@ type Options struct {
 type Call struct {
 	File   string
 	Source []byte
+	Embeds []guest.Embed
 	// Entry is the function to call. With none, the plugin is only loaded.
 	Entry   string
 	Input   json.RawMessage
@@ -57,6 +61,9 @@ type Worker struct {
 	incoming                    *bufio.Scanner
 	loaded                      bool
 	closing                     sync.Once
+	// temp is nil unless the worker has a temp folder of its own.
+	temp  *sandbox.View
+	hosts hostGuard
 }
 
 // Start starts a worker.
@@ -68,6 +75,9 @@ func Start(sb *sandbox.Sandbox, opts Options) (*Worker, error) {
 		spec.Args = append(spec.Args, interpreterArg)
 	}
 	w := &Worker{opts: opts, loaded: opts.Binary != ""}
+	if w.hosts.hosts = opts.Hosts; len(opts.Hosts) > 0 {
+		w.hosts.apply(&spec)
+	}
 	var requests, responses, output *os.File
 	requests, w.requests, errs[0] = os.Pipe()
 	w.responses, responses, errs[1] = os.Pipe()
@@ -88,8 +98,14 @@ func Start(sb *sandbox.Sandbox, opts Options) (*Worker, error) {
 	}
 	w.incoming = bufio.NewScanner(w.responses)
 	w.incoming.Buffer(nil, int(opts.Output)+1<<10)
+	if dir := w.process.OwnTemp(); dir != "" {
+		w.temp, _ = w.process.View(dir) // without it, only the kernel bounds the folder
+	}
 	return w, nil
 }
+
+// View opens a folder as the worker sees it. The caller closes it.
+func (w *Worker) View(dir string) (*sandbox.View, error) { return w.process.View(dir) }
 
 // Ready reports whether the worker can take a call, and brings its confinement
 // up to date.
@@ -110,6 +126,9 @@ func (w *Worker) Close() {
 	w.closing.Do(func() {
 		w.process.Kill()
 		w.closePipes()
+		if w.temp != nil {
+			w.temp.Close()
+		}
 	})
 }
 
@@ -119,17 +138,24 @@ func (w *Worker) closePipes() {
 	w.output.Close()
 }
 
-// Call returns the result, and what the plugin printed even if it failed.
+// Call returns the result, and what the plugin printed even if it failed. Past
+// the time limit, the result is what the plugin still returned, if anything.
 // Unless the worker is fit for another call, it is closed.
 func (w *Worker) Call(ctx context.Context, c Call) (result json.RawMessage, printed string, err error) {
-	tooLong := fault.New(fault.Limit, "the plugin passed its time limit of %s and was stopped; do less in one call, or raise plugins.timeout", c.Timeout)
+	tooLong := fault.New(fault.Limit, "the plugin passed its time limit of %s and was stopped; do less in one call, or give it more with the line //mentask:timeout or the setting plugins.timeout", c.Timeout)
 	deadline := time.Now().Add(c.Timeout)
-	ctx, cancel := context.WithDeadlineCause(ctx, deadline, tooLong)
+	ctx, cancel := context.WithDeadlineCause(ctx, deadline.Add(limits.PluginGrace), tooLong)
 	defer cancel()
+	ctx, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	if w.temp != nil {
+		go w.watchTemp(ctx, stop)
+	}
 
 	output := startCapture(w.output, int(w.opts.Output), c.Print, cancel)
-	res, err := w.exchange(ctx, c)
-	if err != nil || res.Spent {
+	res, err := w.exchange(ctx, c, deadline)
+	late, overfull := time.Now().After(deadline), w.checkTemp()
+	if err != nil || res.Spent || late {
 		w.process.Kill()
 		defer w.Close()
 	}
@@ -140,19 +166,24 @@ func (w *Worker) Call(ctx context.Context, c Call) (result json.RawMessage, prin
 		printed, err = explainExit("a crash", printed, c.File, w.opts.Memory)
 	case errors.Is(err, bufio.ErrTooLong) || output.overflowed() || int64(len(res.Result)) > w.opts.Output:
 		err = fault.New(fault.Limit, "the plugin passed its output limit of %s; return and print less, or raise plugins.max_output", fault.Size(w.opts.Output))
+	case overfull != nil:
+		err = overfull
+	case late && (err == nil || errors.Is(err, errHungUp)):
+		// The plugin's own context has ended, and it has had a moment to answer.
+		if result, err = res.Result, tooLong; res.Error != "" && res.Error != context.DeadlineExceeded.Error() {
+			tooLong.Message += "\nIts last error: " + res.Error
+		}
 	case errors.Is(err, errHungUp):
 		printed, err = explainExit(w.process.Wait().String(), printed, c.File, w.opts.Memory)
-	case err == nil && time.Now().After(deadline):
-		// The plugin's own context ends at the same time, and it may answer first.
-		err = tooLong
 	case err == nil:
 		err = failureOf(res)
 	}
+	printed = w.hosts.explain(printed)
 	if sweep := w.process.Sweep(); sweep != nil {
 		err = errors.Join(err, sweep)
 	}
 	if err != nil {
-		return nil, printed, err
+		return result, printed, err
 	}
 	return res.Result, printed, nil
 }
@@ -174,23 +205,24 @@ var errHungUp = errors.New("the worker hung up")
 
 // exchange sends the call and serves the plugin's inner calls until it answers.
 // Those still running then are cancelled and awaited, so none outlives the call.
-func (w *Worker) exchange(ctx context.Context, c Call) (guest.Response, error) {
-	req := guest.Request{Entry: c.Entry, Input: string(c.Input), Dir: c.Dir, Timeout: c.Timeout, Memory: w.opts.Memory}
+func (w *Worker) exchange(ctx context.Context, c Call, deadline time.Time) (guest.Response, error) {
+	req := guest.Request{Entry: c.Entry, Input: string(c.Input), Dir: c.Dir, Timeout: c.Timeout, Memory: w.opts.Memory, InnerCalls: limits.PluginInnerCalls}
 	if !c.Last {
 		req.IdleMemory = limits.PluginWorkerHeap
 	}
 	if !w.loaded {
-		req.File, req.Source = c.File, string(c.Source)
+		req.File, req.Source, req.Embeds = c.File, string(c.Source), c.Embeds
 	}
 	// Only killing stops a plugin that is deep in a loop. It ends our reads and
 	// writes too, which is why it stays armed until the inner calls are over.
 	defer context.AfterFunc(ctx, w.process.Kill)()
 	var pending sync.WaitGroup
 	defer pending.Wait()
-	inner, cancel := context.WithCancel(ctx)
+	inner, cancel := context.WithDeadline(ctx, deadline)
 	defer cancel()
 
 	w.send(req)
+	// The guest keeps to the same bound, so only a plugin that writes to the pipe itself waits here.
 	slots := make(chan struct{}, limits.PluginInnerCalls)
 	for w.incoming.Scan() {
 		var res guest.Response

@@ -71,7 +71,7 @@ func (s *script) Stream(_ context.Context, req llm.Request, delta func(llm.Delta
 		reply, s.steps = s.steps[0], s.steps[1:]
 	} else {
 		var report struct{ Files, Rows, Duplicates int }
-		if err := json.Unmarshal([]byte(last.Text), &report); err != nil {
+		if err := json.NewDecoder(strings.NewReader(last.Text)).Decode(&report); err != nil {
 			return llm.Reply{}, fmt.Errorf("the tool's report: %w", err)
 		}
 		reply.Text = fmt.Sprintf("Merged %d files into %s: %d rows read, %d duplicates dropped, all times in UTC.", report.Files, s.job.Output, report.Rows, report.Duplicates)

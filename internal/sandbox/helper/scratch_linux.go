@@ -10,10 +10,11 @@ import (
 )
 
 // mountScratch makes the file systems that end with the process. They are kept
-// in memory, so each holds no more than the process's memory limit.
+// in memory, so each is bounded by the process's memory limit.
 func mountScratch(r *Request) error {
 	if r.Flags&OwnTemp != 0 {
-		if err := errors.Join(mountMemory(stage+"/dev/shm", r.Memory), os.Mkdir(stage+PrivateTemp, 0o700)); err != nil {
+		// The extra quarter gives the caller time to see the limit passed, and to say so.
+		if err := errors.Join(mountMemory(stage+"/dev/shm", r.Memory+r.Memory/4), os.Mkdir(stage+PrivateTemp, 0o700)); err != nil {
 			return err
 		}
 	}

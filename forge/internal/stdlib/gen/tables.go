@@ -14,7 +14,7 @@ import (
 // tests and profilers.
 var unlinked = []string{
 	"crypto/fips140", "crypto/mlkem/mlkemtest", "debug/gosym", "debug/plan9obj",
-	"embed", "expvar", "go/importer", "log/syslog", "net/http/cgi", "net/http/fcgi", "net/http/pprof",
+	"expvar", "go/importer", "log/syslog", "net/http/cgi", "net/http/fcgi", "net/http/pprof",
 	"net/rpc", "runtime/coverage", "runtime/metrics", "runtime/pprof", "runtime/trace",
 	"testing", "time/tzdata",
 }
