@@ -60,6 +60,10 @@ type Request struct {
 	Inner bool
 	// ReadOnly judges the call as in [ReadOnly] mode, whatever the gate's mode.
 	ReadOnly bool
+	// Opens, if set, asks only to open one thing to the sandboxed command in Access,
+	// which has been allowed already. It is written as a rule: net(HOST:PORT),
+	// listen(PORT), read(PATH) or write(GLOB).
+	Opens string
 }
 
 // Grant holds the terms on which a call was allowed.
@@ -69,6 +73,10 @@ type Grant struct {
 	// ReadOnly is set when the call can change nothing. A command then runs in
 	// the read-only sandbox.
 	ReadOnly bool
+	// Git lets a sandboxed command write to .git, less its settings and hooks.
+	Git bool
+	// Private lets the call reach a host that it names by a private address.
+	Private bool
 }
 
 // Question asks the user to approve a call.
@@ -96,7 +104,7 @@ type Asker func(context.Context, Question) (Answer, error)
 type Rule struct {
 	// Effect is "allow", "ask" or "deny".
 	Effect string `json:"effect"`
-	// Text is a tool's name, or shell(…), read(…), write(…) or net(…).
+	// Text is a tool's name, or shell(…), read(…), write(…), net(…) or listen(…).
 	Text string `json:"rule"`
 	// Origin says where the rule was written.
 	Origin string `json:"origin"`

@@ -90,7 +90,7 @@ func (j *judgement) command(ctx context.Context) {
 		return
 	}
 
-	why := j.whyUnconfined(parts)
+	why := j.whyUnconfined(ctx, parts)
 	j.indirectReads(ctx, read, why == "")
 	for _, p := range parts {
 		for _, path := range p.scratch {
@@ -99,6 +99,8 @@ func (j *judgement) command(ctx context.Context) {
 			}
 		}
 		switch {
+		case j.grant.Git:
+			j.besideOpenGit(p)
 		case why != "" && j.needsSandbox(p) && !p.allowed(risky):
 			j.raise(concern{risky, fmt.Sprintf("runs %s %s", p, why), p.remedy()})
 		case why == "" && p.Kind == shell.Runs && !p.allowed(change):
@@ -216,13 +218,19 @@ func unfollowed(name string) string {
 
 // whyUnconfined decides whether the line runs outside the sandbox, and returns
 // the words that tell the user so.
-func (j *judgement) whyUnconfined(parts []*part) string {
+func (j *judgement) whyUnconfined(ctx context.Context, parts []*part) string {
 	j.grant.Unsandboxed = true
 	if err := j.confined(j.grant.ReadOnly); err != nil {
 		return fmt.Sprintf("with no sandbox (%v)", err)
 	}
+	if j.gitStaysInside(ctx, parts) {
+		j.grant.Unsandboxed, j.grant.Git = false, true
+		return ""
+	}
 	for _, p := range parts {
-		if p.Outside != "" {
+		if p.Outside != "" && p.Git && j.gitHooks {
+			return "outside the sandbox, with the repository's hooks"
+		} else if p.Outside != "" {
 			return fmt.Sprintf("outside the sandbox, since %s %s", p.subject(len(parts)), p.Outside)
 		}
 	}
@@ -230,13 +238,12 @@ func (j *judgement) whyUnconfined(parts []*part) string {
 	if slices.ContainsFunc(parts, func(p *part) bool { return p.unsandboxed || j.req.Access.Unsandboxed && p.Kind == shell.Runs }) {
 		return "outside the sandbox"
 	}
-	// That a part wants the network adds no question: the sandbox may do, and
-	// says so if not. But a line that is approved anyway should work at once.
-	if slices.ContainsFunc(parts, func(p *part) bool { return p.Network }) {
-		unapproved := func(l level) bool {
-			return slices.ContainsFunc(parts, func(p *part) bool { return j.needsSandbox(p) && !p.allowed(l) })
-		}
-		if !unapproved(risky) || j.req.ByUser || j.mode == Manual && unapproved(change) {
+	// That a part wants the network adds no question: the proxy asks, host by host.
+	// A line that the user has let out does leave, with their logins and keys; so
+	// does one that is asked about anyway, if the proxy would not do for it.
+	if slices.ContainsFunc(parts, func(p *part) bool { return p.Network }) && !j.gate.opts.Guest {
+		direct := slices.ContainsFunc(parts, func(p *part) bool { return p.Network && !p.Proxied })
+		if !j.anyUnapproved(parts, risky) || j.req.ByUser || direct && j.mode == Manual && j.anyUnapproved(parts, change) {
 			return "outside the sandbox, for the network"
 		}
 	}

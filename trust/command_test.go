@@ -253,8 +253,9 @@ func TestWhereALineRuns(t *testing.T) {
 		{command("git commit -m x && make"), "asks", out},
 		{command("git commit -m x; grep -r KEY ."), "asks", out},
 		{command("git commit -m x; cat $f"), "asks", out},
-		{command("cat .env"), "runs", Grant{Unsandboxed: true, ReadOnly: true}},
-		{command("cat .env | upload"), "asks", out},
+		{command("cat .env"), "runs", Grant{ReadOnly: true}},
+		{command("cat .env | upload"), "runs", in}, // its hosts are asked about
+		{command("echo x >> .env"), "runs", out},
 		{command("cat ../outside.txt"), "asks", Grant{ReadOnly: true}},
 		{outside("ls"), "runs", Grant{ReadOnly: true}},
 		{outside("make"), "asks", out},
@@ -264,8 +265,8 @@ func TestWhereALineRuns(t *testing.T) {
 		}
 	}
 	f.gate.SetMode(Manual)
-	if f.expect(command("pip install x"), "asks", "network") != out || f.expect(command("make"), "asks") != in {
-		t.Error("in manual mode only what needs the network should leave the sandbox")
+	if f.expect(command("ssh host"), "asks", "network") != out || f.expect(command("pip install x"), "asks") != in {
+		t.Error("in manual mode only what cannot use the proxy should leave the sandbox")
 	}
 	f.gate.SetMode(Full)
 	if f.expect(command("make"), "runs") != out {

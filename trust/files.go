@@ -100,7 +100,7 @@ func (j *judgement) secret(t target, by *part) {
 	}
 	// A folder with such a name is a Python environment, as a rule.
 	isPlainFolder := t.info != nil && t.info.IsDir() && !j.isSecret(filepath.Join(t.real, "x"))
-	if isPlainFolder || !t.either(j.isSecret) {
+	if isPlainFolder || !t.either(j.isSecret) || j.staysFor(t, by) || j.isCommitted(t, by) {
 		return
 	}
 	by.leavesSandbox()
@@ -153,6 +153,9 @@ func (j *judgement) write(t target, by *part) {
 		j.creates = append(j.creates, t.real)
 	} else {
 		j.secret(t, by) // an edit shows and tests what the file holds
+		if j.staysFor(t, by) && !j.opened().Names(rule.Write, t.real) {
+			by.leavesSandbox() // in there it is only readable
+		}
 	}
 
 	var why string
@@ -160,6 +163,8 @@ func (j *judgement) write(t target, by *part) {
 	switch {
 	case t.either(j.isProtected):
 		why, special = "which is protected", j.isProtected
+	case by != nil && !j.inside(t) && !t.either(j.isSecret) && j.opened().Writes(t.real):
+		return
 	case !j.inside(t):
 		why = "outside the workspace"
 	case by == nil && t.info != nil && t.info.Mode().IsRegular() && t.info.Mode()&0o200 == 0:

@@ -43,6 +43,9 @@ type Options struct {
 		// brought back, until that returns false.
 		Unsaved(ctx context.Context, roots []string, found func(path string) bool)
 	}
+	// Committed reports whether the sandbox shows commands a file with a secret's
+	// name, because its content is in the repository. It may be nil.
+	Committed func(path string) bool
 }
 
 // Gate judges what a call would touch, and asks the user where the mode and the
@@ -193,9 +196,9 @@ func (j *judgement) remedies() []savedRule {
 		}
 		text := c.remedy.String()
 		if _, seen := at[text]; !seen {
-			at[text], all = len(all), append(all, savedRule{Allow: text})
+			at[text], all = len(all), append(all, savedRule{Allow: text, Sandbox: j.forSandbox[c]})
 		}
-		all[at[text]].Risky = all[at[text]].Risky || c.level >= risky
+		all[at[text]].Risky = all[at[text]].Risky || c.level >= risky && !all[at[text]].Sandbox
 	}
 	return all
 }

@@ -50,6 +50,10 @@ type judgement struct {
 	creates []string
 	// moves is set if the call renames files, after which a new name may hold old work.
 	moves bool
+	// forSandbox holds the concerns whose remedy opens something to sandboxed commands.
+	forSandbox map[concern]bool
+	// gitHooks is set if the line's git commands are known to run hooks.
+	gitHooks bool
 }
 
 type parsedRule struct {
@@ -57,6 +61,8 @@ type parsedRule struct {
 	effect, origin string
 	// upTo is the highest level that an allow rule lifts.
 	upTo level
+	// reachesCommands is set if it also opens what it names to sandboxed commands.
+	reachesCommands bool
 }
 
 func (g *Gate) judge(ctx context.Context, req Request) *judgement {
@@ -68,6 +74,10 @@ func (g *Gate) judge(ctx context.Context, req Request) *judgement {
 	j.forbid(rule.Tool, req.Tool, func(r rule.Rule) bool { return matchFold(r, req.Tool) })
 
 	a := req.Access
+	if req.Opens != "" {
+		a = Access{} // the command itself has been judged
+		j.opening()
+	}
 	for _, path := range a.Reads {
 		j.read(j.target(path), nil)
 	}
@@ -101,15 +111,15 @@ func (g *Gate) judge(ctx context.Context, req Request) *judgement {
 }
 
 func (j *judgement) loadRules() {
-	add := func(r Rule, upTo level) {
+	add := func(r Rule, upTo level, reachesCommands bool) {
 		parsed, err := rule.Parse(r.Text)
 		switch {
 		case err == nil && (r.Effect == "allow" || r.Effect == "ask" || r.Effect == "deny"):
-			j.rules = append(j.rules, parsedRule{parsed, r.Effect, r.Origin, upTo})
+			j.rules = append(j.rules, parsedRule{parsed, r.Effect, r.Origin, upTo, reachesCommands})
 			// Other agents write "git push:*" for "git push *". Pasted here, it must not forbid less.
 			if start, ok := strings.CutSuffix(parsed.Pattern, ":*"); ok && parsed.Kind == rule.Shell && r.Effect != "allow" {
 				parsed.Pattern = start + " *"
-				j.rules = append(j.rules, parsedRule{parsed, r.Effect, r.Origin, upTo})
+				j.rules = append(j.rules, parsedRule{parsed, r.Effect, r.Origin, upTo, reachesCommands})
 			}
 		case r.Effect != "allow":
 			j.refuse("%w: the %s rule %q (%s) cannot be read, so nothing runs until it is mended", ErrRefused, r.Effect, r.Text, r.Origin)
@@ -117,12 +127,12 @@ func (j *judgement) loadRules() {
 	}
 	if j.gate.opts.Rules != nil {
 		for _, r := range j.gate.opts.Rules() {
-			add(r, risky)
+			add(r, risky, true)
 		}
 	}
 	if j.gate.opts.Store != nil {
 		for _, saved := range j.gate.opts.Store.savedRules() {
-			add(saved.rule(), saved.upTo())
+			add(saved.rule(), saved.upTo(), saved.Sandbox)
 		}
 	}
 }
@@ -192,7 +202,7 @@ func matchFold(r rule.Rule, text string) bool {
 
 func (j *judgement) host(host string) {
 	j.forbidHost(host)
-	if !j.hostAllowed(host) && !j.toolAllowed(risky) {
+	if !j.privateHost(host) && !j.hostAllowed(host) && !j.toolAllowed(risky) {
 		j.raise(concern{risky, "reaches " + host + " over the network", rule.Exactly(rule.Net, hostName(host))})
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"strconv"
 	"unicode/utf8"
 
+	"github.com/mentask-go/mentask/internal/policy/opening"
 	"github.com/mentask-go/mentask/internal/sys/textfile"
 )
 
@@ -42,6 +43,9 @@ type savedRule struct {
 	// Risky is set if the question was about a risky act. Without it, saying
 	// "always" to a sandboxed command would also let it out of the sandbox.
 	Risky bool `json:"risky,omitempty"`
+	// Sandbox is set if the question was about opening something to sandboxed
+	// commands. Only then does the rule do so.
+	Sandbox bool `json:"sandbox,omitempty"`
 }
 
 func readLedger(file string) (ledger, error) {
@@ -133,6 +137,9 @@ func (l ledger) hashes() map[string]bool {
 }
 
 func (s savedRule) rule() Rule {
+	if s.Sandbox {
+		return Rule{Effect: "allow", Text: s.Allow, Origin: opening.Origin}
+	}
 	return Rule{Effect: "allow", Text: s.Allow, Origin: `an "always" answer`}
 }
 

@@ -166,6 +166,7 @@ func (s *Session) beginTurn(ctx context.Context, conversation, prompt string) (e
 	s.confirmUnpriced(ctx)
 	s.needMCP(ctx)
 	s.tellUndone(ctx, conversation)
+	s.noteStartingCommit(ctx)
 	if s.Planning() {
 		s.Tell(planningNote())
 	}
@@ -176,6 +177,7 @@ func (s *Session) beginTurn(ctx context.Context, conversation, prompt string) (e
 		endTerms()
 		s.endUndoable()
 		s.saveReads(ctx, conversation)
+		s.saveStartingCommit(ctx)
 	}
 }
 

@@ -104,7 +104,7 @@ func (s *Session) gatherNews(_ context.Context, conversation string) string {
 	}
 	s.news = nil
 	s.mu.Unlock()
-	return paragraphs(append(news, s.nestedNews(s.Conversation()), s.toolNews.News(), s.lateInstructions(), s.Scrub(s.lsp.News(conversation)))...)
+	return paragraphs(append(news, s.nestedNews(s.Conversation()), s.toolNews.News(), s.lateInstructions(), s.Scrub(s.lsp.News(conversation)), s.shell.News(conversation))...)
 }
 
 func paragraphs(texts ...string) string {

@@ -44,6 +44,8 @@ type SessionOptions struct {
 	// Ask and AskUser are nil when there is nobody to ask.
 	Ask     trust.Asker
 	AskUser ask.Func
+	// Jobs, if set, is told how many background jobs run, whenever that changes.
+	Jobs func(running int)
 
 	// Provider and History replace the configured model and the database's
 	// conversations.
@@ -70,6 +72,11 @@ type Session struct {
 
 	emitMu sync.Mutex
 	warned sync.Map
+	// namedRules holds, as keys, the allow rules that nameWidenedRules has dealt with.
+	namedRules sync.Map
+	committed  committed
+	// jobsMu keeps the calls of [SessionOptions.Jobs] in order.
+	jobsMu sync.Mutex
 	// allowsUnpriced holds the user's answer, a bool, for each model that has no price.
 	allowsUnpriced sync.Map
 
@@ -105,9 +112,10 @@ func (w *Workspace) NewSession(opts SessionOptions) (*Session, error) {
 func (s *Session) newGate(mode trust.Mode, ask trust.Asker) *trust.Gate {
 	return trust.NewGate(trust.Options{
 		Dirs: s.dirs, Mode: Stricter(mode, s.given.Ceiling), Guest: s.isGuest(), Ask: ask, Store: s.trust, Protected: s.protected,
-		Rules:   s.turnRules,
-		Sandbox: func(readOnly bool) error { return s.sandbox.Enforces(sandbox.Command(readOnly)) },
-		Undo:    s.undo,
+		Rules:     s.turnRules,
+		Sandbox:   func(readOnly bool) error { return s.sandbox.Enforces(sandbox.Command(readOnly)) },
+		Committed: s.isCommitted,
+		Undo:      s.undo,
 	})
 }
 
@@ -152,7 +160,7 @@ func (s *Session) check(ctx context.Context, req trust.Request) (trust.Grant, er
 	if err := s.refuseGuest(req); err != nil {
 		return trust.Grant{}, err
 	}
-	if s.Planning() && !req.ByUser {
+	if s.Planning() && !req.ByUser && req.Opens == "" { // only a job from before can ask to open anything
 		return s.checkPlanning(ctx, req)
 	}
 	return s.gate.Check(ctx, req)

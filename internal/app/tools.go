@@ -31,7 +31,10 @@ import (
 
 // wireRegistry makes the sandbox and the empty registry.
 func (w *Workspace) wireRegistry() {
-	w.sandbox = sandbox.New(sandbox.Options{Dirs: w.dirs, Protected: w.protected, Secrets: func() paths.Secrets { return w.config().Secrets() }})
+	w.sandbox = sandbox.New(sandbox.Options{
+		Dirs: w.dirs, Protected: w.protected, Secrets: func() paths.Secrets { return w.config().Secrets() },
+		Tracks: w.tracks, Dialer: w.dialer(),
+	})
 	w.onClose(w.sandbox.Close)
 	w.registry = tools.NewRegistry(tools.Options{Workspace: w.dirs.Workspace, Gate: w.judge, BeforeChange: w.beforeChange, Scrub: w.Scrub})
 	// A hook that was saved while the model wrote its reply guards that reply's
@@ -78,6 +81,7 @@ func (w *Workspace) wireCoreTools() {
 	w.shell = shelltool.New(shelltool.Options{
 		Dirs: w.dirs, Sandbox: w.sandbox, Env: w.ChildEnv(), Scrub: w.Scrub,
 		Hidden: w.hiddenFromGit, Owner: w.outputOwners(),
+		Rights: w.commandRights, Gate: w.judge, Notify: w.noticeOfJob, JobsChanged: w.jobsChanged,
 	})
 	w.onClose(w.shell.Close)
 	w.project = project.New(project.Options{
@@ -86,7 +90,7 @@ func (w *Workspace) wireCoreTools() {
 	w.toolbox = toolbox.New(toolbox.Options{Registry: w.registry, Store: w.store, Knowledge: w.project.Documents})
 
 	w.registry.Set("core", slices.Concat(w.files.Tools(), w.shell.Tools(), w.project.Tools(), w.toolbox.Tools(), []tools.Tool{
-		plan.Tool(w.store), ask.Tool(w.userAsker), delegate.Tool(w.runDelegate, w.customAgent), web.Tool(web.Options{Private: w.allowsPrivate}),
+		plan.Tool(w.store), ask.Tool(w.userAsker), delegate.Tool(w.runDelegate, w.customAgent), web.Tool(web.Options{Private: w.allowsPrivate, Dialer: w.dialer()}),
 	}), nil)
 }
 

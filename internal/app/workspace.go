@@ -18,6 +18,7 @@ import (
 	"github.com/mentask-go/mentask/internal/builtin/toolbox"
 	"github.com/mentask-go/mentask/internal/config"
 	"github.com/mentask-go/mentask/internal/sandbox"
+	"github.com/mentask-go/mentask/internal/sandbox/proxy"
 	"github.com/mentask-go/mentask/internal/store"
 	"github.com/mentask-go/mentask/internal/sys/paths"
 	"github.com/mentask-go/mentask/internal/sys/vault"
@@ -50,6 +51,9 @@ type Options struct {
 
 	// Session configures the session that [Open] starts.
 	Session SessionOptions
+
+	// network lets a test stand in for the internet.
+	network proxy.Dialer
 }
 
 // Workspace is one folder with its settings, trust, sandbox, tools, servers and

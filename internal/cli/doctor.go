@@ -3,6 +3,7 @@ package cli
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -44,6 +45,9 @@ func (e *env) printFindings(findings []doctor.Finding) error {
 		fmt.Fprintf(e.stdout, "%s %-9s  %s\n", marks[f.Status], f.Check, termtext.Line(f.Detail))
 		if f.Remedy != "" {
 			fmt.Fprintf(e.stdout, "%13s→ %s\n", "", termtext.Line(f.Remedy))
+		}
+		for line := range strings.Lines(f.Snippet) {
+			fmt.Fprintf(e.stdout, "%15s%s\n", "", termtext.Clean(strings.TrimSuffix(line, "\n")))
 		}
 	}
 	return nil

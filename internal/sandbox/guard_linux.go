@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"context"
 	"crypto/rand"
 	"errors"
 	"fmt"
@@ -20,7 +21,15 @@ type pathGuard struct {
 	conn     *helper.Conn
 	child    *helper.Child
 	policy   Policy
+	opened   Opened
 	writable []string
+	// running ends with the process, and gone is closed then. Done follows, once
+	// the guard has let go of it.
+	running context.Context
+	gone    <-chan struct{}
+	done    chan struct{}
+	// absentGitSettings must stay absent from a .git that is writable.
+	absentGitSettings []string
 
 	mu sync.Mutex
 	// covered is what its mounts were made for.
@@ -28,6 +37,12 @@ type pathGuard struct {
 	// known holds the protected paths that it cannot have made.
 	known           *survey
 	detached, ended bool
+	// watched are the hidden paths of which the helper can say whether they were
+	// touched, and found those that were.
+	watched, found []string
+	// sockets says, by inode, which listening sockets are the process's own.
+	sockets   map[string]bool
+	published []func()
 }
 
 // begin adds to r what must be closed within the folders that r opens.
@@ -39,15 +54,20 @@ func (g *pathGuard) begin(r *helper.Request) {
 			_ = os.MkdirAll(own, 0o700) // if we cannot make it, nor can the process
 		}
 	}
-	g.covered = g.sandbox.survey(g.policy, g.writable)
+	g.covered = g.sandbox.surveyFor(g.opened, g.policy, g.writable)
 	g.known = g.covered
 	r.Hidden, r.Protected = keys(g.covered.hidden), keys(g.covered.protected)
 	if g.conn.Namespaces {
 		r.Pinned = g.covered.pinned(g.writable)
-		if g.policy.Exec && g.sandbox.readsWorkspace(g.policy) {
+		if g.policy.Exec && g.sandbox.readsWorkspace(g.policy) && len(g.opened.Repositories) == 0 {
 			r.Replaced = g.sandbox.gitIndex.replacement(dirs, r.Hidden)
 		}
+		if g.policy.command {
+			g.watched = g.toWatch()
+			r.Watched = g.watched
+		}
 	}
+	g.absentGitSettings = slices.DeleteFunc(g.opened.gitSettings(), func(path string) bool { return identify(path).exists() })
 }
 
 func keys(set map[string]identity) []string { return slices.Sorted(maps.Keys(set)) }
@@ -71,7 +91,12 @@ func (g *pathGuard) detach() {
 func (g *pathGuard) end() {
 	g.mu.Lock()
 	defer g.mu.Unlock()
+	defer close(g.done)
 	g.ended = true
+	for _, stop := range g.published {
+		stop()
+	}
+	g.poll(false)
 	g.sandbox.surveyor.setFollowing(g, false)
 	if g.child.Mounts != nil {
 		g.child.Mounts.Close()
@@ -103,7 +128,7 @@ func (g *pathGuard) refresh() error {
 // cover compares identities and not only names, because a mount goes away when
 // an editor replaces the file under it.
 func (g *pathGuard) cover() error {
-	now := g.sandbox.survey(g.policy, g.writable)
+	now := g.sandbox.surveyFor(g.opened, g.policy, g.writable)
 	same := maps.Equal(now.hidden, g.covered.hidden)
 	if !g.conn.Namespaces {
 		// Landlock's rules name the neighbours of each secret, and cannot be changed.
@@ -111,6 +136,7 @@ func (g *pathGuard) cover() error {
 			return errors.New("the workspace has changed since the process was confined")
 		}
 	} else if !same || !maps.Equal(now.protected, g.covered.protected) {
+		g.poll(false)
 		if err := g.conn.Cover(g.child, keys(now.protected), keys(now.hidden)); err != nil {
 			return err
 		}
@@ -132,11 +158,11 @@ func (g *pathGuard) sweep() error {
 		now.protectNamed(dirs, found, g.writable)
 	}
 	var notes []string
-	for _, path := range sorted(append(now.named, g.known.awaited...)) {
-		if id := identify(path); !id.exists() || g.knows(path, id) {
+	for _, path := range sorted(slices.Concat(now.named, g.known.awaited, g.absentGitSettings)) {
+		if id := identify(path); !id.exists() || g.knows(path, id) || slices.Contains(g.opened.gitDirs(), path) || s.isHarmlessRepository(path) {
 			continue
 		}
-		if g.detached {
+		if g.detached && !slices.Contains(g.absentGitSettings, path) {
 			notes = append(notes, fmt.Sprintf("the protected path %s appeared while the job ran; if the job made it, tell the user", dirs.Show(path)))
 		} else if to, err := setAside(path, dirs.SetAside()); err != nil {
 			notes = append(notes, fmt.Sprintf("%s is protected and may not be created in the sandbox, and it could not be moved away: %v", dirs.Show(path), err))

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"net"
+	"net/url"
 	"os"
 	"sync"
 
@@ -26,6 +27,9 @@ type network struct {
 	listener net.Listener
 	proxy    *proxy.Server
 	forwards map[int]*forward
+	// tables are its /proc/net/tcp and tcp6.
+	tables []*os.File
+	closed bool
 }
 
 // forward is a port of the machine that is open inside, for as long as it has users.
@@ -63,30 +67,47 @@ func (s *Sandbox) connectProcess(ctx context.Context, conn *helper.Conn, spec Sp
 	for _, port := range spec.Ports {
 		n.forward(ctx, port)
 	}
-	url, err := n.admit(ctx, spec.Judge)
+	proxyURL, err := n.admit(ctx, spec.Judge)
 	if err != nil {
 		return nil, fmt.Errorf("start the sandbox's proxy: %w", err)
 	}
-	r.Env = proxyEnv(r.Env, url, direct)
+	if r.Env = proxyEnv(r.Env, proxyURL, direct); p.command {
+		r.Env = gradleEnv(r.Env, proxyURL)
+	}
 	return namespace, nil
 }
 
 // proxyEnv names the proxy in every spelling that programs read.
-func proxyEnv(env []string, url, direct string) []string {
+func proxyEnv(env []string, proxyURL, direct string) []string {
 	entries := []string{"NO_PROXY=" + direct, "no_proxy=" + direct}
 	for _, name := range []string{"HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "http_proxy", "https_proxy", "all_proxy"} {
-		entries = append(entries, name+"="+url)
+		entries = append(entries, name+"="+proxyURL)
 	}
 	// These would win over the usual names, and lead to a proxy that is out of reach.
 	for _, name := range []string{"npm_config_proxy", "npm_config_https_proxy", "NPM_CONFIG_PROXY", "NPM_CONFIG_HTTPS_PROXY", "PIP_PROXY", "CARGO_HTTP_PROXY"} {
 		if proc.Getenv(env, name) != "" {
-			entries = append(entries, name+"="+url)
+			entries = append(entries, name+"="+proxyURL)
 		}
 	}
 	return proc.SetEnv(env, entries...)
 }
 
-func (n *network) admit(ctx context.Context, judge proxy.Judge) (url string, err error) {
+// gradleEnv names the proxy to Gradle and its wrapper, which read no such variable.
+func gradleEnv(env []string, proxyURL string) []string {
+	u, err := url.Parse(proxyURL)
+	if err != nil {
+		return env
+	}
+	password, _ := u.User.Password()
+	options := proc.Getenv(env, "GRADLE_OPTS") + " -Djdk.http.auth.tunneling.disabledSchemes="
+	for _, scheme := range []string{"http", "https"} {
+		options += fmt.Sprintf(" -D%[1]s.proxyHost=%[2]s -D%[1]s.proxyPort=%[3]s -D%[1]s.proxyUser=%[4]s -D%[1]s.proxyPassword=%[5]s",
+			scheme, u.Hostname(), u.Port(), u.User.Username(), password)
+	}
+	return proc.SetEnv(env, "GRADLE_OPTS="+options)
+}
+
+func (n *network) admit(ctx context.Context, judge proxy.Judge) (proxyURL string, err error) {
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	if n.proxy == nil {
@@ -182,7 +203,8 @@ func (n *network) close() {
 	if n.listener != nil {
 		n.listener.Close()
 	}
-	if n.namespace != nil {
-		n.namespace.Close()
+	for _, f := range append(n.tables, n.namespace) {
+		f.Close() // a nil file only returns an error
 	}
+	n.tables, n.closed = nil, true
 }

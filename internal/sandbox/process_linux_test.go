@@ -212,13 +212,14 @@ func BenchmarkCommand(b *testing.B) {
 			for i := range 2000 {
 				f.put(fmt.Sprintf("src/%d/%d/file", i/50, i))
 			}
-			spec := Spec{Path: "/bin/true", Args: []string{"true"}, Env: f.env(), Files: []*os.File{os.Stdin, os.Stdout, os.Stderr}}
+			spec := Spec{Path: "/bin/true", Args: []string{"true"}, Env: f.env(), Files: []*os.File{os.Stdin, os.Stdout, os.Stderr}, Judge: onlyPort(0)}
 			f.must(f.Enforces(Command(false)))
 			for b.Loop() {
 				p, err := startUnconfinedIf(kind == "unconfined", f, spec, Command(kind == "read-only"))
 				f.must(err)
 				p.Wait()
 				f.must(p.Sweep())
+				p.Touched()
 			}
 		})
 	}

@@ -26,11 +26,17 @@ func (s *Sandbox) request(spec Spec, p Policy, config helper.Config) *helper.Req
 		r.Flags |= helper.Exec
 		r.Env = proc.SetEnv(r.Env, "TMPDIR="+config.Temp, "TMP", "TEMP", "GOTMPDIR")
 		if p.writes() {
-			r.Write = append(r.Write, s.buildCaches(spec.Env)...)
+			r.Write = append(r.Write, s.buildCaches(spec)...)
 		}
 	}
 	if p.command {
 		r.Run = []string{"/"}
+		if p.Write && !p.Discard && config.Namespaces {
+			r.Write = withOpened(r.Write, spec.Opened)
+		}
+		if len(spec.Repositories) > 0 {
+			r.Flags |= helper.Alone
+		}
 	} else {
 		s.openForPlugin(r, p)
 	}

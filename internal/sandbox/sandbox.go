@@ -22,6 +22,9 @@ type Options struct {
 	Secrets func() paths.Secrets
 	// Protected returns more paths to keep read-only, if they exist. It may be nil.
 	Protected func() []string
+	// Tracks reports whether the repository at root tracks a file below dir. With
+	// nil, it is taken to.
+	Tracks func(root, dir string) bool
 	// Dialer makes the connections of the sandbox's proxy.
 	Dialer proxy.Dialer
 }
@@ -76,6 +79,7 @@ type Spec struct {
 	// Ports of the machine's loopback are forwarded to the process's own, as plain
 	// TCP and without asking Judge.
 	Ports []int
+	Opened
 }
 
 // Status describes the sandbox of this machine.
@@ -84,6 +88,8 @@ type Status struct {
 	Complete bool
 	// Summary says in one line what is in force, and Remedy how to get the rest.
 	Summary, Remedy string
+	// Profile, if set, is the AppArmor profile that Remedy speaks of.
+	Profile string
 }
 
 // Sandbox confines the processes of one workspace. It starts nothing before it
@@ -166,6 +172,9 @@ type guard interface {
 	refresh() error
 	sweep() error
 	detach()
+	touched() (touched, unwatched []string)
+	ports(family func() []int) []int
+	publish(port int) error
 }
 
 // Confined reports whether the kernel enforces any of the policy.

@@ -44,7 +44,7 @@ func (s *Sandbox) connect() (conn *helper.Conn, lacking error) {
 }
 
 func (s *Sandbox) launch() (conn *helper.Conn, lacking error) {
-	config := helper.Config{Namespaces: true, Landlock: helper.LandlockVersion(), Temp: helper.PrivateTemp}
+	config := helper.Config{Namespaces: true, Landlock: helper.LandlockVersion(), Temp: Temp}
 	if s.landlockAtMost != 0 {
 		config.Landlock = min(config.Landlock, s.landlockAtMost)
 	}
@@ -92,7 +92,8 @@ func (s *Sandbox) status() Status {
 	case !conn.Namespaces:
 		return Status{
 			Summary: fmt.Sprintf("Landlock %d and seccomp only, so whatever can write asks first: %v", conn.Landlock, lacking),
-			Remedy:  "allow unprivileged user namespaces, at least for mentask; docs/security.md says how",
+			Remedy:  `allow unprivileged user namespaces; where AppArmor restricts them, as on Ubuntu, save this as /etc/apparmor.d/mentask and run "sudo systemctl reload apparmor"`,
+			Profile: appArmorProfile(),
 		}
 	}
 	if err := s.gap(s.complete(Command(false))); err != nil {
@@ -155,7 +156,7 @@ func (s *Sandbox) startWith(conn *helper.Conn, spec Spec, p Policy) (*Process, e
 		}
 	}
 	r := s.request(spec, p, conn.Config)
-	g := &pathGuard{sandbox: s, conn: conn, policy: p, writable: r.Write}
+	g := &pathGuard{sandbox: s, conn: conn, policy: p, opened: spec.Opened, writable: r.Write, done: make(chan struct{})}
 	g.begin(r)
 	// A plugin's children end with its PID namespace, and its environment stays clean.
 	var mark proc.Mark
@@ -164,6 +165,7 @@ func (s *Sandbox) startWith(conn *helper.Conn, spec Spec, p Policy) (*Process, e
 		r.Env = append(r.Env, string(mark))
 	}
 	running, ended := context.WithCancel(context.Background())
+	g.running = running
 	network, err := s.connectProcess(running, conn, spec, p, r)
 	if err == nil {
 		g.child, err = conn.Start(r, spec.Files, network)
@@ -173,6 +175,7 @@ func (s *Sandbox) startWith(conn *helper.Conn, spec Spec, p Policy) (*Process, e
 		return nil, err
 	}
 	process := proc.Adopt(g.child.Pid, mark, func() proc.Exit { return proc.ExitOf(g.child.Wait()) })
+	g.gone = process.Gone()
 	if !p.command {
 		g.follow()
 	}
@@ -189,6 +192,10 @@ func (s *Sandbox) startWith(conn *helper.Conn, spec Spec, p Policy) (*Process, e
 }
 
 func (s *Sandbox) repositories() []string { return s.surveyor.workspace(s.opts).repositories() }
+
+func (s *Sandbox) hides(o Opened) []string {
+	return keys(s.surveyFor(o, s.complete(Command(true)), nil).hidden)
+}
 
 func (s *Sandbox) close() {
 	s.mu.Lock()

@@ -21,4 +21,8 @@ func (*Sandbox) start(spec Spec, p Policy) (*Process, error) { return startUncon
 
 func (*Sandbox) repositories() []string { return nil }
 
+func (*Sandbox) hides(Opened) []string { return nil }
+
+func machineListens(int) bool { return false }
+
 func (*Sandbox) close() {}

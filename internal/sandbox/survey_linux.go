@@ -242,6 +242,9 @@ func (v *survey) hideIfLocked(path string, err error, root string) {
 // by name, so that they are also found where .mentask is a link.
 func (v *survey) protectNamed(dirs paths.Dirs, found, writable []string) {
 	for _, path := range sorted(slices.Concat(found, dirs.ProjectMCP(), []string{dirs.Project("config.toml")})) {
+		if isGitMarker(dirs, path) {
+			continue
+		}
 		if path = v.protect(path, writable); path != "" {
 			v.named = append(v.named, path)
 		}

@@ -13,8 +13,8 @@ import (
 
 // buildCaches lists the existing caches that builds and tests write to. It is
 // never all of ~/.cache, where shells and editors keep code that they run.
-func (s *Sandbox) buildCaches(env []string) []string {
-	home := s.opts.Dirs.Home
+func (s *Sandbox) buildCaches(spec Spec) []string {
+	home, env := s.opts.Dirs.Home, spec.Env
 	or := func(variable string, elem ...string) string {
 		return cmp.Or(proc.Getenv(env, variable), filepath.Join(elem...))
 	}
@@ -23,17 +23,37 @@ func (s *Sandbox) buildCaches(env []string) []string {
 	env = append(strings.Split(string(goEnv), "\n"), env...)
 	goPath, _, _ := strings.Cut(or("GOPATH", home, "go"), ":")
 	goCache := or("GOCACHE", cache, "go-build")
-	// Go alone refuses to work without its cache, and cannot make it from inside.
+	goMod, npm, uv := or("GOMODCACHE", goPath, "pkg", "mod"), or("npm_config_cache", home, ".npm"), or("UV_CACHE_DIR", cache, "uv")
+	// These refuse to work without their caches, and cannot make them from inside.
 	if _, err := os.Stat(goCache); err != nil && filepath.IsAbs(goCache) && onPath(env, "go") {
 		_ = os.MkdirAll(goCache, 0o755) // go will say what is wrong
 	}
+	s.makeCaches(spec, "go", "go.mod", goMod, goPath+"/pkg/sumdb")
+	s.makeCaches(spec, "npm", "package.json", npm)
+	s.makeCaches(spec, "uv", "uv.lock", uv)
+	s.makeCaches(spec, "cargo", "Cargo.toml", cargo+"/registry", cargo+"/git")
+	s.makeCaches(spec, "pip", "requirements.txt", or("PIP_CACHE_DIR", cache, "pip"))
 	return s.outside([]string{
-		goCache, or("GOMODCACHE", goPath, "pkg", "mod"), cache + "/golangci-lint", cache + "/staticcheck",
-		or("npm_config_cache", home, ".npm"), cache + "/yarn", cache + "/pnpm", cache + "/deno",
-		or("PIP_CACHE_DIR", cache, "pip"), or("UV_CACHE_DIR", cache, "uv"),
+		goCache, goMod, goPath + "/pkg/sumdb", cache + "/golangci-lint", cache + "/staticcheck",
+		npm, cache + "/yarn", cache + "/pnpm", cache + "/deno",
+		or("PIP_CACHE_DIR", cache, "pip"), uv,
 		cargo + "/registry", cargo + "/git", home + "/.m2/repository", or("GRADLE_USER_HOME", home, ".gradle") + "/caches",
 		or("CCACHE_DIR", cache, "ccache"), cache + "/zig",
 	})
+}
+
+// makeCaches makes the caches of a program that the command names, or whose
+// project file the workspace has.
+func (s *Sandbox) makeCaches(spec Spec, program, projectFile string, caches ...string) {
+	names := func(arg string) bool { return strings.Contains(arg, program+" ") }
+	if !slices.ContainsFunc(spec.Args, names) && !identify(filepath.Join(s.opts.Dirs.Workspace, projectFile)).exists() {
+		return
+	}
+	for _, dir := range caches {
+		if filepath.IsAbs(dir) && !paths.Within(s.opts.Dirs.Workspace, dir) && !identify(dir).exists() {
+			_ = os.MkdirAll(dir, 0o755) // the program will say what is wrong
+		}
+	}
 }
 
 func onPath(env []string, program string) bool {

@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"sync"
 	"syscall"
 	"time"
 
@@ -14,37 +15,47 @@ import (
 	"github.com/mentask-go/mentask/internal/sandbox"
 	"github.com/mentask-go/mentask/internal/sys/proc"
 	"github.com/mentask-go/mentask/tools"
-	"github.com/mentask-go/mentask/trust"
 )
 
 // command is one command line that was started.
 type command struct {
 	*proc.Process
+	launch
+	shell *Shell
 	// confined is nil outside the sandbox.
-	confined *sandbox.Process
-	line     string
-	grant    trust.Grant
-	out      *output
+	confined     *sandbox.Process
+	caller, line string
+	out          *output
 	// hidesDiffs is set if git was told to leave secret files out of its diffs.
 	hidesDiffs bool
-	// ended is closed when nothing of it runs and all its output is read.
-	ended chan struct{}
+	noted      sync.Once
+	// ended is closed when nothing of it runs and all its output is read. Running ends then too.
+	ended   chan struct{}
+	running context.Context
+	// backgrounded is closed by toBackground, when the user will wait for it no longer.
+	backgrounded chan struct{}
+	toBackground func()
 }
 
-func (s *Shell) start(session, line string, env []string, grant trust.Grant) (*command, error) {
+func (s *Shell) start(caller, line string, l launch) (*command, error) {
 	r, w, err := os.Pipe()
 	if err != nil {
 		return nil, err
 	}
 	defer w.Close()
-	c := &command{line: line, grant: grant, ended: make(chan struct{})}
+	c := &command{launch: l, shell: s, caller: caller, line: line, ended: make(chan struct{}), backgrounded: make(chan struct{})}
+	c.toBackground = sync.OnceFunc(func() { close(c.backgrounded) })
 	// One pipe for both streams keeps their lines in order.
-	if c.Process, c.confined, err = s.spawn([]string{line}, env, grant, w, w); err != nil {
+	if c.Process, c.confined, err = s.spawn(l, w, w); err != nil {
 		r.Close()
 		return nil, err
 	}
-	c.out = newOutput(r, &saver{dir: s.opts.Dirs.Output(), owner: s.opts.Owner(session), limit: s.saveLimit, scrub: s.opts.Scrub})
+	scrub := func(text string) string { return s.opts.Scrub(uncoloured(text)) }
+	c.out = newOutput(r, &saver{dir: s.opts.Dirs.Output(), owner: s.opts.Owner(caller), limit: s.saveLimit, scrub: scrub})
+	running, end := context.WithCancel(context.Background())
+	c.running = running
 	go func() {
+		defer end()
 		c.out.follow()
 		<-c.Gone()
 		close(c.ended)
@@ -52,19 +63,21 @@ func (s *Shell) start(session, line string, env []string, grant trust.Grant) (*c
 	return c, nil
 }
 
-// spawn starts a shell with the arguments that follow its -c.
-func (s *Shell) spawn(script, env []string, grant trust.Grant, stdout, stderr *os.File) (*proc.Process, *sandbox.Process, error) {
+func (s *Shell) spawn(l launch, stdout, stderr *os.File) (*proc.Process, *sandbox.Process, error) {
 	shell := s.program()
-	args := append([]string{filepath.Base(shell), "-c", "--"}, script...)
-	if grant.Unsandboxed {
-		p, err := proc.Start(&exec.Cmd{Path: shell, Args: args, Env: env, Dir: s.opts.Dirs.Workspace, Stdout: stdout, Stderr: stderr})
+	args := append([]string{filepath.Base(shell), "-c", "--"}, l.script...)
+	if l.grant.Unsandboxed {
+		p, err := proc.Start(&exec.Cmd{Path: shell, Args: args, Env: l.env, Dir: s.opts.Dirs.Workspace, Stdout: stdout, Stderr: stderr})
 		if err != nil {
 			return nil, nil, fmt.Errorf("the command did not start: %w", err)
 		}
 		return p, nil, nil
 	}
-	spec := sandbox.Spec{Path: shell, Args: args, Env: env, Files: []*os.File{nil, stdout, stderr}}
-	p, err := s.opts.Sandbox.Start(spec, sandbox.Command(grant.ReadOnly))
+	spec := sandbox.Spec{Path: shell, Args: args, Env: l.env, Files: []*os.File{nil, stdout, stderr}, Opened: l.opened}
+	if l.door != nil {
+		spec.Judge, spec.Ports = l.door.judge, l.rights.Ports()
+	}
+	p, err := s.opts.Sandbox.Start(spec, sandbox.Command(l.grant.ReadOnly))
 	if err != nil {
 		return nil, nil, fmt.Errorf("the command did not start in the sandbox: %w; to ask to run it outside, call again with \"unsandboxed\": true", err)
 	}
@@ -78,10 +91,13 @@ const (
 	finished outcome = iota
 	timedOut
 	cancelled
+	backgrounded
 )
 
-// await waits for until to close, and meanwhile shows the output as it comes.
-func (c *command) await(ctx context.Context, call *tools.Call, until <-chan struct{}, limit time.Duration) outcome {
+// await waits for until to close, and meanwhile shows the output as it comes. The
+// time in which the command waits for the user's answer does not count.
+func (c *command) await(ctx context.Context, call *tools.Call, until, orBackground <-chan struct{}, limit time.Duration) outcome {
+	end := time.Now().Add(limit)
 	deadline, tick := time.NewTimer(limit), time.NewTicker(limits.ProgressEvery)
 	defer deadline.Stop()
 	defer tick.Stop()
@@ -93,7 +109,13 @@ func (c *command) await(ctx context.Context, call *tools.Call, until <-chan stru
 			return cancelled
 		case <-deadline.C:
 			return timedOut
+		case <-orBackground:
+			return backgrounded
 		case <-tick.C:
+			if c.door != nil && c.door.waiting.Load() > 0 && orBackground != nil {
+				end = end.Add(limits.ProgressEvery)
+				deadline.Reset(time.Until(end))
+			}
 			if text := c.out.progress(); text != "" {
 				call.Emit(event.Event{Type: event.Progress, ID: call.ID, Kind: "output", Text: text})
 			}
@@ -133,9 +155,15 @@ func (c *command) abort(why string) tools.Result {
 	return failedWith(c.report(), why)
 }
 
-// report gives the output that is new, and what the sandbox found changed.
-func (c *command) report() tools.Result {
+// newOutput gives what is new, with what the sandbox refused or found changed.
+func (c *command) newOutput() tools.Result {
 	res := tools.Result{Content: c.out.take()}
+	c.noted.Do(func() { res = withNote(res, c.notes...) })
+	if c.door != nil {
+		if refusals := c.door.takeRefusals(!c.Lingers()); len(refusals) > 0 {
+			res = failedWith(res, refusals...)
+		}
+	}
 	if c.confined != nil {
 		if err := c.confined.Sweep(); err != nil {
 			return failedWith(res, fmt.Sprintf("%v; %s", err, askToLeave))
@@ -144,17 +172,27 @@ func (c *command) report() tools.Result {
 	return res
 }
 
-// result is the report of a command whose shell has exited by itself.
-func (c *command) result() tools.Result {
-	res, exit := c.report(), c.Wait()
-	hint := c.hint(res.Content, exit.Code != 0)
+// report is for a command that still runs, or that was stopped.
+func (c *command) report() tools.Result {
+	res := c.newOutput()
+	if c.confined != nil {
+		notes, _ := c.hiddenNotes(false)
+		res = withNote(res, notes...)
+	}
+	return res
+}
+
+// result is for a command whose shell has exited by itself.
+func (c *command) result(ctx context.Context) tools.Result {
+	res, exit := c.newOutput(), c.Wait()
+	hints := c.hints(ctx, res.Content, exit.Code != 0)
 	switch {
 	case exit.Code != 0:
 		res = failedWith(res, describe(exit))
 	case res.Content == "":
 		res = withNote(res, "exit code 0, no output")
 	}
-	return withNote(withNote(res, hint), c.hiddenDiffNote(res.Content))
+	return withNote(withNote(res, hints...), c.hiddenDiffNote(res.Content))
 }
 
 func describe(exit proc.Exit) string {

@@ -4,12 +4,14 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/mentask-go/mentask/internal/limits"
+	"github.com/mentask-go/mentask/internal/sandbox"
 	"github.com/mentask-go/mentask/internal/sys/proc"
 	"github.com/mentask-go/mentask/trust"
 )
@@ -17,36 +19,59 @@ import (
 // plainDiff stands in for an external diff, which git has no setting to turn off.
 const plainDiff = `f() { diff -u -L "a/$1" -L "b/$1" "$2" "$5"; :; }; f`
 
-// listDrivers prints the names of the settings that hold a driver's program, for
+// listDrivers prints the settings that hold a driver's program, with their scopes, for
 // each repository among its arguments. Git reads its own files best, includes
 // and all, and runs nothing to do so.
-const listDrivers = `for dir; do git -C "$dir" config -z --name-only --get-regexp '^(filter|diff|merge)\.'; done`
+const listDrivers = `for dir; do git -C "$dir" config -z --show-scope --get-regexp '^(filter|diff|merge)\.'; done`
 
-// disarmGit returns the environment for a command that is only meant to read.
+// disarmGit sets the environment of a command that is only meant to read.
 // A repository's settings can make "git status" or "git diff" run any program,
-// so each such setting is overridden.
-func (s *Shell) disarmGit(ctx context.Context, line string, grant trust.Grant) ([]string, error) {
+// so each such setting is overridden. The user's own filters are trusted: without
+// them git would report changes that are none.
+func (s *Shell) disarmGit(ctx context.Context, line string, l *launch) error {
 	// The shell drops quotes, and inside $'…' a letter can be a number.
 	bare := strings.NewReplacer(`"`, "", "'", "", "\\\n", "", `\`, "").Replace(line)
 	if !strings.Contains(bare, "git") && !strings.Contains(line, "$'") {
-		return s.env(), nil
+		return nil
 	}
 	env := proc.SetEnv(s.env(), "GIT_OPTIONAL_LOCKS=0", "GIT_NO_LAZY_FETCH=1", "GIT_ALLOW_PROTOCOL=", "GIT_EXTERNAL_DIFF")
-	names, err := s.driverSettings(ctx, s.repositories(bare), env, grant)
+	drivers, err := s.driverSettings(ctx, s.repositories(bare), env, l.grant)
 	if err != nil {
-		return nil, fmt.Errorf("the command did not run, because git's settings could not be read: %w", err)
+		return fmt.Errorf("the command did not run, because git's settings could not be read: %w", err)
 	}
 	settings := [][2]string{
 		{"core.fsmonitor", "false"}, {"core.hooksPath", os.DevNull}, {"core.alternateRefsCommand", "true"},
 		{"core.askPass", ""}, {"credential.helper", ""}, {"safe.bareRepository", "explicit"}, {"log.showSignature", "false"},
 		{"gpg.program", "false"}, {"gpg.openpgp.program", "false"}, {"gpg.ssh.program", "false"}, {"gpg.x509.program", "false"},
 	}
-	for _, name := range names {
-		if value, ok := harmless(name); ok {
-			settings = append(settings, [2]string{name, value})
+	var filtersOff []string
+	for _, name := range slices.Sorted(maps.Keys(drivers)) {
+		d := drivers[name]
+		value, ok := harmless(name)
+		switch {
+		case !ok:
+			continue
+		case d.users != nil && value != plainDiff && !strings.HasSuffix(name, ".cachetextconv"):
+			value = *d.users
+		case value == "" && !strings.HasSuffix(name, ".smudge"):
+			filtersOff = append(filtersOff, name)
 		}
+		settings = append(settings, [2]string{name, value})
 	}
-	return withGitSettings(env, settings...), nil
+	if len(filtersOff) > 0 && containsAny(bare, " status", " diff") {
+		l.notes = append(l.notes, "git ran without the repository's own "+listed(filtersOff)+", so it may show unchanged files as changed")
+	}
+	if _, lfs := drivers["filter.lfs.clean"]; lfs && !l.grant.Unsandboxed {
+		settings = append(settings, [2]string{"lfs.storage", sandbox.Temp + "/lfs"}) // its filter writes a copy of each file
+	}
+	l.env = withGitSettings(env, settings...)
+	return nil
+}
+
+// driver is one setting of a filter, diff or merge driver.
+type driver struct {
+	// users is its value in the user's own settings or the system's, if it has one there.
+	users *string
 }
 
 // harmless returns the value that disarms a setting, if it needs one.
@@ -86,14 +111,14 @@ func (s *Shell) repositories(line string) []string {
 	return slices.Compact(dirs)
 }
 
-func (s *Shell) driverSettings(ctx context.Context, dirs, env []string, grant trust.Grant) ([]string, error) {
+func (s *Shell) driverSettings(ctx context.Context, dirs, env []string, grant trust.Grant) (map[string]driver, error) {
 	r, w, err := os.Pipe()
 	if err != nil {
 		return nil, err
 	}
 	defer r.Close()
 	// A warning on stderr must not end up inside a name.
-	p, _, err := s.spawn(append([]string{listDrivers + " 2>/dev/null", "git-config"}, dirs...), env, grant, w, w)
+	p, _, err := s.spawn(launch{script: append([]string{listDrivers + " 2>/dev/null", "git-config"}, dirs...), env: env, grant: grant}, w, w)
 	w.Close()
 	if err != nil {
 		return nil, err
@@ -104,9 +129,19 @@ func (s *Shell) driverSettings(ctx context.Context, dirs, env []string, grant tr
 	text, err := io.ReadAll(io.LimitReader(r, limits.CommandBytes))
 	if err != nil || len(text) == limits.CommandBytes {
 		p.Kill()
-		return nil, fmt.Errorf("their names take more than %d bytes", limits.CommandBytes)
+		return nil, fmt.Errorf("they take more than %d bytes", limits.CommandBytes)
 	}
-	names := strings.Split(string(text), "\x00")
-	slices.Sort(names)
-	return slices.Compact(names), ctx.Err()
+	drivers := map[string]driver{}
+	for fields := strings.Split(string(text), "\x00"); len(fields) >= 2; fields = fields[2:] {
+		name, value, hasValue := strings.Cut(fields[1], "\n")
+		d := drivers[name]
+		if !hasValue {
+			value = "true"
+		}
+		if fields[0] == "global" || fields[0] == "system" {
+			d.users = &value
+		}
+		drivers[name] = d
+	}
+	return drivers, ctx.Err()
 }

@@ -1,59 +1,132 @@
 package shelltool
 
 import (
+	"context"
+	"fmt"
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
+	"sync"
+
+	"github.com/mentask-go/mentask/internal/limits"
+	"github.com/mentask-go/mentask/internal/sandbox"
 )
 
 const askToLeave = `if you need that, call again with "unsandboxed": true, which asks the user`
 
-// hint explains a failure that comes from how we run commands. The kernel does
-// not say what it refused, so this goes by what programs print. A pipeline can
-// hide a failure, so the plainest signs count after a success too.
-func (c *command) hint(output string, failed bool) string {
+// hints explain what comes from how we run commands. But for hidden paths, the
+// kernel does not say what it refused, so this goes by what programs print. A
+// pipeline can hide a failure, so the plainest signs count after a success too.
+// If the command was blocked on a path, the user is asked to open that.
+func (c *command) hints(ctx context.Context, output string, failed bool) (notes []string) {
+	var touched []string
+	isConfined := c.confined != nil && c.confined.Confined()
+	if isConfined {
+		notes, touched = c.hiddenNotes(failed)
+	}
 	if !failed && c.grant.ReadOnly {
-		return "" // most likely it printed a file that has those words
+		return notes // most likely it printed a file that has those words
 	}
-	output = strings.ToLower(output)
-	says := func(signs ...string) bool {
-		return slices.ContainsFunc(signs, func(sign string) bool { return strings.Contains(output, sign) })
-	}
+	lower := strings.ToLower(output)
+	says := func(signs ...string) bool { return containsAny(lower, signs...) }
 	switch {
 	case says("problem with the editor"):
-		return "there is no editor here: pass the text as an argument (git commit -m), or put GIT_EDITOR=true in front to accept it as it is"
+		return append(notes, "there is no editor here: pass the text as an argument (git commit -m), or put GIT_EDITOR=true in front to accept it as it is")
 	case says("/dev/tty: no such device", "/dev/tty: device not configured", "terminal prompts disabled", "a terminal is required"),
 		failed && says("/dev/tty", "not a terminal", "not a tty", "eof when reading a line"):
-		return "there is no terminal and no input here: use the program's non-interactive flags, or pipe the answers in"
-	case c.confined == nil || !c.confined.Confined():
-		return ""
+		return append(notes, "there is no terminal and no input here: use the program's non-interactive flags, or pipe the answers in")
+	case !isConfined:
+		return nil
+	case says("cannot rehash"):
+		return append(notes, "the install itself worked; the sandbox only kept the version manager from updating its shims. Use a virtual environment")
 	}
+	if r, ok := c.blockedRule(output, failed, touched); ok && !c.grant.ReadOnly {
+		return append(notes, c.offer(ctx, r))
+	}
+	notes = append(notes, c.portHint(output, says, failed), c.tempHint(output, says))
 	if why := c.blocked(says, failed); why != "" {
-		return why + "; " + askToLeave
+		notes = append(notes, why+"; "+askToLeave)
+	}
+	return notes
+}
+
+func (c *command) blocked(says func(...string) bool, failed bool) string {
+	switch readOnly := says("read-only file system", "erofs"); {
+	case readOnly && c.grant.ReadOnly:
+		return "it ran in the read-only sandbox"
+	case c.grant.Git && (readOnly && says(".git/") || says("could not write config", "could not set '")):
+		return "the sandbox keeps git's settings and hooks read-only"
+	case readOnly && says(".git/"):
+		return "the sandbox keeps .git read-only, except for git commands that stand in the line itself"
+	case readOnly:
+		return "the sandbox lets a command write only to the workspace (less .git and mentask's settings), $TMPDIR, build caches and what write(…) rules open"
+	case says("network is unreachable", "could not resolve host", "temporary failure in name resolution", "eai_again", "enetunreach"):
+		if c.door == nil {
+			return "it ran with no network"
+		}
+		return "the sandbox's only way out is the proxy in $HTTPS_PROXY, and this program did not use it"
+	case says("device or resource busy", "ebusy") && (failed || c.grant.Git):
+		return "the sandbox lets no secret or protected path be moved or removed, nor a folder that holds one"
+	case !failed:
+		return ""
+	case says("e401", "eneedauth", "could not read username", "gpg failed to sign"):
+		return "the sandbox hides the user's logins and keys, such as the tokens in ~/.npmrc"
+	case says("permission denied", "operation not permitted", "eacces", "eperm", "no new privileges"):
+		return "the sandbox hides secret files such as .env and ~/.ssh, and blocks sudo and the machine's sockets"
 	}
 	return ""
 }
 
-func (c *command) blocked(says func(...string) bool, failed bool) string {
-	const noNetwork = "the sandbox has no network, and its localhost is not the machine's"
-	downloads := strings.Contains(c.line, "curl") || strings.Contains(c.line, "wget")
-	switch readOnly := says("read-only file system", "erofs"); {
-	case readOnly && c.grant.ReadOnly:
-		return "it ran in the read-only sandbox"
-	case readOnly && says(".git/"):
-		return "the sandbox keeps .git read-only"
-	case readOnly:
-		return "the sandbox lets a command write only to the workspace (less .git and mentask's settings), $TMPDIR and build caches"
-	case says("network is unreachable", "could not resolve host", "temporary failure in name resolution", "eai_again", "enetunreach"):
-		return noNetwork
-	case !failed:
+var portPattern = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)(?:localhost|127\.0\.0\.1|::1\]?|0\.0\.0\.0|port)['",:= ]+(\d{2,5})\b`)
+})
+
+// portHint blames the sandbox only where the machine does have a server on the
+// port. Otherwise a job that has ended is the likelier cause.
+func (c *command) portHint(output string, says func(...string) bool, failed bool) string {
+	inUse := says("address already in use", "eaddrinuse")
+	refused := says("connection refused", "econnrefused", "couldn't connect", "could not connect", "failed to connect") ||
+		failed && containsAny(c.line, "curl ", "wget ")
+	if !inUse && !refused {
 		return ""
-	case downloads, says("connection refused", "econnrefused", "couldn't connect", "failed to connect", "no such host", "enotfound",
-		"name or service not known", "unknown host", "failed to establish a new connection", "no matching distribution"):
-		return noNetwork
-	case says("device or resource busy", "ebusy"):
-		return "the sandbox lets no secret or protected path be moved or removed, nor a folder that holds one"
-	case says("permission denied", "operation not permitted", "eacces", "eperm", "no new privileges"):
-		return "the sandbox hides secret files such as .env and ~/.ssh, and blocks sudo and the machine's sockets"
+	}
+	for _, m := range portPattern().FindAllStringSubmatch(c.line+"\n"+output, limits.NamedPaths) {
+		port, _ := strconv.Atoi(m[1]) // only digits
+		switch forwarded := slices.Contains(c.rights.Ports(), port); {
+		case inUse && forwarded:
+			return fmt.Sprintf("a net(…) rule leads port %d to the machine's own, so no server in the sandbox can take it", port)
+		case !inUse && !forwarded && sandbox.MachineListens(port) && !c.shell.jobs.serve(port):
+			return fmt.Sprintf(`the sandbox's localhost is not the machine's, where port %d is; the user can open it by adding "net(127.0.0.1:%[1]d)" to allow under [permissions], or %s`, port, askToLeave)
+		}
+	}
+	for _, j := range slices.Backward(c.shell.jobs.of(c.caller)) {
+		if !inUse && j.command != c && j.hasEnded() {
+			return fmt.Sprintf("job %d has ended with %v; if that was the server, read its output", j.id, j.Wait())
+		}
+	}
+	return ""
+}
+
+// tempHint is for the two ways in which a /tmp of its own can mislead.
+func (c *command) tempHint(output string, says func(...string) bool) string {
+	dirs := c.shell.opts.Dirs
+	inTemp := func(path string) bool {
+		return strings.HasPrefix(path, "/tmp/") && !strings.HasPrefix(path, dirs.Workspace)
+	}
+	if says("no such file", "enoent") {
+		for line := range strings.Lines(output) {
+			for _, path := range pathsIn(line, dirs) {
+				if inTemp(path) && containsAny(strings.ToLower(line), "no such file", "enoent") && exists(path) && !strings.Contains(c.line, path) {
+					return "the sandbox has a /tmp of its own, and sees " + path + " only if the command line names it"
+				}
+			}
+		}
+	}
+	for _, path := range pathsIn(strings.ReplaceAll(c.line, ">", "> "), dirs) {
+		if top := strings.SplitAfterN(path, "/", 4); inTemp(path) && !exists(strings.Join(top[:3], "")) && !c.grant.ReadOnly {
+			return path + " is in the sandbox's own /tmp: commands see it, the user and other tools do not"
+		}
 	}
 	return ""
 }

@@ -19,9 +19,16 @@ import (
 type job struct {
 	*command
 	id      int
-	session string
 	started time.Time
-	expired atomic.Bool
+	// These say who stopped it: its time limit, the user, or the model or the end of its conversation.
+	expired, byUser, dismissed atomic.Bool
+	// announced is closed once its end has been told.
+	announced chan struct{}
+	// news is what the model has yet to hear, under the lock of the list.
+	news []string
+
+	portsMu sync.Mutex
+	offered []int
 }
 
 func (j *job) stopAfter(limit time.Duration) {
@@ -33,28 +40,43 @@ func (j *job) stopAfter(limit time.Duration) {
 	}
 }
 
+// dismiss stops a job of whose end nobody needs to be told.
+func (j *job) dismiss() {
+	j.dismissed.Store(!j.hasEnded())
+	j.stop()
+}
+
 type jobs struct {
 	mu   sync.Mutex
 	all  []*job
 	last int
 }
 
-func (js *jobs) add(session string, c *command) *job {
+func (js *jobs) add(c *command) *job {
 	if c.confined != nil {
 		c.confined.Detach()
 	}
 	js.mu.Lock()
-	defer js.mu.Unlock()
 	js.last++
-	j := &job{command: c, id: js.last, session: session, started: time.Now()}
+	j := &job{command: c, id: js.last, started: time.Now(), announced: make(chan struct{})}
 	js.all = append(js.all, j)
+	js.mu.Unlock()
+	c.shell.opts.JobsChanged(c.caller)
+	go func() {
+		defer close(j.announced)
+		if j.door != nil {
+			j.followPorts()
+		}
+		<-j.ended
+		j.announceEnd()
+	}()
 	return j
 }
 
 func (js *jobs) of(session string) []*job {
 	js.mu.Lock()
 	defer js.mu.Unlock()
-	return slices.DeleteFunc(slices.Clone(js.all), func(j *job) bool { return j.session != session })
+	return slices.DeleteFunc(slices.Clone(js.all), func(j *job) bool { return j.caller != session })
 }
 
 // full first makes room by forgetting the oldest job that has ended.
@@ -84,7 +106,7 @@ func (js *jobs) stop(chosen func(*job) bool) {
 	defer js.mu.Unlock()
 	js.all = slices.DeleteFunc(js.all, func(j *job) bool {
 		if chosen(j) {
-			wg.Go(j.stop)
+			wg.Go(j.dismiss)
 			return true
 		}
 		return false
@@ -112,21 +134,25 @@ func (s *Shell) job(ctx context.Context, call *tools.Call, in jobInput) (tools.R
 	}
 	j := own[i]
 	if in.Action == "stop" && !j.hasEnded() {
-		j.stop()
+		j.dismiss()
 		s.jobs.forget(j)
 		return withNote(j.report(), fmt.Sprintf("job %d was stopped", j.id)), nil
 	}
-	if in.Action == "wait" && j.await(ctx, call, j.ended, timeLimit(in.Timeout)) == cancelled {
+	if in.Action == "wait" && j.await(ctx, call, j.ended, nil, timeLimit(in.Timeout)) == cancelled {
 		return failedWith(j.report(), fmt.Sprintf("interrupted; job %d is still running", j.id)), nil
 	}
 	if !j.hasEnded() {
 		return withNote(j.report(), fmt.Sprintf("job %d is still running", j.id)), nil
 	}
+	<-j.announced
 	s.jobs.forget(j)
+	if j.byUser.Load() {
+		return withNote(j.report(), fmt.Sprintf("job %d was stopped by the user", j.id)), nil
+	}
 	if j.expired.Load() {
 		return failedWith(j.report(), fmt.Sprintf("job %d timed out and was stopped", j.id)), nil
 	}
-	return withNote(j.result(), fmt.Sprintf("job %d has ended", j.id)), nil
+	return withNote(j.result(ctx), fmt.Sprintf("job %d has ended", j.id)), nil
 }
 
 func list(own []*job) string {
@@ -135,11 +161,7 @@ func list(own []*job) string {
 	}
 	var b strings.Builder
 	for _, j := range own {
-		state := fmt.Sprintf("running for %v", time.Since(j.started).Round(time.Second))
-		if j.hasEnded() {
-			state = "ended with " + j.Wait().String()
-		}
-		fmt.Fprintf(&b, "job %d, %s: %.100s\n", j.id, state, termtext.Line(j.line))
+		fmt.Fprintf(&b, "job %d, %s: %.100s\n", j.id, j.state(), termtext.Line(j.line))
 	}
 	return b.String()
 }

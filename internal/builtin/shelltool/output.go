@@ -9,7 +9,10 @@ import (
 	"sync"
 	"syscall"
 
+	"github.com/charmbracelet/x/ansi"
+
 	"github.com/mentask-go/mentask/internal/limits"
+	"github.com/mentask-go/mentask/internal/sys/termtext"
 )
 
 // Each end is kept with a margin that is dropped after scrubbing, so that a cut
@@ -34,6 +37,8 @@ type output struct {
 	// live is the end of what the user has not seen, and liveSize is its length.
 	live     []byte
 	liveSize int
+	// last is the end of all the output.
+	last []byte
 }
 
 func newOutput(pipe *os.File, saved *saver) *output {
@@ -109,6 +114,7 @@ func (o *output) close() {
 func (o *output) add(data []byte) {
 	o.saved.add(data)
 	o.size += len(data)
+	o.last = appendLast(o.last, data, limits.JobLastBytes+limits.SecretBytes)
 	o.live, o.liveSize = appendLast(o.live, data, limits.ProgressBytes+limits.SecretBytes), o.liveSize+len(data)
 	n := min(len(data), headBytes-len(o.head))
 	o.head = append(o.head, data[:n]...)
@@ -132,7 +138,7 @@ func (o *output) take() string {
 	head, tail, size := string(o.head), string(o.tail), o.size
 	o.head, o.tail, o.size, o.live, o.liveSize = nil, nil, 0, nil, 0
 	if size == len(head)+len(tail) {
-		return head + tail
+		return uncoloured(head + tail)
 	}
 	if o.eof {
 		o.saved.finish()
@@ -143,6 +149,33 @@ func (o *output) take() string {
 		head = head[:i]
 	}
 	return fmt.Sprintf("%s\n[… %d bytes left out; %s …]\n%s", head, max(0, size-len(head)-len(tail)), o.saved.where(), tail)
+}
+
+// uncoloured drops colours and other escape sequences.
+func uncoloured(text string) string {
+	if !strings.Contains(text, "\x1b") {
+		return text
+	}
+	return ansi.Strip(text)
+}
+
+// lastLines returns the end of the output, whether it has been taken or not.
+func (o *output) lastLines() string {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	text := o.saved.scrub(string(o.last))
+	if len(o.last) == limits.JobLastBytes+limits.SecretBytes {
+		text = fromLine(text)
+	}
+	lines := strings.Split(strings.TrimSpace(termtext.Clean(text[max(0, len(text)-limits.JobLastBytes):])), "\n")
+	return strings.Join(lines[max(0, len(lines)-limits.JobLastLines):], "\n")
+}
+
+// mentions reports whether the latest output holds text.
+func (o *output) mentions(text string) bool {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	return bytes.Contains(o.last, []byte(text))
 }
 
 // fromLine drops the margin of a text whose beginning was cut off, and goes on

@@ -21,7 +21,10 @@ func TestBlockedCommandsSayWhy(t *testing.T) {
 	f.run("git commit -m one").failed("keeps .git read-only", leave)
 	f.run("git commit -m one 2>&1 | tail -1").ok("keeps .git read-only", leave)
 	f.run("touch ~/b").failed("write only to the workspace", leave)
-	f.run("cat .env").failed("hides secret files", leave).lacks("plum")
+	f.run("mkdir ~/.tool").failed("write(~/.tool/**)").lacks(leave)
+	f.run("cat .env").failed("looked at .env", "read(.env)").lacks("plum", leave)
+	f.run("test -f .env || echo no settings").ok("no settings", "looked at .env")
+	f.run("echo x >/tmp/mentask-test-absent").ok("sandbox's own /tmp")
 	f.run("mv .git g").failed("moved or removed", leave)
 	f.run("echo {} >.mcp.json").failed(".mcp.json is protected", leave)
 	f.run("test -e .mcp.json").failed().lacks(leave)
@@ -38,7 +41,7 @@ func TestBlockedDownloadSaysWhy(t *testing.T) {
 	f.needs("curl")
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write([]byte("plum")) }))
 	defer server.Close()
-	f.run("curl -s "+server.URL).failed("no network", `"unsandboxed": true`)
+	f.run("curl -s "+server.URL).failed("net("+server.Listener.Addr().String()+")", `"unsandboxed": true`)
 	f.grant = outside
 	f.run("curl -s " + server.URL).ok("plum")
 }

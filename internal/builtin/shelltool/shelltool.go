@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/mentask-go/mentask/internal/limits"
+	"github.com/mentask-go/mentask/internal/policy/opening"
 	"github.com/mentask-go/mentask/internal/sandbox"
 	"github.com/mentask-go/mentask/internal/sys/paths"
 	"github.com/mentask-go/mentask/tools"
@@ -30,6 +31,15 @@ type Options struct {
 	Hidden func(session string) (secrets bool, denied []string)
 	// Owner says whose the saved output of a call's Session is. The default is [OwnerOf].
 	Owner func(session string) Owner
+	// Rights says what the sandbox opens to the commands of a call's Session. It may be nil.
+	Rights func(session string) Rights
+	// Gate judges what a sandboxed command turns out to need: a host, a port or a
+	// path. Without it, commands have no network.
+	Gate func(context.Context, trust.Request) (trust.Grant, error)
+	// Notify tells the user of a call's Session of a job's end (kind "job") or its
+	// port ("port"), and JobsChanged that one has started or ended. Both may be nil.
+	Notify      func(session, kind, text string)
+	JobsChanged func(session string)
 }
 
 // Shell runs the commands of one workspace. It is safe for concurrent use.
@@ -40,6 +50,9 @@ type Shell struct {
 	// saveLimit is a field so that a test can reach it.
 	saveLimit int
 	jobs      jobs
+	offers    offers
+	// foreground holds, as keys, the commands that a call waits for.
+	foreground sync.Map
 }
 
 // New returns a shell, which must be closed.
@@ -49,6 +62,15 @@ func New(opts Options) *Shell {
 	}
 	if opts.Owner == nil {
 		opts.Owner = OwnerOf
+	}
+	if opts.Rights == nil {
+		opts.Rights = func(string) Rights { return Rights{Set: opening.Set{Dirs: opts.Dirs}} }
+	}
+	if opts.Notify == nil {
+		opts.Notify = func(_, _, _ string) {}
+	}
+	if opts.JobsChanged == nil {
+		opts.JobsChanged = func(string) {}
 	}
 	return &Shell{
 		opts:      opts,
@@ -73,7 +95,8 @@ func (s *Shell) Tools() []tools.Tool {
 
 // End stops the jobs of a conversation or a delegate that is over.
 func (s *Shell) End(session string) {
-	s.jobs.stop(func(j *job) bool { return j.session == session })
+	s.jobs.stop(func(j *job) bool { return j.caller == session })
+	s.offers.forget(session)
 }
 
 // Close stops all jobs.
@@ -87,7 +110,7 @@ type commandInput struct {
 	Command     string  `json:"command"`
 	Timeout     float64 `json:"timeout,omitempty" jsonschema:"seconds, default 120"`
 	Background  bool    `json:"background,omitempty" jsonschema:"run as a job"`
-	Unsandboxed bool    `json:"unsandboxed,omitempty" jsonschema:"ask to leave the sandbox: for network, or git commands that write"`
+	Unsandboxed bool    `json:"unsandboxed,omitempty" jsonschema:"ask to leave the sandbox, only if a result says to"`
 }
 
 func commandAccess(_ context.Context, _ *tools.Call, in commandInput) (trust.Access, error) {
@@ -118,18 +141,20 @@ func (s *Shell) run(ctx context.Context, call *tools.Call, in commandInput) (too
 	if in.Background && s.jobs.full(call.Session) {
 		return tools.Result{}, fmt.Errorf("there are %d jobs already; stop one with the job tool first", limits.Jobs)
 	}
-	env := s.env()
+	l := launch{script: []string{in.Command}, env: s.env(), grant: call.Grant}
 	if call.Grant.ReadOnly {
-		var err error
-		if env, err = s.disarmGit(ctx, in.Command, call.Grant); err != nil {
+		if err := s.disarmGit(ctx, in.Command, &l); err != nil {
 			return tools.Result{}, err
 		}
 	}
-	env, hidesDiffs, err := s.hideInDiffs(ctx, call.Session, in.Command, env)
+	env, hidesDiffs, err := s.hideInDiffs(ctx, call.Session, in.Command, l.env)
+	if l.env = env; err == nil && !call.Grant.Unsandboxed {
+		err = s.confine(ctx, call, &l)
+	}
 	if err != nil {
 		return tools.Result{}, err
 	}
-	c, err := s.start(call.Session, in.Command, env, call.Grant)
+	c, err := s.start(call.Session, in.Command, l)
 	if err != nil {
 		return tools.Result{}, err
 	}
@@ -141,32 +166,45 @@ func (s *Shell) run(ctx context.Context, call *tools.Call, in commandInput) (too
 }
 
 func (s *Shell) inForeground(ctx context.Context, call *tools.Call, c *command, limit time.Duration) tools.Result {
-	switch c.await(ctx, call, c.Done(), limit) {
+	s.foreground.Store(c, nil)
+	defer s.foreground.Delete(c)
+	outcome := c.await(ctx, call, c.Done(), c.backgrounded, limit)
+	// A server that has answered this command should answer the user's browser too.
+	for _, j := range s.jobs.of(call.Session) {
+		j.checkPorts()
+	}
+	if outcome == backgrounded && s.jobs.full(call.Session) {
+		outcome = c.await(ctx, call, c.Done(), nil, limit)
+	}
+	switch outcome {
+	case backgrounded:
+		res := c.report()
+		return withNote(res, fmt.Sprintf("the user sent it to the background, as job %d", s.jobs.add(c).id))
 	case cancelled:
 		return c.abort("interrupted: the command was stopped before it finished")
 	case timedOut:
 		return c.abort(fmt.Sprintf("timed out after %v and was stopped; give a longer timeout, or set background", limit))
 	}
 	if c.settle() {
-		return c.result()
+		return c.result(ctx)
 	}
 	if s.jobs.full(call.Session) {
 		c.stop()
-		return withNote(c.result(), "it left processes behind, which were stopped: there are too many jobs")
+		return withNote(c.result(ctx), "it left processes behind, which were stopped: there are too many jobs")
 	}
-	res := c.result()
-	return withNote(res, fmt.Sprintf("it left processes running, as job %d", s.jobs.add(call.Session, c).id))
+	res := c.result(ctx)
+	return withNote(res, fmt.Sprintf("it left processes running, as job %d", s.jobs.add(c).id))
 }
 
 func (s *Shell) inBackground(ctx context.Context, call *tools.Call, c *command, timeout float64) tools.Result {
-	switch c.await(ctx, call, c.ended, limits.JobSettle) {
+	switch c.await(ctx, call, c.ended, nil, limits.JobSettle) {
 	case cancelled:
 		return c.abort("interrupted: the command was stopped before it finished")
 	case finished:
-		return c.result()
+		return c.result(ctx)
 	}
 	res := c.report()
-	j := s.jobs.add(call.Session, c)
+	j := s.jobs.add(c)
 	if timeout == 0 {
 		return withNote(res, fmt.Sprintf("running as job %d", j.id))
 	}
@@ -175,19 +213,21 @@ func (s *Shell) inBackground(ctx context.Context, call *tools.Call, c *command, 
 	return withNote(res, fmt.Sprintf("running as job %d, for at most %v", j.id, limit))
 }
 
-// withNote adds a line of ours, in brackets to set it apart from the command's.
-func withNote(res tools.Result, note string) tools.Result {
-	if note == "" {
-		return res
+// withNote adds lines of ours, in brackets to set them apart from the command's.
+func withNote(res tools.Result, notes ...string) tools.Result {
+	for _, note := range notes {
+		if note == "" {
+			continue
+		}
+		if res.Content != "" && !strings.HasSuffix(res.Content, "\n") {
+			res.Content += "\n"
+		}
+		res.Content += "[" + note + "]"
 	}
-	if res.Content != "" && !strings.HasSuffix(res.Content, "\n") {
-		res.Content += "\n"
-	}
-	res.Content += "[" + note + "]"
 	return res
 }
 
-func failedWith(res tools.Result, note string) tools.Result {
+func failedWith(res tools.Result, notes ...string) tools.Result {
 	res.IsError = true
-	return withNote(res, note)
+	return withNote(res, notes...)
 }

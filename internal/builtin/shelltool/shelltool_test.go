@@ -107,9 +107,9 @@ func TestInterruptedWaitLeavesTheJob(t *testing.T) {
 func TestJobLimit(t *testing.T) {
 	f := newFixture(t, outside)
 	for range limits.Jobs {
-		c, err := f.shell.start("", "sleep 611", f.shell.env(), outside)
+		c, err := f.shell.start("", "sleep 611", launch{script: []string{"sleep 611"}, env: f.shell.env(), grant: outside})
 		f.must(err)
-		f.shell.jobs.add("", c)
+		f.shell.jobs.add(c)
 	}
 	f.start("sleep 611").failed("stop one")
 	f.run("sleep 611 &").ok("which were stopped")

@@ -1,10 +1,10 @@
 // Package web is web_fetch: it turns a page into Markdown, and keeps a model away
-// from the user's own network. It uses no proxy, behind which it could not see
-// the address.
+// from the user's own network.
 package web
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -12,7 +12,6 @@ import (
 	"io"
 	"net"
 	"net/http"
-	"net/netip"
 	"net/url"
 	"strings"
 
@@ -23,6 +22,7 @@ import (
 	"golang.org/x/net/html/charset"
 
 	"github.com/mentask-go/mentask/internal/limits"
+	"github.com/mentask-go/mentask/internal/sandbox/proxy"
 	"github.com/mentask-go/mentask/tools"
 	"github.com/mentask-go/mentask/trust"
 )
@@ -31,9 +31,7 @@ import (
 type Options struct {
 	// Private reports whether a host may have a private address.
 	Private func(host string) bool
-	// Resolve and Dial default to those of package net.
-	Resolve func(ctx context.Context, network, host string) ([]netip.Addr, error)
-	Dial    func(ctx context.Context, network, address string) (net.Conn, error)
+	Dialer  proxy.Dialer
 }
 
 type fetcher struct{ Options }
@@ -45,12 +43,6 @@ type input struct {
 
 // Tool returns web_fetch.
 func Tool(opts Options) tools.Tool {
-	if opts.Resolve == nil {
-		opts.Resolve = net.DefaultResolver.LookupNetIP
-	}
-	if opts.Dial == nil {
-		opts.Dial = new(net.Dialer).DialContext
-	}
 	t := tools.New("web_fetch", "Fetch a web page as Markdown.",
 		func(_ context.Context, _ *tools.Call, in input) (trust.Access, error) {
 			u, err := url.Parse(in.URL)
@@ -63,10 +55,32 @@ func Tool(opts Options) tools.Tool {
 	return t
 }
 
-func hostOf(u *url.URL) string { return strings.TrimSuffix(strings.ToLower(u.Hostname()), ".") }
+// hostOf is what the gate is asked about. On the user's own machine or network,
+// each port is another service, so there it includes the port.
+func hostOf(u *url.URL) string {
+	port := "80"
+	if u.Scheme == "https" {
+		port = "443"
+	}
+	if t, err := proxy.ParseTarget(net.JoinHostPort(u.Hostname(), cmp.Or(u.Port(), port))); err == nil && t.Private {
+		return t.String()
+	}
+	return strings.TrimSuffix(strings.ToLower(u.Hostname()), ".")
+}
+
+// guard refuses a private address, unless the user has allowed it.
+func (f fetcher) guard(grant trust.Grant) proxy.Judge {
+	return func(_ context.Context, t proxy.Target) error {
+		host := cmp.Or(t.Name, t.Host)
+		if !t.Private || grant.Private || f.Private(host) {
+			return nil
+		}
+		return fmt.Errorf("%s has the private address %s; the user can allow it by adding %q to allow_private under [web_fetch] in their config.toml", host, t.Host, host)
+	}
+}
 
 func (f fetcher) run(ctx context.Context, call *tools.Call, in input) (tools.Result, error) {
-	resp, err := f.get(ctx, in.URL)
+	resp, err := f.get(ctx, in.URL, call.Grant)
 	if err != nil {
 		return tools.Result{}, err
 	}
@@ -85,10 +99,10 @@ func (f fetcher) run(ctx context.Context, call *tools.Call, in input) (tools.Res
 	return tools.Result{Content: page(text, in.Offset)}, err
 }
 
-func (f fetcher) get(ctx context.Context, address string) (*http.Response, error) {
+func (f fetcher) get(ctx context.Context, address string, grant trust.Grant) (*http.Response, error) {
 	client := http.Client{
 		Timeout:   limits.WebTime,
-		Transport: &http.Transport{DialContext: f.dial, DisableKeepAlives: true},
+		Transport: f.Dialer.Transport(f.guard(grant)),
 		CheckRedirect: func(req *http.Request, via []*http.Request) error {
 			switch {
 			case hostOf(req.URL) != hostOf(via[0].URL):

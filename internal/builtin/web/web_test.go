@@ -12,13 +12,14 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/mentask-go/mentask/internal/sandbox/proxy"
 	"github.com/mentask-go/mentask/tools"
 	"github.com/mentask-go/mentask/trust"
 )
 
 // fetch runs the tool with made-up names and addresses. Whatever it dials, it
 // reaches only this test's server; the addresses that it asked for are returned.
-func fetch(t *testing.T, args string) (res tools.Result, dialled []string) {
+func fetch(t *testing.T, args string, environ ...string) (res tools.Result, dialled []string) {
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		switch r.URL.Path {
 		case "/to":
@@ -48,16 +49,16 @@ func fetch(t *testing.T, args string) (res tools.Result, dialled []string) {
 	}})
 	r.Set("web", []tools.Tool{Tool(Options{
 		Private: func(host string) bool { return host == "wiki.test" },
-		Resolve: func(_ context.Context, _, host string) (addrs []netip.Addr, _ error) {
+		Dialer: proxy.Dialer{Environ: environ, Resolve: func(_ context.Context, _, host string) (addrs []netip.Addr, _ error) {
 			for _, text := range names[host] {
 				addrs = append(addrs, netip.MustParseAddr(text))
 			}
 			return addrs, nil
 		},
-		Dial: func(_ context.Context, network, address string) (net.Conn, error) {
-			dialled = append(dialled, address)
-			return net.Dial(network, server.Listener.Addr().String())
-		},
+			Dial: func(_ context.Context, network, address string) (net.Conn, error) {
+				dialled = append(dialled, address)
+				return net.Dial(network, server.Listener.Addr().String())
+			}},
 	})}, nil)
 	return r.Call(t.Context(), tools.Call{Name: "web_fetch", Arguments: []byte(args)}), dialled
 }
@@ -94,14 +95,12 @@ func TestFetch(t *testing.T) {
 	}
 }
 
-func TestIsPublic(t *testing.T) {
-	for text, want := range map[string]bool{
-		"203.0.113.7": true, "2001:db8::1": true, "64:ff9b::cb00:7107": true,
-		"127.0.0.1": false, "0.0.0.0": false, "169.254.1.1": false, "100.64.0.1": false, "192.168.1.1": false, "224.0.0.1": false,
-		"::1": false, "::ffff:10.0.0.1": false, "fd00::1": false, "fe80::1%eth0": false, "64:ff9b::a00:1": false, "2002:a00:1::": false,
-	} {
-		if isPublic(netip.MustParseAddr(text)) != want {
-			t.Errorf("isPublic(%s) is not %t", text, want)
-		}
+func TestFetchUsesTheUsersProxy(t *testing.T) {
+	res, dialled := fetch(t, `{"url":"http://site.test/"}`, "HTTP_PROXY=http://corp.test:3128")
+	if !strings.Contains(res.Content, "# Title") || !slices.Equal(dialled, []string{"corp.test:3128"}) {
+		t.Errorf("got %q from %q", res.Content, dialled)
+	}
+	if res, dialled := fetch(t, `{"url":"http://inner.test/"}`, "HTTP_PROXY=http://corp.test:3128"); !res.IsError || len(dialled) > 0 {
+		t.Errorf("a private address gave %q from %q", res.Content, dialled)
 	}
 }

@@ -37,6 +37,8 @@ type Finding struct {
 	Origin string `json:"origin,omitempty"`
 	// Remedy is given for each warning and failure.
 	Remedy string `json:"remedy,omitempty"`
+	// Snippet is the text of a file that Remedy says to save.
+	Snippet string `json:"snippet,omitempty"`
 }
 
 // Run opens an agent and examines it. It makes one request of a few tokens to the
@@ -119,7 +121,7 @@ func confinement(a *app.Session) Finding {
 	if status.Complete {
 		return Finding{Check: "sandbox", Status: OK, Detail: status.Summary}
 	}
-	return Finding{Check: "sandbox", Status: Warning, Detail: status.Summary, Remedy: status.Remedy}
+	return Finding{Check: "sandbox", Status: Warning, Detail: status.Summary, Remedy: status.Remedy, Snippet: status.Profile}
 }
 
 func toolchain(a *app.Session) Finding {

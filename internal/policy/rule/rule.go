@@ -4,6 +4,7 @@ package rule
 import (
 	"errors"
 	"fmt"
+	"strconv"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
@@ -19,6 +20,8 @@ const (
 	Read  Kind = "read"
 	Write Kind = "write"
 	Net   Kind = "net"
+	// Listen is about a port of the sandbox that the machine may reach.
+	Listen Kind = "listen"
 )
 
 // Rule is a parsed rule.
@@ -34,14 +37,14 @@ func (r Rule) String() string {
 	return fmt.Sprintf("%s(%s)", r.Kind, r.Pattern)
 }
 
-const forms = "a rule is a tool's name, shell(COMMAND), read(GLOB), write(GLOB) or net(HOST)"
+const forms = "a rule is a tool's name, shell(COMMAND), read(GLOB), write(GLOB), net(HOST) or listen(PORT)"
 
 // Parse reads a rule. It refuses one that could never match, since a deny rule
 // that matches nothing is worse than an error.
 func Parse(text string) (Rule, error) {
 	name, rest, hasPattern := strings.Cut(strings.TrimSpace(text), "(")
 	kind := Kind(strings.ToLower(strings.TrimSpace(name)))
-	isKind := kind == Shell || kind == Read || kind == Write || kind == Net
+	isKind := kind == Shell || kind == Read || kind == Write || kind == Net || kind == Listen && hasPattern // a tool may be called listen
 	switch {
 	case isKind && !hasPattern:
 		return Rule{}, fmt.Errorf("%s needs a pattern, as in %[1]s(*)", kind)
@@ -75,6 +78,10 @@ func (r Rule) checkPattern() error {
 	case Net:
 		if strings.ContainsAny(r.Pattern, "/ ") {
 			return errors.New("net(…) takes a host, such as net(*.example.com), and not a URL")
+		}
+	case Listen:
+		if port, err := strconv.ParseUint(r.Pattern, 10, 16); r.Pattern != "*" && (err != nil || r.Pattern[0] == '0' || port == 0) {
+			return errors.New("listen(…) takes a port's number, such as listen(3000), or *")
 		}
 	default:
 		if !doublestar.ValidatePattern(r.Pattern) {

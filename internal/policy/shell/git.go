@@ -30,9 +30,10 @@ func (r *reader) git(p *Part, args []word) {
 	if gitReads(verb, o) {
 		return
 	}
-	p.Discards = r.gitDiscards(verb, rest)
+	p.Discards, p.GitWrite = r.gitDiscards(verb, rest), r.gitWrite(p, global, verb, rest)
 	if slices.Contains([]string{"push", "pull", "fetch", "clone", "ls-remote", "submodule"}, verb) {
 		p.Network = true
+		p.Proxied = (verb == "clone" || verb == "ls-remote") && slices.ContainsFunc(rest, func(w word) bool { return strings.HasPrefix(w.text, "http") })
 		noteHosts(p, rest)
 	}
 	switch verb {

@@ -53,10 +53,14 @@ type Part struct {
 	// those that its words name.
 	Network bool
 	Hosts   []string
+	// Proxied is set if the sandbox's proxy is all the network that it needs.
+	Proxied bool
 	// Discards is set if the part can destroy uncommitted work.
 	Discards *Discard
 	// Git is set for a git command, which obeys the repository's settings.
 	Git bool
+	// GitWrite is set for one that needs no more than .git to work in the sandbox.
+	GitWrite *GitWrite
 	// Content is set for a git command that can show the content of files.
 	Content *GitContent
 	// gitHooks is set for a git command that lets hooks look at a change.

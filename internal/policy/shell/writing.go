@@ -104,13 +104,17 @@ func network(p *Part, name string, args []word) {
 		noteHosts(p, args)
 		// A server that an earlier command started listens inside the sandbox.
 		p.Network = slices.ContainsFunc(p.Hosts, func(host string) bool { return !loopback(host) })
+		p.Proxied = true
 		return
 	case "ssh", "scp", "sftp", "gh", "ping", "dig", "nslookup":
 		p.Network = true
 	case "npm", "pnpm", "yarn", "bun", "pip", "pip3", "cargo", "gem", "bundle", "poetry", "uv", "brew", "apt", "apt-get":
 		p.Network = slices.Contains([]string{"install", "i", "ci", "add", "update", "upgrade", "sync", "fetch", "download", "publish"}, verb)
+		// The others write outside the workspace, or need the user's login.
+		p.Proxied = verb != "publish" && !o.has("-g --global --user") && !slices.Contains([]string{"brew", "apt", "apt-get", "gem"}, name)
 	case "go":
 		p.Network = verb == "get" || verb == "mod" && o.operand(1) == "download"
+		p.Proxied = true
 	}
 	if p.Network {
 		noteHosts(p, args)

@@ -98,13 +98,17 @@ func privateFolders(r *Request) []string {
 
 // coverIn applies a refresh to the mount namespace of a running process.
 func coverIn(mounts int, r *Request) error {
+	if err := enterMounts(mounts); err != nil {
+		return err
+	}
+	return cover(r)
+}
+
+func enterMounts(mounts int) error {
 	if err := unix.Unshare(unix.CLONE_FS); err != nil {
 		return failed("unshare", "", err)
 	}
-	if err := unix.Setns(mounts, unix.CLONE_NEWNS); err != nil {
-		return failed("enter the mount namespace", "", err)
-	}
-	return cover(r)
+	return failed("enter the mount namespace", "", unix.Setns(mounts, unix.CLONE_NEWNS))
 }
 
 // cover protects and hides what is not so already.

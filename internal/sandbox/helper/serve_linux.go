@@ -102,6 +102,12 @@ func (s *server) answer(socket int, m message) error {
 		defer closeAll(m.fds...)
 		return send(socket, replyTo(onSpareThread(func() error { return coverIn(m.fds[0], r) })))
 	}
+	if r.Flags&poll != 0 {
+		defer closeAll(m.fds...)
+		var touched []string
+		reply := replyTo(onSpareThread(func() (err error) { touched, err = pollIn(m.fds[0], r); return err }))
+		return send(socket, message{words: append(reply.words, touched...)})
+	}
 	if r.Flags&(newNetwork|socket4|socket6|socketTable) != 0 {
 		defer closeAll(m.fds...)
 		var fd int
@@ -182,7 +188,15 @@ func enterNamespaces(r *Request, network int) error {
 			return err
 		}
 	}
-	return arrangeMounts(r)
+	if err := arrangeMounts(r); err != nil {
+		return err
+	}
+	for _, path := range r.Watched {
+		if err := watch(path); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // restrict takes from the calling thread, for good, all that r does not grant.

@@ -31,6 +31,8 @@ const (
 	// refresh asks only for Protected and Hidden to be covered, in the mount
 	// namespace that is passed along.
 	refresh
+	// poll asks which of Hidden were touched, in the same way.
+	poll
 	// These ask for a descriptor in a network namespace, and start nothing.
 	newNetwork
 	socket4
@@ -53,6 +55,8 @@ type Request struct {
 	// Protected paths are read-only and Hidden ones cannot be opened, whatever
 	// the lists above say. Pinned folders cannot be renamed or removed.
 	Protected, Hidden, Pinned []string
+	// Watched are those of Hidden about which [Conn.Touched] can be asked.
+	Watched []string
 	// Replaced holds pairs: a file, and the one that is seen in its place.
 	Replaced []string
 	// Kept are entries of the real /tmp and /dev/shm that stay in sight.
@@ -63,7 +67,7 @@ type Request struct {
 }
 
 func (r *Request) lists() []*[]string {
-	return []*[]string{&r.Args, &r.Env, &r.Read, &r.Run, &r.Write, &r.Closed, &r.Protected, &r.Hidden, &r.Pinned, &r.Replaced, &r.Kept, &r.Layers}
+	return []*[]string{&r.Args, &r.Env, &r.Read, &r.Run, &r.Write, &r.Closed, &r.Protected, &r.Hidden, &r.Pinned, &r.Watched, &r.Replaced, &r.Kept, &r.Layers}
 }
 
 // encode does not use JSON, which would mangle names that are not UTF-8.

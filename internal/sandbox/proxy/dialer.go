@@ -209,7 +209,8 @@ func (t transport) RoundTrip(req *http.Request) (*http.Response, error) {
 	if err != nil {
 		return nil, err
 	}
-	once := &http.Transport{DisableKeepAlives: true, DisableCompression: true, Proxy: http.ProxyURL(r.upstream), DialContext: t.dial}
+	// A relayed request must keep the encodings that its client asked for.
+	once := &http.Transport{DisableKeepAlives: true, DisableCompression: req.RequestURI != "", Proxy: http.ProxyURL(r.upstream), DialContext: t.dial}
 	if r.upstream == nil {
 		once.DialContext = func(ctx context.Context, _, _ string) (net.Conn, error) {
 			return t.dialAny(ctx, r.addrs, r.target.Port)

@@ -52,6 +52,7 @@ var errExit = errors.New("exit")
 func (s *session) run(ctx context.Context) (err error) {
 	opts := s.opts.Agent
 	opts.Interactive, opts.Session.Emit = s.opts.Typing, s.emit
+	opts.Session.Jobs = s.showJobs
 	if s.opts.Typing {
 		opts.Session.Ask, opts.Session.AskUser = s.approve, s.askUser
 	}
@@ -115,6 +116,8 @@ func (s *session) receive(ctx context.Context, in screen.Input) (leave bool) {
 		if s.stopWork != nil {
 			s.stopWork()
 		}
+	case screen.Background:
+		s.agent.ToBackground()
 	case screen.NextMode:
 		s.nextMode()
 	default:

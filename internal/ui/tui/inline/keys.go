@@ -52,6 +52,12 @@ func (m *model) promptKey(key tea.KeyPressMsg) {
 		m.send(screen.Interrupt, "")
 	case "ctrl+c":
 		m.cancel(busy)
+	case "ctrl+b":
+		if busy && m.editor.Text() == "" {
+			m.send(screen.Background, "")
+		} else {
+			m.edit(key) // it moves the cursor
+		}
 	case "ctrl+r":
 		m.searchHistory()
 	case "ctrl+g":

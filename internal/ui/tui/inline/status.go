@@ -9,6 +9,7 @@ import (
 	"github.com/mentask-go/mentask/internal/sys/termtext"
 	"github.com/mentask-go/mentask/internal/ui/tui/screen"
 	"github.com/mentask-go/mentask/internal/ui/tui/theme"
+	"github.com/mentask-go/mentask/internal/ui/tui/transcript"
 	"github.com/mentask-go/mentask/trust"
 )
 
@@ -73,6 +74,10 @@ func segment(t *theme.Theme, s screen.Status, name string, abridged bool) string
 	case "branch":
 		if text = termtext.Line(s.Branch); abridged {
 			text = theme.Fit(text, 18)
+		}
+	case "jobs":
+		if s.Jobs > 0 {
+			style, text = t.Blue, transcript.Count(s.Jobs, "job")
 		}
 	case "plan":
 		if s.PlanSteps > 0 {

@@ -57,14 +57,15 @@ type InputKind int
 
 // The kinds of input.
 const (
-	Submit    InputKind = iota // Text, which steers a running turn
-	Queue                      // Text, which waits for a running turn to end
-	Line                       // Text from a pipe, which runs by itself after all before it
-	Interrupt                  // stop the work under way
-	NextMode                   // go to the next permission mode
-	Quit                       // leave now
-	Abort                      // leave now, because of a signal
-	End                        // there is no more input: leave when the work is done
+	Submit     InputKind = iota // Text, which steers a running turn
+	Queue                       // Text, which waits for a running turn to end
+	Line                        // Text from a pipe, which runs by itself after all before it
+	Interrupt                   // stop the work under way
+	Background                  // make a job of the command that runs
+	NextMode                    // go to the next permission mode
+	Quit                        // leave now
+	Abort                       // leave now, because of a signal
+	End                         // there is no more input: leave when the work is done
 )
 
 // Status is the state of the session that stays in view.
@@ -79,6 +80,8 @@ type Status struct {
 	Cost *float64
 	// PlanDone of PlanSteps are done.
 	PlanDone, PlanSteps int
+	// Jobs run in the background.
+	Jobs int
 
 	// Busy is set while there is work to interrupt. If that may take a while,
 	// Activity names it, and Since is when it began.
@@ -94,7 +97,7 @@ const Working = "Working"
 
 // Segments names the parts of the status line, in their usual order.
 func Segments() []string {
-	return []string{"model", "mode", "level", "context", "cost", "branch", "plan"}
+	return []string{"model", "mode", "level", "context", "cost", "jobs", "branch", "plan"}
 }
 
 // Item is an entry of a menu.

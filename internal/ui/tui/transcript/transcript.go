@@ -183,7 +183,7 @@ func (t *Transcript) notice(e event.Event) {
 			return
 		}
 		t.Note(e.Text)
-	case "handoff":
+	case "handoff", "port", "sandbox":
 		t.Note(e.Text)
 	default:
 		t.Warn(e.Text)

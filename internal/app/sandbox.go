@@ -1,0 +1,112 @@
+package app
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/mentask-go/mentask/internal/builtin/shelltool"
+	"github.com/mentask-go/mentask/internal/policy/opening"
+	"github.com/mentask-go/mentask/internal/policy/rule"
+	"github.com/mentask-go/mentask/internal/sandbox/proxy"
+	"github.com/mentask-go/mentask/internal/sys/git"
+	"github.com/mentask-go/mentask/internal/sys/textfile"
+	"github.com/mentask-go/mentask/trust"
+)
+
+// dialer connects as the user's environment says, for the sandbox and for web_fetch.
+func (w *Workspace) dialer() proxy.Dialer {
+	d := w.opts.network
+	d.Environ = w.config().Environ()
+	return d
+}
+
+// tracks errs towards yes, which keeps a new repository from hiding the user's files from git.
+func (w *Workspace) tracks(root, dir string) bool {
+	out, err := git.Output(context.Background(), w.dirs, root, "ls-files", "--", ":(literal)"+dir)
+	return err != nil || len(out) > 0
+}
+
+// commandRights says what the rules open to a caller's sandboxed commands.
+func (w *Workspace) commandRights(callerID string) shelltool.Rights {
+	rights := shelltool.Rights{Set: opening.Set{Dirs: w.dirs}}
+	from, err := w.sessions.find(callerID)
+	if err != nil {
+		return rights
+	}
+	s, configured := from.session, from.session.turnRules()
+	saved := slices.DeleteFunc(w.trust.Rules(), func(r trust.Rule) bool { return r.Origin != opening.Origin })
+	for _, r := range slices.Concat(configured, saved) {
+		switch parsed, err := rule.Parse(r.Text); {
+		case err != nil: // the gate has refused the call, if it matters
+		case r.Effect != "allow":
+			rights.Forbid = append(rights.Forbid, parsed)
+		case s.Mode() != trust.ReadOnly:
+			rights.Allow = append(rights.Allow, parsed)
+		}
+	}
+	if len(rights.Allow) > 0 && !s.isGuest() {
+		s.nameWidenedRules(rights.Set, configured)
+	}
+	rights.Committed = s.isCommitted
+	return rights
+}
+
+// nameWidenedRules tells the user, once for each rule, that a rule in a settings
+// file reaches commands. It may have been written for web_fetch or read_file alone.
+func (s *Session) nameWidenedRules(set opening.Set, rules []trust.Rule) {
+	var fresh []trust.Rule
+	for _, r := range rules {
+		if parsed, err := rule.Parse(r.Text); err == nil && r.Effect == "allow" && set.Widens(parsed) {
+			if _, seen := s.namedRules.LoadOrStore(r.Text, true); !seen {
+				fresh = append(fresh, r)
+			}
+		}
+	}
+	if len(fresh) == 0 {
+		return
+	}
+	var named []string
+	_ = textfile.Update(s.dirs.NamedRules(), 0o600, func(text []byte) ([]byte, error) { // unsaved, they are named again next time
+		known := strings.Split(string(text), "\n")
+		for _, r := range fresh {
+			file, _, _ := strings.Cut(r.Origin, ":")
+			if !strings.HasPrefix(file, "~") && !strings.HasPrefix(file, "/") {
+				file = s.dirs.Workspace + "/" + file
+			}
+			if line := fmt.Sprintf("%q %q", file, r.Text); !slices.Contains(known, line) {
+				text, named = append(text, line+"\n"...), append(named, fmt.Sprintf("%s (%s)", r.Text, r.Origin))
+			}
+		}
+		return text, nil
+	})
+	if len(named) > 0 {
+		s.notice("sandbox", "These allow rules also open what they name to sandboxed commands: %s", strings.Join(named, ", "))
+	}
+}
+
+func (w *Workspace) noticeOfJob(callerID, kind, text string) {
+	if from, err := w.sessions.find(callerID); err == nil {
+		from.session.notice(kind, "%s", text)
+	}
+}
+
+func (w *Workspace) jobsChanged(callerID string) {
+	if from, err := w.sessions.find(callerID); err == nil && from.session.given.Jobs != nil {
+		s := from.session
+		s.jobsMu.Lock()
+		defer s.jobsMu.Unlock()
+		s.given.Jobs(len(slices.DeleteFunc(s.Jobs(), func(j shelltool.Job) bool { return !j.Running })))
+	}
+}
+
+// Jobs lists the conversation's background jobs.
+func (s *Session) Jobs() []shelltool.Job { return s.shell.Jobs(s.ID()) }
+
+// StopJob stops one of [Session.Jobs], and reports whether it was running.
+func (s *Session) StopJob(id int) bool { return s.shell.Stop(s.ID(), id) }
+
+// ToBackground makes jobs of the commands that the conversation waits for, and
+// reports whether there were any.
+func (s *Session) ToBackground() bool { return s.shell.ToBackground(s.ID()) }

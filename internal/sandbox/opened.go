@@ -1,0 +1,64 @@
+package sandbox
+
+import "errors"
+
+// Temp is the $TMPDIR of commands, where there are user namespaces.
+const Temp = "/dev/shm/tmp"
+
+// Opened is what one command may do beyond its policy. Paths are absolute, with
+// links followed. Nothing here opens mentask's data folder.
+type Opened struct {
+	// Writable are more files and folders that it may change, less their secret
+	// and protected paths.
+	Writable []string
+	// Secret says how a secret path is shown. With nil, all are hidden.
+	Secret func(path string) Visibility
+	// Repositories are the top folders of those whose .git it may change, less
+	// settings and hooks. Nothing that such a command starts outlives it.
+	Repositories []string
+}
+
+// Visibility says how a command sees a secret path.
+type Visibility int
+
+// The visibilities.
+const (
+	Hidden   Visibility = iota
+	InParts             // a folder whose entries each have their own
+	Readable            // and not writable
+	Ordinary            // as if it were not secret
+)
+
+// Hides lists the paths that a command would find hidden.
+func (s *Sandbox) Hides(o Opened) []string { return s.hides(o) }
+
+// Touched returns the hidden paths that a command has looked at since the last
+// call, even if only for their size. Among many, only the first are watched:
+// Unwatched lists the rest.
+func (p *Process) Touched() (touched, unwatched []string) {
+	if p.guard == nil {
+		return nil, nil
+	}
+	return p.guard.touched()
+}
+
+// Ports lists the TCP ports of the sandbox's loopback on which the process, or one
+// that it started, listens.
+func (p *Process) Ports() []int {
+	if p.guard == nil {
+		return nil
+	}
+	return p.guard.ports(p.Family)
+}
+
+// Publish lets the machine's loopback reach one of [Process.Ports], under the same
+// number, for as long as the process runs.
+func (p *Process) Publish(port int) error {
+	if p.guard == nil {
+		return errors.New("the process is not in the sandbox")
+	}
+	return p.guard.publish(port)
+}
+
+// MachineListens reports whether a server outside the sandbox listens on a TCP port.
+func MachineListens(port int) bool { return machineListens(port) }

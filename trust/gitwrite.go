@@ -1,0 +1,104 @@
+package trust
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/mentask-go/mentask/internal/policy/rule"
+	"github.com/mentask-go/mentask/internal/policy/shell"
+	"github.com/mentask-go/mentask/internal/sys/git"
+	"github.com/mentask-go/mentask/internal/sys/paths"
+)
+
+// gitStaysInside reports whether a line that writes to .git runs in the sandbox,
+// with .git opened to it.
+//
+// Everyday commands do, unless the user has let them out. So does any that can
+// where the repository has hooks: those run what a command could have edited.
+func (j *judgement) gitStaysInside(ctx context.Context, parts []*part) bool {
+	if j.req.Access.Unsandboxed || !slices.ContainsFunc(parts, func(p *part) bool { return p.GitWrite != nil }) {
+		return false
+	}
+	setups, everyday := map[string]git.Setup{}, true
+	for _, p := range parts {
+		w := p.GitWrite
+		if p.unsandboxed || p.Outside != "" && w == nil {
+			return false
+		} else if w == nil {
+			continue
+		}
+		root := git.Root(paths.Real("/", w.Dir))
+		if !j.canOpen(root) {
+			return false
+		}
+		setup, known := setups[root]
+		if !known {
+			setup = git.ReadSetup(ctx, j.dirs, root)
+			setups[root] = setup
+		}
+		j.gitHooks = j.gitHooks || setup.Hooks
+		if w.Commits && setup.Signs || w.Fetches && setup.SSH {
+			return false // the user's keys are out of reach
+		}
+		everyday = everyday && (w.Everyday || w.OnlyFetches)
+	}
+	letOut := !j.gate.opts.Guest && (j.req.ByUser || !j.anyUnapproved(parts, risky))
+	return j.gitHooks || everyday && !letOut
+}
+
+// canOpen reports whether root is a repository of the workspace, or a linked
+// worktree of one. A submodule keeps its data among the settings of another.
+func (j *judgement) canOpen(root string) bool {
+	if root == "" || !paths.Within(j.dirs.Workspace, root) && root != git.Root(j.dirs.Workspace) {
+		return false
+	}
+	own, common := git.Dirs(root)
+	_, err := os.Stat(filepath.Join(common, "objects"))
+	return err == nil && (own == filepath.Join(root, ".git") && own == common || filepath.Dir(own) == filepath.Join(common, "worktrees"))
+}
+
+// besideOpenGit judges a part of a line to which .git is open.
+func (j *judgement) besideOpenGit(p *part) {
+	everyday := shell.EverydayGit()
+	isEveryday := p.GitWrite != nil && p.GitWrite.Everyday
+	// The saved "git branch *" was for starting a branch, not for deleting one.
+	saved := j.opens(rule.Shell, func(r rule.Rule) bool {
+		return r.Match(p.Text) && (isEveryday || !slices.Contains(everyday, r.Pattern))
+	})
+	switch {
+	case p.Kind != shell.Runs, saved, p.allowed(risky):
+	case p.GitWrite != nil && p.GitWrite.OnlyFetches && !j.gitHooks:
+		if !p.allowed(change) {
+			j.raise(concern{change, fmt.Sprintf("runs %s", p), p.remedy()})
+		}
+	case isEveryday:
+		reason, covered := fmt.Sprintf("runs %s, which writes to .git (in the sandbox)", p), false
+		for _, pattern := range everyday {
+			r := rule.Rule{Kind: rule.Shell, Pattern: pattern}
+			covered = covered || r.Match(p.Text)
+			j.askToOpen(reason, r)
+		}
+		if !covered {
+			j.askToOpen(reason, p.remedy())
+		}
+	case p.GitWrite != nil:
+		j.askToOpen(fmt.Sprintf("runs %s, which writes to .git (in the sandbox)", p), p.exactRemedy())
+	default:
+		j.askToOpen(fmt.Sprintf("runs %s in a line that may write to .git", p), p.remedy())
+	}
+}
+
+// exactRemedy is the part's remedy without its family.
+func (p *part) exactRemedy() rule.Rule {
+	alone := *p
+	alone.Family = ""
+	return alone.remedy()
+}
+
+// anyUnapproved reports whether a part that is safe only in the sandbox lacks an allow rule of that level.
+func (j *judgement) anyUnapproved(parts []*part, l level) bool {
+	return slices.ContainsFunc(parts, func(p *part) bool { return j.needsSandbox(p) && !p.allowed(l) })
+}
