@@ -7,7 +7,10 @@
 // than any other level.
 package classifier
 
-import "cmp"
+import (
+	"cmp"
+	"strings"
+)
 
 // Verdict is a level with the reason for it.
 type Verdict struct {
@@ -17,6 +20,8 @@ type Verdict struct {
 	Reason string `json:"reason"`
 	// Unsure is set when the level is L2 because no level is likely.
 	Unsure bool `json:"-"`
+	// Continues is set for a prompt that approves, or goes on with, the turn before.
+	Continues bool `json:"-"`
 }
 
 // Classify gives a prompt its level. Last is that of the turn before, if any.
@@ -24,19 +29,37 @@ func Classify(prompt, last string) Verdict {
 	p := read(prompt)
 	switch {
 	case p.only(goOn):
-		return Verdict{Level: cmp.Or(last, "L2"), Reason: "goes on with the last request"}
+		return Verdict{Level: cmp.Or(last, "L2"), Reason: "goes on with the last request", Continues: last != ""}
 	case p.only(goOn, consent):
-		return Verdict{Level: max(last, "L2"), Reason: "agrees to what was proposed"}
+		return Verdict{Level: max(last, "L2"), Reason: "agrees to what was proposed", Continues: last != ""}
 	case p.only(goOn, consent, greeting):
 		return Verdict{Level: "L0", Reason: "asks for nothing"}
 	}
-	return p.decide(trained.odds(p.features()))
+	verdict := p.decide(trained.odds(p.features()))
+	verdict.Continues = last != "" && !p.question && p.opensWithConsent()
+	return verdict
+}
+
+// opensWithConsent recognises "looks good, go ahead with the migration".
+func (p *prompt) opensWithConsent() bool {
+	if len(p.clauses) == 0 {
+		return false
+	}
+	first := prompt{text: p.clauses[0].text}
+	if first.only(goOn, consent) && !leads(first.text, filler) {
+		return true
+	}
+	head, _ := opening(first.text)
+	rest, ok := cutLead(head, goOn, consent)
+	return ok && (strings.HasPrefix(rest, " with ") || strings.HasPrefix(rest, " from "))
 }
 
 // decide turns the odds of the four levels into a verdict.
 func (p *prompt) decide(odds [levels]float64) Verdict {
 	const (
 		likely = 0.5
+		// So many orders are no small job, however small each is.
+		manySteps = 4
 		// What L0 needs where the rules found the words of a question, nothing
 		// but perhaps its mark, or an order.
 		asked, unmarked, ordered = 0.68, 0.87, 0.97
@@ -49,6 +72,8 @@ func (p *prompt) decide(odds [levels]float64) Verdict {
 		return Verdict{Level: "L0", Reason: "a question, with no change asked for"}
 	case p.vague():
 		return unsure
+	case odds[1] > max(odds[2], odds[3]) && p.steps() >= manySteps:
+		return Verdict{Level: "L2", Reason: "work of several steps"}
 	case odds[1] > max(odds[2], odds[3]) && odds[0]+odds[1] >= likely:
 		return Verdict{Level: "L1", Reason: "one small edit, lookup or command"}
 	case odds[3] > max(odds[0], odds[1], odds[2]) && odds[3] >= likely*0.9:

@@ -69,3 +69,28 @@ func BenchmarkClassify(b *testing.B) {
 		})
 	}
 }
+
+func TestAListOfOrdersIsNoSmallJob(t *testing.T) {
+	for prompt, want := range map[string]string{
+		"Branch, commit, install, start the server and smoke-test it":         "L2",
+		"pull, rebase on main, run the tests, bump the version, tag and push": "L2",
+		"commit and push":                         "L1",
+		"delete a.txt, b.txt, c.txt and notes.md": "L1",
+	} {
+		if got := Classify(prompt, ""); got.Level != want {
+			t.Errorf("%q: got %+v, want %s", prompt, got, want)
+		}
+	}
+}
+
+func TestApprovalContinues(t *testing.T) {
+	for prompt, want := range map[string]bool{
+		"approved, go on": true, "Looks good. Go ahead with the migration of the whole backend": true, "ok, continue": true,
+		"continue with step 3": true, "Approved. Carry out the plan.": true,
+		"migrate the whole backend to Postgres": false, "next, add a login page": false, "go to main.go and rename x": false, "yes, but why is it slow?": false,
+	} {
+		if got := Classify(prompt, "L3"); got.Continues != want || Classify(prompt, "").Continues {
+			t.Errorf("%q: got %+v", prompt, got)
+		}
+	}
+}

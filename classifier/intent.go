@@ -54,3 +54,18 @@ func (p *prompt) worded() bool { return p.has(asking) || p.has(askingMark) || p.
 func (p *prompt) vague() bool {
 	return len(p.found) == 0 && !p.precise && !p.failure && !strings.ContainsFunc(p.text, func(r rune) bool { return r < 'a' && r != ' ' || r > 'z' })
 }
+
+// steps counts the orders in a prompt. In a list that has two known orders, the
+// other items are taken for orders too, unless they are names.
+func (p *prompt) steps() (n int) {
+	if len(p.heads) < 2 {
+		return len(p.heads)
+	}
+	for _, c := range p.clauses {
+		head, _ := opening(c.text)
+		if first, _, _ := strings.Cut(head[1:], " "); first != "" && !strings.ContainsAny(first, "._/0123456789") {
+			n++
+		}
+	}
+	return n
+}

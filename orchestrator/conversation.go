@@ -49,6 +49,12 @@ type Options struct {
 	Opening func(ctx context.Context, conversation string) llm.Message
 	// Classify gives a prompt its level, "L0" to "L3", knowing the last one.
 	Classify func(ctx context.Context, prompt, last string) (level, reason string)
+	// Guide returns the guidance for a prompt of a level, in place of the usual.
+	Guide func(ctx context.Context, level, usual string) string
+	// Shortcut may name a call whose result answers a screened prompt, with no
+	// request to the model. If the call fails, the model goes on from there when
+	// handOver is set, and otherwise the turn fails.
+	Shortcut func(ctx context.Context, prompt llm.Message) (call llm.Call, handOver bool, err error)
 	// News returns what the model should be told before the next request.
 	News func(ctx context.Context, conversation string) string
 	// BeginTurn runs before each turn, and what it returns after the turn's last event.

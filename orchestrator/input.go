@@ -28,6 +28,11 @@ func (t *turn) begin(ctx context.Context, input llm.Message) error {
 	}
 
 	t.prompt = msg.Text
+	if t.opts.Shortcut != nil {
+		if t.shortcut.Call, t.shortcut.handOver, err = t.opts.Shortcut(ctx, msg); err != nil {
+			return err
+		}
+	}
 	var first []llm.Message
 	if !t.log.opened() {
 		system, note := t.opening(ctx)
@@ -36,15 +41,26 @@ func (t *turn) begin(ctx context.Context, input llm.Message) error {
 	}
 	// The level marks the start of a turn, so a turn has one even unclassed.
 	msg.Level = "L2"
-	if t.opts.Classify != nil {
-		var reason string
-		msg.Level, reason = t.opts.Classify(ctx, t.scrub(msg.Text), t.log.level())
-		t.emit(event.Event{Type: event.Level, Level: msg.Level, Reason: reason})
-		t.tell(prompt("level_" + msg.Level))
+	if t.shortcut.Name != "" {
+		msg.Level = "L1"
+	} else if t.opts.Classify != nil {
+		msg.Level = t.classify(ctx, t.scrub(msg.Text))
 	}
 	t.gatherNews(ctx)
 	msg.Note = join(msg.Note, t.takeNotes())
 	return t.record(ctx, append(first, msg)...)
+}
+
+// classify gives a prompt its level, and the model the guidance that goes with it.
+func (t *turn) classify(ctx context.Context, text string) string {
+	level, reason := t.opts.Classify(ctx, text, t.log.level())
+	t.emit(event.Event{Type: event.Level, Level: level, Reason: reason})
+	guidance := prompt("level_" + level)
+	if t.opts.Guide != nil {
+		guidance = t.opts.Guide(ctx, level, guidance)
+	}
+	t.tell(guidance)
+	return level
 }
 
 // screen lets hooks refuse the user's input or add context to it.

@@ -35,11 +35,18 @@ func (t *turn) observe(ctx context.Context, reply llm.Reply, results []tools.Res
 		t.tell(prompt("fallback"))
 	}
 
+	answered := len(results) == 0
+	if t.isFinal(reply.Message.Calls, results) {
+		if err := t.finishWith(ctx, results[len(results)-1]); err != nil {
+			return false, err
+		}
+		answered = true
+	}
 	steered, err := t.steer(ctx)
 	if err != nil {
 		return false, err
 	}
-	if len(results) == 0 && finding.What == "" && !steered && !t.followup(ctx) {
+	if answered && finding.What == "" && !steered && !t.followup(ctx) {
 		if stall.Unverified(t.log.messages) {
 			t.notice("unverified", "the answer says that tests pass, but no command has succeeded since the last edit")
 		}

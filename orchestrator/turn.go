@@ -15,6 +15,8 @@ type turn struct {
 	*Conversation
 	stalls stall.Detector
 	prompt string
+	// shortcut has a name if a call answers the prompt in the model's place.
+	shortcut shortcut
 	// notes are told to the model before the next request.
 	notes string
 	// contributed is what the contribute hooks said last.
@@ -47,7 +49,11 @@ func (c *Conversation) Run(ctx context.Context, prompt llm.Message) (event.Event
 	c.failedSummaries = 0
 	t := &turn{Conversation: c}
 	err := t.begin(ctx, prompt)
-	if err == nil {
+	answered := false
+	if err == nil && t.shortcut.Name != "" {
+		answered, err = t.takeShortcut(ctx)
+	}
+	if err == nil && !answered {
 		err = t.loop(ctx)
 	}
 	return t.end(ctx, err)

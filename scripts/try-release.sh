@@ -18,7 +18,7 @@ try() {
 		as=(setpriv --reuid=65534 --regid=65534 --clear-groups)
 	fi
 	"$1" --version | grep -F "$2"
-	(cd "$home" && "${as[@]}" env -i HOME="$home" PATH=/nonexistent "$1" demo) | grep -F 'Merged 25 files'
+	(cd "$home" && "${as[@]}" env -i HOME="$home" PATH=/nonexistent "$1" demo) | grep -F 'Requests to the model: 0'
 }
 
 (cd dist && sha256sum --check --quiet checksums.txt)

@@ -24,8 +24,8 @@ type callToolInput struct {
 func callTool() Tool {
 	return Tool{
 		Name:        callToolName,
-		Description: "Call any tool by name, including newly forged ones and those from find_tools.",
-		Schema:      json.RawMessage(`{"type":"object","properties":{"name":{"type":"string"},"arguments":{"type":"object","additionalProperties":true}},"required":["name","arguments"]}`),
+		Description: "Call an undeclared tool. final: a saved tool's result is your reply.",
+		Schema:      json.RawMessage(`{"type":"object","properties":{"name":{"type":"string"},"arguments":{"type":"object","additionalProperties":true},"final":{"type":"boolean"}},"required":["name","arguments"]}`),
 		Run: func(ctx context.Context, call *Call) (Result, error) {
 			return call.Invoke(ctx, call.Name, call.Arguments), nil
 		},

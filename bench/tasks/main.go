@@ -1,6 +1,6 @@
 // Tasks measures whether forging pays. It gives small engineering tasks to a
-// model twice, with forge_plugin on and off, and reports success, steps, tokens
-// and reuse. Arguments after -- go to "mentask run":
+// model twice, with forging on and off or with two folders of plugins, and reports
+// success, steps, tokens and reuse. Arguments after -- go to "mentask run":
 //
 //	go run ./bench/tasks -max-cost 2 -- --model deepseek:deepseek-flash
 //
@@ -18,12 +18,15 @@ import (
 	"os/signal"
 	"path/filepath"
 	"regexp"
-	"text/tabwriter"
+	"slices"
+	"sync"
 	"time"
 )
 
 type options struct {
 	binary, only, config, logs string
+	plugins, against           string
+	parallel                   int
 	maxCost                    float64
 	steps                      int
 	taskTime, maxTime          time.Duration
@@ -36,6 +39,9 @@ func main() {
 	flag.StringVar(&o.only, "only", "", "run the families whose names match this `regexp`")
 	flag.StringVar(&o.config, "config", "", "a config.toml without [permissions], as for prices")
 	flag.StringVar(&o.logs, "logs", "", "keep each run's events in this `folder`")
+	flag.StringVar(&o.plugins, "plugins", "", "compare the plugins in this `folder` with those of -against, with forging off")
+	flag.StringVar(&o.against, "against", "", "the other `folder` of plugins")
+	flag.IntVar(&o.parallel, "parallel", 1, "run this many workspaces at once; each may spend what is left of -max-cost")
 	flag.Float64Var(&o.maxCost, "max-cost", 5, "stop after this many US dollars in all")
 	flag.IntVar(&o.steps, "steps", 30, "the step limit of a task")
 	flag.DurationVar(&o.taskTime, "task-time", 10*time.Minute, "the time limit of a task")
@@ -50,6 +56,10 @@ func main() {
 
 func run(o options, stdout, stderr io.Writer) error {
 	only, err := regexp.Compile(o.only)
+	if err != nil {
+		return err
+	}
+	arms, err := o.arms()
 	if err != nil {
 		return err
 	}
@@ -75,62 +85,48 @@ func run(o options, stdout, stderr io.Writer) error {
 	defer cancel()
 
 	r := &runner{options: o, progress: stderr}
-	var all []outcome
-	defer func() { report(stdout, all) }()
-	for _, tasks := range loadFamilies() {
-		if !only.MatchString(tasks[0].family) {
-			continue
+	families := slices.DeleteFunc(loadFamilies(), func(tasks []task) bool { return !only.MatchString(tasks[0].family) })
+	results := make([][2][]outcome, len(families))
+	errs := make([]error, 2*len(families))
+	var running sync.WaitGroup
+	slots := make(chan struct{}, max(1, o.parallel))
+	for i, tasks := range families {
+		for side, a := range arms {
+			slots <- struct{}{}
+			running.Go(func() {
+				defer func() { <-slots }()
+				results[i][side], errs[2*i+side] = r.family(ctx, tasks, a)
+			})
 		}
-		on, err := r.family(ctx, tasks, true)
-		var off []outcome
-		if err == nil {
-			off, err = r.family(ctx, tasks, false)
-		}
-		// Only whole pairs are reported, so that both sides have the same tasks.
-		if errors.Is(err, errOver) {
-			fmt.Fprintf(stderr, "stopped during %s: %v\n", tasks[0].family, err)
-			return nil
-		} else if err != nil {
-			return err
-		}
-		all = append(append(all, on...), off...)
 	}
-	return nil
+	running.Wait()
+	// Only whole pairs are reported, so that both sides have the same tasks.
+	report(stdout, arms, slices.DeleteFunc(results, func(pair [2][]outcome) bool { return pair[0] == nil || pair[1] == nil }))
+	for i, err := range errs {
+		if errors.Is(err, errOver) {
+			fmt.Fprintf(stderr, "%s was stopped: %v\n", families[i/2][0].family, err)
+			errs[i] = nil
+		}
+	}
+	return errors.Join(errs...)
 }
 
-func report(out io.Writer, all []outcome) {
-	w := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
-	defer w.Flush()
-	fmt.Fprintln(w, "TASK\tFORGING\tPASSED\tSTEPS\tTOKENS\tFORGED\tFAILED FORGES\tREUSED\tCOST\tENDED")
-	row := func(o outcome, passed string) {
-		forging, cost := "off", fmt.Sprintf("$%.4f", o.cost)
-		if o.forging {
-			forging = "on"
-		}
-		if o.unpriced {
-			cost = "unknown"
-		}
-		fmt.Fprintf(w, "%s\t%s\t%s\t%d\t%d\t%d\t%d\t%d\t%s\t%s\n", o.task, forging, passed, o.steps, o.tokens, o.forged, o.failedForges, o.reused, cost, o.reason)
+// arm is one side of the comparison.
+type arm struct {
+	name    string
+	forging bool
+	// plugins is a folder of plugins that the workspace starts with.
+	plugins string
+}
+
+func (o options) arms() ([2]arm, error) {
+	if o.plugins == "" && o.against == "" {
+		return [2]arm{{name: "on", forging: true}, {name: "off"}}, nil
 	}
-	for _, o := range all {
-		if o.failure == nil {
-			row(o, "yes")
-		} else {
-			row(o, "no")
+	for _, dir := range []string{o.plugins, o.against} {
+		if info, err := os.Stat(dir); err != nil || !info.IsDir() {
+			return [2]arm{}, fmt.Errorf("-plugins and -against each take a folder, which may be empty; %q is none", dir)
 		}
 	}
-	for _, forging := range []bool{true, false} {
-		sum, passed, count := outcome{task: "all", forging: forging}, 0, 0
-		for _, o := range all {
-			if o.forging != forging {
-				continue
-			}
-			if count++; o.failure == nil {
-				passed++
-			}
-			sum.steps, sum.tokens, sum.cost, sum.unpriced = sum.steps+o.steps, sum.tokens+o.tokens, sum.cost+o.cost, sum.unpriced || o.unpriced
-			sum.forged, sum.failedForges, sum.reused = sum.forged+o.forged, sum.failedForges+o.failedForges, sum.reused+o.reused
-		}
-		row(sum, fmt.Sprintf("%d/%d", passed, count))
-	}
+	return [2]arm{{name: "plugins", plugins: o.plugins}, {name: "against", plugins: o.against}}, nil
 }

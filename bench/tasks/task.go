@@ -22,12 +22,13 @@ import (
 //
 // Its comment is the prompt, and its files are all optional but solve.sh:
 //
-//	ws/…      the workspace
-//	setup.sh  makes more of it, and may write what is wanted into $WANT
-//	solve.sh  the reference solution
-//	want/…    what the workspace's files must hold, apart from space at the ends
-//	check/…   Go tests that are copied in afterwards and must pass
-//	check.sh  must succeed
+//	prompts.txt  in place of the comment, a line for each task of the family
+//	ws/…         the workspace
+//	setup.sh     makes more of it, and may write what is wanted into $WANT
+//	solve.sh     the reference solution
+//	want/…       what the workspace's files must hold, apart from space at the ends
+//	check/…      Go tests that are copied in afterwards and must pass
+//	check.sh     must succeed
 //
 //go:embed testdata/*.txtar
 var archives embed.FS
@@ -63,6 +64,9 @@ func (t task) name() string {
 }
 
 func (t task) prompt() string {
+	if reworded := t.file("prompts.txt"); reworded != nil {
+		return strings.Split(string(reworded), "\n")[t.n-1]
+	}
 	return strings.ReplaceAll(strings.TrimSpace(string(t.archive.Comment)), "$N", strconv.Itoa(t.n))
 }
 

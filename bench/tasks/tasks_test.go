@@ -1,7 +1,10 @@
 package main
 
 import (
+	"errors"
+	"regexp"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/mentask-go/mentask/event"
@@ -49,8 +52,21 @@ func TestTally(t *testing.T) {
 		{Type: event.ToolResult, Name: "old"},
 		{Type: event.Done, Reason: "completed"},
 	}, []string{"old"})
-	want := outcome{reason: "completed", steps: 1, tokens: 15, forged: 1, failedForges: 1, reused: 1, cost: 0.5}
+	want := outcome{reason: "completed", steps: 1, tokens: 15, output: 5, forged: 1, failedForges: 1, reused: 1, cost: 0.5}
 	if o != want || !slices.Equal(saved, []string{"old", "fresh"}) {
 		t.Errorf("got %+v and %q", o, saved)
+	}
+}
+
+func TestReportSetsRecurringAndOneOffWorkApart(t *testing.T) {
+	var out strings.Builder
+	report(&out, [2]arm{{name: "on"}, {name: "off"}}, [][2][]outcome{
+		{{{task: "job/1", tokens: 40, output: 4}, {task: "job/2", failure: errors.New("wrong")}}, {{task: "job/1", tokens: 40, output: 4}, {task: "job/2", tokens: 40, output: 12}}},
+		{{{task: "once", tokens: 21}}, {{task: "once", tokens: 20}}},
+	})
+	for _, want := range []string{`recurring +on +1/2 +0 +40 +4 `, `recurring: on uses 0.50× the tokens and 0.25× the output of off`, `one-off: on uses 1.05× the tokens`} {
+		if !regexp.MustCompile(want).MatchString(out.String()) {
+			t.Errorf("no %q in:\n%s", want, &out)
+		}
 	}
 }

@@ -13,10 +13,20 @@ import (
 )
 
 // Connect opens the model, unless the session has one, and the conversation that
-// the options name. Its error wraps provider.ErrNoModel if none is configured.
+// the options name. Its error wraps provider.ErrNoModel if none is configured,
+// unless the workspace has accepted routines: then only a request to the model fails.
 func (s *Session) Connect(ctx context.Context) error {
+	return s.connect(ctx, func() bool { return s.trust.Trusted() && len(s.trust.Approvals(routineKind)) > 0 })
+}
+
+func (s *Session) connect(ctx context.Context, canDoWithout func() bool) error {
 	if err := s.needModel(ctx); err != nil {
-		return err
+		if !canDoWithout() {
+			return err
+		}
+		s.mu.Lock()
+		s.firstProvider = noModel{err}
+		s.mu.Unlock()
 	}
 	s.StartMCP(nil)
 	if s.given.Resume == "" && !s.given.Continue {
@@ -124,8 +134,9 @@ func (s *Session) switchTo(ctx context.Context, id string, claim func() error) (
 func (s *Session) newConversation(ctx context.Context, id string) (c *orchestrator.Conversation, err error) {
 	opts := s.loopOptions()
 	opts.ID, opts.Store, opts.Opening, opts.Classify, opts.News = id, s.store, s.opening, s.classify, s.gatherNews
+	opts.Guide, opts.Shortcut = s.guide, s.shortcut
 	opts.Emit = func(e event.Event) { s.observe(c.ID(), e) }
-	opts.BeginTurn = func(ctx context.Context, prompt llm.Message) func() { return s.beginTurn(ctx, c.ID(), prompt.Text) }
+	opts.BeginTurn = func(ctx context.Context, prompt llm.Message) func() { return s.beginTurn(ctx, c.ID(), prompt) }
 	opts.Rewound = func(ctx context.Context, turns int) { s.rewound(ctx, c.ID(), turns) }
 	if s.given.History != nil {
 		opts.Store = s.given.History
@@ -161,7 +172,7 @@ func (s *Session) Run(ctx context.Context, prompt llm.Message) (event.Event, err
 }
 
 // beginTurn prepares a turn so that it can be undone and rewound, and returns what ends it.
-func (s *Session) beginTurn(ctx context.Context, conversation, prompt string) (end func()) {
+func (s *Session) beginTurn(ctx context.Context, conversation string, prompt llm.Message) (end func()) {
 	s.refresh()
 	s.confirmUnpriced(ctx)
 	s.needMCP(ctx)
@@ -170,9 +181,10 @@ func (s *Session) beginTurn(ctx context.Context, conversation, prompt string) (e
 	if s.Planning() {
 		s.Tell(planningNote())
 	}
+	s.followTurn(conversation, prompt)
 	s.turnStarted.Store(time.Now().UnixMicro())
-	s.undo.Begin(s.label(prompt))
-	endTerms := s.applyTerms(prompt)
+	s.undo.Begin(s.label(prompt.Text))
+	endTerms := s.applyTerms(prompt.Text)
 	return func() {
 		endTerms()
 		s.endUndoable()

@@ -10,6 +10,7 @@ import (
 
 // wireForge comes after the command hooks are set, which so run before a plugin's.
 func (w *Workspace) wireForge(cfg *config.Config) (err error) {
+	w.registry.Set(keepOwner, nil, nil)
 	w.forge, err = forge.New(forge.Options{
 		Dirs: w.dirs, Sandbox: w.sandbox, //nolint:staticcheck // deprecated for other modules, which cannot name these types
 		Registry: w.registry, Trust: w.trust, Getenv: cfg.Getenv,
@@ -26,6 +27,7 @@ func (w *Workspace) wireForge(cfg *config.Config) (err error) {
 		return err
 	}
 	w.onClose(w.forge.Close)
+	w.wireKeep()
 	if w.opts.Interactive {
 		w.watchPlugins()
 	}

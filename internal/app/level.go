@@ -35,10 +35,11 @@ func (s *Session) SetLevel(level string) error {
 }
 
 func (s *Session) classify(ctx context.Context, text, last string) (level, reason string) {
+	verdict := classifier.Classify(text, last)
+	s.currentTurn().continues = verdict.Continues
 	if level := s.Level(); level != "" {
 		return level, "set by the user"
 	}
-	verdict := classifier.Classify(text, last)
 	if model := s.config().SmallModel; verdict.Unsure && model != "" && s.budget() == nil {
 		level, err := s.askLevel(ctx, model, text)
 		if err == nil {

@@ -40,14 +40,9 @@ func (s *Session) opening(ctx context.Context, conversation string) llm.Message 
 	if len(s.project.Skills()) == 0 {
 		hidden = append(hidden, "skill")
 	}
-	if !s.denied("run_go") && !s.lean() {
-		system += "\n" + prompt("run_go")
-	}
-	if !s.denied("forge_plugin") {
-		system += "\n" + prompt("forging")
-	}
 	s.toolNews.Opened()
 	m := s.context(ctx, conversation, system, func(name string) bool { return !slices.Contains(hidden, name) })
+	m.Tools = s.fitForge(m.Tools)
 	if s.lean() {
 		// A small model edits unread files unless it is told this beside the request.
 		m.Note += "\n" + prompt("look_first")

@@ -37,6 +37,8 @@ type SessionOptions struct {
 	Level string
 	// Plan starts the session planning; see [Session.Planning].
 	Plan bool
+	// NoRoutines sends every prompt to the model.
+	NoRoutines bool
 
 	// Emit receives every event, one at a time, from any goroutine. Notices also
 	// come outside a turn. It must not call the session or the workspace.
@@ -64,6 +66,7 @@ type Session struct {
 	toolNews *toolbox.Follower
 
 	conversation atomic.Pointer[orchestrator.Conversation]
+	turn         atomic.Pointer[turn]
 	// turnStarted is when the latest turn began, in Unix microseconds.
 	turnStarted atomic.Int64
 	planning    atomic.Bool

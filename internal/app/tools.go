@@ -87,7 +87,7 @@ func (w *Workspace) wireCoreTools() {
 	w.project = project.New(project.Options{
 		Dirs: w.dirs, Trusted: w.trust.Trusted, Approved: w.trust.Approved, Secret: w.withheld, Allowed: w.readAllowed, Warn: w.warnAll("project"),
 	})
-	w.toolbox = toolbox.New(toolbox.Options{Registry: w.registry, Store: w.store, Knowledge: w.project.Documents})
+	w.toolbox = toolbox.New(toolbox.Options{Registry: w.registry, Store: w.store, Knowledge: w.project.Documents, Record: w.record, Saved: w.pluginSaved})
 
 	w.registry.Set("core", slices.Concat(w.files.Tools(), w.shell.Tools(), w.project.Tools(), w.toolbox.Tools(), []tools.Tool{
 		plan.Tool(w.store), ask.Tool(w.userAsker), delegate.Tool(w.runDelegate, w.customAgent), web.Tool(web.Options{Private: w.allowsPrivate, Dialer: w.dialer()}),

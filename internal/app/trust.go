@@ -47,7 +47,7 @@ func (w *Workspace) Review() Review {
 	if cfg.Unread != nil {
 		r.Err = &ConfigError{fmt.Errorf("%w; mend that before trusting the folder", cfg.Unread)}
 	}
-	for _, o := range slices.Concat(cfg.Offers, w.project.Offers(), w.pluginOffers()) {
+	for _, o := range slices.Concat(cfg.Offers, w.project.Offers(), w.pluginOffers(), w.routineOffers()) {
 		if o.Active {
 			r.Active++
 			continue
@@ -146,7 +146,7 @@ func (e ReviewEntry) details() string {
 	switch {
 	case e.Diff != "":
 		return e.Diff
-	case e.Kind == "MCP server":
+	case e.Kind == "MCP server" || e.Kind == routineKind:
 		return e.Content
 	case e.Kind == "plugin":
 		return ""

@@ -113,10 +113,14 @@ func (s *Session) tellUndone(ctx context.Context, conversation string) {
 // noteTurn records the start of a turn once its prompt has been accepted.
 func (s *Session) noteTurn(conversation string, e event.Event) {
 	if e.Type == event.Level && e.Parent == "" {
-		ctx := context.Background()
-		starts := append(s.turnStarts(ctx, conversation), s.turnStarted.Load())
-		s.setTurnStarts(ctx, conversation, starts[max(0, len(starts)-limits.RewindTurns):])
+		s.noteTurnStart(conversation)
 	}
+}
+
+func (s *Session) noteTurnStart(conversation string) {
+	ctx := context.Background()
+	starts := append(s.turnStarts(ctx, conversation), s.turnStarted.Load())
+	s.setTurnStarts(ctx, conversation, starts[max(0, len(starts)-limits.RewindTurns):])
 }
 
 func (w *Workspace) turnStarts(ctx context.Context, conversation string) (starts []int64) {
@@ -157,7 +161,11 @@ func (s *Session) Rewind(ctx context.Context, n int) (llm.Message, error) {
 // rewound forgets the turns that were taken back, and what they read.
 func (w *Workspace) rewound(ctx context.Context, conversation string, turns int) {
 	starts := w.turnStarts(ctx, conversation)
-	w.setTurnStarts(ctx, conversation, starts[:max(0, len(starts)-turns)])
+	kept := max(0, len(starts)-turns)
+	if kept < len(starts) {
+		_ = w.store.SetJobsGood(conversation, time.UnixMicro(starts[kept]), time.Now(), false) // the rewind has just written to the store
+	}
+	w.setTurnStarts(ctx, conversation, starts[:kept])
 	w.forgetReads(ctx, conversation)
 }
 
@@ -200,6 +208,7 @@ func (w *Workspace) Reapprove(plugins []string) {
 // TellUndone leaves word of an undo or redo for the conversations whose changes
 // it was about. Without it a model would build on edits that are gone.
 func TellUndone(s *store.Store, out *snapshot.Outcome) {
+	markUndone(s, out)
 	var files []string
 	for _, c := range out.Changes[:min(len(out.Changes), limits.UndoNamed)] {
 		files = append(files, c.Path+" ("+c.Action+")")

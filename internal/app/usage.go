@@ -17,6 +17,7 @@ func (s *Session) observe(conversation string, e event.Event) {
 	}
 	s.count(e)
 	s.noteTurn(conversation, e)
+	s.observeTurn(e)
 	s.toolNews.Observe(conversation, e)
 	s.emit(e)
 }
@@ -38,6 +39,9 @@ func (w *Workspace) count(e event.Event) {
 	}
 	if t, ok := w.registry.Lookup(e.Name); ok && t.Layer != tools.Core {
 		w.store.CountCall(e.Name, e.IsError, time.Duration(e.Millis*float64(time.Millisecond)))
+		if t.Layer == tools.Forged {
+			w.noteRun(e.Name, e.IsError)
+		}
 	}
 }
 

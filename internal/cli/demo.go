@@ -9,7 +9,7 @@ import (
 
 func (e *env) demoCommand() *cobra.Command {
 	return &cobra.Command{
-		Use: "demo", Short: "Watch a tool being forged and reused, with no key", Args: cobra.NoArgs,
+		Use: "demo", Short: "Watch a job being solved, kept and then done for free, with no key", Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if e.json {
 				return demo.Run(cmd.Context(), e.stderr, headless.NewJSON(e.stdout, e.stderr).Emit)

@@ -49,6 +49,7 @@ func (e *env) addFlags(root *cobra.Command) {
 	f.BoolVarP(&o.Session.Continue, "continue", "c", false, "go on with this workspace's latest conversation")
 	f.StringVar(&o.Session.Resume, "resume", "", "go on with the conversation `ID`")
 	f.BoolVar(&o.NoSave, "no-save", false, "store nothing of the conversation")
+	f.BoolVar(&o.Session.NoRoutines, "no-routines", false, "ask the model even where a routine would answer")
 	f.BoolVar(&o.Trust, "trust", false, "treat the folder as trusted for this run; approves no content")
 	f.IntVar(&o.Flags.MaxSteps, "max-steps", 0, fmt.Sprintf("stop a turn after `N` requests (default %d)", limits.Steps))
 	f.Float64Var(&o.Flags.MaxCost, "max-cost", 0, "stop once this many `USD` are spent")

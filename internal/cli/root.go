@@ -122,6 +122,7 @@ func (e *env) rootCommand() *cobra.Command {
 		e.principalsCommand(),
 		e.redoCommand(),
 		e.reviewCommand(),
+		e.routinesCommand(),
 		e.runCommand(),
 		e.serveCommand(),
 		e.sessionsCommand(),

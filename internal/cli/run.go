@@ -62,8 +62,9 @@ func (e *env) runTurn(ctx context.Context, prompt string, schema *jsonanswer.Sch
 		defer lines.Close()
 		emit = lines.Emit
 	}
+	e.opts.Session.NoRoutines = e.opts.Session.NoRoutines || schema != nil
 	err := e.withAgent(func(opts *app.Options) { opts.Session.Emit = emit }, func(a *app.Session) error {
-		if err := a.Connect(ctx); err != nil {
+		if err := a.ConnectFor(ctx, llm.Message{Text: prompt}); err != nil {
 			return err
 		}
 		message, isCommand := a.Expand(ctx, prompt)
@@ -116,6 +117,7 @@ func (e *env) prompt(ctx context.Context, args []string) (string, error) {
 			return "", err
 		}
 		prompt += "\n\n" + piped
+		e.opts.Session.NoRoutines = e.opts.Session.NoRoutines || strings.TrimSpace(piped) != ""
 	}
 	if prompt = strings.Trim(prompt, "\n"); strings.TrimSpace(prompt) == "" {
 		return "", usageErrorf(`give a prompt, as in: mentask run "explain this project"`)

@@ -19,13 +19,13 @@ func (e *env) statsCommand() *cobra.Command {
 	var days int
 	cmd := &cobra.Command{
 		Use: "stats", Short: "Show tokens, cache hits and cost, and what fills the prompt", Args: cobra.NoArgs,
-		Long: "Show tokens, cache hits and cost by day, model and workspace, and what fills the prompt.\n\n" +
+		Long: "Show tokens, cache hits and cost by day, model and workspace, what each of this folder's\nplugins has cost and saved in all, and what fills the prompt.\n\n" +
 			"The prompt is that of a new conversation here, or with --continue or --resume that of a stored one.",
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			tables := []string{"day", "model", "workspace", "prompt"}
+			tables := []string{"day", "model", "workspace", "tool", "prompt"}
 			switch {
 			case days < 0 || by != "" && !slices.Contains(tables, by):
-				return usageErrorf("--by takes day, model, workspace or prompt, and --days a number from 0")
+				return usageErrorf("--by takes day, model, workspace, tool or prompt, and --days a number from 0")
 			case by != "" || e.json:
 				tables = []string{by}
 			}
@@ -36,7 +36,7 @@ func (e *env) statsCommand() *cobra.Command {
 			return e.withStore(func(s *store.Store, _ string) error { return e.printStats(cmd.Context(), s, tables, since) })
 		},
 	}
-	cmd.Flags().StringVar(&by, "by", "", "show one `TABLE`: day, model, workspace or prompt")
+	cmd.Flags().StringVar(&by, "by", "", "show one `TABLE`: day, model, workspace, tool or prompt")
 	cmd.Flags().IntVar(&days, "days", 30, "count the last `N` days; 0 counts all")
 	return cmd
 }
@@ -45,6 +45,12 @@ func (e *env) printStats(ctx context.Context, s *store.Store, tables []string, s
 	for i, table := range tables {
 		if table == "prompt" {
 			return e.printPromptParts(ctx, s)
+		}
+		if table == "tool" {
+			if err := e.printSavings(ctx, s, len(tables) > 1); err != nil {
+				return err
+			}
+			continue
 		}
 		rows, err := s.Usage(ctx, store.Group(table), since)
 		if err == nil {
@@ -61,6 +67,27 @@ func (e *env) printStats(ctx context.Context, s *store.Store, tables []string, s
 		}
 	}
 	return nil
+}
+
+// printSavings shows tokens. A negative saving is a loss.
+func (e *env) printSavings(ctx context.Context, s *store.Store, moreFollows bool) error {
+	savings, err := s.Savings(ctx)
+	if err != nil {
+		return err
+	}
+	known := func(tokens *int) string {
+		if tokens == nil {
+			return "unknown"
+		}
+		return strconv.Itoa(*tokens)
+	}
+	err = printList(e, savings, "TOOL TO-MAKE TURNS SPENT TURN-WITHOUT SAVED", func(v store.Saving) []string {
+		return []string{v.Plugin, strconv.Itoa(v.Made), strconv.Itoa(v.Turns), strconv.Itoa(v.Spent), known(v.Without), known(v.Saved)}
+	})
+	if len(savings) > 0 && moreFollows {
+		fmt.Fprintln(e.stdout)
+	}
+	return err
 }
 
 func usageRow(t store.Totals) []string {

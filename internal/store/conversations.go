@@ -181,6 +181,8 @@ func erase(c *conn, conversation string) error {
 		`DELETE FROM message_index WHERE rowid IN (SELECT id FROM messages WHERE conversation = ?)`,
 		`DELETE FROM messages WHERE conversation = ?`,
 		`DELETE FROM state WHERE conversation = ?`,
+		`DELETE FROM job_terms WHERE job IN (SELECT id FROM jobs WHERE conversation = ?)`,
+		`DELETE FROM jobs WHERE conversation = ?`,
 		`DELETE FROM conversations WHERE id = ?`,
 	} {
 		if err := c.exec(statement, conversation); err != nil {

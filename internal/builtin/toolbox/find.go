@@ -25,7 +25,8 @@ func (b *Toolbox) Tools() []tools.Tool {
 }
 
 func (b *Toolbox) find(ctx context.Context, _ *tools.Call, in findInput) (tools.Result, error) {
-	all := b.byUsefulness(ctx, b.opts.Registry.Tools())
+	counts, _ := b.opts.Store.ToolCounts(ctx) // without counts, all are equally useful
+	all := byUsefulness(counts, b.opts.Registry.Tools())
 	docs := make([]store.Document, len(all))
 	for i, t := range all {
 		docs[i] = store.Document{Title: t.Name, Body: t.Description}
@@ -43,7 +44,7 @@ func (b *Toolbox) find(ctx context.Context, _ *tools.Call, in findInput) (tools.
 	lines := []string{"Best match first. Run a tool with `call_tool`."}
 	for _, i := range found {
 		if i < len(all) {
-			lines = append(lines, describe(all[i]))
+			lines = append(lines, describe(all[i])+strings.ReplaceAll(b.record(ctx, all[i]), "\n", "\n  "))
 		} else {
 			lines = append(lines, "- "+docs[i].Title+": "+clip(docs[i].Body))
 		}

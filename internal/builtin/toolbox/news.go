@@ -47,7 +47,8 @@ func (f *Follower) Resumed(declared []llm.ToolSpec) {
 	f.known, f.version = map[string]string{}, 0
 	for _, s := range declared {
 		if t, ok := f.opts.Registry.Lookup(s.Name); !ok || t.Layer != tools.Core {
-			f.known[s.Name] = s.Description + string(s.Schema)
+			description, _, _ := strings.Cut(s.Description, recordMark)
+			f.known[s.Name] = description + string(s.Schema)
 		}
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/mentask-go/mentask/internal/limits"
 	"github.com/mentask-go/mentask/internal/store"
 	"github.com/mentask-go/mentask/llm"
 	"github.com/mentask-go/mentask/tools"
@@ -23,6 +24,10 @@ type Options struct {
 	// Knowledge lists what find_tools searches beside the tools. A match is
 	// shown by its title and body.
 	Knowledge func() []store.Document
+	// Record says in a sentence how a plugin has done, or returns "". Saved is when
+	// its source was last changed.
+	Record func(ctx context.Context, plugin string) string
+	Saved  func(plugin string) time.Time
 }
 
 // Toolbox ranks the tools of one workspace.
@@ -45,10 +50,16 @@ func (b *Toolbox) Declare(ctx context.Context, wanted func(tools.Tool) bool, bud
 			specs = append(specs, spec(t))
 		}
 	}
-	for _, t := range b.byUsefulness(ctx, extra) {
+	var counts map[string]store.ToolCount
+	if len(extra) > 0 {
+		counts, _ = b.opts.Store.ToolCounts(ctx) // without counts, all are equally useful
+	}
+	for _, t := range byUsefulness(counts, extra) {
 		const framing = 70 // bytes of JSON around each declaration
-		if size := len(t.Name) + len(t.Description) + len(t.Schema) + framing; size <= budget {
-			specs, budget = append(specs, spec(t)), budget-size
+		if size := len(t.Name) + len(t.Description) + len(t.Schema) + framing; size <= budget && !b.idle(t, counts) {
+			record := b.record(ctx, t)
+			t.Description += record
+			specs, budget = append(specs, spec(t)), budget-size-len(record)
 		} else {
 			hidden = append(hidden, t.Name)
 		}
@@ -61,17 +72,37 @@ func (b *Toolbox) Declare(ctx context.Context, wanted func(tools.Tool) bool, bud
 	return specs, note
 }
 
+// idle reports whether a tool has gone unused for so long that declaring it would
+// only cost. A plugin that was never called counts from when it was saved.
+func (b *Toolbox) idle(t tools.Tool, counts map[string]store.ToolCount) bool {
+	last := counts[t.Name].LastUsed
+	if last.IsZero() && t.Layer == tools.Forged && b.opts.Saved != nil {
+		last = b.opts.Saved(t.Name)
+	}
+	return !last.IsZero() && time.Since(last) > limits.ToolIdle
+}
+
+// recordMark parts a plugin's own description from its record.
+const recordMark = "\nRecord: "
+
+// record returns what is added to a plugin's description.
+func (b *Toolbox) record(ctx context.Context, t tools.Tool) string {
+	if t.Layer != tools.Forged || b.opts.Record == nil {
+		return ""
+	}
+	if record := b.opts.Record(ctx, t.Name); record != "" {
+		return recordMark + record
+	}
+	return ""
+}
+
 func spec(t tools.Tool) llm.ToolSpec {
 	return llm.ToolSpec{Name: t.Name, Description: t.Description, Schema: t.Schema}
 }
 
 // byUsefulness sorts by successful calls, which count for half after two weeks
 // without use. Among unused tools, plugins come before MCP tools.
-func (b *Toolbox) byUsefulness(ctx context.Context, list []tools.Tool) []tools.Tool {
-	if len(list) < 2 {
-		return list
-	}
-	counts, _ := b.opts.Store.ToolCounts(ctx) // without counts, all are equally useful
+func byUsefulness(counts map[string]store.ToolCount, list []tools.Tool) []tools.Tool {
 	scores := make(map[string]float64, len(counts))
 	for name, n := range counts {
 		scores[name] = (float64(n.Calls) - 1.5*float64(n.Failures)) / (1 + time.Since(n.LastUsed).Hours()/(14*24))

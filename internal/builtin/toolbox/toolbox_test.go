@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/mentask-go/mentask/event"
 	"github.com/mentask-go/mentask/internal/store"
@@ -119,5 +120,16 @@ func TestNudgesOnEvidenceAndOnce(t *testing.T) {
 				t.Errorf("%s: nudge after run %d is %t", name, i+1, got)
 			}
 		}
+	}
+}
+
+func TestAnIdlePluginIsNotDeclared(t *testing.T) {
+	b := open(t, plugin("idle", "Idle."), plugin("used", "Used."))
+	b.opts.Saved = func(string) time.Time { return time.Now().Add(-91 * 24 * time.Hour) }
+	b.opts.Record = func(context.Context, string) string { return "1 run, 0 failures." }
+	b.opts.Store.CountCall("used", false, 0)
+	specs, note := b.Declare(t.Context(), func(t tools.Tool) bool { return t.Layer == tools.Forged }, 3000)
+	if len(specs) != 1 || specs[0].Description != "Used.\nRecord: 1 run, 0 failures." || !strings.Contains(note, "idle") {
+		t.Errorf("declared %+v, with the note %q", specs, note)
 	}
 }

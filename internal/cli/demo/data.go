@@ -14,7 +14,7 @@ import (
 	"time"
 )
 
-const files, rowsInFile = 50, 40
+const files, rowsInFile = 51, 40
 
 // generate writes the CSV files. It returns each one's events as they should
 // come out, by file name, so that the tool's work can be checked.
@@ -26,7 +26,7 @@ func generate(workspace string) (map[string][]string, error) {
 	start := time.Date(2026, time.March, 1, 0, 0, 0, 0, time.UTC)
 	clean := map[string][]string{}
 	for i := range files {
-		name := fmt.Sprintf("events/%s-%02d.csv", []string{"eu", "us"}[i%2], i/2+1)
+		name := fmt.Sprintf("events/%s-%02d.csv", []string{"eu", "us", "ap"}[i%3], i/3+1)
 		rows := [][]string{{"time", "user", "action"}}
 		for range rowsInFile {
 			// Drawn from few enough events that many come twice, in another format.

@@ -1,6 +1,6 @@
-// Package demo forges and reuses a tool in a scratch workspace, with no key. Only
-// the model's replies are scripted: the loop, the gate, the forge and the worker
-// are the real ones, and the tool's output is checked.
+// Package demo shows a job being solved, kept as a tool, and then answered with no
+// model, in a scratch workspace. Only the model's replies are scripted: all else is
+// the real thing, and the tool's output is checked.
 package demo
 
 import (
@@ -31,37 +31,56 @@ func Run(ctx context.Context, out io.Writer, emit func(event.Event)) error {
 	if err := trust.NewStore(dirs.TrustFile(), dirs.Workspace, false).Trust(); err != nil {
 		return err
 	}
-	fmt.Fprintf(out, "Only the model's replies are scripted. The loop, the forge and the worker are real.\nA scratch workspace holds %d CSV files with mixed timestamp formats.\n", files)
+	fmt.Fprintf(out, "Only the model's replies are scripted. Recall, the forge and the routine are real.\nA scratch workspace holds %d CSV files with mixed timestamp formats.\n", files)
 
-	for i, turn := range []struct {
-		prompt string
-		model  *script
-	}{
-		{"Merge events/*.csv into all.csv, with times in UTC and no duplicates.", forging(job{"events/*.csv", "all.csv"})},
-		{"Now the same for the EU files alone, into eu.csv.", reusing(job{"events/eu-*.csv", "eu.csv"})},
-	} {
-		if i > 0 {
-			fmt.Fprintln(out, "\nA new agent starts, as it would the next day, and finds the tool in .mentask/plugins.")
-		}
-		fmt.Fprintf(out, "\n> %s\n", turn.prompt)
-		if err := play(ctx, dirs, turn.model, turn.prompt, emit); err != nil {
+	for _, scene := range scenes() {
+		fmt.Fprintf(out, "\n%s\n\n> %s\n", scene.caption, scene.prompt)
+		if err := play(ctx, dirs, scene, emit); err != nil {
 			return err
 		}
-		if err := verify(dirs.Workspace, clean, turn.model.job); err != nil {
+		if err := verify(dirs.Workspace, clean, scene.model.job); err != nil {
 			return err
 		}
+		fmt.Fprintf(out, "Requests to the model: %d\n", scene.model.requests)
 	}
-	fmt.Fprintln(out, "\nBoth files hold exactly the events that the data was made from. To use a real model,\nset a key such as ANTHROPIC_API_KEY, or pass --local, and run mentask.")
+	fmt.Fprintln(out, "\nEach file holds exactly the events that the data was made from. To use a real model,\nset a key such as ANTHROPIC_API_KEY, or pass --local, and run mentask.")
 	return nil
 }
 
-func play(ctx context.Context, dirs paths.Dirs, model llm.Provider, prompt string, emit func(event.Event)) error {
+// scene is one conversation, in a new agent.
+type scene struct {
+	caption, prompt string
+	model           *script
+	// accept has the user accept the proposed routine first.
+	accept bool
+}
+
+func scenes() []scene {
+	regional := func(region string) (string, job) {
+		j := job{"events/" + region + "-*.csv", region + ".csv"}
+		return fmt.Sprintf("Combine %s into %s, deduplicated and in UTC.", j.Pattern, j.Output), j
+	}
+	eu, euJob := regional("eu")
+	us, usJob := regional("us")
+	ap, apJob := regional("ap")
+	return []scene{
+		{
+			caption: "1. Solved. The model looks at the data and writes a program.",
+			prompt:  "Merge events/*.csv into all.csv, with times in UTC and no duplicates.", model: solving(job{"events/*.csv", "all.csv"}),
+		},
+		{caption: "2. Kept. On another day the job comes in other words, and mentask recalls the program.", prompt: eu, model: keeping(euJob)},
+		{caption: "3. Reused. The same words come with other values.", prompt: us, model: reusing(usJob)},
+		{caption: "4. Free. The user accepts the routine, and no model is asked.", prompt: ap, model: &script{job: apJob}, accept: true},
+	}
+}
+
+func play(ctx context.Context, dirs paths.Dirs, scene scene, emit func(event.Event)) error {
 	a, err := app.Open(app.Options{
 		Dirs: dirs,
 		// An empty environment keeps the user's settings and Go toolchain out of it.
 		Environ: []string{},
 		Session: app.SessionOptions{
-			Provider: model, Emit: emit,
+			Provider: scene.model, Emit: emit,
 			// Every call is this package's own, in a scratch folder.
 			Ask: func(context.Context, trust.Question) (trust.Answer, error) { return trust.Answer{Allow: true}, nil },
 		},
@@ -73,6 +92,11 @@ func play(ctx context.Context, dirs paths.Dirs, model llm.Provider, prompt strin
 	if err := a.Connect(ctx); err != nil {
 		return err
 	}
-	_, err = a.Run(ctx, llm.Message{Text: prompt})
+	if scene.accept {
+		if _, err := a.AcceptRoutines(ctx, toolName); err != nil {
+			return err
+		}
+	}
+	_, err = a.Run(ctx, llm.Message{Text: scene.prompt})
 	return err
 }

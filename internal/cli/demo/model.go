@@ -29,33 +29,43 @@ type job struct {
 // script is the one part of the demo that is not real: a model that makes fixed
 // calls, and then reports the last result.
 type script struct {
-	steps []llm.Message
-	job   job
+	steps    []llm.Message
+	job      job
+	requests int
 }
 
-func step(text, tool string, args any) llm.Message {
+func call(tool string, args any) llm.Call {
 	data, _ := json.Marshal(args) // only this file's own values come here
-	return llm.Message{Text: text, Calls: []llm.Call{{ID: "demo_" + tool, Name: tool, Arguments: data}}}
+	return llm.Call{ID: "demo_" + tool, Name: tool, Arguments: data}
 }
+
+func step(text string, calls ...llm.Call) llm.Message { return llm.Message{Text: text, Calls: calls} }
 
 type object = map[string]any
 
-func forging(j job) *script {
+func solving(j job) *script {
 	return &script{job: j, steps: []llm.Message{
-		step("", "read_file", object{"path": "events/eu-01.csv", "limit": 4}),
-		step("Six time formats, and this will come up again. I'll forge a tool.", "forge_plugin",
-			object{"name": toolName, "source": source, "examples": json.RawMessage(examples)}),
-		step("", "call_tool", object{"name": toolName, "arguments": j}),
+		step("", call("read_file", object{"path": "events/eu-01.csv", "limit": 4})),
+		step("There are six time formats, so I'll write a program.", call("run_go", object{"source": source, "input": j})),
 	}}
 }
 
-func reusing(j job) *script {
-	return &script{job: j, steps: []llm.Message{step("There is a tool for that.", toolName, j)}}
+func keeping(j job) *script {
+	// The examples also serve where the real call cannot be repeated without effect.
+	keep := call("forge_plugin", object{"name": toolName, "from": "last", "examples": json.RawMessage(examples)})
+	return &script{job: j, steps: []llm.Message{step("This is the same job, so I'll keep that program.", keep, finalCall(j))}}
+}
+
+func reusing(j job) *script { return &script{job: j, steps: []llm.Message{step("", finalCall(j))}} }
+
+func finalCall(j job) llm.Call {
+	return call("call_tool", object{"name": toolName, "arguments": j, "final": true})
 }
 
 func (*script) Model() llm.Model { return llm.Model{ID: "demo:scripted"} }
 
 func (s *script) Stream(_ context.Context, req llm.Request, delta func(llm.Delta)) (llm.Reply, error) {
+	s.requests++
 	var last llm.Message
 	for _, m := range req.Messages {
 		if m.Role == llm.Tool {

@@ -34,6 +34,8 @@ func builtins() []command {
 		{name: "plan", args: "[TASK]", about: "study a task and write a plan, changing nothing until you accept it", run: (*session).plan, activity: screen.Working, yields: true},
 		{name: "forge", args: "WHAT", about: "have a new tool written, checked and loaded", run: (*session).forge, activity: screen.Working},
 		{name: "plugins", args: "[NAME]", about: "see and manage forged tools", run: (*session).plugins},
+		{name: "keep", args: "NAME [ARG=TEXT]", about: "save the last job's command or program as a tool", run: (*session).keep, activity: "Keeping", yields: true},
+		{name: "routines", args: "[accept|remove NAME]", about: "see and accept the prompts that need no model", run: (*session).routines, yields: true},
 		{name: "mcp", args: "[NAME]", about: "see and manage MCP servers", run: (*session).mcp},
 		{name: "diff", about: "show what this conversation has changed", run: (*session).diff},
 		{name: "undo", about: "take back the last turn's file changes", run: (*session).undo},
@@ -97,6 +99,9 @@ func (s *session) lookup(text string) (cmd command, args string, ok bool) {
 		if strings.EqualFold(c.name, name) {
 			return c, args, true
 		}
+	}
+	if c, ok := s.pluginCommand(name); ok {
+		return c, args, true
 	}
 	if strings.ContainsAny(name, "/.") || strings.Contains(args, "\n") {
 		return command{}, "", false

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/mentask-go/mentask/forge"
+	"github.com/mentask-go/mentask/internal/store"
 	"github.com/mentask-go/mentask/internal/sys/paths"
 	"github.com/mentask-go/mentask/internal/sys/textfile"
 	"github.com/mentask-go/mentask/internal/ui/tui/screen"
@@ -68,10 +69,14 @@ func (s *session) plugins(ctx context.Context, args string) error {
 
 func (s *session) describePlugins(ctx context.Context, list []forge.Info) []screen.Item {
 	counts, _ := s.agent.Store().ToolCounts(ctx) // the list is of use without them
+	savings, _ := s.agent.Store().Savings(ctx)
 	var summaries []screen.Item
 	for _, p := range list {
 		about, _, _ := strings.Cut(cmp.Or(p.Reason, p.Description), "\n")
 		facts := []string{p.Status, cmp.Or(strings.Join(p.Allow, ", "), "computes only"), transcript.Count(counts[p.Name].Calls, "call")}
+		if i := slices.IndexFunc(savings, func(v store.Saving) bool { return v.Plugin == p.Name }); i >= 0 {
+			facts = append(facts, savingFacts(savings[i])...)
+		}
 		if p.Scope == "global" {
 			facts = append(facts, p.Scope)
 		}

@@ -38,6 +38,7 @@ type Transcript struct {
 	running   []*Call
 	artifacts []*Call
 	calls     int
+	replied   bool  // in this turn
 	forged    *Call // this turn's forge, until its source has been shown
 }
 
@@ -68,6 +69,7 @@ func (t *Transcript) Event(e event.Event) {
 	}
 	switch e.Type {
 	case event.Text, event.Reasoning:
+		t.replied = t.replied || e.Type == event.Text
 		t.fragment(e)
 	case event.Discard:
 		t.discard()
@@ -87,6 +89,10 @@ func (t *Transcript) Event(e event.Event) {
 	case event.Usage:
 		t.endReply()
 	case event.Done:
+		if !t.replied && e.Text != "" { // a routine's answer is not streamed
+			t.Source("", e.Text)
+		}
+		t.replied = false
 		t.done(e.Reason)
 	}
 }
@@ -183,7 +189,7 @@ func (t *Transcript) notice(e event.Event) {
 			return
 		}
 		t.Note(e.Text)
-	case "handoff", "port", "sandbox":
+	case "handoff", "port", "sandbox", "recall", "routine":
 		t.Note(e.Text)
 	default:
 		t.Warn(e.Text)

@@ -1,0 +1,159 @@
+package keep
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"mvdan.cc/sh/v3/syntax"
+)
+
+// blank is a place in a command where an input goes.
+type blank struct {
+	input      string
+	start, end int
+	// quote is the mark that is open there, if any.
+	quote string
+	// inCode is set where the shell or another program may read the value as code:
+	// in a script, a pattern or a variable. No quoting is safe there.
+	inCode bool
+}
+
+// findBlanks returns the places of the inputs' literals in a command, in order.
+func findBlanks(command string, inputs map[string]string) ([]blank, error) {
+	file, err := syntax.NewParser().Parse(strings.NewReader(command), "")
+	if err != nil {
+		return nil, fmt.Errorf("the command cannot be read: %w", err)
+	}
+	plain := plainSpans(file, command)
+	var all []blank
+	longestFirst := func(a, b string) int { return cmp.Or(len(inputs[b])-len(inputs[a]), cmp.Compare(a, b)) }
+	for _, name := range slices.SortedFunc(maps.Keys(inputs), longestFirst) {
+		literal := inputs[name]
+		if literal == "" || literal[0] == '-' {
+			return nil, fmt.Errorf("the input %s is %q; it must be a value in the command, and no option", name, literal)
+		}
+		found, bare := 0, false
+		for from := 0; strings.Contains(command[from:], literal); {
+			b := blank{input: name, start: from + strings.Index(command[from:], literal), inCode: true}
+			b.end, from = b.start+len(literal), b.start+1
+			if sameRun(command[:b.start], literal) || sameRun(literal, command[b.end:]) ||
+				slices.ContainsFunc(all, func(other blank) bool { return b.start < other.end && other.start < b.end }) {
+				continue
+			}
+			if i := slices.IndexFunc(plain, func(span blank) bool { return span.start <= b.start && b.end <= span.end }); i >= 0 && !strings.ContainsAny(literal, "*?[{~\\") {
+				b.quote, b.inCode = plain[i].quote, false
+			}
+			found, bare, all = found+1, bare || b.inCode && standsBare(command, b), append(all, b)
+		}
+		switch {
+		case found == 0:
+			return nil, fmt.Errorf("the command does not hold %q, apart from longer words and other inputs; give the input %s as it stands there", literal, name)
+		case found > 1 && bare && !strings.ContainsFunc(literal, isMark):
+			return nil, fmt.Errorf("%q also stands by itself in the command's code, where it may mean something else; give the input %s with more text around it, such as a whole file name", literal, name)
+		}
+	}
+	slices.SortFunc(all, func(a, b blank) int { return a.start - b.start })
+	return all, nil
+}
+
+func isMark(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }
+
+// sameRun reports whether two neighbouring texts meet inside a word or a number.
+func sameRun(left, right string) bool {
+	l, _ := utf8.DecodeLastRuneInString(left)
+	r, _ := utf8.DecodeRuneInString(right)
+	return unicode.IsLetter(l) && unicode.IsLetter(r) || unicode.IsDigit(l) && unicode.IsDigit(r)
+}
+
+// standsBare reports whether a blank is no part of a file's name or of a string.
+func standsBare(command string, b blank) bool {
+	before, _ := utf8.DecodeLastRuneInString(command[:b.start])
+	after, _ := utf8.DecodeRuneInString(command[b.end:])
+	return isMark(before) && !strings.ContainsRune(`/_-"'`, before) && after != '/'
+}
+
+// readsCode are programs that take a script, or another command, as an argument.
+const readsCode = " eval source . sh bash zsh dash ssh su sudo env xargs find watch timeout nice nohup time command exec trap let printf test [ read unset " +
+	"sed awk gawk mawk jq yq sqlite3 psql mysql make "
+
+// plainSpans returns the stretches of a command that are text in a file's name or
+// in another plain argument.
+func plainSpans(file *syntax.File, command string) (spans []blank) {
+	text := func(n syntax.Node) string { return command[n.Pos().Offset():min(int(n.End().Offset()), len(command))] }
+	add := func(n syntax.Node, quote string, inset int) {
+		spans = append(spans, blank{start: int(n.Pos().Offset()) + inset, end: int(n.End().Offset()) - inset, quote: quote})
+	}
+	addWord := func(word *syntax.Word) {
+		if strings.ContainsAny(text(word), "(){};\n\\") {
+			return
+		}
+		for _, part := range word.Parts {
+			switch part := part.(type) {
+			case *syntax.Lit:
+				add(part, "", 0)
+			case *syntax.SglQuoted:
+				if !part.Dollar {
+					add(part, "'", 1)
+				}
+			case *syntax.DblQuoted:
+				if len(part.Parts) == 1 && !strings.ContainsAny(text(part), "$`") {
+					add(part, `"`, 1)
+				}
+			}
+		}
+	}
+	// What is printed may be piped into an interpreter.
+	piped := regexp.MustCompile(`\|\s*(\S*/)?(\w*sh|python\S*|node|perl|ruby|xargs|sqlite3|psql|mysql)\b|\b(eval|source)\b`).MatchString(command)
+	syntax.Walk(file, func(node syntax.Node) bool {
+		switch node := node.(type) {
+		case *syntax.CmdSubst:
+			return false
+		case *syntax.Redirect:
+			if node.Op == syntax.RdrIn || node.Op == syntax.RdrOut || node.Op == syntax.AppOut {
+				addWord(node.Word)
+			}
+			return false
+		case *syntax.CallExpr:
+			if piped || len(node.Args) == 0 || strings.Contains(readsCode, " "+path.Base(text(node.Args[0]))+" ") {
+				return false
+			}
+			for i, word := range node.Args[1:] {
+				// As after -c, -e and --eval. The -c of wc and grep counts, and takes no code.
+				option := text(node.Args[i])
+				counts := slices.Contains([]string{"wc", "grep", "uniq", "head", "tail"}, text(node.Args[0]))
+				if counts || option[0] != '-' || !strings.HasSuffix(option, "c") && !strings.HasSuffix(option, "e") && !strings.HasSuffix(option, "eval") {
+					addWord(word)
+				}
+			}
+		}
+		return true
+	})
+	return spans
+}
+
+// codePattern returns a regular expression for the values that are safe in code
+// wherever literal is: a number for a number, and otherwise letters, digits and
+// the harmless marks that literal has.
+func codePattern(literal string) string {
+	if regexp.MustCompile(`^\d+(\.\d+)?$`).MatchString(literal) {
+		return `^\d+(\.\d+)?$`
+	}
+	marks := ""
+	for _, mark := range "/*?:@+,=%" {
+		if strings.ContainsRune(literal, mark) {
+			marks += string(mark)
+		}
+	}
+	word := `[\pL\pN_.` + marks + `][\pL\pN_.` + marks + `-]*`
+	if strings.Contains(literal, " ") {
+		return "^" + word + "( " + word + ")*$"
+	}
+	return "^" + word + "$"
+}

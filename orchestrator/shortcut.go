@@ -1,0 +1,78 @@
+package orchestrator
+
+import (
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"fmt"
+	"slices"
+
+	"github.com/mentask-go/mentask/event"
+	"github.com/mentask-go/mentask/llm"
+	"github.com/mentask-go/mentask/tools"
+)
+
+// shortcut is a call that answers a prompt in the model's place.
+type shortcut struct {
+	llm.Call
+	// handOver lets the model go on if the call fails.
+	handOver bool
+}
+
+// takeShortcut makes the call, and reports whether that ended the turn.
+func (t *turn) takeShortcut(ctx context.Context) (done bool, err error) {
+	name := t.shortcut.Name
+	args, err := json.Marshal(struct {
+		Name      string          `json:"name"`
+		Arguments json.RawMessage `json:"arguments"`
+	}{name, t.shortcut.Arguments})
+	if err != nil {
+		return false, err
+	}
+	// The tool itself may not be declared, and services reject a call of such a one.
+	call := llm.Call{ID: "call_" + rand.Text()[:12], Name: "call_tool", Arguments: args}
+	result := t.call(ctx, call, t.emit)
+	if result.IsError && t.shortcut.handOver && ctx.Err() == nil {
+		// A note, since services that sign their replies reject a call of ours in a turn that goes on.
+		quoted, _ := json.Marshal(result.Content) // a string always encodes, with any tag escaped
+		t.notice("routine", "%s failed, so the model takes over: %.400s", name, result.Content)
+		t.tell(fmt.Sprintf(prompt("routine_failed"), args, quoted))
+		return false, nil
+	}
+	// It is stored as a call of the model's, so that the conversation can go on from it.
+	reply := llm.Message{Role: llm.Assistant, Note: prompt("result_is_reply")}
+	if err := t.record(ctx, llm.Message{Role: llm.Assistant, Calls: []llm.Call{call}}, resultMessage(call, result), reply); err != nil {
+		return false, err
+	}
+	if result.IsError {
+		return false, fmt.Errorf("%s failed: %.400s", name, result.Content)
+	}
+	if t.answer = result.Content; t.shortcut.handOver {
+		t.notice("routine", "%s answered, with no model", name)
+	}
+	return true, nil
+}
+
+// isFinal reports whether the model marked a step's last call, which must be a
+// plugin's, as its reply, and all calls of the step succeeded.
+func (t *turn) isFinal(calls []llm.Call, results []tools.Result) bool {
+	if len(calls) == 0 || calls[len(calls)-1].Name != "call_tool" || slices.ContainsFunc(results, func(r tools.Result) bool { return r.IsError }) {
+		return false
+	}
+	var args struct {
+		Name  string
+		Final bool
+	}
+	_ = json.Unmarshal(calls[len(calls)-1].Arguments, &args) // a final of another type is none
+	tool, _ := t.opts.Tools.Lookup(args.Name)
+	return args.Final && tool.Layer == tools.Forged
+}
+
+// finishWith shows a result as the model's reply, which saves the request that
+// would only repeat it. The history holds the result already, and only gets the
+// reply that services want after one.
+func (t *turn) finishWith(ctx context.Context, result tools.Result) error {
+	t.answer = result.Content
+	t.emit(event.Event{Type: event.Text, Text: t.answer})
+	return t.record(ctx, llm.Message{Role: llm.Assistant, Note: prompt("result_is_reply")})
+}
