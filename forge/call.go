@@ -52,7 +52,9 @@ func (f *Forge) tool(s *slot) tools.Tool {
 			if err != nil {
 				return trust.Access{}, err
 			}
-			return f.access(v), f.allowed(s, v)
+			access := f.access(v)
+			access.Digest = v.ID
+			return access, f.allowed(s, v)
 		},
 		Run: func(ctx context.Context, call *tools.Call) (tools.Result, error) { return f.callPlugin(ctx, call, s) },
 	}
@@ -123,6 +125,7 @@ func (f *Forge) execute(ctx context.Context, call *tools.Call, v *plugin.Version
 	changed := watch.finish(ctx)
 	if who.user != nil {
 		who.user.outcome = new(outcomeOf(res, err))
+		who.user.outcome.Changes, who.user.outcome.Diff = changed.String(), changed.Diff
 	}
 	content := resultText(res.Value)
 	if res.Output != "" && !who.plugin {

@@ -134,4 +134,5 @@ func TestAResultSaysWhichFilesChanged(t *testing.T) {
 	a.contains(res.Diff, "+2000\n")
 	o := a.Run(context.Background(), "sh", runOptions("", `{"s": "rm long"}`))
 	a.returns(o, `""`)
+	a.contains(o.Changes, "deleted long")
 }

@@ -19,6 +19,9 @@ func TestAPluginStatesItsOwnTimeLimit(t *testing.T) {
 	slow := source("slow", "", "time", "time.Sleep(50 * time.Millisecond)\nreturn 1, nil")
 	a.stops(a.run("", slow, ""), "limit", "time limit of 1ms", "//mentask:timeout")
 	a.ok(a.forge("slow", withTimeout(slow, "10m"), `[{"want": 1}]`))
+	if got := a.List()[0].Timeout; got != "10m0s" {
+		t.Errorf("the listing has %q", got)
+	}
 	a.stops(a.Run(context.Background(), "slow", forge.RunOptions{Timeout: 2 * time.Millisecond}), "limit", "time limit of 2ms")
 	for _, bad := range []string{"", "10", "-1s", "0s", "25h", "1m 2m", "soon"} {
 		a.stops(a.run("", withTimeout(slow, bad), ""), "check", "such as 90s or 10m")

@@ -39,6 +39,9 @@ type Info struct {
 	// is in place has a Status.
 	Version int       `json:"version,omitempty"`
 	Saved   time.Time `json:"saved,omitzero"`
+
+	// Timeout is the time limit that the plugin states, such as "10m0s", if it does.
+	Timeout string `json:"timeout,omitempty"`
 }
 
 func (i *Info) describe(spec *check.Spec) {
@@ -46,6 +49,9 @@ func (i *Info) describe(spec *check.Spec) {
 		return
 	}
 	i.Description, i.Allow, i.Schema = spec.Description, append(i.Allow, spec.Allow...), json.RawMessage(spec.Schema)
+	if spec.Timeout > 0 {
+		i.Timeout = spec.Timeout.String()
+	}
 	for _, hook := range spec.Hooks {
 		i.Hooks = append(i.Hooks, strings.ToLower(hook))
 	}

@@ -1,12 +1,15 @@
 package forge_test
 
 import (
+	"context"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
 	"strings"
 	"sync/atomic"
 	"testing"
+
+	"github.com/mentask-go/mentask/trust"
 )
 
 // client fetches the URL s, or with n connects to the address s directly.
@@ -73,4 +76,51 @@ func TestAPluginIsHeldToItsHost(t *testing.T) {
 			a.stops(a.run(engine, client(bad), ""), "check", "does not name one host")
 		}
 	})
+}
+
+func TestNetRulesApplyToAPluginsHost(t *testing.T) {
+	a := newAgent(t).needsKernel()
+	for _, tc := range []struct{ effect, rule, allow, want string }{
+		{"allow", "net(api.example.test)", "net=API.example.test:443", ""},
+		{"allow", "net(*.example.test)", "net=api.example.test", ""},
+		{"allow", "net(api.example.test:443)", "net=api.example.test", "nobody to ask"},
+		{"allow", "net(api.example.test)", "net=api.example.test net=b.test", "reaches b.test"},
+		{"allow", "net(api.example.test)", "net=api.example.test net", "can use the network"},
+		{"deny", "net(api.example.test)", "net=api.example.test:443", "is denied"},
+		{"deny", "net(api.example.test:22)", "net=api.example.test", "is denied"},
+	} {
+		gate := trust.NewGate(trust.Options{Dirs: a.dirs, Mode: trust.Auto, Rules: func() []trust.Rule { return []trust.Rule{{Effect: tc.effect, Text: tc.rule}} }})
+		a.write(".mentask/plugins/client.go", client(tc.allow))
+		_, err := gate.Check(a.Context(), trust.Request{Tool: "client", Access: trust.Access{Capabilities: a.List()[0].Allow}})
+		if (err == nil) != (tc.want == "") || !strings.Contains(fmt.Sprint(err), tc.want) {
+			t.Errorf("%+v: %v", tc, err)
+		}
+	}
+}
+
+func TestAlwaysHoldsForThatContentAlone(t *testing.T) {
+	a := newAgent(t).needsKernel()
+	address := serve(t, hello)
+	allow, input := "env=CI_TOKEN net="+address, fmt.Sprintf(`{"s": "http://%s"}`, address)
+	a.write(".mentask/plugins/client.go", client(allow))
+	a.approveAll()
+	a.gate.SetMode(trust.Manual)
+	var offered []string
+	a.gate.SetAsker(func(_ context.Context, q trust.Question) (trust.Answer, error) {
+		offered = append(offered, strings.Join(q.Rules, " "))
+		return trust.Answer{Allow: true, Always: true}, nil
+	})
+	a.gives(a.call("client", input), "hello")
+	a.gives(a.call("client", input), "hello")
+	a.ok(a.call("run_go", map[string]any{"source": client(allow), "input": map[string]any{"n": 1, "s": address}}))
+	if fmt.Sprintf("%q", offered) != `["client" ""]` {
+		t.Errorf("the questions offered %q", offered)
+	}
+
+	a = a.restart()
+	a.gate.SetMode(trust.Manual)
+	a.gives(a.call("client", input), "hello")
+	a.write(".mentask/plugins/client.go", client(allow)+"// edited\n")
+	a.approveAll()
+	a.fails(a.call("client", input), "nobody to ask")
 }

@@ -40,6 +40,8 @@ type Outcome struct {
 	// Stage is empty for a success. Otherwise it is "parse", "check",
 	// "unsupported", "trust", "input", "run" or "limit", and Message says more.
 	Stage, Message string
+	// Changes names the files that [Forge.Run] changed, and Diff shows how.
+	Changes, Diff string
 }
 
 func outcomeOf(res engine.Result, err error) Outcome {

@@ -44,6 +44,9 @@ type Access struct {
 	NeedsTrust bool
 	// Diff and Source are shown to whoever is asked.
 	Diff, Source string
+	// Digest identifies the saved code that the call runs. Answering "always"
+	// then allows the tool for as long as it has that digest.
+	Digest string
 }
 
 // Request is a call as the gate sees it.

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/mentask-go/mentask/internal/policy/rule"
 	"github.com/mentask-go/mentask/internal/sys/paths"
 )
 
@@ -147,6 +148,11 @@ func (g *Gate) askUser(ctx context.Context, ask Asker, j *judgement) error {
 	var always []savedRule
 	if g.opts.Store != nil && !j.once {
 		always = j.remedies()
+	}
+	// One rule for this very code takes the place of any that other code could use too.
+	if digest := j.req.Access.Digest; digest != "" && len(always) > 0 {
+		isRisky := slices.ContainsFunc(always, func(r savedRule) bool { return r.Risky })
+		always = []savedRule{{Allow: rule.Exactly(rule.Tool, j.req.Tool).String(), Risky: isRisky, Digest: digest}}
 	}
 	for _, r := range always {
 		q.Rules = append(q.Rules, r.Allow)

@@ -132,7 +132,9 @@ func (j *judgement) loadRules() {
 	}
 	if j.gate.opts.Store != nil {
 		for _, saved := range j.gate.opts.Store.savedRules() {
-			add(saved.rule(), saved.upTo(), saved.Sandbox)
+			if saved.Digest == "" || saved.Digest == j.req.Access.Digest {
+				add(saved.rule(), saved.upTo(), saved.Sandbox)
+			}
 		}
 	}
 }
@@ -234,7 +236,7 @@ func hostName(host string) string {
 func (j *judgement) capabilities() {
 	everything := func(r rule.Rule) bool { return r.Pattern == "*" || r.Pattern == "**" }
 	// A rule for a tool that takes code would cover all code to come.
-	j.once = j.req.Access.Source != "" && len(j.req.Access.Capabilities) > 0
+	j.once = j.req.Access.Source != "" && j.req.Access.Digest == "" && len(j.req.Access.Capabilities) > 0
 	for _, capability := range j.req.Access.Capabilities {
 		what := "the capability " + capability
 		j.grant.ReadOnly = j.grant.ReadOnly && capability == "read"
@@ -255,6 +257,10 @@ func (j *judgement) capabilities() {
 				j.unlessToolAllowed(risky, "can run programs, and there is no sandbox: "+err.Error())
 			}
 		case "net":
+			if variable != "" {
+				j.pluginHost(variable)
+				continue
+			}
 			j.forbid(rule.Net, what, everything)
 			j.mayBreak(rule.Net, "code that uses the network")
 			if !j.allowed(rule.Net, risky, everything) {
@@ -265,6 +271,18 @@ func (j *judgement) capabilities() {
 		default:
 			j.refuse("%w: there is no capability %q", ErrRefused, capability)
 		}
+	}
+}
+
+// pluginHost judges code that is held to one host. If no port is named, it can
+// reach them all, and so meets the rules that forbid any.
+func (j *judgement) pluginHost(host string) {
+	j.host(host)
+	if hostName(host) == host {
+		j.forbid(rule.Net, host, func(r rule.Rule) bool {
+			name := hostName(r.Pattern)
+			return name != strings.ToLower(r.Pattern) && matchFold(rule.Rule{Kind: r.Kind, Pattern: name}, host)
+		})
 	}
 }
 

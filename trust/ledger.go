@@ -46,6 +46,8 @@ type savedRule struct {
 	// Sandbox is set if the question was about opening something to sandboxed
 	// commands. Only then does the rule do so.
 	Sandbox bool `json:"sandbox,omitempty"`
+	// Digest, if set, limits the rule to the calls with that [Access.Digest].
+	Digest string `json:"digest,omitempty"`
 }
 
 func readLedger(file string) (ledger, error) {
@@ -139,6 +141,9 @@ func (l ledger) hashes() map[string]bool {
 func (s savedRule) rule() Rule {
 	if s.Sandbox {
 		return Rule{Effect: "allow", Text: s.Allow, Origin: opening.Origin}
+	}
+	if s.Digest != "" {
+		return Rule{Effect: "allow", Text: s.Allow, Origin: fmt.Sprintf(`an "always" answer, for version %.8s`, s.Digest)}
 	}
 	return Rule{Effect: "allow", Text: s.Allow, Origin: `an "always" answer`}
 }

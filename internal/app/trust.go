@@ -78,6 +78,9 @@ func (w *Workspace) pluginOffers() []config.Offer {
 		if len(info.Hooks) > 0 {
 			powers += "; hooks into " + strings.Join(info.Hooks, ", ")
 		}
+		if info.Timeout != "" {
+			powers += "; may run for " + strings.Replace(info.Timeout, "m0s", "m", 1)
+		}
 		description := strings.SplitAfter(strings.Join(strings.Fields(info.Description), " "), ". ")[0]
 		summary := fmt.Sprintf("%s (%s): %.120s", item.Name, powers, strings.TrimSpace(description))
 		offers = append(offers, config.Offer{Item: item, Summary: summary, Active: w.trust.Approved(item)})

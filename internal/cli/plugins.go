@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -165,9 +166,10 @@ func (e *env) showPlugin(ctx context.Context, a *app.Session, args []string) err
 	}
 	p := struct {
 		usedPlugin
-		Source   string `json:"source"`
-		Examples string `json:"examples,omitempty"`
-	}{usedPlugin: used[0]}
+		Source   string            `json:"source"`
+		Examples string            `json:"examples,omitempty"`
+		Files    map[string]string `json:"files,omitempty"`
+	}{usedPlugin: used[0], Files: map[string]string{}}
 	// A file that cannot be read is the plugin's Reason. One that is secret is not shown.
 	read := func(path string) string {
 		if a.Config().Secrets().Match(paths.Real("/", path)) {
@@ -179,6 +181,12 @@ func (e *env) showPlugin(ctx context.Context, a *app.Session, args []string) err
 	if p.Source = read(p.Path); filepath.Base(p.Path) == "tool.go" {
 		p.Examples = read(filepath.Join(filepath.Dir(p.Path), "examples.json"))
 	}
+	files, _ := a.Forge().Files(p.Name) // as above
+	var filesText string
+	for _, name := range slices.Sorted(maps.Keys(files)) {
+		p.Files[name] = string(files[name])
+		filesText += fmt.Sprintf("\n-- %s --\n%s", name, files[name])
+	}
 	if e.json {
 		return e.printJSON(p)
 	}
@@ -189,14 +197,14 @@ func (e *env) showPlugin(ctx context.Context, a *app.Session, args []string) err
 	var text strings.Builder
 	for _, row := range [][2]string{
 		{"name", p.Name}, {"about", p.Description}, {"scope", p.Scope}, {"status", p.Status}, {"reason", p.Reason}, {"allow", words(p.Allow)},
-		{"hooks", strings.Join(p.Hooks, ",")}, {"schema", string(p.Schema)}, {"use", use}, {"path", a.Dirs().Show(p.Path)},
+		{"limit", p.Timeout}, {"hooks", strings.Join(p.Hooks, ",")}, {"schema", string(p.Schema)}, {"use", use}, {"path", a.Dirs().Show(p.Path)},
 	} {
 		if row[1] != "" {
 			fmt.Fprintf(&text, "%-8s%s\n", row[0]+":", row[1])
 		}
 	}
 	// Someone may be reading this to decide on trust, so nothing is hidden.
-	_, err = fmt.Fprintln(e.stdout, termtext.Reveal(strings.TrimSpace(text.String()+"\n"+p.Source+"\n"+p.Examples)))
+	_, err = fmt.Fprintln(e.stdout, termtext.Reveal(strings.TrimSpace(text.String()+"\n"+p.Source+"\n"+p.Examples+filesText)))
 	return err
 }
 

@@ -26,6 +26,8 @@ type pluginReport struct {
 	Output  *string         `json:"output,omitempty"`
 	Engine  string          `json:"engine,omitempty"`
 	Note    string          `json:"note,omitempty"`
+	Changes string          `json:"changes,omitempty"`
+	Diff    string          `json:"diff,omitempty"`
 }
 
 type pluginError struct {
@@ -34,7 +36,7 @@ type pluginError struct {
 }
 
 func reportOf(o forge.Outcome) pluginReport {
-	r := pluginReport{OK: o.Stage == "", Result: o.Result, Engine: o.Engine}
+	r := pluginReport{OK: o.Stage == "", Result: o.Result, Engine: o.Engine, Changes: o.Changes, Diff: o.Diff}
 	if r.OK {
 		r.Note = o.Message
 	} else {
@@ -63,7 +65,7 @@ func pluginExit(ctx context.Context, reports ...pluginReport) error {
 func withRunFlags(cmd *cobra.Command, opts *forge.RunOptions) *cobra.Command {
 	engines := []string{"auto", "yaegi", "native"}
 	cmd.Flags().StringVar(&opts.Engine, "engine", "auto", "`ENGINE` is auto, yaegi or native")
-	cmd.Flags().DurationVar(&opts.Timeout, "timeout", 0, "stop a call after this long (default: plugins.timeout, or 60s)")
+	cmd.Flags().DurationVar(&opts.Timeout, "timeout", 0, "stop a call after this long (default: the plugin's own limit, plugins.timeout, or 60s)")
 	_ = cmd.RegisterFlagCompletionFunc("engine", cobra.FixedCompletions(engines, cobra.ShellCompDirectiveNoFileComp)) // the flag exists
 	cmd.PreRunE = func(cmd *cobra.Command, args []string) error {
 		switch {
@@ -92,7 +94,8 @@ func pluginTarget(a *app.Session, target string) string {
 func (e *env) pluginRunCommand() *cobra.Command {
 	var opts forge.RunOptions
 	var input string
-	cmd := e.pluginCommand("run NAME|PATH", "Run a plugin, or any file in the plugin format", cobra.ExactArgs(1), func(ctx context.Context, a *app.Session, args []string) error {
+	live := &liveOutput{to: e.stderr}
+	run := func(ctx context.Context, a *app.Session, args []string) error {
 		var outcome forge.Outcome
 		var err error
 		if opts.Input, err = e.jsonInput(input); err != nil {
@@ -100,11 +103,18 @@ func (e *env) pluginRunCommand() *cobra.Command {
 		} else {
 			outcome = a.RunPlugin(ctx, pluginTarget(a, args[0]), opts)
 		}
-		if err := e.printOutcome(outcome); err != nil {
+		if err := e.printOutcome(outcome, live); err != nil {
 			return err
 		}
 		return pluginExit(ctx, reportOf(outcome))
-	})
+	}
+	cmd := &cobra.Command{
+		Use: "run NAME|PATH", Short: "Run a plugin, or any file in the plugin format", Args: cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			live.held = e.json
+			return e.withAgent(live.follow, func(a *app.Session) error { return run(cmd.Context(), a, args) })
+		},
+	}
 	cmd.Example = `  mentask plugins run count_lines --input '{"path": "README.md"}'`
 	cmd.Flags().StringVar(&input, "input", "", "the arguments: `JSON`, @FILE, or - for standard input")
 	return withRunFlags(cmd, &opts)
@@ -112,14 +122,18 @@ func (e *env) pluginRunCommand() *cobra.Command {
 
 // printOutcome keeps standard output for the result: a string as it is, and
 // anything else as JSON.
-func (e *env) printOutcome(o forge.Outcome) error {
+func (e *env) printOutcome(o forge.Outcome, live *liveOutput) error {
 	if e.json {
 		return e.printJSON(reportOf(o))
 	}
-	if o.Output != "" {
-		fmt.Fprintln(e.stderr, strings.TrimSuffix(termtext.Clean(o.Output), "\n"))
+	live.finish(o.Output)
+	if o.Changes != "" {
+		fmt.Fprintln(e.stderr, termtext.Clean(o.Diff+o.Changes))
 	}
 	if o.Stage != "" {
+		if o.Result != nil {
+			o.Message += "\nSo far it had: " + string(o.Result)
+		}
 		_, err := fmt.Fprintf(e.stderr, "mentask: %s: %s\n", o.Stage, termtext.Clean(o.Message))
 		return err
 	}

@@ -34,6 +34,10 @@ func (e *env) toolsCommand() *cobra.Command {
 			}
 			return e.withAgent(nil, func(a *app.Session) error {
 				res := a.Call(cmd.Context(), args[0], arguments)
+				// A plugin's result does not say what it changed, as a core tool's does.
+				if tool, _ := a.Registry().Lookup(args[0]); tool.Layer == tools.Forged && !e.json {
+					fmt.Fprint(e.stderr, termtext.Clean(res.Diff))
+				}
 				if err := e.printResult(res); err != nil || !res.IsError {
 					return err
 				}
@@ -70,7 +74,8 @@ func (e *env) printResult(res tools.Result) error {
 		return e.printJSON(struct {
 			Content string `json:"content"`
 			IsError bool   `json:"is_error"`
-		}{res.Content, res.IsError})
+			Diff    string `json:"diff,omitempty"`
+		}{res.Content, res.IsError, res.Diff})
 	}
 	out := e.stdout
 	if res.IsError {

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"bufio"
 	"context"
 	"errors"
 	"fmt"
@@ -65,7 +66,7 @@ func forReview(opts *app.Options) {
 	}
 }
 
-func (e *env) review(ctx context.Context, a *app.Session, yes bool) error {
+func (e *env) review(ctx context.Context, a *app.Session, yes bool) (err error) {
 	r := a.Review()
 	if r.Err != nil {
 		return r.Err
@@ -85,28 +86,66 @@ func (e *env) review(ctx context.Context, a *app.Session, yes bool) error {
 	if paths.Within(a.Dirs().Workspace, a.Dirs().Home) {
 		fmt.Fprintln(out, "\nThis covers your whole home folder, except for the git repositories in it.")
 	}
+	var declined []app.ReviewEntry
 	if !yes {
-		if err := e.confirmTrust(ctx); err != nil {
+		if declined, err = e.confirmTrust(ctx, r); err != nil {
 			return err
 		}
 	}
-	if err := a.Approve(r); err != nil {
+	note, err := a.ApproveExcept(r, declined)
+	if err != nil {
 		return err
 	}
-	fmt.Fprintln(out, "\nTrusted. To take it back: mentask untrust")
+	fmt.Fprintln(out, strings.TrimRight("\nTrusted. To take it back: mentask untrust\n"+note, "\n"))
 	return nil
 }
 
-func (e *env) confirmTrust(ctx context.Context) error {
-	if line, err := e.askLine(ctx, "\nApprove? [y/N] "); err != nil || line == "y" || line == "yes" {
-		return err
+// confirmTrust returns the entries that the user leaves out, or an error if they approve nothing.
+func (e *env) confirmTrust(ctx context.Context, r app.Review) (declined []app.ReviewEntry, err error) {
+	refusal := errors.New("nothing was approved")
+	if !isTerminal(e.stdin) {
+		refusal = errors.New("nothing was approved; pass --yes to approve without being asked")
+		// One reader for all the answers, or the first would take them all.
+		e.stdin = bufio.NewReader(e.stdin)
+	}
+	question := "\nApprove? [y/N] "
+	if len(r.Separate()) > 0 {
+		question = "\nAnswer e to read and approve each by itself." + question
+	}
+	line, err := e.askLine(ctx, question)
+	if err == nil && (line == "e" || line == "each") {
+		if declined, err = e.askEach(ctx, r.Separate()); err != nil || r.Trusted {
+			return declined, err
+		}
+		line, err = e.askLine(ctx, "\nTrust the folder, with what you approved? [y/N] ")
+	}
+	if err != nil || isYes(line) {
+		return declined, err
 	}
 	if !isTerminal(e.stdin) {
 		fmt.Fprintln(e.stderr)
-		return errors.New("nothing was approved; pass --yes to approve without being asked")
 	}
-	return errors.New("nothing was approved")
+	return nil, refusal
 }
+
+func (e *env) askEach(ctx context.Context, entries []app.ReviewEntry) (declined []app.ReviewEntry, err error) {
+	for _, entry := range entries {
+		question := "\n" + entry.Title() + "\nApprove this? [y/N, or v to view it] "
+		line, err := e.askLine(ctx, question)
+		for err == nil && (line == "v" || line == "view") {
+			line, err = e.askLine(ctx, entry.Text()+question)
+		}
+		if err != nil {
+			return nil, err
+		}
+		if !isYes(line) {
+			declined = append(declined, entry)
+		}
+	}
+	return declined, nil
+}
+
+func isYes(answer string) bool { return answer == "y" || answer == "yes" }
 
 func (e *env) listTrusted() error {
 	dirs, err := e.dirs()

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -94,6 +95,10 @@ func (s *session) showPlugin(p forge.Info) error {
 		return err
 	}
 	s.screen.Show(func(t *transcript.Transcript) { t.Source("go", string(source)) })
+	files, _ := s.agent.Forge().Files(p.Name) // one that cannot be read is the plugin's Reason
+	for _, name := range slices.Sorted(maps.Keys(files)) {
+		s.screen.Show(func(t *transcript.Transcript) { t.Source("", fmt.Sprintf("-- %s --\n%s", name, files[name])) })
+	}
 	s.note("%s", s.agent.Dirs().Show(p.Path))
 	return nil
 }

@@ -57,8 +57,14 @@ func (s *Screen) Approve(ctx context.Context, q trust.Question) (reply trust.Ans
 
 // Confirm implements [screen.Screen].
 func (s *Screen) Confirm(ctx context.Context, title string) (bool, error) {
-	a, err := s.askInTurn(ctx, true, &question{title: title, choices: screen.YesOrNo()})
-	return a.text == "y", err
+	letter, err := s.Letter(ctx, title, screen.YesOrNo())
+	return letter == "y", err
+}
+
+// Letter implements [screen.Screen].
+func (s *Screen) Letter(ctx context.Context, title string, choices []screen.Item) (string, error) {
+	a, err := s.askInTurn(ctx, true, &question{title: title, choices: choices})
+	return a.text, err
 }
 
 func (q *question) offered() []screen.Item {

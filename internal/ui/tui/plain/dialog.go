@@ -23,8 +23,17 @@ var errNobody = errors.New("the input is not a terminal, so there is nobody to a
 // Approve implements [screen.Screen].
 func (s *Screen) Approve(ctx context.Context, q trust.Question) (reply trust.Answer, err error) {
 	err = s.dialog(ctx, func() error {
-		s.Show(func(t *transcript.Transcript) { t.Subject(q) })
-		letter, err := s.letter(ctx, "Allow this?", screen.Choices(q))
+		var rest []string
+		s.Show(func(t *transcript.Transcript) { rest = t.Subject(q) })
+		choices := screen.Choices(q)
+		if len(rest) > 0 {
+			choices = append([]screen.Item{{Name: "v", About: "view the source"}}, choices...)
+		}
+		letter, err := s.letter(ctx, "Allow this?", choices)
+		if letter == "v" {
+			s.Show(func(t *transcript.Transcript) { t.Print(rest...) })
+			letter, err = s.letter(ctx, "Allow this?", choices[1:])
+		}
 		reply = trust.Answer{Allow: letter == "y" || letter == "a", Always: letter == "a"}
 		if letter == "n" {
 			reply.Instructions, err = s.line(ctx, screen.Field{Title: screen.InsteadTitle})
@@ -36,13 +45,18 @@ func (s *Screen) Approve(ctx context.Context, q trust.Question) (reply trust.Ans
 }
 
 // Confirm implements [screen.Screen].
-func (s *Screen) Confirm(ctx context.Context, question string) (yes bool, err error) {
+func (s *Screen) Confirm(ctx context.Context, question string) (bool, error) {
+	letter, err := s.Letter(ctx, question, screen.YesOrNo())
+	return letter == "y", err
+}
+
+// Letter implements [screen.Screen].
+func (s *Screen) Letter(ctx context.Context, question string, choices []screen.Item) (letter string, err error) {
 	err = s.dialog(ctx, func() error {
-		letter, err := s.letter(ctx, question, screen.YesOrNo())
-		yes = letter == "y"
+		letter, err = s.letter(ctx, question, choices)
 		return err
 	})
-	return yes, err
+	return letter, err
 }
 
 // Choose implements [screen.Screen].

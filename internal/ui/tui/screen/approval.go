@@ -16,8 +16,11 @@ func Choices(q trust.Question) []Item {
 	if q.TrustFolder {
 		choices[0].About = "yes, and trust this folder"
 	}
-	if len(q.Rules) > 0 {
-		choices = append(choices, Item{"a", "always: saves " + termtext.Reveal(strings.Join(q.Rules, ", "))})
+	switch rules := termtext.Reveal(strings.Join(q.Rules, ", ")); {
+	case rules != "" && q.Access.Digest != "":
+		choices = append(choices, Item{"a", "always, until " + rules + " changes"})
+	case rules != "":
+		choices = append(choices, Item{"a", "always: saves " + rules})
 	}
 	return append(choices, Item{"n", "no, or say what to do instead"})
 }

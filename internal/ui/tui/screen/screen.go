@@ -35,6 +35,8 @@ type Screen interface {
 	Approve(context.Context, trust.Question) (trust.Answer, error)
 	// Confirm asks for a yes or a no, which typed-ahead text cannot give.
 	Confirm(ctx context.Context, question string) (bool, error)
+	// Letter is Confirm with other choices, each named by its letter.
+	Letter(ctx context.Context, question string, choices []Item) (string, error)
 	// Choose returns the index of an item.
 	Choose(context.Context, Menu) (int, error)
 	// Ask returns a line of text.

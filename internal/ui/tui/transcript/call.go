@@ -24,9 +24,10 @@ type Call struct {
 	kind, title, subject string
 	args                 arguments
 	started              time.Time
-	waiting              bool // for the user's answer
-	shown                bool // its diff was printed to be approved
-	refused              bool // by the user
+	waiting              bool     // for the user's answer
+	shown                bool     // its diff was printed to be approved
+	refused              bool     // by the user
+	sources              []string // of the plugins that were printed for it to be approved
 
 	cleaner termtext.Cleaner
 	output  string   // the tail of what it has printed

@@ -16,7 +16,7 @@ import (
 // Subject prints what a question is about, from the gate's own account of the
 // call and with nothing hidden. It goes into the scrollback, where any length can
 // be read. Past [limits.SubjectLines] the remaining rows are returned instead,
-// for the question to offer.
+// for the question to offer. So is the source of a saved plugin that has been shown.
 func (t *Transcript) Subject(q trust.Question) (rest []string) {
 	t.endReply()
 	c := t.call(q.CallID)
@@ -25,6 +25,13 @@ func (t *Transcript) Subject(q trust.Question) (rest []string) {
 	}
 	asked := cmp.Or(c.find(q.CallID), &Call{title: termtext.Line(q.Tool)})
 	head := t.Theme.Warn.Render(t.mark("?", "approve:")) + " " + t.Theme.Bold.Render(asked.title)
+	if q.Access.Digest != "" && t.hasShown(q.Access.Source) {
+		t.Print(slices.Concat([]string{head}, t.barred(t.argumentRows(asked.args)), t.termRows(q))...)
+		return t.barred(t.sourceRows("go", q.Access.Source))
+	}
+	if c != nil && q.Access.Source != "" {
+		c.sources = append(c.sources, q.Access.Source)
+	}
 	rows := t.subjectRows(q, asked)
 	if asked.kind == "forge" {
 		head += " " + asked.subject
@@ -42,6 +49,10 @@ func (t *Transcript) Subject(q trust.Question) (rest []string) {
 	}
 	t.Print(slices.Concat([]string{head}, rows, t.termRows(q))...)
 	return rest
+}
+
+func (t *Transcript) hasShown(source string) bool {
+	return slices.ContainsFunc(slices.Concat(t.running, t.artifacts), func(c *Call) bool { return slices.Contains(c.sources, source) })
 }
 
 // Answered lets a call go on after its question. Its clock starts again, since

@@ -1,0 +1,48 @@
+package app
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/mentask-go/mentask/internal/sys/termtext"
+)
+
+// Separate lists the entries that can be approved or declined one by one. The
+// others come with the folder's trust.
+func (r Review) Separate() []ReviewEntry {
+	return slices.DeleteFunc(slices.Clone(r.Pending), func(e ReviewEntry) bool { return e.Content == "" })
+}
+
+// Title names the entry in one line that is safe for a terminal.
+func (e ReviewEntry) Title() string { return e.Kind + " " + oneLine(e.Summary) }
+
+// Text is all that approving the entry covers, safe for a terminal. The bar keeps
+// a folder's text from passing for our own.
+func (e ReviewEntry) Text() string {
+	var b strings.Builder
+	for line := range strings.Lines(termtext.Reveal(e.Content)) {
+		fmt.Fprintf(&b, "  │ %s\n", strings.TrimSuffix(line, "\n"))
+	}
+	return b.String()
+}
+
+// ApproveExcept is [Workspace.Approve] for all of r but the declined entries,
+// and says for a person what became of those.
+func (w *Workspace) ApproveExcept(r Review, declined []ReviewEntry) (note string, err error) {
+	r.Pending = slices.DeleteFunc(slices.Clone(r.Pending), func(e ReviewEntry) bool { return slices.Contains(declined, e) })
+	if err := w.Approve(r); err != nil || len(declined) == 0 {
+		return "", err
+	}
+	note = fmt.Sprintf("Not approved: %d.", len(declined))
+	// A plugin that only reads would load without approval, against the user's no.
+	for _, p := range w.forge.List() {
+		isDeclined := func(e ReviewEntry) bool { return e.Kind == "plugin" && e.Name == p.Name }
+		if p.Status == "loaded" && p.Scope == "workspace" && slices.ContainsFunc(declined, isDeclined) {
+			err = errors.Join(err, w.forge.Enable(p.Name, false))
+			note += fmt.Sprintf(" %s is switched off until `mentask plugins enable %[1]s`.", p.Name)
+		}
+	}
+	return note, err
+}
