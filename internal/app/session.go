@@ -102,7 +102,7 @@ func (w *Workspace) NewSession(opts SessionOptions) (*Session, error) {
 	if err := s.SetLevel(opts.Level); err != nil {
 		return nil, &ConfigError{err}
 	}
-	s.undo = snapshot.New(snapshot.Options{Dirs: w.dirs, Notify: func(text string) { s.notice("undo", "%s", text) }})
+	s.undo = snapshot.New(snapshot.Options{Dirs: w.dirs, JobsRunning: s.hasRunningJobs, Notify: func(text string) { s.notice("undo", "%s", text) }})
 	s.gate = s.newGate(cfg.Mode, opts.Ask)
 	s.planning.Store(opts.Plan)
 	s.toolNews = w.toolbox.Follow(s.canForge)

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/mentask-go/mentask/event"
+	"github.com/mentask-go/mentask/internal/builtin/shelltool"
 	"github.com/mentask-go/mentask/internal/limits"
 	"github.com/mentask-go/mentask/internal/policy/shell"
 	"github.com/mentask-go/mentask/internal/snapshot"
@@ -72,6 +73,10 @@ func (w *Workspace) beforeChange(ctx context.Context, call trust.Request) (after
 		return nil, err
 	}
 	return func() { end(); s.endUndoable() }, nil
+}
+
+func (s *Session) hasRunningJobs() bool {
+	return slices.ContainsFunc(s.shell.Jobs(s.ID()), func(j shelltool.Job) bool { return j.Running })
 }
 
 // endangered lists the paths that a command line says it deletes or moves, and the

@@ -24,6 +24,8 @@ type Call struct {
 // scope is what the running calls of one turn may change.
 type scope struct {
 	Anywhere bool `json:"anywhere,omitempty"`
+	// Background is set if that is only because of a job that a call left running.
+	Background bool `json:"background,omitempty"`
 	// Roots are named paths. They stand for all below them too, and for the
 	// folders above them, which a write makes if they are missing.
 	Roots []name `json:"roots,omitempty"`
@@ -79,6 +81,7 @@ func scopeOf(calls []*runningCall) (all scope) {
 	for _, c := range calls {
 		all.Anywhere, all.Roots = all.Anywhere || c.Anywhere, append(all.Roots, c.Roots...)
 	}
+	all.Background = all.Anywhere && !slices.ContainsFunc(calls, func(c *runningCall) bool { return c.Anywhere && !c.Background })
 	return all
 }
 
@@ -91,17 +94,28 @@ func (h *History) Start(ctx context.Context, call Call) (end func(), err error) 
 		c.Roots = append(c.Roots, h.name(paths.Real(h.opts.Dirs.Workspace, path)))
 	}
 	end = sync.OnceFunc(func() {
-		h.mu.Lock()
-		defer h.mu.Unlock()
-		if t := h.turn; t != nil && slices.Contains(t.calls, c) {
-			h.advance(context.Background(), slices.DeleteFunc(slices.Clone(t.calls), func(other *runningCall) bool { return other == c }))
-		}
+		h.endCall(c, c.Anywhere && h.opts.JobsRunning != nil && h.opts.JobsRunning())
 	})
 	if h.start(ctx, c); ctx.Err() != nil {
 		end()
 		return nil, ctx.Err()
 	}
 	return end, nil
+}
+
+// endCall ends a call. Jobs that a command leaves running stand as one more call,
+// until another command finds none or the turn ends.
+func (h *History) endCall(c *runningCall, jobs bool) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if h.turn == nil || !slices.Contains(h.turn.calls, c) {
+		return
+	}
+	calls := slices.DeleteFunc(slices.Clone(h.turn.calls), func(other *runningCall) bool { return other == c || c.Anywhere && other.Background })
+	if jobs {
+		calls = append(calls, &runningCall{scope: scope{Anywhere: true, Background: true}})
+	}
+	h.advance(context.Background(), calls)
 }
 
 func (h *History) start(ctx context.Context, c *runningCall) {

@@ -69,6 +69,25 @@ func TestWorkBetweenTwoChangesOfOneFile(t *testing.T) {
 	}
 }
 
+func TestWhatChangesDuringAJobIsAskedAbout(t *testing.T) {
+	eitherWay(t, `echo '*.log' >.gitignore; echo 0 >f; echo 0 >g`, func(y *yard) {
+		running := true
+		y.opts.JobsRunning = func() bool { return running }
+		y.command(`echo x >started`)
+		y.sh(`rm f; echo mine >g; echo x >server.log`)
+		y.edit("edited", "x")
+		running = false
+		y.command(`echo clobbered >g`)
+		y.sh(`echo mine >later`)
+		y.must(y.End())
+		y.apply(y.asks("", "f g"), KeepMine)
+		y.equal(y.sh(`ls; cat g`), "g\nlater\nserver.log\nmine\n")
+		y.redo()
+		y.apply(y.asks("", "f"), Overwrite)
+		y.equal(y.sh(`cat f g`), "0\nmine\n")
+	})
+}
+
 func TestTwoConversations(t *testing.T) {
 	eitherWay(t, `echo 0 >x; echo 0 >y`, func(y *yard) {
 		a, b := y.session("a"), y.session("b")

@@ -86,7 +86,10 @@ func (t tree) set(s sighting) {
 	}
 }
 
-const movedInReason = "moved in from a place that was not saved"
+const (
+	movedInReason = "moved in from a place that was not saved"
+	jobReason     = "changed between calls, while a background job was running"
+)
 
 // attribute adds to the journal's next line what the running calls changed. Doubt
 // says why a change may be someone else's.
@@ -111,6 +114,10 @@ func (t *turn) attribute(found []difference, doubt func(name) string) error {
 				t.uncovered(n, movedInReason)
 			}
 			continue
+		case t.scope.Background && !d.named:
+			if c.Doubt = jobReason; c.Ignored || before.Ignored {
+				continue // most likely the job's log
+			}
 		case arrivals[n]:
 			c.Doubt = "was " + movedInReason
 		default:

@@ -27,6 +27,12 @@ type step struct {
 	merged      []byte
 }
 
+// continuesWith reports whether no version of someone else's lies between a step
+// and a later change. What changed during a job may be such a version.
+func (s *step) continuesWith(c change) bool {
+	return (s.After.same(c.Before) || s.Before.same(c.Before)) && (s.Doubt == jobReason) == (c.Doubt == jobReason)
+}
+
 // compose returns the last step of each path that records changed, in the order
 // of the paths. Changes that were left come first, and are not joined.
 func compose(records []*record) (steps []step) {
@@ -40,7 +46,7 @@ func compose(records []*record) (steps []step) {
 			}
 			chain := byPath[c.Path]
 			if len(chain) > 0 {
-				if s := &chain[len(chain)-1]; s.After.same(c.Before) || s.Before.same(c.Before) {
+				if s := &chain[len(chain)-1]; s.continuesWith(c) {
 					s.After, s.last, s.parts = c.After, r, append(s.parts, next.parts...)
 					s.Doubt, s.Ignored = cmp.Or(s.Doubt, c.Doubt), s.Ignored && c.Ignored
 					continue

@@ -31,6 +31,8 @@ type Options struct {
 	Dirs paths.Dirs
 	// Notify, if set, tells the user that undo covers less than usual.
 	Notify func(text string)
+	// JobsRunning, if set, reports whether commands of the session go on in the background.
+	JobsRunning func() bool
 }
 
 // Label says which turn made a change.
