@@ -68,6 +68,8 @@ func onPath(env []string, program string) bool {
 func (s *Sandbox) toolchains(env []string) []string {
 	home := s.opts.Dirs.Home
 	own := []string{home + "/.rustup", home + "/.gitconfig", home + "/.config/git", home + "/.config/go"}
+	// A virtual environment that uv made links to a Python here, which is on no PATH.
+	own = append(own, home+"/.local/share/uv/python")
 	for _, dir := range filepath.SplitList(proc.Getenv(env, "PATH")) {
 		own = append(own, dir)
 		// Libraries lie beside the programs; but ~/.local holds much else.
