@@ -120,7 +120,7 @@ var (
 func (s *site) person(w *Workspace, reply *trust.Answer) *person {
 	p := &person{site: s, notices: make(chan event.Event, 100)}
 	opts := SessionOptions{Provider: &scripted{}, Emit: func(e event.Event) {
-		if e.Type == event.Notice {
+		if e.Type == event.Notice && e.Kind != "recall" { // these tests repeat their prompts
 			p.notices <- e
 		}
 	}}
