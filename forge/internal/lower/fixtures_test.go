@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -111,6 +112,16 @@ func TestPanicsNameTheAuthorsLine(t *testing.T) {
 
 // Most code stands outside any loop, and so would never be inlined or made into steps.
 func TestEverythingAsIfInALoop(t *testing.T) {
+	// It takes a process of its own, as a plugin may register its types with package gob.
+	const inChild = "LOWER_TEST_AS_IF_IN_A_LOOP"
+	if os.Getenv(inChild) == "" {
+		cmd := exec.CommandContext(t.Context(), os.Args[0], "-test.run=^"+t.Name()+"$")
+		cmd.Env = append(os.Environ(), inChild+"=1")
+		if out, err := cmd.CombinedOutput(); err != nil {
+			t.Errorf("%v\n%s", err, out)
+		}
+		return
+	}
 	lower.TreatAllAsLoops(t)
 	t.Run("corpus", TestCorpus)
 	t.Run("fixtures", TestFixturesAgreeWithTheCompiler)
