@@ -64,13 +64,25 @@ func (c *command) blockedRule(output string, failed bool, touched []string) (rul
 		}
 	}
 	for _, path := range touched {
-		// Programs that only look for a file, and fail for another reason, do not print its name.
-		if info, err := os.Lstat(path); failed && err == nil && !info.IsDir() && strings.Contains(output, filepath.Base(path)) &&
-			containsAny(strings.ToLower(output), "permission denied", "eacces") && c.rights.wouldOpen(c.pathRule(rule.Read, path), path) {
-			return c.pathRule(rule.Read, path), true
+		info, err := os.Lstat(path)
+		if r := c.pathRule(rule.Read, path); failed && err == nil && !info.IsDir() && needed(output, filepath.Base(path)) && c.rights.wouldOpen(r, path) {
+			return r, true
 		}
 	}
 	return rule.Rule{}, false
+}
+
+// needed reports whether a program says that it was denied the named file. One
+// that goes through every file of a folder had no need of that one.
+func needed(output, name string) bool {
+	for line := range strings.Lines(output) {
+		program, _, _ := strings.Cut(line, ":")
+		if strings.Contains(line, name) && containsAny(strings.ToLower(line), "permission denied", "eacces") &&
+			!slices.Contains([]string{"grep", "rg", "ag", "find", "tar", "rsync", "zip", "diff", "wc"}, filepath.Base(program)) {
+			return true
+		}
+	}
+	return false
 }
 
 func (r Rights) wouldOpen(with rule.Rule, path string) bool {

@@ -23,6 +23,7 @@ func TestBlockedCommandsSayWhy(t *testing.T) {
 	f.run("touch ~/b").failed("write only to the workspace", leave)
 	f.run("mkdir ~/.tool").failed("write(~/.tool/**)").lacks(leave)
 	f.run("cat .env").failed("looked at .env", "read(.env)").lacks("plum", leave)
+	f.run("grep -r TOKEN .").failed("looked at .env").lacks("read(.env)")
 	f.run("test -f .env || echo no settings").ok("no settings", "looked at .env")
 	f.run("echo x >/tmp/mentask-test-absent").ok("sandbox's own /tmp")
 	f.run("mv .git g").failed("moved or removed", leave)

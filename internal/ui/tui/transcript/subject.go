@@ -24,6 +24,9 @@ func (t *Transcript) Subject(q trust.Question) (rest []string) {
 		c.waiting, c.shown = true, q.Access.Diff != "" && c.id == q.CallID
 	}
 	asked := cmp.Or(c.find(q.CallID), &Call{title: termtext.Line(q.Tool)})
+	if c == nil && q.Opens != "" {
+		asked.title = "Job" // its call has ended
+	}
 	head := t.Theme.Warn.Render(t.mark("?", "approve:")) + " " + t.Theme.Bold.Render(asked.title)
 	if q.Access.Digest != "" && t.hasShown(q.Access.Source) {
 		t.Print(slices.Concat([]string{head}, t.barred(t.argumentRows(asked.args)), t.termRows(q))...)
