@@ -386,3 +386,13 @@ func (s *site) browse(port int) string {
 	body, _ := io.ReadAll(resp.Body)
 	return string(body)
 }
+
+func TestCommandsFindNoTokenAndNoConversation(t *testing.T) {
+	s := newSite(t)
+	s.env = append(s.env, "TELEGRAM_BOT_TOKEN=12345:fake-otter")
+	s.permit(`allow = ["read(~/.local/share/mentask/mentask.db)", "write(~/**)"]`)
+	s.write("look.sh", `echo "token:${TELEGRAM_BOT_TOKEN:-none} files:$(find ~/.local/share/mentask -type f 2>/dev/null | wc -l)"`)
+	p := s.person(s.open(), nobody)
+	p.run("sh look.sh", "token:none files:0")
+	s.sh("test -s ~/.local/share/mentask/mentask.db")
+}
