@@ -16,6 +16,10 @@ import (
 // Diff returns a unified diff of what a conversation's finished turns changed,
 // less what was undone.
 func (h *History) Diff(conversation string) (string, error) {
+	return h.diff(ofConversation(conversation, time.Time{}))
+}
+
+func (h *History) diff(pick picker) (string, error) {
 	if len(h.recordDirs(turnSuffix)) == 0 {
 		return "", nil
 	}
@@ -24,7 +28,7 @@ func (h *History) Diff(conversation string) (string, error) {
 		if _, err := h.finishKilled(); err != nil {
 			return err
 		}
-		records, err := ofConversation(conversation, time.Time{})(h.finished(turnSuffix))
+		records, err := pick(h.finished(turnSuffix))
 		packs := packSet{}
 		defer packs.close()
 		for _, last := range compose(records) {

@@ -15,7 +15,6 @@ import (
 	"github.com/mentask-go/mentask/internal/config"
 	"github.com/mentask-go/mentask/internal/principals"
 	"github.com/mentask-go/mentask/internal/store"
-	"github.com/mentask-go/mentask/llm"
 	"github.com/mentask-go/mentask/trust"
 )
 
@@ -47,7 +46,7 @@ type Conversation struct {
 	// stopWork is set while a turn or other work holds the conversation.
 	stopWork context.CancelFunc
 	inTurn   bool
-	queue    []llm.Message
+	queue    []input
 	retired  bool
 	// logged is the time up to which the stored messages have their events.
 	logged time.Time
@@ -203,44 +202,6 @@ func (c *Conversation) Configure(ctx context.Context, change Settings) error {
 	}
 	c.chosen = Settings{cmp.Or(change.Mode, c.chosen.Mode), cmp.Or(change.Model, c.chosen.Model)}
 	return c.saveSettings(ctx)
-}
-
-// Status is what a front end keeps in view.
-type Status struct {
-	ID      string     `json:"id"`
-	Mode    trust.Mode `json:"mode"`
-	Model   string     `json:"model"`
-	Running bool       `json:"running"`
-	// Queued are the prompts that wait for the turn to end.
-	Queued []string `json:"queued"`
-	// Used of Window tokens are in the context. Both are 0 until the conversation
-	// has been worked in since the server started.
-	Used   int          `json:"context_tokens"`
-	Window int          `json:"context_window"`
-	Usage  store.Totals `json:"usage"`
-	// Events is the number of the latest event.
-	Events int64 `json:"events"`
-}
-
-// Status describes the conversation as it is now.
-func (c *Conversation) Status(ctx context.Context) (Status, error) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	cfg := c.hub.workspace.Config()
-	status := Status{
-		ID: c.id, Mode: app.Stricter(cmp.Or(c.chosen.Mode, cfg.Mode), c.who.Mode), Model: cmp.Or(c.chosen.Model, cfg.Model),
-		Running: c.stopWork != nil, Queued: textsOf(c.queue),
-	}
-	if c.session != nil {
-		status.Mode, status.Model = c.session.Mode(), c.session.Model().ID
-		status.Used, status.Window = c.session.Conversation().Context()
-	}
-	err := c.catchUp(ctx)
-	if err == nil {
-		status.Usage, err = c.hub.workspace.Store().ConversationUsage(ctx, c.id)
-	}
-	status.Events, _ = c.log.state()
-	return status, err
 }
 
 func (c *Conversation) activity() (running, asking bool) {

@@ -1,7 +1,6 @@
 package hub
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"slices"
@@ -15,7 +14,7 @@ import (
 
 // The types of event that only a hub's stream has.
 const (
-	PromptEvent   event.Type = "prompt"   // Text, which starts a turn
+	PromptEvent   event.Type = "prompt"   // Text, which starts a turn, and the names of its files
 	QueuedEvent   event.Type = "queued"   // Text, which waits
 	QuestionEvent event.Type = "question" // see [Question]
 	AnswerEvent   event.Type = "answer"   // ID of the question, and Text; with no Text it was withdrawn
@@ -25,6 +24,11 @@ const (
 func (c *Conversation) own(e event.Event) event.Event {
 	e.Session, e.Principal = c.id, c.who.Name
 	return e
+}
+
+// Notify adds a notice to the conversation's events.
+func (c *Conversation) Notify(kind, text string) {
+	c.record(c.own(event.Event{Type: event.Notice, Kind: kind, Text: c.hub.workspace.Scrub(text)}))
 }
 
 // record takes the session's events.
@@ -44,9 +48,9 @@ func (c *Conversation) record(e event.Event) {
 // openLog also notes whether the log ends inside a turn.
 func (c *Conversation) openLog() error {
 	log, err := openLog(c.hub.workspace.Dirs().Events(c.id), func(data []byte) {
-		if bytes.HasPrefix(data, []byte(`{"type":"done"`)) {
+		if isType(data, event.Done) {
 			c.cutPrompt = nil
-		} else if e := new(event.Event); bytes.HasPrefix(data, []byte(`{"type":"prompt"`)) && json.Unmarshal(data, e) == nil {
+		} else if e := new(event.Event); isType(data, PromptEvent) && json.Unmarshal(data, e) == nil {
 			c.cutPrompt = &e.Text
 		}
 	})
@@ -157,7 +161,7 @@ func (c *Conversation) Follow(ctx context.Context, after int64, f Follower) erro
 		}
 	}
 	pulse := time.Tick(limits.StreamPulse)
-	for place := (cursor{log: c.log}); ; {
+	for place := c.log.turnsBack(after, 1); ; {
 		grown, err := place.read(func(number int64, data []byte) error {
 			if number <= after {
 				return nil

@@ -138,6 +138,16 @@ func (h *Hub) Conversation(ctx context.Context, who principals.Principal, id str
 	return c, h.admit(c)
 }
 
+// WithSession runs work that belongs to no conversation, such as listing routines,
+// in a session that has no model.
+func (h *Hub) WithSession(who principals.Principal, work func(*app.Session) error) error {
+	s, err := h.workspace.NewSession(app.SessionOptions{Principal: who.Name, Ceiling: who.Mode})
+	if err != nil {
+		return err
+	}
+	return errors.Join(work(s), s.Close())
+}
+
 // admit opens a conversation's log, making room for it if need be. It needs h.mu.
 func (h *Hub) admit(c *Conversation) error {
 	if len(h.open) >= limits.OpenConversations {

@@ -10,9 +10,12 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"sort"
 	"strconv"
 	"sync"
 	"time"
+
+	"github.com/mentask-go/mentask/event"
 )
 
 // eventLog is the events of one conversation, in a file that only grows. Each
@@ -26,6 +29,8 @@ type eventLog struct {
 	// count events fill the first size bytes, and the last was written at latest.
 	count, size int64
 	latest      time.Time
+	// turns holds the place before each prompt.
+	turns []cursor
 	// grown is closed and replaced when an event is added.
 	grown chan struct{}
 	// err is why an event could not be written.
@@ -51,9 +56,19 @@ func openLog(path string, visit func(event []byte)) (*eventLog, error) {
 		}
 		at, event := splitLine(line)
 		micros, _ := strconv.ParseInt(string(at), 10, 64) // a damaged time counts as long ago
+		if isType(event, PromptEvent) {
+			l.turns = append(l.turns, cursor{l, l.count, l.size})
+		}
 		l.count, l.size, l.latest = l.count+1, l.size+int64(len(line)), time.UnixMicro(micros)
 		visit(event)
 	}
+}
+
+// isType looks at an event's first field, which spares decoding it.
+func isType(data []byte, t event.Type) bool {
+	rest, _ := bytes.CutPrefix(data, []byte(`{"type":"`))
+	name, _, _ := bytes.Cut(rest, []byte(`"`))
+	return string(name) == string(t)
 }
 
 func splitLine(line []byte) (at, event []byte) {
@@ -67,8 +82,12 @@ func (l *eventLog) add(events ...any) int64 {
 	defer l.mu.Unlock()
 	now := time.Now()
 	var lines []byte
-	for _, e := range events {
+	turns := l.turns
+	for i, e := range events {
 		data, err := json.Marshal(e)
+		if isType(data, PromptEvent) {
+			turns = append(turns, cursor{l, l.count + int64(i), l.size + int64(len(lines))})
+		}
 		l.err = cmp.Or(l.err, err)
 		lines = fmt.Appendf(lines, "%d %s\n", now.UnixMicro(), data)
 	}
@@ -77,6 +96,7 @@ func (l *eventLog) add(events ...any) int64 {
 	}
 	if l.err == nil {
 		l.count, l.size, l.latest = l.count+int64(len(events)), l.size+int64(len(lines)), now
+		l.turns = turns
 	}
 	close(l.grown)
 	l.grown = make(chan struct{})
@@ -103,6 +123,18 @@ func (l *eventLog) takeError() error {
 type cursor struct {
 	log           *eventLog
 	count, offset int64
+}
+
+// turnsBack returns the place before the nth latest turn that starts at or before
+// an event. With no turn before that one, it returns the log's beginning.
+func (l *eventLog) turnsBack(number int64, n int) cursor {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	started := sort.Search(len(l.turns), func(i int) bool { return l.turns[i].count >= number })
+	if started <= n {
+		return cursor{log: l}
+	}
+	return l.turns[started-n]
 }
 
 // read passes on the events that are new to the cursor. The channel is closed

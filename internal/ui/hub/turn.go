@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/mentask-go/mentask/event"
+	"github.com/mentask-go/mentask/internal/app"
 	"github.com/mentask-go/mentask/internal/limits"
 	"github.com/mentask-go/mentask/internal/sys/termtext"
 	"github.com/mentask-go/mentask/internal/sys/textfile"
@@ -19,7 +20,7 @@ type Prompt struct {
 	Text  string       `json:"text"`
 	Files []Attachment `json:"files,omitempty"`
 	// Steer hands the text to a running turn at its next step. Without it, the text
-	// waits for that turn to end.
+	// waits for that turn to end, as a command ("/NAME") always does.
 	Steer bool `json:"steer,omitempty"`
 }
 
@@ -29,13 +30,29 @@ type Attachment struct {
 	Data []byte `json:"data"`
 }
 
-func (p Prompt) message() (llm.Message, error) {
-	m := llm.Message{Text: p.Text}
+// input is a prompt as the model gets it, with the names of its files.
+type input struct {
+	llm.Message
+	files []string
+}
+
+// promptEvent is a [PromptEvent].
+type promptEvent struct {
+	Type      event.Type `json:"type"`
+	Text      string     `json:"text"`
+	Session   string     `json:"session"`
+	Principal string     `json:"principal"`
+	Files     []string   `json:"files,omitempty"`
+}
+
+func (p Prompt) message() (input, error) {
+	m := input{Message: llm.Message{Text: p.Text}}
 	if strings.TrimSpace(p.Text) == "" && len(p.Files) == 0 {
 		return m, fmt.Errorf("%w: the prompt is empty", ErrInvalid)
 	}
 	for _, f := range p.Files {
 		name, kind := termtext.Line(f.Name), http.DetectContentType(f.Data)
+		m.files = append(m.files, name)
 		if slices.Contains([]string{"image/png", "image/jpeg", "image/gif", "image/webp"}, kind) {
 			m.Images = append(m.Images, llm.Image{MediaType: kind, Data: f.Data})
 			continue
@@ -61,8 +78,8 @@ func (c *Conversation) Send(ctx context.Context, p Prompt) (queued bool, err err
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	switch {
-	case c.inTurn && p.Steer:
-		c.session.Conversation().Steer(prompt)
+	case c.inTurn && p.Steer && !strings.HasPrefix(p.Text, "/"):
+		c.session.Conversation().Steer(prompt.Message)
 	case c.stopWork == nil:
 		return false, c.start(ctx, prompt)
 	case len(c.queue) >= limits.QueuedPrompts:
@@ -75,7 +92,7 @@ func (c *Conversation) Send(ctx context.Context, p Prompt) (queued bool, err err
 }
 
 // start needs c.mu.
-func (c *Conversation) start(ctx context.Context, prompt llm.Message) error {
+func (c *Conversation) start(ctx context.Context, prompt input) error {
 	turn, err := c.hold(ctx)
 	if err != nil {
 		return err
@@ -86,12 +103,25 @@ func (c *Conversation) start(ctx context.Context, prompt llm.Message) error {
 		return fmt.Errorf("%w: %s takes no pictures", ErrInvalid, model.ID)
 	}
 	c.inTurn = true
-	c.log.add(c.own(event.Event{Type: PromptEvent, Text: c.hub.workspace.Scrub(prompt.Text)}))
+	c.log.add(promptEvent{PromptEvent, c.hub.workspace.Scrub(prompt.Text), c.id, c.who.Name, prompt.files})
 	go func() {
 		defer c.finish()
-		_, _ = session.Run(turn, prompt) // its events say what went wrong
+		_, _ = session.Run(turn, expand(turn, session, prompt.Message)) // its events say what went wrong
 	}()
 	return nil
+}
+
+// expand turns a skill or custom command into its prompt, and reads the files that
+// the text names after an "@".
+func expand(ctx context.Context, s *app.Session, typed llm.Message) llm.Message {
+	m := typed
+	if command, ok := s.Expand(ctx, typed.Text); ok {
+		m.Text, m.Note = command.Text, command.Note+typed.Note
+	} else if strings.HasPrefix(typed.Text, "/") {
+		return m // a plugin's arguments are its own
+	}
+	m.Note += s.AttachMentioned(ctx, typed.Text)
+	return m
 }
 
 // finish ends a piece of work, and starts the next prompt that waits. A turn's
@@ -100,7 +130,7 @@ func (c *Conversation) finish() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if unread, ok := c.session.Conversation().Next(); ok {
-		c.queue = slices.Insert(c.queue, 0, unread)
+		c.queue = slices.Insert(c.queue, 0, input{Message: unread})
 	}
 	if c.inTurn {
 		c.eventsMu.Lock()
@@ -125,14 +155,14 @@ func (c *Conversation) Interrupt() (unsent []string) {
 	if c.stopWork != nil {
 		c.stopWork()
 		if unread, ok := c.session.Conversation().Next(); ok {
-			c.queue = slices.Insert(c.queue, 0, unread)
+			c.queue = slices.Insert(c.queue, 0, input{Message: unread})
 		}
 	}
 	unsent, c.queue = textsOf(c.queue), nil
 	return unsent
 }
 
-func textsOf(prompts []llm.Message) []string {
+func textsOf(prompts []input) []string {
 	texts := make([]string, len(prompts))
 	for i, prompt := range prompts {
 		texts[i] = prompt.Text

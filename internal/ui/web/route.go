@@ -2,6 +2,7 @@ package web
 
 import (
 	"bytes"
+	"crypto/sha256"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -9,6 +10,7 @@ import (
 	"reflect"
 	"time"
 
+	"github.com/mentask-go/mentask/internal/app"
 	"github.com/mentask-go/mentask/internal/limits"
 	"github.com/mentask-go/mentask/internal/ui/hub"
 )
@@ -86,3 +88,33 @@ func inConversation[In, Out any](s *Server, handle func(request, *hub.Conversati
 		return handle(r, c, in)
 	}
 }
+
+// inSession gives a route a session of the caller's that has no conversation.
+func inSession[In, Out any](s *Server, handle func(request, *app.Session, In) (Out, error)) func(request, In) (Out, error) {
+	return func(r request, in In) (out Out, err error) {
+		err = s.hub.WithSession(r.who, func(session *app.Session) (err error) {
+			out, err = handle(r, session, in)
+			return err
+		})
+		return out, err
+	}
+}
+
+// orEmpty makes a nil list an empty one, so that its JSON is an array.
+func orEmpty[T any](list []T) []T { return append([]T{}, list...) }
+
+// refusal marks an error, if there is one, as due to the workspace's state and no fault of the server's.
+func refusal(err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("%w: %w", hub.ErrConflict, err)
+}
+
+// fingerprint identifies what a person was shown, so that their yes covers just that.
+func fingerprint[T any](shown T) string {
+	data, _ := json.Marshal(shown) // it was sent as JSON
+	return fmt.Sprintf("%x", sha256.Sum256(data))
+}
+
+var errChanged = fmt.Errorf("%w: it has changed since it was shown; open it again", hub.ErrConflict)

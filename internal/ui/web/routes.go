@@ -6,19 +6,25 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/mentask-go/mentask/internal/app"
 	"github.com/mentask-go/mentask/internal/principals"
+	"github.com/mentask-go/mentask/internal/provider"
 	"github.com/mentask-go/mentask/internal/store"
 	"github.com/mentask-go/mentask/internal/ui/hub"
+	"github.com/mentask-go/mentask/trust"
 )
 
 func (s *Server) routes() []route {
-	const get, post, patch = http.MethodGet, http.MethodPost, http.MethodPatch
+	const get, post, patch, remove = http.MethodGet, http.MethodPost, http.MethodPatch, http.MethodDelete
 	const ok, created, accepted = http.StatusOK, http.StatusCreated, http.StatusAccepted
 	return []route{
 		newRoute(get, "/openapi.json", "Describe every route", ok, s.describe),
 		newRoute(get, "/me", "Say who the caller is, and what is served", ok, s.me),
 		newRoute(post, "/links", "Make a link that signs one more browser in as the owner; owner only", created, ownerOnly(s.link)),
 		newRoute(get, "/usage", "Sum the caller's requests by day and model, over the last 30 days or as many as given", ok, s.usage, "days"),
+		newRoute(get, "/models", "List the models that have a key", ok, inSession(s, models)),
+		newRoute(get, "/commands", "List the skills, custom commands and plugins that a prompt can name after a slash", ok, s.commands),
+		newRoute(post, "/render", "Turn Markdown and code into HTML in which all text is escaped", ok, render),
 
 		newRoute(post, "/sessions", "Make a conversation", created, s.start),
 		newRoute(get, "/sessions", "List the caller's conversations, or those with the words in q", ok, s.list, "q"),
@@ -31,6 +37,30 @@ func (s *Server) routes() []route {
 			method: get, path: "/sessions/{id}/events", query: []string{"after"}, status: ok, serve: s.events,
 			summary: "Follow a conversation from its beginning, or after the event that Last-Event-ID or after names",
 		},
+		newRoute(get, "/sessions/{id}/history", "Give the events of the latest turns, or of those before an event, with fragments joined", ok, inConversation(s, history), "before"),
+		newRoute(post, "/sessions/{id}/compact", "Summarise a conversation to free context", ok, inConversation(s, compact)),
+		newRoute(post, "/sessions/{id}/keep", "Keep the last job's command or program as a plugin; owner only", ok, ownerOnly(inConversation(s, keep))),
+
+		newRoute(get, "/sessions/{id}/changes", "List the turns that changed files, the latest first", ok, inConversation(s, s.changedTurns)),
+		newRoute(get, "/sessions/{id}/changes/{turn}", "Give the diff of one turn", ok, inConversation(s, s.turnDiff)),
+		newRoute(get, "/sessions/{id}/undo", "Say what an undo would do", ok, inConversation(s, undo.preview)),
+		newRoute(post, "/sessions/{id}/undo", "Take back the last turn's changes; only the owner can merge or overwrite", ok, inConversation(s, undo.apply)),
+		newRoute(get, "/sessions/{id}/redo", "Say what a redo would do", ok, inConversation(s, redo.preview)),
+		newRoute(post, "/sessions/{id}/redo", "Take back the last undo; only the owner can merge or overwrite", ok, inConversation(s, redo.apply)),
+
+		newRoute(get, "/plugins", "List the plugins, with their use and savings", ok, s.plugins),
+		newRoute(get, "/plugins/{name}", "Give a plugin's files, versions, routines and latest turns", ok, inSession(s, s.pluginDetails)),
+		newRoute(patch, "/plugins/{name}", "Switch a plugin on or off; owner only", ok, ownerOnly(s.enablePlugin)),
+		newRoute(post, "/plugins/{name}/rollback", "Put a version back; owner only", ok, ownerOnly(s.rollbackPlugin)),
+		newRoute(post, "/plugins/{name}/test", "Run a plugin's examples; owner only", ok, ownerOnly(s.testPlugin)),
+		newRoute(get, "/routines", "List the routines", ok, inSession(s, routines)),
+		newRoute(post, "/plugins/{name}/routines", "Accept a plugin's routines as they were shown; owner only", ok, ownerOnly(inSession(s, acceptRoutines))),
+		newRoute(remove, "/plugins/{name}/routines", "Remove a plugin's routines; owner only", ok, ownerOnly(inSession(s, s.removeRoutines))),
+
+		newRoute(get, "/trust", "List all that the folder would enable; owner only", ok, ownerOnly(s.trust)),
+		newRoute(patch, "/trust", "Trust the folder, or withdraw its trust and approvals; owner only", ok, ownerOnly(s.trustFolder)),
+		newRoute(post, "/trust/approve", "Approve one item as it was shown; owner only", ok, ownerOnly(s.approve)),
+		newRoute(post, "/trust/revoke", "Withdraw one item's approval; owner only", ok, ownerOnly(s.revoke)),
 	}
 }
 
@@ -38,10 +68,42 @@ type identity struct {
 	principals.Principal
 	Workspace string `json:"workspace"`
 	Version   string `json:"version"`
+	Owner     bool   `json:"owner"`
+	// DefaultMode and DefaultModel are those of a new conversation.
+	DefaultMode  trust.Mode `json:"default_mode"`
+	DefaultModel string     `json:"default_model"`
+	Suggestions  []string   `json:"suggestions"`
 }
 
 func (s *Server) me(r request, _ none) (identity, error) {
-	return identity{r.who, s.hub.Workspace().Dirs().Workspace, s.version}, nil
+	defaults := s.hub.Defaults(r.who)
+	return identity{r.who, s.hub.Workspace().Dirs().Workspace, s.version, r.who.IsOwner(), defaults.Mode, defaults.Model, orEmpty(s.suggestions)}, nil
+}
+
+func models(r request, session *app.Session, _ none) ([]provider.Listing, error) {
+	all, err := session.Models(r.Context(), false)
+	return orEmpty(all), err
+}
+
+type command struct {
+	Name string `json:"name"`
+	// Kind is "skill", "command" or "plugin".
+	Kind        string `json:"kind"`
+	Description string `json:"description"`
+	Hint        string `json:"hint,omitempty"`
+}
+
+func (s *Server) commands(request, none) ([]command, error) {
+	w, all := s.hub.Workspace(), []command{}
+	for _, d := range w.Project().Invocable() {
+		all = append(all, command{d.Name, string(d.Kind), d.Description, d.Hint})
+	}
+	for _, p := range w.Forge().List() {
+		if p.Status == "loaded" {
+			all = append(all, command{Name: p.Name, Kind: "plugin", Description: p.Description})
+		}
+	}
+	return all, nil
 }
 
 type link struct {
@@ -61,49 +123,5 @@ func (s *Server) usage(r request, _ none) ([]store.Totals, error) {
 	}
 	w := s.hub.Workspace()
 	totals, err := w.Store().PrincipalUsage(r.Context(), r.who.Name, time.Now().AddDate(0, 0, -days))
-	return append([]store.Totals{}, totals...), err
-}
-
-func (s *Server) start(r request, in hub.Settings) (hub.Status, error) {
-	c, err := s.hub.Start(r.Context(), r.who, in.Mode)
-	if err != nil {
-		return hub.Status{}, err
-	}
-	return configure(r, c, in)
-}
-
-func (s *Server) list(r request, _ none) ([]hub.Listed, error) {
-	return s.hub.List(r.Context(), r.who, r.URL.Query().Get("q"))
-}
-
-func status(r request, c *hub.Conversation, _ none) (hub.Status, error) { return c.Status(r.Context()) }
-
-func configure(r request, c *hub.Conversation, in hub.Settings) (hub.Status, error) {
-	if in != (hub.Settings{}) {
-		if err := c.Configure(r.Context(), in); err != nil {
-			return hub.Status{}, err
-		}
-	}
-	return c.Status(r.Context())
-}
-
-type sent struct {
-	Queued bool `json:"queued"`
-}
-
-func send(r request, c *hub.Conversation, in hub.Prompt) (sent, error) {
-	queued, err := c.Send(r.Context(), in)
-	return sent{queued}, err
-}
-
-func answer(r request, c *hub.Conversation, in hub.Reply) (none, error) {
-	return none{}, c.Answer(r.PathValue("question"), in)
-}
-
-type interrupted struct {
-	Unsent []string `json:"unsent"`
-}
-
-func interrupt(_ request, c *hub.Conversation, _ none) (interrupted, error) {
-	return interrupted{c.Interrupt()}, nil
+	return orEmpty(totals), err
 }

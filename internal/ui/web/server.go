@@ -19,6 +19,7 @@ import (
 	"github.com/mentask-go/mentask/internal/app"
 	"github.com/mentask-go/mentask/internal/limits"
 	"github.com/mentask-go/mentask/internal/principals"
+	"github.com/mentask-go/mentask/internal/snapshot"
 	"github.com/mentask-go/mentask/internal/ui/hub"
 )
 
@@ -34,6 +35,8 @@ type Options struct {
 	// The first is used in its link.
 	Hosts   []string
 	Version string
+	// Suggestions are prompts that the page offers in a new conversation.
+	Suggestions []string
 }
 
 // Server serves one workspace.
@@ -43,6 +46,7 @@ type Server struct {
 	listener    net.Listener
 	url         string
 	version     string
+	suggestions []string
 	hosts       []string
 	loopback    bool
 	crossOrigin http.CrossOriginProtection
@@ -68,7 +72,7 @@ func Listen(h *hub.Hub, opts Options) (*Server, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%w; choose another port with --listen", err)
 	}
-	s := &Server{hub: h, listener: listener, version: opts.Version, loopback: address.IP.IsLoopback()}
+	s := &Server{hub: h, listener: listener, version: opts.Version, suggestions: opts.Suggestions, loopback: address.IP.IsLoopback()}
 	port := listener.Addr().(*net.TCPAddr).Port
 	s.access = newAccess(principals.Open(h.Workspace().Dirs()), port)
 
@@ -112,7 +116,9 @@ func (s *Server) Serve(ctx context.Context) error {
 
 func (s *Server) handler() http.Handler {
 	mux := http.NewServeMux()
-	mux.HandleFunc("GET /login", func(w http.ResponseWriter, r *http.Request) { s.report(w, s.access.login(w, r)) })
+	mux.HandleFunc("GET /login", func(w http.ResponseWriter, r *http.Request) { s.report(w, r, s.access.login(w, r)) })
+	mux.Handle("GET /{$}", s.signedIn(servePage))
+	mux.Handle("GET /page/{file}", s.signedIn(servePage))
 	for _, route := range s.routes() {
 		mux.Handle(route.method+" "+apiPrefix+route.path, s.signedIn(route.serve))
 	}
@@ -127,7 +133,7 @@ func (s *Server) handler() http.Handler {
 		header.Set("Cross-Origin-Resource-Policy", "same-origin")
 		header.Set("Cache-Control", "no-store")
 		if err := s.checkSite(r); err != nil {
-			s.report(w, err)
+			s.report(w, r, err)
 			return
 		}
 		mux.ServeHTTP(w, r)
@@ -146,7 +152,7 @@ func (s *Server) signedIn(serve func(http.ResponseWriter, request) error) http.H
 		if err == nil {
 			err = serve(w, request{r, who})
 		}
-		s.report(w, err)
+		s.report(w, r, err)
 	})
 }
 
@@ -156,7 +162,7 @@ type problem struct {
 }
 
 // report answers with err, if there is one.
-func (s *Server) report(w http.ResponseWriter, err error) {
+func (s *Server) report(w http.ResponseWriter, r *http.Request, err error) {
 	if err == nil {
 		return
 	}
@@ -176,14 +182,19 @@ func (s *Server) report(w http.ResponseWriter, err error) {
 		status = http.StatusBadRequest
 	case errors.Is(err, hub.ErrForbidden):
 		status = http.StatusForbidden
-	case errors.Is(err, hub.ErrNotFound):
+	case errors.Is(err, hub.ErrNotFound), errors.Is(err, snapshot.ErrNothing):
 		status = http.StatusNotFound
 	case errors.Is(err, hub.ErrConflict):
 		status = http.StatusConflict
 	case misconfigured:
 		status = http.StatusServiceUnavailable
 	}
-	writeJSON(w, status, problem{s.hub.Workspace().Scrub(err.Error())})
+	text := s.hub.Workspace().Scrub(err.Error())
+	if strings.Contains(r.Header.Get("Accept"), "text/html") {
+		writeRefusal(w, status, text)
+		return
+	}
+	writeJSON(w, status, problem{text})
 }
 
 func writeJSON(w http.ResponseWriter, status int, body any) {

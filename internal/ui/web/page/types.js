@@ -71,7 +71,7 @@
 /** @typedef {{made_tokens: number, turns: number, spent_tokens: number, tokens_without: number | null, saved_tokens: number | null}} Saving */
 /** @typedef {{name: string, scope: string, status: string, reason?: string, description: string, allow: string[], hooks?: string[], timeout?: string, schema?: Schema, calls: number, failures: number, saving: Saving}} Plugin */
 /** @typedef {{name: string, template: string, input: object, status: string, runs: number}} Routine */
-/** @typedef {{version: number, saved: string, current: boolean, allow: string[], diff: string}} Version */
+/** @typedef {{version: number, saved: string, current: boolean, diff: string}} Version */
 /** @typedef {{started: string, tokens: number, used: boolean}} Use */
 /** @typedef {Plugin & {files: {name: string, text: string}[], versions: Version[], routines: Routine[], routines_digest: string, uses: Use[]}} PluginDetails */
 

@@ -1,0 +1,72 @@
+package hub
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/mentask-go/mentask/event"
+	"github.com/mentask-go/mentask/internal/app"
+	"github.com/mentask-go/mentask/internal/builtin/plan"
+	"github.com/mentask-go/mentask/internal/principals"
+	"github.com/mentask-go/mentask/internal/store"
+	"github.com/mentask-go/mentask/trust"
+)
+
+// Status is what a front end keeps in view.
+type Status struct {
+	ID      string     `json:"id"`
+	Title   string     `json:"title"`
+	Mode    trust.Mode `json:"mode"`
+	Model   string     `json:"model"`
+	Running bool       `json:"running"`
+	// Queued are the prompts that wait for the turn to end, and Questions those
+	// that wait for an answer.
+	Queued    []string     `json:"queued"`
+	Questions []Question   `json:"questions"`
+	Plan      []event.Step `json:"plan"`
+	// Used of Window tokens are in the context. Both are 0 until the conversation
+	// has been worked in since the server started.
+	Used   int          `json:"context_tokens"`
+	Window int          `json:"context_window"`
+	Usage  store.Totals `json:"usage"`
+	// Events is the number of the latest event.
+	Events int64 `json:"events"`
+}
+
+// Defaults are the settings of a principal's new conversation.
+func (h *Hub) Defaults(who principals.Principal) Settings {
+	cfg := h.workspace.Config()
+	defaults := Settings{Mode: app.Stricter(cfg.Mode, who.Mode), Model: cfg.Model}
+	if h.template.Provider != nil {
+		defaults.Model = h.template.Provider.Model().ID
+	}
+	return defaults
+}
+
+// Status describes the conversation as it is now.
+func (c *Conversation) Status(ctx context.Context) (Status, error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	db, defaults := c.hub.workspace.Store(), c.hub.Defaults(c.who)
+	stored, _ := db.Find(ctx, c.id) // one with no prompt yet is not stored
+	status := Status{
+		ID: c.id, Title: stored.Title, Mode: app.Stricter(cmp.Or(c.chosen.Mode, defaults.Mode), c.who.Mode), Model: cmp.Or(c.chosen.Model, defaults.Model),
+		Running: c.stopWork != nil, Queued: textsOf(c.queue), Questions: []Question{},
+	}
+	for _, p := range c.waiting() {
+		status.Questions = append(status.Questions, p.Question)
+	}
+	if c.session != nil {
+		status.Mode, status.Model = c.session.Mode(), c.session.Model().ID
+		status.Used, status.Window = c.session.Conversation().Context()
+	}
+	if err := c.catchUp(ctx); err != nil {
+		return status, err
+	}
+	status.Events, _ = c.log.state()
+	steps, err := plan.Load(ctx, db, c.id)
+	if status.Plan = append([]event.Step{}, steps...); err == nil {
+		status.Usage, err = db.ConversationUsage(ctx, c.id)
+	}
+	return status, err
+}

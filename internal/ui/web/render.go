@@ -1,0 +1,30 @@
+package web
+
+import "github.com/mentask-go/mentask/internal/ui/web/markup"
+
+type sources struct {
+	Sources []struct {
+		Text string `json:"text"`
+		// Language names that of code, or its file. Without one, Text is Markdown.
+		Language string `json:"language,omitempty"`
+	} `json:"sources"`
+}
+
+type rendered struct {
+	HTML []string `json:"html"`
+}
+
+func render(r request, in sources) (rendered, error) {
+	out := rendered{HTML: make([]string, len(in.Sources))}
+	for i, source := range in.Sources {
+		switch {
+		case r.Context().Err() != nil:
+			return out, r.Context().Err()
+		case source.Language == "":
+			out.HTML[i] = markup.Markdown(source.Text)
+		default:
+			out.HTML[i] = markup.Code(source.Language, source.Text)
+		}
+	}
+	return out, nil
+}
