@@ -47,7 +47,7 @@ func (w *Workspace) Review() Review {
 	if cfg.Unread != nil {
 		r.Err = &ConfigError{fmt.Errorf("%w; mend that before trusting the folder", cfg.Unread)}
 	}
-	for _, o := range slices.Concat(cfg.Offers, w.project.Offers(), w.pluginOffers(), w.routineOffers()) {
+	for _, o := range w.offers(cfg) {
 		if o.Active {
 			r.Active++
 			continue
@@ -59,6 +59,10 @@ func (w *Workspace) Review() Review {
 		r.Pending = append(r.Pending, entry)
 	}
 	return r
+}
+
+func (w *Workspace) offers(cfg *config.Config) []config.Offer {
+	return slices.Concat(cfg.Offers, w.project.Offers(), w.pluginOffers(), w.routineOffers())
 }
 
 func (w *Workspace) pluginOffers() []config.Offer {

@@ -136,7 +136,7 @@ func (e *env) showServerLog(ctx context.Context, a *app.Session, name string) er
 func (e *env) loginToServer(ctx context.Context, a *app.Session, name string) error {
 	err := a.LoginMCP(ctx, name, func(page string) {
 		fmt.Fprintf(e.stderr, "Open this page to log in:\n\n  %s\n\n", termtext.Line(page))
-		openBrowser(a, page)
+		openBrowser(a.Config().Getenv("BROWSER"), a.ChildEnv(), page)
 	})
 	if err != nil {
 		return errors.New(a.Scrub(err.Error()))
@@ -147,14 +147,14 @@ func (e *env) loginToServer(ctx context.Context, a *app.Session, name string) er
 
 // openBrowser may fail unseen, since the address is printed. The browser is no
 // supervised child, because it is the user's and must outlive us.
-func openBrowser(a *app.Session, page string) {
-	argv := strings.Fields(a.Config().Getenv("BROWSER"))
+func openBrowser(browser string, environ []string, page string) {
+	argv := strings.Fields(browser)
 	if len(argv) == 0 {
 		if argv = []string{"xdg-open"}; runtime.GOOS == "darwin" {
 			argv = []string{"open"}
 		}
 	}
 	cmd := exec.Command(argv[0], append(argv[1:], page)...)
-	cmd.Env = proc.SetEnv(a.ChildEnv(), vault.AgentMark)
+	cmd.Env = proc.SetEnv(environ, vault.AgentMark)
 	go func() { _ = cmd.Run() }()
 }

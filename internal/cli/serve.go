@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"strings"
 	"sync"
 
@@ -17,9 +18,13 @@ import (
 	"github.com/mentask-go/mentask/internal/ui/web"
 )
 
+type serverOptions struct {
+	web.Options
+	telegram, openBrowser bool
+}
+
 func (e *env) serveCommand() *cobra.Command {
-	var server web.Options
-	var withTelegram bool
+	var server serverOptions
 	cmd := &cobra.Command{
 		Use: "serve", Short: "Serve this workspace to a browser, a phone or a program", Args: cobra.NoArgs,
 		Example: "  mentask serve\n  mentask serve --listen 0.0.0.0:8443 --tls-cert cert.pem --tls-key key.pem",
@@ -32,7 +37,7 @@ func (e *env) serveCommand() *cobra.Command {
 			if opts.NoSave || opts.Session.Plan || opts.Session.Continue || opts.Session.Resume != "" {
 				return usageErrorf("a server keeps many conversations, so it takes no --no-save, --plan, --continue or --resume")
 			}
-			return e.serve(cmd.Context(), opts, server, withTelegram)
+			return e.serve(cmd.Context(), opts, server)
 		},
 	}
 	f := cmd.Flags()
@@ -41,12 +46,12 @@ func (e *env) serveCommand() *cobra.Command {
 	f.StringVar(&server.KeyFile, "tls-key", "", "the `FILE` with that certificate's key")
 	f.BoolVar(&server.Unencrypted, "unencrypted", false, "allow an address other than loopback with no TLS")
 	f.StringArrayVar(&server.Hosts, "host", nil, "also answer to this `NAME`, as behind a reverse proxy")
-	f.BoolVar(&withTelegram, "telegram", false, "also answer as the Telegram bot of TELEGRAM_BOT_TOKEN")
+	f.BoolVar(&server.telegram, "telegram", false, "also answer as the Telegram bot of TELEGRAM_BOT_TOKEN")
 	return cmd
 }
 
 // serve runs a server until ctx ends.
-func (e *env) serve(ctx context.Context, opts app.Options, server web.Options, withTelegram bool) (err error) {
+func (e *env) serve(ctx context.Context, opts app.Options, server serverOptions) (err error) {
 	opts.Interactive, server.Version = true, opts.Version
 	w, err := app.OpenWorkspace(opts)
 	if err != nil {
@@ -62,11 +67,11 @@ func (e *env) serve(ctx context.Context, opts app.Options, server web.Options, w
 		return err
 	}
 	defer func() { err = errors.Join(err, conversations.Close()) }()
-	s, err := web.Listen(conversations, server)
+	s, err := web.Listen(conversations, server.Options)
 	if err != nil {
 		return err
 	}
-	if withTelegram {
+	if server.telegram {
 		bot, err := telegram.Open(conversations, func(text string) { fmt.Fprintln(e.stderr, "telegram:", termtext.Line(text)) })
 		if err != nil {
 			return err
@@ -79,6 +84,9 @@ func (e *env) serve(ctx context.Context, opts app.Options, server web.Options, w
 	}
 	if err := e.printLink(s.URL(), s.NewLink()); err != nil {
 		return err
+	}
+	if server.openBrowser {
+		openBrowser(os.Getenv("BROWSER"), os.Environ(), s.NewLink())
 	}
 	return s.Serve(ctx)
 }

@@ -23,7 +23,10 @@ func Run(ctx context.Context, out io.Writer, emit func(event.Event)) error {
 		return err
 	}
 	defer os.RemoveAll(root)
-	dirs := paths.Under(paths.Real("/", root))
+	return playAll(ctx, paths.Under(paths.Real("/", root)), out, emit)
+}
+
+func playAll(ctx context.Context, dirs paths.Dirs, out io.Writer, emit func(event.Event)) error {
 	clean, err := generate(dirs.Workspace)
 	if err != nil {
 		return err

@@ -18,7 +18,7 @@ var (
 	examples []byte
 )
 
-const toolName = "normalize_events"
+const toolName, modelID = "normalize_events", "demo:scripted"
 
 // job is the forged tool's input.
 type job struct {
@@ -62,7 +62,7 @@ func finalCall(j job) llm.Call {
 	return call("call_tool", object{"name": toolName, "arguments": j, "final": true})
 }
 
-func (*script) Model() llm.Model { return llm.Model{ID: "demo:scripted"} }
+func (*script) Model() llm.Model { return llm.Model{ID: modelID} }
 
 func (s *script) Stream(_ context.Context, req llm.Request, delta func(llm.Delta)) (llm.Reply, error) {
 	s.requests++
@@ -87,5 +87,5 @@ func (s *script) Stream(_ context.Context, req llm.Request, delta func(llm.Delta
 		reply.Text = fmt.Sprintf("Merged %d files into %s: %d rows read, %d duplicates dropped, all times in UTC.", report.Files, s.job.Output, report.Rows, report.Duplicates)
 	}
 	delta(llm.Delta{Text: reply.Text})
-	return llm.Reply{Message: reply, Usage: llm.Usage{Cost: new(0.0)}}, nil
+	return llm.Reply{Message: reply, Usage: estimate(req, reply)}, nil
 }

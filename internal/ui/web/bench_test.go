@@ -7,6 +7,8 @@ import (
 	"syscall"
 	"testing"
 
+	"github.com/chromedp/chromedp"
+
 	"github.com/mentask-go/mentask/internal/provider/modeltest"
 	"github.com/mentask-go/mentask/internal/store"
 	"github.com/mentask-go/mentask/llm"
@@ -59,19 +61,11 @@ func BenchmarkTurnBesideStalledClients(b *testing.B) {
 
 func BenchmarkOpenLongConversation(b *testing.B) {
 	s := newSite(b, "")
-	db, err := store.Open(store.Options{Path: s.dirs.Database(), Workspace: s.dirs.Workspace})
-	s.must(err)
-	defer db.Close()
 	const turns = 2500
-	var messages []llm.Message
-	for range turns {
-		messages = append(messages, llm.Message{Role: llm.User, Text: "go on", Level: "L1"}, llm.Message{Role: llm.Assistant, Text: distinctWords(100)})
-	}
 	owner := s.owner()
 	for b.Loop() {
 		b.StopTimer()
-		id := store.NewID()
-		s.must(db.Append(b.Context(), id, messages...))
+		id := s.storeTurns(turns)
 		b.StartTimer()
 		f := owner.follow("/sessions/"+id, 0)
 		for range turns {
@@ -79,6 +73,36 @@ func BenchmarkOpenLongConversation(b *testing.B) {
 		}
 		s.must(f.close())
 	}
+}
+
+// It counts from the navigation until the last reply of 5,000 messages is on the
+// screen as Markdown, in a conversation that the server has not seen before.
+func BenchmarkOpenLongConversationInBrowser(b *testing.B) {
+	s := newSite(b, "")
+	t := openTab(s)
+	for b.Loop() {
+		b.StopTimer()
+		id := s.storeTurns(2500)
+		t.do(chromedp.Navigate("about:blank"))
+		b.StartTimer()
+		t.do(chromedp.Navigate(s.server.URL() + "/#/c/" + id))
+		t.see(".markdown strong", "Reply 2500")
+	}
+}
+
+// storeTurns saves a conversation as the terminal would, and returns its id.
+func (s *site) storeTurns(turns int) string {
+	db, err := store.Open(store.Options{Path: s.dirs.Database(), Workspace: s.dirs.Workspace})
+	s.must(err)
+	defer db.Close()
+	var messages []llm.Message
+	for i := range turns {
+		reply := fmt.Sprintf("**Reply %d** %s", i+1, distinctWords(100))
+		messages = append(messages, llm.Message{Role: llm.User, Text: "go on", Level: "L1"}, llm.Message{Role: llm.Assistant, Text: reply})
+	}
+	id := store.NewID()
+	s.must(db.Append(s.Context(), id, messages...))
+	return id
 }
 
 // distinctWords is a reply that the stall detector does not take for a loop.

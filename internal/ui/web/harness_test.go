@@ -2,12 +2,14 @@ package web_test
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
 	"io"
 	"net/http"
 	"os"
+	"path/filepath"
 	"strconv"
 	"strings"
 	"sync"
@@ -16,6 +18,7 @@ import (
 
 	"github.com/mentask-go/mentask/forge"
 	"github.com/mentask-go/mentask/internal/app"
+	"github.com/mentask-go/mentask/internal/cli/demo"
 	"github.com/mentask-go/mentask/internal/config"
 	"github.com/mentask-go/mentask/internal/principals"
 	"github.com/mentask-go/mentask/internal/provider/modeltest"
@@ -27,6 +30,9 @@ import (
 
 func TestMain(m *testing.M) {
 	forge.WorkerMain()
+	if dir := os.Getenv("PAGE_FROM"); dir != "" {
+		web.ServePageFrom(os.DirFS(dir))
+	}
 	os.Exit(m.Run())
 }
 
@@ -36,6 +42,8 @@ type site struct {
 	dirs   paths.Dirs
 	model  *modeltest.Server
 	server *web.Server
+	// listen, if set, is the address for the next start.
+	listen string
 	stop   func()
 }
 
@@ -71,12 +79,36 @@ func (s *site) options() app.Options {
 	return app.Options{Dirs: s.dirs, Environ: []string{"PATH=/usr/bin:/bin"}, Flags: config.Flags{Model: "compat:test", BaseURL: s.model.URL}}
 }
 
-func (s *site) start() {
-	w, err := app.OpenWorkspace(s.options())
+// newDemoSite serves the demo's workspace, which has conversations, a plugin and a routine.
+func newDemoSite(t testing.TB) *site {
+	opts, prompts, err := demo.Prepare(t.Context(), t.TempDir())
+	s := &site{TB: t, dirs: opts.Dirs}
 	s.must(err)
-	conversations, err := hub.New(w, app.SessionOptions{})
+	s.serve(opts, prompts)
+	t.Cleanup(func() { s.stop() })
+	return s
+}
+
+func (s *site) write(name, text string) {
+	path := filepath.Join(s.dirs.Workspace, name)
+	s.must(os.MkdirAll(filepath.Dir(path), 0o777))
+	s.must(os.WriteFile(path, []byte(text), 0o666))
+}
+
+// read returns "" for a file that is not there.
+func (s *site) read(name string) string {
+	data, _ := os.ReadFile(filepath.Join(s.dirs.Workspace, name))
+	return string(data)
+}
+
+func (s *site) start() { s.serve(s.options(), nil) }
+
+func (s *site) serve(opts app.Options, suggestions []string) {
+	w, err := app.OpenWorkspace(opts)
 	s.must(err)
-	s.server, err = web.Listen(conversations, web.Options{Listen: "127.0.0.1:0"})
+	conversations, err := hub.New(w, opts.Session)
+	s.must(err)
+	s.server, err = web.Listen(conversations, web.Options{Listen: cmp.Or(s.listen, "127.0.0.1:0"), Suggestions: suggestions})
 	s.must(err)
 	ctx, cancel := context.WithCancel(context.Background())
 	served := make(chan error)
@@ -145,6 +177,13 @@ func (c client) expect(status int, request, body string, header ...string) strin
 		c.Fatalf("%s: status %d, want %d: %s", request, res.StatusCode, status, text)
 	}
 	return string(text)
+}
+
+// get decodes the answer to a GET.
+func get[T any](c client, path string) (out T) {
+	c.Helper()
+	c.must(json.Unmarshal([]byte(c.expect(200, "GET "+path, "")), &out))
+	return out
 }
 
 // newSession returns the path of a new conversation.

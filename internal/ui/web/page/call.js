@@ -29,6 +29,10 @@ export class Call {
     this.element = h("div", { class: "call running" }, this.details, this.#live);
   }
 
+  get result() {
+    return this.#ended?.content;
+  }
+
   /** @param {AgentEvent} event */
   progress(event) {
     if (event.kind === "stage") this.#outcome.textContent = event.name ?? "";

@@ -135,7 +135,8 @@ export function fold(summary, content, open = false) {
  * @param {HTMLElement} content
  */
 export function openDialog(title, content) {
-  const dialog = h("dialog", { "aria-label": title, onclose: () => dialog.remove() });
+  const dialog = h("dialog", { "aria-label": title });
+  dialog.onclose = () => dialog.remove();
   dialog.append(h("div", { class: "bar" }, h("h2", {}, title), iconButton("close", "Close", () => dialog.close())), content);
   document.body.append(dialog);
   dialog.showModal();

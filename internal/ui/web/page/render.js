@@ -44,7 +44,8 @@ export const renderWaiting = flush;
 function addCopyButtons(element) {
   if (!window.isSecureContext) return; // there is no clipboard
   for (const block of element.querySelectorAll(".code")) {
-    const button = h("button", { type: "button", class: "copy", onblur: () => (button.textContent = "Copy") }, "Copy");
+    const button = h("button", { type: "button", class: "copy" }, "Copy");
+    button.onblur = () => (button.textContent = "Copy");
     button.onclick = async () => {
       button.textContent = await navigator.clipboard.writeText(block.querySelector("pre")?.textContent ?? "").then(() => "Copied", () => "Not copied");
     };

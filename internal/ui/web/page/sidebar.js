@@ -14,7 +14,8 @@ function setTheme(theme) {
 
 function themePicker() {
   const themes = { "light dark": "System theme", light: "Light", dark: "Dark" };
-  const picker = h("select", { "aria-label": "Theme", onchange: () => setTheme(picker.value) }, Object.entries(themes).map(([value, label]) => h("option", { value }, label)));
+  const picker = h("select", { "aria-label": "Theme" }, Object.entries(themes).map(([value, label]) => h("option", { value }, label)));
+  picker.onchange = () => setTheme(picker.value);
   setTheme((picker.value = localStorage.getItem("theme") ?? "light dark"));
   return picker;
 }

@@ -101,6 +101,7 @@ export class Transcript {
 
   /** @param {AgentEvent} event */
   #grow({ type, text = "" }) {
+    if (text === this.#lastCall?.result) return; // the model made a result its reply, and that is no Markdown
     if (this.#growing?.type !== type) {
       const element = h("div", { class: "markdown" });
       const block = type === "text" ? element : h("details", { class: "reasoning" }, h("summary", {}, "Reasoning"), element);
