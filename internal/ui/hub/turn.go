@@ -132,12 +132,13 @@ func (c *Conversation) finish() {
 	if unread, ok := c.session.Conversation().Next(); ok {
 		c.queue = slices.Insert(c.queue, 0, input{Message: unread})
 	}
-	if c.inTurn {
+	wasTurn := c.inTurn
+	c.letGo()
+	if wasTurn {
 		c.eventsMu.Lock()
 		c.log.add(c.done)
 		c.eventsMu.Unlock()
 	}
-	c.letGo()
 	for len(c.queue) > 0 && c.stopWork == nil {
 		next := c.queue[0]
 		c.queue = c.queue[1:]

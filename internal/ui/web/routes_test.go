@@ -153,7 +153,7 @@ func TestCommandsAndMentionsWorkInAPrompt(t *testing.T) {
 	for _, turn := range [][2]string{{"/hi Ann", "Hi."}, {"/greet Bob", "Hello, Bob"}, {"what is in @notes.txt", "A fruit."}} {
 		owner.prompt(session, turn[0])
 		if done := f.until("done"); done.Text != turn[1] {
-			t.Errorf("%s: %+v", turn[0], done)
+			t.Errorf("%s: %+v", turn[0], f.seen)
 		}
 	}
 }
