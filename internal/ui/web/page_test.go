@@ -29,7 +29,7 @@ func TestPageTakesATurnAnApprovalAndAnUndo(t *testing.T) {
 	p.say("Write a README for the data.")
 	p.see(".question .added", "# Events")
 	p.see(".plan", "Plan 1/2")
-	p.do(chromedp.KeyEvent(enter)) // a stray key allows nothing
+	p.keys(enter) // a stray key allows nothing
 	p.inspect("approval")
 	p.choose("Allow")
 	p.see(".markdown", "To take it back")

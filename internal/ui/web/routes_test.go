@@ -150,7 +150,7 @@ func TestCommandsAndMentionsWorkInAPrompt(t *testing.T) {
 	}
 	session := owner.newSession(trust.Full)
 	f := owner.follow(session, 0)
-	for _, turn := range [][2]string{{"/hi Ann", "Hi."}, {"/greet Bob", "Hello, Bob"}, {"what is in @notes.txt", "A fruit."}} {
+	for _, turn := range [][2]string{{"/hi Ann", "Hi."}, {"what is in @notes.txt", "A fruit."}, {"/greet Bob", "Hello, Bob"}} {
 		owner.prompt(session, turn[0])
 		if done := f.until("done"); done.Text != turn[1] {
 			t.Errorf("%s: %+v", turn[0], f.seen)

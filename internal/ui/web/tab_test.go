@@ -7,10 +7,12 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"testing"
 	"time"
 
 	"github.com/chromedp/cdproto/emulation"
+	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/chromedp"
 )
 
@@ -97,7 +99,18 @@ func (t *tab) gone(selector, text string) {
 func (t *tab) press(selector, text, keys string) {
 	t.Helper()
 	t.until(`((e) => e && e.tabIndex >= 0 && (e.focus(), document.activeElement === e))(` + find(selector, text) + `)`)
-	t.do(chromedp.KeyEvent(keys))
+	t.keys(keys)
+}
+
+// keys types text. Chromedp's own Enter would add a new line even where the page prevents that.
+func (t *tab) keys(text string) {
+	t.Helper()
+	text, enters := strings.CutSuffix(text, enter)
+	t.do(chromedp.KeyEvent(text))
+	if enters {
+		_, err := chromedp.Call(t.ctx, input.DispatchKeyEvent, input.DispatchKeyEventParams{Type: input.DispatchKeyEventTypeKeyDown, Key: "Enter", Text: enter, WindowsVirtualKeyCode: '\r'})
+		t.must(err)
+	}
 }
 
 const enter = "\r"

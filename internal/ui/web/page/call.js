@@ -45,6 +45,7 @@ export class Call {
   end(event) {
     this.#ended = event;
     this.#live.remove();
+    this.element.hidden = this.event.tool_kind === "plan" && !event.is_error; // the dock shows the plan
     this.element.className = `call ${event.is_error ? "failed" : "done"}`;
     fill(this.#outcome, event.refused ? "refused" : event.is_error ? "failed" : event.diff ? diffTally(event.diff) : event.ms ? duration(event.ms) : "");
     this.#draw();

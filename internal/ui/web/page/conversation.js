@@ -177,7 +177,7 @@ export class Conversation {
       this.#cards.delete(id);
     }
     for (const question of questions.filter((q) => !this.#cards.has(q.id))) {
-      const card = this.#questions.appendChild(questionCard(this.#path, question, this.#refresh));
+      const card = this.#questions.appendChild(questionCard(this.#path, question, this.#screen.me.workspace, this.#refresh));
       this.#cards.set(question.id, card);
       announce(`A question waits: ${question.reason}`);
       this.#scrollToEnd();

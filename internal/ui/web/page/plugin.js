@@ -27,7 +27,7 @@ const remark = (text) => h("p", { class: "muted" }, text);
 function usePlot({ uses }) {
   if (uses.length === 0) return card("Tokens for each turn", remark("No turn has used this tool yet."));
   const columns = uses.map(({ started, tokens, used }) => ({ label: when(started), values: used ? [tokens, 0] : [0, tokens] }));
-  return barPlot("Tokens for each turn", ["With the tool", "The same job without it"], columns, (n) => (n ? short(n) : "0"));
+  return barPlot("Tokens for each turn, less forging", ["With the tool", "The same job without it"], columns, (n) => (n ? short(n) : "0"));
 }
 
 /**
@@ -85,9 +85,9 @@ export function pluginScreen(me, name) {
     const change = (label, method, rest, body, style) => me.owner && action(label, () => request(method, path + rest, body).then(reload), style);
     const disabled = plugin.status === "disabled";
     return [
-      h("div", { class: "stack" }, h("p", { class: "lead" }, plugin.description), pluginBadges(plugin),
+      h("div", { class: "stack" }, h("p", { class: "lead" }, plugin.description),
         plugin.reason && h("p", { class: "notice warn" }, plugin.reason),
-        h("div", { class: "row" }, me.owner && ["untrusted", "changed"].includes(plugin.status) && h("a", { class: "button primary", href: "#/trust" }, "Review it"),
+        h("div", { class: "row" }, pluginBadges(plugin), h("span", { class: "aside" }), me.owner && ["untrusted", "changed"].includes(plugin.status) && h("a", { class: "button primary", href: "#/trust" }, "Review it"),
           change(disabled ? "Enable" : "Disable", "PATCH", "", { enabled: disabled }))),
       tiles([["Calls", short(plugin.calls)], ["Failures", short(plugin.failures)], ["Tokens to make", short(plugin.saving.made_tokens)], savedFigure(plugin.saving.saved_tokens)]),
       usePlot(plugin),

@@ -11,12 +11,13 @@ import { code } from "./render.js";
 /**
  * @param {string} path The conversation's.
  * @param {Question} question
+ * @param {string} workspace
  * @param {() => void} answered
  */
-export function questionCard(path, question, answered) {
+export function questionCard(path, question, workspace, answered) {
   /** @param {{answer: string, instead?: string}} reply */
   const send = (reply) => request("POST", `${path}/questions/${question.id}`, reply).then(answered);
-  const parts = question.tool === "ask_user" && !question.call ? ownQuestion(question, send) : approval(question, send);
+  const parts = question.tool === "ask_user" && !question.call ? ownQuestion(question, send) : approval(question, workspace, send);
   return h("section", { class: "question stack", "aria-label": "Question", tabindex: -1 }, parts);
 }
 
@@ -44,10 +45,13 @@ function ownQuestion({ reason, options = [] }, send) {
 
 /**
  * @param {Question} q
+ * @param {string} workspace
  * @param {(reply: {answer: string, instead?: string}) => Promise<void>} send
  */
-function approval(q, send) {
-  const facts = Object.entries({ Reads: q.reads, Writes: q.writes, Reaches: q.hosts, "May use": q.capabilities, "“Always” saves": q.always });
+function approval(q, workspace, send) {
+  /** @param {string} path */
+  const shorten = (path) => (path.startsWith(`${workspace}/`) ? path.slice(workspace.length + 1) : path);
+  const facts = Object.entries({ Reads: q.reads?.map(shorten), Writes: q.writes?.map(shorten), Reaches: q.hosts, "May use": q.capabilities, "“Always” saves": q.always });
   const instead = textField("Or say what to do instead", () => deny);
   const deny = action("Deny", () => send({ answer: "no", instead: instead.value }));
   return [
@@ -55,7 +59,7 @@ function approval(q, send) {
     q.command && code(q.command, "bash"),
     q.diff && diff(q.diff),
     q.source && code(q.source, "go"),
-    h("dl", { class: "facts" }, facts.flatMap(([name, values]) => (values?.length ? [h("dt", {}, name), h("dd", {}, reveal(values.join(", ")))] : []))),
+    h("dl", { class: "facts" }, facts.flatMap(([name, values]) => (values?.length ? [h("dt", {}, name), h("dd", {}, values.map((value) => h("div", {}, reveal(value))))] : []))),
     q.trusts_folder && h("p", { class: "notice warn" }, "Allowing this also trusts the folder."),
     h("div", { class: "row" }, action("Allow", () => send({ answer: "yes" }), "primary"), q.always && action("Always", () => send({ answer: "always" })), deny, instead),
   ];

@@ -34,7 +34,7 @@ export async function toolboxScreen() {
     tiles([
       ["Tools", short(plugins.length)],
       ["Calls", short(plugins.reduce((sum, p) => sum + p.calls, 0))],
-      ["Answered by routines", short(routines.reduce((sum, r) => sum + r.runs, 0))],
+      ["Routine runs", short(routines.reduce((sum, r) => sum + r.runs, 0))],
       savedFigure(saved.length > 0 ? saved.reduce((a, b) => a + b) : null),
     ]),
     h("div", { class: "cards" }, plugins.map((p) => h("a", { class: "card stack", href: `#/tools/${p.name}` },
