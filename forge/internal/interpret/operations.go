@@ -225,7 +225,7 @@ func (r *record) save(stack operand) func(variables) {
 		}
 		if pushed.bytes > limits.InterpretedRecursion {
 			debug.SetMaxStack(1)
-			overflowStack(0)
+			panic(overflowStack(0))
 		}
 		for i := range r.fields {
 			f := &r.fields[i]

@@ -71,7 +71,7 @@ func (p *program) newFunction(fn *ssa.Function, c *code) *function {
 		asserted:  map[*ssa.BasicBlock]*ssa.Extract{},
 		checked:   map[check][]*ssa.BasicBlock{},
 	}
-	p.locals.instance = fn
+	p.instance = fn
 	if f.usage == nil {
 		f.usage = &usage{map[ssa.Value][]ssa.Value{}, map[ssa.Value][]ssa.Instruction{}, map[ssa.Instruction]int{}}
 		p.usages[fn] = f.usage
