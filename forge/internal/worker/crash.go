@@ -39,6 +39,10 @@ func explainExit(status, output, file string, memory int64) (printed string, err
 // used the nil pointer unchecked, as its collector does. A nil pointer of the
 // plugin's own is a panic instead.
 func starvedAt(output string) int {
+	// In a build with cgo, a new thread's stack counts against the limit too.
+	if at := strings.LastIndex(output, "runtime/cgo: pthread_create failed"); at >= 0 {
+		return at
+	}
 	at := strings.LastIndex(output, "SIGSEGV: segmentation violation\nPC=")
 	if at < 0 {
 		return -1

@@ -19,3 +19,11 @@ func TestARuntimeThatCrashesForWantOfMemoryHitTheLimit(t *testing.T) {
 		}
 	}
 }
+
+func TestAThreadThatCannotStartIsTheMemoryLimit(t *testing.T) {
+	const report = "runtime/cgo: pthread_create failed: Resource temporarily unavailable\nSIGABRT: abort\n"
+	printed, err := explainExit("exit code 2", "so far\n"+report, "tool.go", 1<<30)
+	if printed != "so far\n" || fault.StageOf(err) != fault.Limit {
+		t.Errorf("printed %q, then %v", printed, err)
+	}
+}
