@@ -2,6 +2,9 @@ module github.com/mentask-go/mentask
 
 go 1.26.0
 
+// The add-ons' plugins are source for the forge, not packages of this module.
+ignore plugins
+
 require (
 	charm.land/bubbletea/v2 v2.4.1
 	charm.land/glamour/v2 v2.1.0

@@ -19,7 +19,7 @@ const module = "github.com/mentask-go/mentask"
 // with all below it; "x/*" makes each folder in x one. A package imports from
 // lower floors and from its own feature, and nothing else.
 var floors = [][]string{
-	{"llm", "internal/limits", "internal/sys/termtext", "internal/policy/rule"},
+	{"addons", "llm", "internal/limits", "internal/sys/termtext", "internal/policy/rule"},
 	{"event", "internal/sys/textfile", "internal/sys/proc"},
 	{"internal/sys/paths"},
 	{"internal/sys/git"},
@@ -28,7 +28,7 @@ var floors = [][]string{
 	{"tools", "internal/config", "internal/principals", "internal/ui/export"},
 	{"orchestrator", "forge", "mcp", "internal/builtin/*"},
 	{"internal/app"},
-	{"internal/ui/hub"},
+	{"internal/ui/hub", "internal/packs"},
 	{".", "internal/ui/*"},
 	{"internal/cli"},
 	{"cmd", "bench", "scripts"},

@@ -118,6 +118,7 @@ func (e *env) rootCommand() *cobra.Command {
 		e.initCommand(),
 		e.mcpCommand(),
 		e.modelsCommand(),
+		e.packsCommand(),
 		e.pluginsCommand(),
 		e.principalsCommand(),
 		e.redoCommand(),

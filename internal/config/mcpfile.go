@@ -95,17 +95,21 @@ func AddServer(path string, s Server) error {
 	if _, err := transport(written, s.URL); err != nil {
 		return fmt.Errorf("MCP server %s: %w", s.Name, err)
 	}
+	return addServer(path, s.Name, written)
+}
+
+func addServer(path, name string, written serverJSON) error {
 	return editServers(path, func(f *serverFile) error {
 		lists := f.lists(f.root)
 		switch {
-		case slices.ContainsFunc(lists, func(list *hujson.Object) bool { return memberIndex(list, s.Name) >= 0 }):
-			return fmt.Errorf("%s already has a server named %s; remove it first", path, s.Name)
+		case slices.ContainsFunc(lists, func(list *hujson.Object) bool { return memberIndex(list, name) >= 0 }):
+			return fmt.Errorf("%s already has a server named %s; remove it first", path, name)
 		case len(lists) == 0:
-			f.insert(f.root, 0, "mcpServers", map[string]serverJSON{s.Name: written})
+			f.insert(f.root, 0, "mcpServers", map[string]serverJSON{name: written})
 		case slices.ContainsFunc(f.root.Members, func(m hujson.ObjectMember) bool { return asObject(m.Value) == lists[0] }):
-			f.insert(lists[0], 1, s.Name, written)
+			f.insert(lists[0], 1, name, written)
 		default:
-			f.insert(lists[0], 2, s.Name, written)
+			f.insert(lists[0], 2, name, written)
 		}
 		return nil
 	})

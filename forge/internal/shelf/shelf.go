@@ -4,8 +4,6 @@ package shelf
 
 import (
 	"cmp"
-	"crypto/sha256"
-	"encoding/hex"
 	"os"
 	"path/filepath"
 	"slices"
@@ -69,13 +67,8 @@ type Entry struct {
 
 // New returns a shelf, which reads nothing before [Shelf.Scan].
 func New(opts Options) *Shelf {
-	sum := sha256.Sum256([]byte(opts.Dir))
-	id := hex.EncodeToString(sum[:8])
-	return &Shelf{
-		opts:      opts,
-		state:     filepath.Join(opts.Dirs.Data, "plugins", id),
-		indexFile: filepath.Join(opts.Dirs.Cache, "forge", "index", id),
-	}
+	state := opts.Dirs.PluginState(opts.Dir)
+	return &Shelf{opts: opts, state: state, indexFile: filepath.Join(opts.Dirs.Cache, "forge", "index", filepath.Base(state))}
 }
 
 // Dir is the folder of the plugins.

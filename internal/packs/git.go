@@ -1,0 +1,150 @@
+package packs
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"fmt"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/mentask-go/mentask/internal/limits"
+	"github.com/mentask-go/mentask/internal/sys/proc"
+)
+
+// repository is one commit in a temporary bare repository. It is never checked
+// out, so git follows no link and runs no filter or hook of the pack's.
+type repository struct{ dir, commit string }
+
+// fetchCommit uses the user's own git settings, which hold their logins.
+func fetchCommit(ctx context.Context, address, ref string) (r repository, err error) {
+	if local := strings.TrimPrefix(address, "file://"); filepath.IsAbs(local) {
+		if err := checkGitSettings(ctx, local); err != nil {
+			return r, err
+		}
+	}
+	ctx, cancel := context.WithTimeout(ctx, limits.PackFetch)
+	defer cancel()
+	if r.dir, err = os.MkdirTemp("", "mentask-fetch-"); err != nil {
+		return r, err
+	}
+	if r.commit, err = r.fetch(ctx, address, ref); err != nil {
+		os.RemoveAll(r.dir)
+		return r, fmt.Errorf("fetch %s: %w", address, err)
+	}
+	return r, nil
+}
+
+func (r repository) fetch(ctx context.Context, address, ref string) (commit string, err error) {
+	if _, err := r.git(ctx, "", "init", "--quiet", "--bare", "--template="); err != nil {
+		return "", err
+	}
+	fetch, revision := []string{"fetch", "--quiet", "--no-tags", "--no-recurse-submodules", "--no-auto-gc"}, "FETCH_HEAD"
+	_, err = r.git(ctx, "", append(fetch, "--depth=1", "--", address, cmp.Or(ref, "HEAD"))...)
+	// A server cannot be asked for a shortened commit ID, so that takes the history.
+	if err != nil && ref != "" && strings.Trim(ref, "0123456789abcdef") == "" {
+		revision = ref
+		_, err = r.git(ctx, "", append(fetch, "--", address, "refs/heads/*:refs/heads/*", "refs/tags/*:refs/tags/*")...)
+	}
+	if err != nil {
+		return "", err
+	}
+	out, err := r.git(ctx, "", "rev-parse", "--verify", revision+"^{commit}")
+	if err != nil {
+		return "", fmt.Errorf("it has no commit %s: %w", ref, err)
+	}
+	return string(bytes.TrimSpace(out)), nil
+}
+
+func (r repository) list(ctx context.Context, below string) (entries []entry, err error) {
+	out, err := r.git(ctx, "", "--literal-pathspecs", "ls-tree", "-r", "-z", "--long", r.commit, "--", below)
+	for line := range strings.SplitSeq(string(out), "\x00") {
+		head, name, _ := strings.Cut(line, "\t")
+		fields := strings.Fields(head) // mode, type, object and size
+		if len(fields) != 4 {
+			continue
+		}
+		e := entry{path: name, mode: 0o644, object: fields[2]}
+		e.size, _ = strconv.ParseInt(fields[3], 10, 64) // a submodule has none
+		switch fields[0] {
+		case "100755":
+			e.mode = 0o755
+		case "120000":
+			e.mode = fs.ModeSymlink
+		case "160000":
+			e.mode = fs.ModeDir
+		}
+		entries = append(entries, e)
+	}
+	return entries, err
+}
+
+func (r repository) read(ctx context.Context, entries []entry) (contents [][]byte, err error) {
+	var objects strings.Builder
+	for _, e := range entries {
+		objects.WriteString(e.object + "\n")
+	}
+	out, err := r.git(ctx, objects.String(), "cat-file", "--batch")
+	if err != nil {
+		return nil, err
+	}
+	for _, e := range entries {
+		_, out, _ = bytes.Cut(out, []byte("\n")) // the object's header
+		if int64(len(out)) <= e.size {
+			return nil, fmt.Errorf("git could not read %s", e.path)
+		}
+		contents, out = append(contents, out[:e.size:e.size]), out[e.size+1:]
+	}
+	return contents, nil
+}
+
+func (r repository) git(ctx context.Context, input string, args ...string) ([]byte, error) {
+	return runGit(ctx, input, append([]string{"--git-dir", r.dir, "-c", "core.hooksPath=/dev/null", "-c", "fetch.fsckObjects=true"}, args...)...)
+}
+
+func runGit(ctx context.Context, input string, args ...string) ([]byte, error) {
+	var stdout, stderr bytes.Buffer
+	cmd := exec.Command("git", args...)
+	// Inside one of git's hooks, these would lead to the user's own repository.
+	env := slices.DeleteFunc(os.Environ(), func(variable string) bool {
+		name, _, _ := strings.Cut(variable, "=")
+		return slices.Contains([]string{"GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY"}, name)
+	})
+	cmd.Env = proc.SetEnv(env, "GIT_ALLOW_PROTOCOL="+strings.Join(gitSchemes, ":"), "GIT_TERMINAL_PROMPT=0", "GIT_NO_LAZY_FETCH=1")
+	cmd.Dir, cmd.Stdin, cmd.Stdout, cmd.Stderr = "/", strings.NewReader(input), &stdout, &stderr
+	exit, err := proc.Run(ctx, cmd)
+	if err == nil && exit != (proc.Exit{}) {
+		err = fmt.Errorf("git says: %s", bytes.TrimSpace(stderr.Bytes()))
+	}
+	return stdout.Bytes(), err
+}
+
+// checkGitSettings refuses a repository on this machine whose own settings name
+// a program, as those of one that came in an archive may.
+func checkGitSettings(ctx context.Context, dir string) error {
+	file := filepath.Join(dir, ".git", "config")
+	if isBareRepository(dir) {
+		file = filepath.Join(dir, "config")
+	}
+	if info, err := os.Stat(file); err != nil || !info.Mode().IsRegular() {
+		return nil //nolint:nilerr // it is not a repository
+	}
+	out, err := runGit(ctx, "", "config", "--file", file, "--includes", "--list")
+	if err != nil {
+		return err
+	}
+	runs := regexp.MustCompile(`^(core\.(fsmonitor|hookspath|sshcommand|gitproxy|alternaterefscommand)|uploadpack\.packobjectshook|diff\.external|` +
+		`(filter|diff|merge|remote)\..*\.(clean|smudge|process|textconv|command|driver|uploadpack))$`)
+	for line := range strings.SplitSeq(string(out), "\n") {
+		if key, value, _ := strings.Cut(line, "="); runs.MatchString(key) && value != "true" && value != "false" {
+			return fmt.Errorf("its git setting %s runs a program; install from a fresh clone, which has no such settings", key)
+		}
+	}
+	return nil
+}
