@@ -102,7 +102,7 @@ func (s *Session) describeChange(ctx context.Context, ref string) (string, error
 		if ref != "" || s.ID() == "" {
 			return "", &ConfigError{fmt.Errorf("%s is not in a git repository", s.dirs.Workspace)}
 		}
-		diff, _ := s.Diff() // with an error there is no diff
+		diff, _ := s.undo.Diff(s.ID(), s.isSecret) // with an error there is no diff
 		if diff == "" {
 			return "", ErrNoChange
 		}

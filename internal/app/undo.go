@@ -16,6 +16,7 @@ import (
 	"github.com/mentask-go/mentask/internal/policy/shell"
 	"github.com/mentask-go/mentask/internal/snapshot"
 	"github.com/mentask-go/mentask/internal/store"
+	"github.com/mentask-go/mentask/internal/sys/git"
 	"github.com/mentask-go/mentask/internal/sys/paths"
 	"github.com/mentask-go/mentask/llm"
 	"github.com/mentask-go/mentask/trust"
@@ -233,8 +234,9 @@ func TellUndone(s *store.Store, out *snapshot.Outcome) {
 	}
 }
 
-// Diff returns a unified diff of what the current conversation's turns changed.
+// Diff returns a unified diff of what the current conversation's turns changed,
+// less the files that git ignores.
 func (s *Session) Diff() (string, error) {
-	diff, err := s.undo.Diff(s.ID())
+	diff, err := s.undo.Diff(s.ID(), git.Ignored(context.Background(), s.dirs))
 	return s.Scrub(diff), err
 }

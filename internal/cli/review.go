@@ -25,11 +25,12 @@ func (e *env) reviewCommand() *cobra.Command {
 			showProgress := func(opts *app.Options) { opts.Session.Emit = headless.NewText(io.Discard, e.stderr).Emit }
 			return e.withAgent(showProgress, func(a *app.Session) error {
 				findings, err := a.ReviewChange(cmd.Context(), strings.Join(args, ""))
-				if errors.Is(err, app.ErrNoChange) {
+				switch {
+				case errors.Is(err, app.ErrNoChange):
 					fmt.Fprintln(e.stderr, "There is no change to review.")
-				} else if err != nil {
+				case err != nil:
 					return err
-				} else if len(findings) == 0 {
+				case len(findings) == 0:
 					fmt.Fprintln(e.stderr, "The review found nothing.")
 				}
 				return e.printReview(findings)

@@ -53,7 +53,7 @@ func TestWorkBetweenTwoChangesOfOneFile(t *testing.T) {
 		y.edit("f", "one\n2\n3\n")
 		y.sh(`echo mine >>f`)
 		y.commandTurn(`echo clobbered >f; echo x >g`)
-		if diff, err := y.Diff(""); err != nil || strings.Contains(diff, "+mine") || !strings.Contains(diff, "+one") {
+		if diff, err := y.Diff("", nil); err != nil || strings.Contains(diff, "+mine") || !strings.Contains(diff, "+one") {
 			t.Errorf("diff: %v\n%s", err, diff)
 		}
 		present, plan := y.picture(), y.asks("", "f")

@@ -14,12 +14,12 @@ import (
 )
 
 // Diff returns a unified diff of what a conversation's finished turns changed,
-// less what was undone.
-func (h *History) Diff(conversation string) (string, error) {
-	return h.diff(ofConversation(conversation, time.Time{}))
+// less what was undone. Skip, if not nil, is given each absolute path.
+func (h *History) Diff(conversation string, skip func(path string) bool) (string, error) {
+	return h.diff(ofConversation(conversation, time.Time{}), skip)
 }
 
-func (h *History) diff(pick picker) (string, error) {
+func (h *History) diff(pick picker, skip func(path string) bool) (string, error) {
 	if len(h.recordDirs(turnSuffix)) == 0 {
 		return "", nil
 	}
@@ -37,7 +37,7 @@ func (h *History) diff(pick picker) (string, error) {
 				if err != nil {
 					return s.failed(err)
 				}
-				if !s.Left {
+				if !s.Left && (skip == nil || !skip(h.abs(s.Path))) {
 					out.WriteString(unified(h.show(s.Path), before, after))
 				}
 			}

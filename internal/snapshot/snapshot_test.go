@@ -288,7 +288,7 @@ func TestRewindAndDiff(t *testing.T) {
 	turn("b", 3, "theirs", "x\n")
 	turn("a", 4, "f", "3\n")
 	turn("a", 5, "g", "new\n")
-	diff, err := y.Diff("a")
+	diff, err := y.Diff("a", nil)
 	y.must(err)
 	y.equal(diff, "--- a/f\n+++ b/f\n@@ -1 +1 @@\n-0\n+3\n--- /dev/null\n+++ b/g\n@@ -0,0 +1 @@\n+new\n")
 

@@ -49,5 +49,5 @@ func (h *History) TurnDiff(conversation, id string) (string, error) {
 	return h.diff(func(dirs []string) ([]*record, error) {
 		records, err := ofConversation(conversation, time.Time{})(dirs)
 		return slices.DeleteFunc(records, func(r *record) bool { return r.id() != id }), err
-	})
+	}, nil)
 }

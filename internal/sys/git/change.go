@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"path/filepath"
 	"strings"
 
 	"github.com/mentask-go/mentask/internal/sys/paths"
@@ -43,6 +44,24 @@ func ChangedSince(ctx context.Context, dirs paths.Dirs, root, base string) (chan
 	}
 	untracked, err = names(Output(ctx, dirs, root, "ls-files", "--others", "--exclude-standard", "-z"))
 	return changed, untracked, err
+}
+
+// Ignored returns a test for the absolute paths in the workspace's repository that
+// git ignores now. A tracked file is never among them. If git cannot tell, none is.
+func Ignored(ctx context.Context, dirs paths.Dirs) func(path string) bool {
+	ignored := map[string]bool{}
+	if root := Root(dirs.Workspace); root != "" {
+		list, _ := names(Output(ctx, dirs, root, "ls-files", "--others", "--ignored", "--exclude-standard", "--directory", "-z"))
+		for _, name := range list {
+			ignored[filepath.Join(root, name)] = true
+		}
+	}
+	return func(path string) bool {
+		for !ignored[path] && path != filepath.Dir(path) {
+			path = filepath.Dir(path)
+		}
+		return ignored[path]
+	}
 }
 
 func names(out []byte, err error) ([]string, error) {

@@ -14,7 +14,7 @@ import (
 func (s *session) diff(context.Context, string) error {
 	diff, err := s.agent.Diff()
 	if diff != "" {
-		s.screen.Show(func(t *transcript.Transcript) { t.Diff(diff) })
+		s.screen.Show(func(t *transcript.Transcript) { t.Diff(diff); t.DiffSummary(diff) })
 	} else if err == nil || errors.Is(err, snapshot.ErrNothing) {
 		s.note("This conversation has changed no file.")
 		return nil

@@ -121,6 +121,31 @@ func (t *Transcript) changes(added, removed int) string {
 // Diff shows a unified diff whole.
 func (t *Transcript) Diff(diff string) { t.Print(t.wholeDiff(diff)...) }
 
+// DiffSummary lists the files of a unified diff, each with its count of lines.
+func (t *Transcript) DiffSummary(diff string) {
+	type file struct {
+		name           string
+		added, removed int
+	}
+	var files []*file
+	for _, row := range parseDiff(diff) {
+		switch last := len(files) - 1; {
+		case row.kind == fileRow && (last < 0 || files[last].name != row.text),
+			row.kind == otherRow && !strings.HasPrefix(row.text, `\`): // a binary file, or a change of mode
+			files = append(files, &file{name: row.text})
+		case row.kind == '+' && last >= 0:
+			files[last].added++
+		case row.kind == '-' && last >= 0:
+			files[last].removed++
+		}
+	}
+	rows := []string{t.Theme.Bold.Render(Count(len(files), "file")+" changed") + "  " + t.changes(countChanges(diff))}
+	for _, f := range files {
+		rows = append(rows, "  "+termtext.Line(f.name)+"  "+t.changes(f.added, f.removed))
+	}
+	t.Print(rows...)
+}
+
 func (t *Transcript) wholeDiff(diff string) []string {
 	var rows []string
 	for _, row := range parseDiff(diff) {
