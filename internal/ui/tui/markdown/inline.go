@@ -3,24 +3,22 @@ package markdown
 import (
 	"strings"
 
-	"charm.land/glamour/v2"
-	styles "charm.land/glamour/v2/ansi"
-	"github.com/charmbracelet/x/ansi"
+	"charm.land/lipgloss/v2"
+	"github.com/yuin/goldmark/ast"
+	"github.com/yuin/goldmark/extension"
+	extended "github.com/yuin/goldmark/extension/ast"
+	"github.com/yuin/goldmark/parser"
+	"github.com/yuin/goldmark/text"
+	"github.com/yuin/goldmark/util"
 
 	"github.com/mentask-go/mentask/internal/ui/tui/theme"
 )
 
-// Glamour treats its input as HTML too: it would drop the <T> of a generic type
-// and turn &#27; into a real escape. It gets these stand-ins instead.
-const (
-	standInLess = "\ue0f0"
-	standInAmp  = "\ue0f1"
-)
-
-// inline renders emphasis, code spans, links and tables through Glamour.
+// inline renders emphasis, code spans and links. It knows no HTML and no
+// entities, so the <T> of a generic type stays, and &#27; is never an escape.
 type inline struct {
-	theme     *theme.Theme
-	unwrapped *glamour.TermRenderer
+	theme  *theme.Theme
+	parser parser.Parser
 }
 
 // render styles one line, without wrapping it.
@@ -28,65 +26,50 @@ func (in *inline) render(line string) string {
 	if !strings.ContainsAny(line, "*_`[~") {
 		return line
 	}
-	if in.unwrapped == nil {
-		in.unwrapped = in.renderer(0)
+	if in.parser == nil {
+		in.parser = parser.NewParser(
+			parser.WithBlockParsers(util.Prioritized(parser.NewParagraphParser(), 0)),
+			parser.WithInlineParsers(
+				util.Prioritized(parser.NewCodeSpanParser(), 1), util.Prioritized(parser.NewLinkParser(), 2),
+				util.Prioritized(parser.NewEmphasisParser(), 3), util.Prioritized(extension.NewStrikethroughParser(), 4),
+			))
 	}
-	// A leading mark keeps the line a paragraph, whatever it starts with.
-	const mark = "¶ "
-	out := strings.Replace(through(in.unwrapped, mark+line), mark, "", 1)
-	return strings.TrimSpace(out)
+	source := []byte(strings.TrimSpace(line))
+	return in.draw(in.parser.Parse(text.NewReader(source)), source, in.theme.Plain)
 }
 
-func (in *inline) table(source string, width int) []string {
-	var rows []string
-	for row := range strings.SplitSeq(through(in.renderer(width), source), "\n") {
-		plain := strings.TrimRight(ansi.Strip(row), " ")
-		switch {
-		case plain == "":
-		case strings.Trim(plain, "─┼ ") == "":
-			rows = append(rows, in.theme.Dim.Render(plain))
-		default:
-			row = ansi.Truncate(row, ansi.StringWidth(plain), "")
-			rows = append(rows, strings.ReplaceAll(row, "│", in.theme.Dim.Render("│")))
+// draw returns a node's text in style, to which the nodes inside it add.
+func (in *inline) draw(node ast.Node, source []byte, style lipgloss.Style) string {
+	var address []byte
+	switch n := node.(type) {
+	case *ast.Text:
+		if n.IsRaw() {
+			return style.Render(string(n.Value(source)))
 		}
-	}
-	return rows
-}
-
-func (in *inline) renderer(width int) *glamour.TermRenderer {
-	p := &in.theme.Palette
-	link := styles.StylePrimitive{Color: &p.Blue, Underline: new(true)}
-	// None of these options can fail.
-	r, _ := glamour.NewTermRenderer(glamour.WithWordWrap(width), glamour.WithInlineTableLinks(true),
-		glamour.WithStyles(styles.StyleConfig{
-			Emph:          styles.StylePrimitive{Italic: new(true)},
-			Strong:        styles.StylePrimitive{Bold: new(true)},
-			Strikethrough: styles.StylePrimitive{CrossedOut: new(true)},
-			Code:          styles.StyleBlock{StylePrimitive: styles.StylePrimitive{Color: &p.Cyan}},
-			Link:          link,
-			Image:         link,
-		}))
-	return r
-}
-
-func through(r *glamour.TermRenderer, source string) string {
-	out, err := r.Render(strings.ReplaceAll(strings.ReplaceAll(source, "<", standInLess), "&", standInAmp))
-	if err != nil {
-		return source
-	}
-	return strings.ReplaceAll(strings.ReplaceAll(unlink(out), standInLess, "<"), standInAmp, "&")
-}
-
-// unlink removes hyperlink sequences. The address stays, as text: a model must
-// not choose where a click leads under other words.
-func unlink(s string) string {
-	var b strings.Builder
-	for {
-		before, link, found := strings.Cut(s, "\x1b]")
-		b.WriteString(before)
-		if !found {
-			return b.String()
+		return style.Render(string(util.UnescapePunctuations(n.Value(source))))
+	case *ast.CodeSpan:
+		style = in.theme.Cyan.Inherit(style)
+	case *ast.Emphasis:
+		if n.Level == 1 {
+			style = style.Italic(true)
+		} else {
+			style = style.Bold(true)
 		}
-		_, s, _ = strings.Cut(link, "\a")
+	case *extended.Strikethrough:
+		style = style.Strikethrough(true)
+	case *ast.Link:
+		address = n.Destination
+	case *ast.Image:
+		address = n.Destination
 	}
+	var out strings.Builder
+	for child := node.FirstChild(); child != nil; child = child.NextSibling() {
+		out.WriteString(in.draw(child, source, style))
+	}
+	// The address is shown as text: a model must not choose where a click leads
+	// under other words.
+	if len(address) > 0 {
+		out.WriteString(" " + in.theme.Blue.Render(string(address)))
+	}
+	return out.String()
 }

@@ -38,6 +38,8 @@ func TestRendering(t *testing.T) {
 		{"inner fence", "````md\n```\n# x\n```\n````", "````md\n```\n# x\n```\n````"},
 		{"unclosed fence", "```\n# x", "```\n# x"},
 		{"table", "| a | bb |\n|---|---|\n| 春 | x |\nend", " a  │ bb\n────┼────\n 春 │ x\nend"},
+		{"table with a bar and numbers", "| a | n |\n|---|--:|\n| `x\\|y` | 10 |\n| z | 2 |", " a   │  n\n─────┼────\n x|y │ 10\n z   │  2"},
+		{"escapes", `\*a\* and ~~b~~`, "*a* and b"},
 		{"ragged table loses nothing", "| a |\n|---|\n| b | c |", "| a |\n|---|\n| b | c |"},
 	} {
 		for _, fragment := range []int{1, 7, 1000} {
@@ -45,6 +47,14 @@ func TestRendering(t *testing.T) {
 				t.Errorf("%s in fragments of %d:\n%s\nwant:\n%s", tc.name, fragment, got, tc.want)
 			}
 		}
+	}
+}
+
+func TestAWideTableWrapsAndLosesNothing(t *testing.T) {
+	rows := render("| name | what it is for |\n|---|---|\n| pear | "+strings.Repeat("word ", 30)+"|", 38, 1000)
+	text := ansi.Strip(strings.Join(rows, "\n"))
+	if strings.Count(text, "word") != 30 || slices.ContainsFunc(rows, func(row string) bool { return ansi.StringWidth(row) > 38 }) {
+		t.Error(text)
 	}
 }
 

@@ -1,6 +1,6 @@
 // Package markdown renders Markdown while it arrives. It follows the block
 // structure itself, a line at a time, so that each line is finished once and the
-// cost stays linear. Glamour renders what is inside a line, and tables.
+// cost stays linear. Goldmark parses what is inside a line.
 package markdown
 
 import (
