@@ -130,3 +130,5 @@ func TestHeldOutPairs(t *testing.T) {
 		t.Errorf("found %.3f, false %.3f, of ordinary prompts %.3f", found, wrong, ordinary)
 	}
 }
+
+func TestIndependentPairs(t *testing.T) { measure(t, "testdata/independent.txt") }
