@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/mentask-go/mentask/event"
 	"github.com/mentask-go/mentask/llm"
@@ -35,7 +36,7 @@ func (t *turn) takeShortcut(ctx context.Context) (done bool, err error) {
 	if result.IsError && t.shortcut.handOver && ctx.Err() == nil {
 		// A note, since services that sign their replies reject a call of ours in a turn that goes on.
 		quoted, _ := json.Marshal(result.Content) // a string always encodes, with any tag escaped
-		t.notice("routine", "%s failed, so the model takes over: %.400s", name, result.Content)
+		t.notice("routine", "%s failed, so the model takes over: %.400s", name, withoutAdvice(result.Content))
 		t.tell(fmt.Sprintf(prompt("routine_failed"), args, quoted))
 		return false, nil
 	}
@@ -45,12 +46,18 @@ func (t *turn) takeShortcut(ctx context.Context) (done bool, err error) {
 		return false, err
 	}
 	if result.IsError {
-		return false, fmt.Errorf("%s failed: %.400s", name, result.Content)
+		return false, fmt.Errorf("%s failed: %.400s", name, withoutAdvice(result.Content))
 	}
 	if t.answer = result.Content; t.shortcut.handOver {
 		t.notice("routine", "%s answered, with no model", name)
 	}
 	return true, nil
+}
+
+// withoutAdvice leaves out the end of a plugin's error, which tells a model how to mend it.
+func withoutAdvice(failure string) string {
+	failure, _, _ = strings.Cut(failure, "\nIf the tool is at fault")
+	return failure
 }
 
 // isFinal reports whether the model marked a step's last call, which must be a

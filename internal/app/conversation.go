@@ -137,7 +137,10 @@ func (s *Session) newConversation(ctx context.Context, id string) (c *orchestrat
 	opts.Guide, opts.Shortcut = s.guide, s.shortcut
 	opts.Emit = func(e event.Event) { s.observe(c.ID(), e) }
 	opts.BeginTurn = func(ctx context.Context, prompt llm.Message) func() { return s.beginTurn(ctx, c.ID(), prompt) }
-	opts.Rewound = func(ctx context.Context, turns int) { s.rewound(ctx, c.ID(), turns) }
+	opts.Rewound = func(ctx context.Context, turns int) {
+		s.turn.Store(nil) // or its call could still be kept as "last"
+		s.rewound(ctx, c.ID(), turns)
+	}
 	if s.given.History != nil {
 		opts.Store = s.given.History
 	}

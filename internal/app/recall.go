@@ -65,7 +65,8 @@ func (s *Session) recordTurn(t *turn) {
 	if job.Tokens == 0 && job.Good {
 		job.Routine = t.routine
 	}
-	job.Teaches = job.Teaches && t.routine == "" && !t.direct && !t.continues && s.takesRoutines(t.prompt)
+	// A guest could not accept what their turns would propose.
+	job.Teaches = job.Teaches && !s.isGuest() && t.routine == "" && !t.direct && !t.continues && s.takesRoutines(t.prompt)
 	before := s.proposals(context.Background(), job.Plugin.Tool)
 	if recall.Record(s.store, job) != nil || !job.Teaches {
 		return

@@ -19,6 +19,9 @@ import (
 // routineKind is the kind of the [trust.Item] of a routines.json.
 const routineKind = "routine"
 
+// errOwnersRoutines refuses a guest, since a routine answers for everyone.
+var errOwnersRoutines = errors.New("only the owner can accept or remove a routine")
+
 // Routine describes a routine of a plugin.
 type Routine struct {
 	// Name is the plugin's.
@@ -101,6 +104,9 @@ func (s *Session) Routines(ctx context.Context) (list []Routine) {
 // AcceptRoutines saves a plugin's proposed routines beside it, and approves that
 // file. It returns all that the file holds.
 func (s *Session) AcceptRoutines(ctx context.Context, plugin string) ([]routine.Routine, error) {
+	if s.isGuest() {
+		return nil, errOwnersRoutines
+	}
 	f, err := s.readRoutines(plugin)
 	if err != nil {
 		return nil, err
@@ -124,6 +130,9 @@ func (s *Session) AcceptRoutines(ctx context.Context, plugin string) ([]routine.
 // RemoveRoutines deletes a plugin's routines, and forgets the turns that would
 // propose them again.
 func (s *Session) RemoveRoutines(ctx context.Context, plugin string) error {
+	if s.isGuest() {
+		return errOwnersRoutines
+	}
 	f, err := s.readRoutines(plugin)
 	if err == nil && len(f.routines)+len(s.proposals(ctx, plugin)) == 0 {
 		return fmt.Errorf("%q has no routine; `mentask routines list` shows them", plugin)

@@ -47,7 +47,9 @@ func findBlanks(command string, inputs map[string]string) ([]blank, error) {
 				slices.ContainsFunc(all, func(other blank) bool { return b.start < other.end && other.start < b.end }) {
 				continue
 			}
-			if i := slices.IndexFunc(plain, func(span blank) bool { return span.start <= b.start && b.end <= span.end }); i >= 0 && !strings.ContainsAny(literal, "*?[{~\\") {
+			if i := slices.IndexFunc(plain, func(span blank) bool { return span.start <= b.start && b.end <= span.end }); i >= 0 && !strings.ContainsAny(literal, "*?[{~\\") &&
+				// Among other words in one argument it may be in a query or a script, for a program that readsCode lacks.
+				!strings.ContainsAny(command[plain[i].start:b.start]+command[b.end:plain[i].end], " \t'\"") {
 				b.quote, b.inCode = plain[i].quote, false
 			}
 			found, bare, all = found+1, bare || b.inCode && standsBare(command, b), append(all, b)
@@ -121,7 +123,13 @@ func plainSpans(file *syntax.File, command string) (spans []blank) {
 			}
 			return false
 		case *syntax.CallExpr:
-			if piped || len(node.Args) == 0 || strings.Contains(readsCode, " "+path.Base(text(node.Args[0]))+" ") {
+			if piped || len(node.Args) == 0 {
+				return false
+			}
+			if strings.Contains(readsCode, " "+path.Base(text(node.Args[0]))+" ") {
+				for _, word := range filesAfterScript(node.Args, text) {
+					addWord(word)
+				}
 				return false
 			}
 			for i, word := range node.Args[1:] {
@@ -136,6 +144,24 @@ func plainSpans(file *syntax.File, command string) (spans []blank) {
 		return true
 	})
 	return spans
+}
+
+// filesAfterScript returns the files that a call of awk, sed or jq names after its
+// script. It returns none if an option leaves in doubt which word the script is.
+func filesAfterScript(args []*syntax.Word, text func(syntax.Node) string) []*syntax.Word {
+	// Each of these options is one word, and brings no script.
+	options, known := map[string]string{"awk": `^-F[^'"]|^-F['"][^'"]`, "sed": `^-[nErsuz]+$`, "jq": `^-[rcsSeM]+$`}[text(args[0])]
+	if !known {
+		return nil
+	}
+	for args = args[1:]; len(args) > 0 && regexp.MustCompile(options).MatchString(text(args[0])); {
+		args = args[1:]
+	}
+	isOption := func(word *syntax.Word) bool { return strings.HasPrefix(strings.TrimLeft(text(word), `'"`), "-") }
+	if len(args) == 0 || slices.ContainsFunc(args, isOption) {
+		return nil
+	}
+	return args[1:]
 }
 
 // codePattern returns a regular expression for the values that are safe in code

@@ -131,4 +131,22 @@ func TestHeldOutPairs(t *testing.T) {
 	}
 }
 
-func TestIndependentPairs(t *testing.T) { measure(t, "testdata/independent.txt") }
+// These pairs miss the aim of under 2% false recalls. The bounds only catch a decline.
+func TestHeldOutIndependentPairs(t *testing.T) {
+	if _, found, wrong := measure(t, "testdata/independent.txt"); found < 0.8 || wrong >= 0.055 {
+		t.Errorf("found %.3f, false %.3f", found, wrong)
+	}
+}
+
+func TestAnotherJobOnTheNextFileIsNotRecalled(t *testing.T) {
+	db := openStore(t, "")
+	record(t, db, "owner", "c", "List the 404s in w3.log")
+	for prompt, want := range map[string]bool{
+		"Capitalise the initials in w1.log": false, "Count lines of w1.log": false,
+		"The same for w4.log": true, "List the 404s in w4.log": true,
+	} {
+		if got := recalled(t, db, "owner", prompt) != ""; got != want {
+			t.Errorf("%q is recalled: %t", prompt, got)
+		}
+	}
+}

@@ -68,11 +68,14 @@ type term struct {
 	name string
 }
 
+// isWord reports whether the term stands in the prompt's sentence, and not only in a name.
+func (t term) isWord() bool { return !t.inName && t.name == "" }
+
 // alone is how much it says that only one of two prompts has the term. Names
 // differ from one occurrence of a job to the next, and say little.
 func (t term) alone() float64 {
 	switch {
-	case t.inName || t.name != "":
+	case !t.isWord():
 		return 0.15
 	case t.common:
 		return 0.3
@@ -213,17 +216,25 @@ const threshold = 0.45
 // too. The new one's counts for more, since a repeat is often put more briefly.
 func (r request) resemblance(earlier request) float64 {
 	var shared, added, dropped float64
+	var sharesWord, addsWord bool
 	for _, key := range r.keys {
+		t := r.terms[key]
 		if other, ok := earlier.terms[key]; ok {
-			shared += r.terms[key].shared(other)
+			shared += t.shared(other)
+			sharesWord = sharesWord || t.isWord() || other.isWord()
 		} else {
-			added += r.terms[key].alone()
+			added += t.alone()
+			addsWord = addsWord || t.isWord()
 		}
 	}
 	for _, key := range earlier.keys {
 		if _, ok := r.terms[key]; !ok {
 			dropped += earlier.terms[key].alone()
 		}
+	}
+	// Another job may well be asked of the next file of a series.
+	if addsWord && !sharesWord {
+		return 0
 	}
 	// One word in common is chance, unless the two differ in little but names.
 	if shared < 1 || shared < 1.75 && added+dropped >= 1.5 {

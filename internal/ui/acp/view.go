@@ -37,6 +37,8 @@ type view struct {
 	calls map[string]*call
 	// midReply is set when the last update was a part of a reply.
 	midReply bool
+	// unsaid is the result of the last call, if it succeeded and no reply has followed.
+	unsaid string
 }
 
 // attach starts the updates.
@@ -79,9 +81,12 @@ func (v *view) show(e event.Event) {
 		v.showProgress(e)
 	case e.Type == event.ToolResult:
 		v.showResult(e)
+		if v.unsaid = e.Content; e.IsError {
+			v.unsaid = ""
+		}
 	case e.Parent != "":
 	case e.Type == event.Text:
-		v.midReply = true
+		v.midReply, v.unsaid = true, ""
 		v.send(sdk.UpdateAgentMessageText(e.Text))
 	case e.Type == event.Reasoning:
 		v.send(sdk.UpdateAgentThoughtText(e.Text))
@@ -92,7 +97,11 @@ func (v *view) show(e event.Event) {
 	case e.Type == event.Notice && e.Kind != "error": // an error is the prompt's answer
 		v.showNotice(e.Text)
 	case e.Type == event.Done:
-		v.midReply = false
+		// The answer of a routine or of /NAME is not streamed, and editors fold calls away.
+		if e.Text != "" && e.Text == v.unsaid {
+			v.send(sdk.UpdateAgentMessage(fenced("", termtext.Clean(e.Text)).Content.Content))
+		}
+		v.midReply, v.unsaid = false, ""
 	}
 }
 
@@ -155,6 +164,12 @@ func (v *view) replay(m llm.Message, describe func(llm.Call) event.Event) {
 		}
 		for _, c := range m.Calls {
 			v.show(describe(c))
+		}
+		if m.Text == "" && len(m.Calls) == 0 && m.Note != "" { // it stands for a result that was the reply
+			v.mu.Lock()
+			result := v.unsaid
+			v.mu.Unlock()
+			v.show(event.Event{Type: event.Done, Text: result})
 		}
 	case llm.Tool:
 		v.show(event.Event{Type: event.ToolResult, ID: m.CallID, Content: m.Text, IsError: m.IsError})

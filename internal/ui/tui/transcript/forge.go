@@ -48,6 +48,9 @@ func (t *Transcript) stageRows(c *Call, live bool) []string {
 }
 
 func (t *Transcript) forgeFooter(c *Call) []string {
+	if c.args.text("source") == "" { // it was kept from an earlier call
+		return nil
+	}
 	how := "ctrl+o"
 	if t.Plain {
 		how = fmt.Sprint("/artifacts ", c.Number)
