@@ -214,7 +214,10 @@ func (p *Plan) prepare(opposite *record, contents *pack, how Resolution) error {
 			if err != nil {
 				return s.failed(err)
 			}
-			c.Left = !c.Left
+			// A later redo must bring back only what its own undo took, unless the user agrees.
+			if c.Left = !c.Left; c.Left && p.Command == redoCommand {
+				c.Doubt = cmp.Or(c.Doubt, "was left by an earlier redo")
+			}
 			opposite.Changes = append(opposite.Changes, c)
 		}
 	}

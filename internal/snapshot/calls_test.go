@@ -330,6 +330,17 @@ func TestAnUndoThatOverwroteWorkOutlivesLaterTurns(t *testing.T) {
 	y.equal(y.sh(`cat f`), "mine\n")
 }
 
+func TestWhatARedoLeftIsNotRedoneUnaskedLater(t *testing.T) {
+	y := newYard(t, `echo a >f; echo a >g`)
+	y.commandTurn(`echo b >f; echo b >g`)
+	y.undo()
+	y.sh(`echo mine >f`)
+	y.apply(y.planned(y.Redo("")), KeepMine)
+	y.sh(`echo a >f`)
+	y.equal(y.undo(), "restored g")
+	y.equal(y.apply(y.planned(y.Redo("")), KeepMine), "restored g, left f")
+}
+
 func TestUnsaved(t *testing.T) {
 	y := newYard(t, `printf '%s\n' data/ build/ deps/ '*.log' app .env >.gitignore
 		mkdir -p data/out data/__pycache__ build deps src/node_modules src/data src/build2 clone/.git
