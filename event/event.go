@@ -26,6 +26,7 @@ const (
 	Plan       Type = "plan"        // Plan, the whole checklist
 	Notice     Type = "notice"      // Kind, Text
 	Usage      Type = "usage"       // Usage and Model, of one request
+	File       Type = "file"        // ID, Name, MediaType, Size and Path, of a file for the user
 	Done       Type = "done"        // Reason, Text
 )
 
@@ -72,6 +73,11 @@ type Event struct {
 	// delegate. Principal is whom that conversation works for.
 	Session   string `json:"session,omitempty"`
 	Principal string `json:"principal,omitempty"`
+
+	// MediaType and Size, in bytes, describe a File. Path is where it was saved.
+	MediaType string `json:"media_type,omitempty"`
+	Size      int64  `json:"size,omitempty"`
+	Path      string `json:"path,omitempty"`
 }
 
 // Step is one line of a plan.
@@ -102,6 +108,11 @@ func (e Event) MarshalJSON() ([]byte, error) {
 			Session   string `json:"session,omitempty"`
 			Principal string `json:"principal,omitempty"`
 		}{fields(e), e.Text, e.Session, e.Principal})
+	case File:
+		return json.Marshal(struct {
+			fields
+			Size int64 `json:"size"`
+		}{fields(e), e.Size})
 	default:
 		return json.Marshal(fields(e))
 	}

@@ -81,7 +81,7 @@ func (f *Forge) callPlugin(ctx context.Context, call *tools.Call, s *slot) (tool
 	if !callerOf(ctx).plugin {
 		ctx = context.WithValue(ctx, refusedKey{}, refused)
 	}
-	res, err := f.execute(ctx, call, v, engine.Call{Input: call.Arguments})
+	res, err := f.execute(ctx, call, v, engine.Call{Input: call.Arguments, Host: engine.Host{StoreFile: f.storeFile(s)}})
 	switch {
 	case ctx.Err() != nil:
 		return res, err
@@ -118,6 +118,8 @@ func (f *Forge) execute(ctx context.Context, call *tools.Call, v *plugin.Version
 	who := callerOf(ctx)
 	watch := f.watchChanges(ctx, v)
 	c.Entry, c.Invoke, c.Print = "Run", watch.around(invoker(call.Invoke)), printer(call)
+	var attached attachments
+	c.Host = f.host(c.Host.StoreFile, call.Session, call.ID, &attached)
 	if who.user != nil {
 		c.Engine, c.Timeout, c.Once = who.user.Engine, who.user.Timeout, true
 	}
@@ -135,7 +137,7 @@ func (f *Forge) execute(ctx context.Context, call *tools.Call, v *plugin.Version
 	if text := describeChanges(changed); text != "" && !call.ByUser {
 		content = strings.TrimLeft(strings.TrimRight(content, "\n")+"\n\n"+text, "\n")
 	}
-	return tools.Result{Content: content, Diff: changed.Diff}, err
+	return attached.addTo(tools.Result{Content: content, Diff: changed.Diff}, !call.ByUser && !who.plugin), err
 }
 
 // printer streams what a plugin prints to whoever follows the call.

@@ -107,7 +107,7 @@ func (f *Forge) callable(s *slot) error {
 		return fault.New(s.Stage, "the plugin %s is broken; mend %s: %s", s.Name, f.shownPath(s), s.Problem)
 	case loaded:
 		if !s.Spec.IsTool() {
-			return fault.New(fault.Input, "the plugin %s has only hooks, and cannot be called", s.Name)
+			return fault.New(fault.Input, "the plugin %s has only hooks or seams, and cannot be called", s.Name)
 		}
 		return nil
 	}

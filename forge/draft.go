@@ -140,6 +140,10 @@ func (f *Forge) draftAccess(d *draft) trust.Access {
 	case f.approvedHooks(d.Name, approved) != nil:
 		access.Confirm = fmt.Sprintf("takes away the hooks of %s", d.Name)
 	}
+	if len(d.Seams) > 0 {
+		access.Confirm = strings.TrimPrefix(access.Confirm+"; ", "; ") +
+			fmt.Sprintf("provides %s, which shapes what the model sees from now on", strings.ToLower(strings.Join(d.Seams, ", ")))
+	}
 	return access
 }
 

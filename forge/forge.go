@@ -8,6 +8,7 @@ package forge
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -54,6 +55,10 @@ type Options struct {
 	Notify func(event.Event)
 	// Changed is called when the registered plugins have changed.
 	Changed func()
+	// Ask serves host.Ask, and Attach serves host.Attach, for the Session of a call.
+	// Without them those functions fail. The callID is empty in a hook or a seam.
+	Ask    func(ctx context.Context, session, callID, prompt string) (string, error)
+	Attach func(session string, file event.Event, data []byte) error
 
 	// Dirs is how mentask shares its own folders.
 	//

@@ -69,7 +69,9 @@ func (f *Forge) runHook(ctx context.Context, s *slot, entry string, in tools.Hoo
 	if err != nil {
 		return out, err
 	}
-	res, err := f.runner.Call(context.WithValue(ctx, insideHook{s.Name}, true), v, engine.Call{Entry: entry, Input: input, Invoke: invoker(in.Invoke)})
+	res, err := f.runner.Call(context.WithValue(ctx, insideHook{s.Name}, true), v, engine.Call{
+		Entry: entry, Input: input, Invoke: invoker(in.Invoke), Host: f.host(f.storeFile(s), in.Session, "", new(attachments)),
+	})
 	if err != nil {
 		return out, err
 	}

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"os"
 	"slices"
 	"strings"
 	"time"
@@ -28,7 +29,8 @@ type Info struct {
 	Reason string `json:"reason,omitempty"`
 
 	Description string `json:"description"`
-	// Allow lists its capabilities, and Hooks the events that it answers.
+	// Allow lists its capabilities, and Hooks the events that it answers and the
+	// seams that it provides.
 	Allow  []string        `json:"allow"`
 	Hooks  []string        `json:"hooks,omitempty"`
 	Schema json.RawMessage `json:"schema,omitempty"`
@@ -52,7 +54,7 @@ func (i *Info) describe(spec *check.Spec) {
 	if spec.Timeout > 0 {
 		i.Timeout = spec.Timeout.String()
 	}
-	for _, hook := range spec.Hooks {
+	for _, hook := range spec.Extensions() {
 		i.Hooks = append(i.Hooks, strings.ToLower(hook))
 	}
 }
@@ -184,7 +186,8 @@ func (f *Forge) Enable(name string, on bool) error {
 	return f.change(name, func() error { return s.shelf.Disable(name, !on) })
 }
 
-// Remove deletes a plugin and its approval. [Forge.Rollback] can bring it back.
+// Remove deletes a plugin, its approval and its store. [Forge.Rollback] can bring
+// the plugin back.
 func (f *Forge) Remove(name string) error {
 	s, err := f.named(name)
 	if err != nil && f.opts.Trust.Approvals(trustKind)[name] == "" {
@@ -195,9 +198,14 @@ func (f *Forge) Remove(name string) error {
 	}
 	return f.change(name, func() error {
 		if s != nil && s.global {
-			return f.global.Remove(name)
+			err = f.global.Remove(name)
+		} else {
+			err = f.removeLocal(name)
 		}
-		return f.removeLocal(name)
+		if err != nil || s == nil {
+			return err
+		}
+		return os.RemoveAll(f.opts.Dirs.PluginStore(s.shelf.Dir(), name))
 	})
 }
 
@@ -244,6 +252,9 @@ func (f *Forge) Promote(name string) error {
 	}
 	return f.change(name, func() error {
 		if err := f.install(f.global, name, v.Text, true, nil); err != nil {
+			return err
+		}
+		if err := f.moveStore(s, f.global); err != nil {
 			return err
 		}
 		return f.removeLocal(name)

@@ -69,7 +69,7 @@ func (f *Forge) judge(s *slot, trusted bool, approved string) {
 	case approved == s.Digest:
 		s.status = loaded
 	// Whether the kernel really enforces this is asked when it is called.
-	case s.Spec.Allow.ReadOnly() && len(s.Spec.Hooks) == 0 && s.guard == nil && runtime.GOOS == "linux":
+	case s.Spec.Allow.ReadOnly() && len(s.Spec.Extensions()) == 0 && s.guard == nil && runtime.GOOS == "linux":
 		s.status, s.unapproved = loaded, true
 	case approved != "":
 		s.status = changed
@@ -154,12 +154,13 @@ func someOf(names []string) string {
 // register replaces all that plugins contribute. The user's own hooks come first.
 func (f *Forge) register() {
 	var all []tools.Tool
-	var global, local []tools.Hook
+	var global, local, seams []tools.Hook
 	var hookFiles []string
 	for _, s := range f.slots {
 		if s.status == loaded && !s.hidden && s.Spec.IsTool() {
 			all = append(all, f.tool(s))
 		}
+		seams = append(seams, f.seamHooks(s)...)
 		// A workspace hides a global plugin's tool, but never its hooks.
 		if s.global {
 			global = append(global, f.hooks(s)...)
@@ -168,5 +169,5 @@ func (f *Forge) register() {
 		}
 	}
 	f.hookFiles.Store(&hookFiles)
-	f.opts.Registry.Set("plugins", all, slices.Concat(global, local))
+	f.opts.Registry.Set("plugins", all, slices.Concat(global, local, seams))
 }

@@ -19,7 +19,7 @@ import (
 // is sent back, once, unless it is the user's own, or its author forged the
 // other too and so cannot have overlooked it.
 func (f *Forge) rivals(ctx context.Context, d *draft, call *tools.Call) (similar []string, err error) {
-	if d.old.Source != nil || len(d.Hooks) > 0 {
+	if d.old.Source != nil || len(d.Extensions()) > 0 {
 		return nil, nil
 	}
 	for _, tool := range f.similarTools(d) {

@@ -44,7 +44,12 @@ func (f *Forge) runGoTool() tools.Tool {
 			if err != nil {
 				return tools.Result{}, err
 			}
-			res, err := f.execute(ctx, call, v, engine.Call{Input: input, Once: true})
+			c := engine.Call{Input: input, Once: true}
+			// A file that the user names has a store apart from every saved plugin's. A model's program keeps nothing.
+			if callerOf(ctx).user != nil {
+				c.Host.StoreFile = f.opts.Dirs.PluginStoreFile("", v.Name)
+			}
+			res, err := f.execute(ctx, call, v, c)
 			if err != nil {
 				return res, errors.New(quote(v, err))
 			}

@@ -18,7 +18,8 @@ type Hook struct {
 	Name string
 	// Event is "screen" (once a turn: add context or refuse), "contribute" (add
 	// context to a request), "toolcall" (rewrite or refuse), "toolresult"
-	// (change a result) or "followup" (ask for another step).
+	// (change a result) or "followup" (ask for another step). "context" adds to the
+	// system prompt, and "search" to what find_tools finds for the Prompt.
 	Event string
 	// Match is a pattern for the tool's name, with * as wildcard. Empty matches all.
 	Match string

@@ -244,6 +244,9 @@ func (j *judgement) capabilities() {
 		case "read":
 			j.forbid(rule.Read, what, func(r rule.Rule) bool { return r.Pattern == "**" })
 		case "tools": // each inner call is judged by itself
+		case "store": // it holds only what the plugin put there
+		case "model":
+			j.unlessToolAllowed(change, "can send requests to the model")
 		case "write":
 			j.forbid(rule.Write, what, everything)
 			j.mayBreak(rule.Write, "code that writes files")

@@ -17,6 +17,7 @@ func (w *Workspace) wireForge(cfg *config.Config) (err error) {
 		Timeout: cfg.Plugins.Timeout, InterpretOnly: !cfg.Plugins.Native,
 		MemoryBytes: cfg.Plugins.MemoryBytes, OutputBytes: cfg.Plugins.OutputBytes, SourceBytes: cfg.Plugins.SourceBytes,
 		Notify: func(e event.Event) { w.announce(e.Kind, "%s", e.Text) },
+		Ask:    w.askModel, Attach: w.saveAttachment,
 		Changed: func() {
 			if changed := w.pluginsChanged.Load(); changed != nil {
 				(*changed)()

@@ -46,6 +46,9 @@ func ProviderOptions(cfg *config.Config, model string) (provider.Options, error)
 }
 
 func (s *Session) openModel(ctx context.Context, model string) (llm.Provider, error) {
+	if name, ok := PluginModel(s.Config(), model); ok {
+		return s.openPluginModel(name)
+	}
 	opts, err := ProviderOptions(s.Config(), model)
 	if err != nil {
 		return nil, &ConfigError{err}

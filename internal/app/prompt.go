@@ -50,6 +50,7 @@ func (s *Session) opening(ctx context.Context, conversation string) llm.Message 
 	if !slices.Contains(hidden, "delegate") && !s.denied("delegate") {
 		m.Text = paragraphs(m.Text, s.project.AgentList())
 	}
+	m.Text = paragraphs(m.Text, s.pluginContext(ctx, conversation))
 	if conversation != "" {
 		s.tellUnused(ctx)
 	}
@@ -99,7 +100,7 @@ func (s *Session) gatherNews(_ context.Context, conversation string) string {
 	}
 	s.news = nil
 	s.mu.Unlock()
-	return paragraphs(append(news, s.nestedNews(s.Conversation()), s.toolNews.News(), s.lateInstructions(), s.Scrub(s.lsp.News(conversation)), s.shell.News(conversation))...)
+	return paragraphs(append(news, s.nestedNews(s.Conversation()), s.toolNews.News(), s.lateInstructions(), s.withdrawnContext(), s.Scrub(s.lsp.News(conversation)), s.shell.News(conversation))...)
 }
 
 func paragraphs(texts ...string) string {

@@ -80,6 +80,8 @@ type Session struct {
 	committed  committed
 	// jobsMu keeps the calls of [SessionOptions.Jobs] in order.
 	jobsMu sync.Mutex
+	// withdrawn holds the plugins whose standing text the model was told to disregard.
+	withdrawn sync.Map
 	// allowsUnpriced holds the user's answer, a bool, for each model that has no price.
 	allowsUnpriced sync.Map
 

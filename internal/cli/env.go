@@ -117,6 +117,9 @@ func (e *env) options() (opts app.Options, err error) {
 		if ev.Type == event.Notice {
 			fmt.Fprintf(e.stderr, "%s: %s\n", ev.Kind, termtext.Clean(ev.Text))
 		}
+		if ev.Type == event.File {
+			fmt.Fprintf(e.stderr, "file: %s\n", termtext.Line(ev.Path))
+		}
 	}
 	opts.Dirs, err = e.dirs()
 	return opts, err

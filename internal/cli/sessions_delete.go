@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -81,6 +82,7 @@ func deleteTraces(dirs paths.Dirs, conversation string, transcript []store.Entry
 	}
 	return errors.Join(
 		shelltool.OwnerOf(conversation).Delete(dirs),
+		os.RemoveAll(dirs.Attachments(conversation)),
 		shelltool.DeleteOutput(dirs, isOldOutput),
 		editor.HistoryFile(dirs.PromptHistory()).Delete(conversation, prompts),
 		snapshot.New(snapshot.Options{Dirs: dirs}).Anonymize(conversation),

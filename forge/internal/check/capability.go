@@ -42,8 +42,8 @@ func (c *Capabilities) add(word string) error {
 	switch {
 	case isEnv && (!token.IsIdentifier(name) || name == "NAME"):
 		return fmt.Errorf("%q does not name a variable; write one env=… for each, such as env=GITHUB_TOKEN", word)
-	case !isEnv && !slices.Contains([]string{"read", "write", "exec", "net", "tools"}, word):
-		return fmt.Errorf("unknown capability %q; there are read, write, exec, net, net=HOST, tools and env=NAME", word)
+	case !isEnv && !slices.Contains([]string{"read", "write", "exec", "net", "tools", "store", "model"}, word):
+		return fmt.Errorf("unknown capability %q; there are read, write, exec, net, net=HOST, tools, store, model and env=NAME", word)
 	}
 	c.insert(word)
 	return nil

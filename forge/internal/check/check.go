@@ -30,6 +30,8 @@ type Spec struct {
 	Allow  Capabilities
 	// Hooks are the exported hook functions, such as "ToolCall".
 	Hooks []string
+	// Seams are the exported functions that //mentask:provides names, such as "Context".
+	Seams []string `json:",omitempty"`
 	// Match limits the hooks to tools of that name.
 	Match string
 	// Timeout is the plugin's own time limit, or 0.

@@ -81,6 +81,8 @@ func (u *unit) readDirective(c *ast.Comment, spec *Spec) {
 		if major, _, _ := strings.Cut(strings.Join(args, " "), "."); major != "1" {
 			u.report(c.Pos(), "this plugin asks for //mentask:api %s, and this mentask has api 1; upgrade mentask, or write it for api 1", strings.Join(args, " "))
 		}
+	case name == "mentask:provides":
+		u.readProvides(c, args, spec)
 	case name == "mentask:match":
 		if _, err := path.Match(strings.Join(args, ""), ""); err != nil || len(args) != 1 {
 			u.report(c.Pos(), "//mentask:match takes one tool name, with * as wildcard")
@@ -93,7 +95,7 @@ func (u *unit) readDirective(c *ast.Comment, spec *Spec) {
 			u.report(c.Pos(), "//mentask:timeout takes one time of up to %.0fh, with its unit, such as 90s or 10m", limits.PluginLongestTimeout.Hours())
 		}
 	case strings.HasPrefix(name, "mentask:"):
-		u.report(c.Pos(), "unknown directive //%s; there are //mentask:allow, //mentask:timeout, //mentask:api and //mentask:match", name)
+		u.report(c.Pos(), "unknown directive //%s; there are //mentask:allow, //mentask:timeout, //mentask:provides, //mentask:api and //mentask:match", name)
 	case name == "go:linkname" || name == "go:debug" || strings.HasPrefix(name, "go:cgo_") || strings.HasPrefix(name, "go:wasm"):
 		u.report(c.Pos(), "//%s is not allowed in a plugin; remove it", name)
 	}
@@ -136,7 +138,7 @@ func needsKernel(path string, allow Capabilities) bool {
 	return (strings.HasPrefix(path+"/", "net/") || path == "crypto/tls" || path == "log/syslog") && !allow.networked()
 }
 
-// checkEntries finds Run and the hooks.
+// checkEntries finds Run, the hooks and the seams.
 func (u *unit) checkEntries(spec *Spec) {
 	scope := u.pkg.Scope()
 	u.topic = fault.Hooks
@@ -152,10 +154,11 @@ func (u *unit) checkEntries(spec *Spec) {
 		spec.Hooks = append(spec.Hooks, name)
 	}
 	u.topic = fault.Format
+	u.checkSeams(spec)
 	switch run := scope.Lookup("Run"); {
 	case run != nil:
 		spec.Schema = u.checkRun(run)
-	case len(spec.Hooks) == 0:
+	case len(spec.Extensions()) == 0:
 		u.report(u.file.Name.Pos(), "there is no Run function; add type Input struct{…} and %s", runSignature)
 	}
 }

@@ -63,7 +63,10 @@ type Call struct {
 	// workspace, which nothing may change.
 	InvokeReadOnly Invoker
 	Print          func(text string)
+	Host           Host
 
+	// replies answer inner calls by their name. They are not nil in an example.
+	replies map[string]string
 	// scratch, if set, takes the place of the workspace.
 	scratch string
 	// throwaway, if set, takes the place of the workspace instead.
@@ -203,12 +206,8 @@ func (r *Runner) callNative(ctx context.Context, v *plugin.Version, c Call) (Res
 }
 
 func (r *Runner) callWorker(ctx context.Context, w *worker.Worker, v *plugin.Version, c Call) (res Result, err error) {
-	invoke := c.Invoke
-	if !v.Allow.Has("tools") || invoke == nil {
-		invoke = func(context.Context, string, json.RawMessage) (string, error) {
-			return "", errors.New("host.Call needs the line //mentask:allow tools")
-		}
-	}
+	host := &hostCalls{call: c, allow: v.Allow}
+	host.store.Path = c.Host.StoreFile
 	if c.throwaway != nil {
 		if err := c.throwaway.open(w, r.opts.Workspace); err != nil {
 			w.Close()
@@ -221,10 +220,14 @@ func (r *Runner) callWorker(ctx context.Context, w *worker.Worker, v *plugin.Ver
 	}
 	res.Value, res.Output, err = w.Call(ctx, worker.Call{
 		File: v.File, Source: v.Code, Embeds: embeds, Entry: c.Entry, Input: c.Input, Dir: cmp.Or(c.scratch, r.opts.Workspace),
-		Timeout: cmp.Or(c.Timeout, v.Timeout, r.opts.Timeout), Last: c.Once, Invoke: invoke, Print: c.Print,
+		Timeout: cmp.Or(c.Timeout, v.Timeout, r.opts.Timeout), Last: c.Once, Invoke: host.serve, Print: c.Print,
 	})
 	if errors.Is(err, context.Canceled) {
 		err = fault.New(fault.Run, "interrupted; the plugin was stopped")
+	}
+	// What a failed call has put is kept too, so that a long loop can go on from there.
+	if unsaved := host.store.Save(); unsaved != nil {
+		err = errors.Join(err, unsaved)
 	}
 	return res, err
 }

@@ -2,9 +2,9 @@ package engine
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 
 	"github.com/mentask-go/mentask/forge/internal/example"
@@ -54,7 +54,8 @@ func (r *Runner) try(ctx context.Context, v *plugin.Version, e *example.Example,
 	if e.Workspace {
 		c.Invoke = c.InvokeReadOnly
 	}
-	c.Input, c.Invoke = e.Arguments(), canned(e.Tools, c.Invoke)
+	c.Input, c.replies = e.Arguments(), map[string]string{}
+	maps.Copy(c.replies, e.Tools)
 	if c.Entry == "Run" {
 		t.Failure = v.CheckInput(c.Input)
 	}
@@ -108,18 +109,5 @@ func (t *throwaway) open(w *worker.Worker, workspace string) (err error) {
 func (t *throwaway) close() {
 	if t.view != nil {
 		t.view.Close()
-	}
-}
-
-// canned answers host.Call from an example's replies, where it has one.
-func canned(replies map[string]string, next Invoker) Invoker {
-	return func(ctx context.Context, name string, args json.RawMessage) (string, error) {
-		if reply, ok := replies[name]; ok {
-			return reply, nil
-		}
-		if next == nil {
-			return "", fmt.Errorf(`the example has no reply for %s; add "tools": {%[1]q: "…"}`, name)
-		}
-		return next(ctx, name, args)
 	}
 }

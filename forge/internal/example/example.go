@@ -24,14 +24,14 @@ const File = "examples.json"
 // has to succeed.
 type Example struct {
 	Name string `json:"name,omitempty"`
-	// Hook is the event whose function is called, in place of Run.
+	// Hook is the event or the seam whose function is called, in place of Run.
 	Hook  string          `json:"hook,omitempty"`
 	Input json.RawMessage `json:"input,omitempty"`
 	// Workspace runs it in a copy of the workspace, in place of an empty scratch folder.
 	Workspace bool `json:"workspace,omitempty"`
 	// Files are laid in that folder. One that starts with #! is executable.
 	Files map[string]string `json:"files,omitempty"`
-	// Tools are replies to host.Call, by the tool's name.
+	// Tools are replies to host.Call, by the tool's name, and to "host.Ask" and "host.Get".
 	Tools     map[string]string `json:"tools,omitempty"`
 	Want      json.RawMessage   `json:"want,omitempty"`
 	WantError *string           `json:"want_error,omitempty"`
@@ -115,18 +115,19 @@ func (e *Example) ChecksResult() bool {
 
 // Entry returns the function that the example calls.
 func (e *Example) Entry(spec *check.Spec) (string, error) {
+	others := spec.Extensions()
 	switch {
 	case e.Hook == "" && spec.IsTool():
 		return "Run", nil
-	case e.Hook == "" && len(spec.Hooks) == 1:
-		return spec.Hooks[0], nil
+	case e.Hook == "" && len(others) == 1:
+		return others[0], nil
 	}
-	for _, name := range spec.Hooks {
+	for _, name := range others {
 		if strings.EqualFold(name, e.Hook) {
 			return name, nil
 		}
 	}
-	return "", fault.New(fault.Check, `"hook" is %q; it must name one of the plugin's hooks: %s`, e.Hook, strings.ToLower(fmt.Sprint(spec.Hooks))).About(fault.Hooks)
+	return "", fault.New(fault.Check, `"hook" is %q; it must name one of the plugin's hooks or seams: %s`, e.Hook, strings.ToLower(fmt.Sprint(others))).About(fault.Hooks)
 }
 
 // Same reports whether both make the same call and expect the same of it.

@@ -156,11 +156,15 @@ func (p *Program) Call(ctx context.Context, entry string, input json.RawMessage)
 func (p *Program) call(ctx context.Context, e lower.Entry, input json.RawMessage) (json.RawMessage, error) {
 	p.function(p.unit.Init).Call(nil)
 	fn := synth.Retype(p.function(e.Func).Interface(), p.types.Type(e.Type))
-	arg := reflect.New(fn.Type().In(1))
-	if err := json.Unmarshal(input, arg.Interface()); err != nil {
-		return nil, &InputError{flatten(err)}
+	args := []reflect.Value{reflect.ValueOf(&ctx).Elem()}
+	if fn.Type().NumIn() > 1 { // Context takes no input
+		arg := reflect.New(fn.Type().In(1))
+		if err := json.Unmarshal(input, arg.Interface()); err != nil {
+			return nil, &InputError{flatten(err)}
+		}
+		args = append(args, arg.Elem())
 	}
-	results := fn.Call([]reflect.Value{reflect.ValueOf(&ctx).Elem(), arg.Elem()})
+	results := fn.Call(args)
 	if err, failed := results[1].Interface().(error); failed {
 		return guest.Partial(ctx, results[0].Interface()), flatten(err)
 	}

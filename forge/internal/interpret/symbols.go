@@ -2,8 +2,6 @@ package interpret
 
 import (
 	"context"
-	"encoding/json"
-	"errors"
 	"fmt"
 	"reflect"
 	"strconv"
@@ -77,9 +75,10 @@ func constant(text string, t reflect.Type) reflect.Value {
 // library returns a function, or a pointer to a variable. Those that start
 // goroutines are wrapped, so that a panic in one is placed like any other.
 func (p *Program) library(pkg, name string) any {
+	if pkg == stdlib.HostPath && stdlib.Lookup(pkg, name) != nil {
+		return p.hostFunction(name)
+	}
 	switch pkg + "." + name {
-	case stdlib.HostPath + ".Call":
-		return p.hostCall
 	case "database/sql.Open", "database/sql.OpenDB":
 		setUpSQLite()
 	case "time.AfterFunc":
@@ -116,15 +115,4 @@ func (p *Program) method(recv reflect.Type, name string) any {
 		panic(fmt.Sprintf("method %s of %s is not in this binary", name, recv))
 	}
 	return m.Func.Interface()
-}
-
-func (p *Program) hostCall(ctx context.Context, name string, args any) (string, error) {
-	data, err := json.Marshal(args)
-	if err != nil {
-		return "", fmt.Errorf("host.Call %s: %w", name, err)
-	}
-	if p.options.Call == nil {
-		return "", errors.New("host.Call: no agent is attached")
-	}
-	return p.options.Call(ctx, name, data)
 }

@@ -121,7 +121,7 @@ func (p *program) build() *ssa.Package {
 func (p *program) lower(pkg *ssa.Package) {
 	p.unit.Init = p.funcSymbol(pkg.Func("init"))
 	for _, name := range pkg.Pkg.Scope().Names() {
-		if fn := pkg.Func(name); fn != nil && ast.IsExported(name) && isEntry(fn.Signature) {
+		if fn := pkg.Func(name); fn != nil && ast.IsExported(name) && isEntry(name, fn.Signature) {
 			p.expose(fn.Signature)
 			p.unit.Entries[name] = Entry{Func: p.funcSymbol(fn), Type: p.real(fn.Signature)}
 		}
@@ -141,9 +141,9 @@ func (p *program) addSource(function string) {
 }
 
 // isEntry reports whether sig is func(context.Context, In) (Out, error).
-func isEntry(sig *types.Signature) bool {
+func isEntry(name string, sig *types.Signature) bool {
 	in, out := sig.Params(), sig.Results()
-	return sig.TypeParams().Len() == 0 && in.Len() == 2 && out.Len() == 2 && !sig.Variadic() &&
+	return sig.TypeParams().Len() == 0 && (in.Len() == 2 || in.Len() == 1 && name == "Context") && out.Len() == 2 && !sig.Variadic() &&
 		types.Unalias(in.At(0).Type()).String() == "context.Context" &&
 		types.Identical(out.At(1).Type(), errorType)
 }

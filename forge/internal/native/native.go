@@ -20,6 +20,7 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/mentask-go/mentask/forge/internal/check"
 	"github.com/mentask-go/mentask/forge/internal/embedded"
 	"github.com/mentask-go/mentask/forge/internal/fault"
 	"github.com/mentask-go/mentask/forge/internal/guest"
@@ -87,18 +88,22 @@ func (b *Builder) Locate(v *plugin.Version) (*Build, error) {
 // "mentask/host" resolve.
 func module(v *plugin.Version, im imports) [][2]string {
 	var entries strings.Builder
-	names := v.Hooks
+	names := v.Extensions()
 	if v.IsTool() {
 		names = append([]string{"Run"}, names...)
 	}
 	for _, name := range names {
-		fmt.Fprintf(&entries, "\t\t%q: guest.Native(plugin.%s),\n", name, name)
+		function := "plugin." + name
+		if name == check.Context {
+			function = "func(ctx context.Context, _ struct{}) (string, error) { return plugin.Context(ctx) }"
+		}
+		fmt.Fprintf(&entries, "\t\t%q: guest.Native(%s),\n", name, function)
 	}
 	files := [][2]string{
 		{"go.mod", "module mentask\n\ngo " + language + ".0\n" + im.requirements},
 		{"guest/guest.go", guest.Source},
 		{"host/host.go", stdlib.HostSource},
-		{"host/attach.go", attachSource},
+		{"host/connect.go", connectSource},
 		{SourcePath, im.source},
 		{"main.go", fmt.Sprintf(mainSource, entries.String())},
 	}
@@ -131,14 +136,14 @@ func init() {
 }
 `
 
-const attachSource = `package host
+const connectSource = `package host
 
 import (
 	"context"
 	"encoding/json"
 )
 
-func Attach(f func(context.Context, string, json.RawMessage) (string, error)) { send = f }
+func Connect(f func(context.Context, string, json.RawMessage) (string, error)) { send = f }
 `
 
 const mainSource = `package main
@@ -155,7 +160,7 @@ func main() {
 	entries := map[string]func(context.Context, guest.Request) guest.Response{
 %s	}
 	conn := guest.Connect()
-	host.Attach(conn.Call)
+	host.Connect(conn.Call)
 	conn.Serve(func(ctx context.Context, req guest.Request) guest.Response { return entries[req.Entry](ctx, req) })
 }
 `

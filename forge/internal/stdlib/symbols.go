@@ -9059,10 +9059,30 @@ func modernc_org_sqlite_symbol(name string) any {
 
 func mentask_host_symbol(name string) any {
 	switch name {
+	case "Ask":
+		return mentask_host.Ask
+	case "Attach":
+		return mentask_host.Attach
 	case "Call":
 		return mentask_host.Call
 	case "Event":
 		return (*mentask_host.Event)(nil)
+	case "Get":
+		return mentask_host.Get
+	case "Hit":
+		return (*mentask_host.Hit)(nil)
+	case "Message":
+		return (*mentask_host.Message)(nil)
+	case "Put":
+		return mentask_host.Put
+	case "Reply":
+		return (*mentask_host.Reply)(nil)
+	case "Request":
+		return (*mentask_host.Request)(nil)
+	case "Tool":
+		return (*mentask_host.Tool)(nil)
+	case "ToolCall":
+		return (*mentask_host.ToolCall)(nil)
 	case "Verdict":
 		return (*mentask_host.Verdict)(nil)
 	}

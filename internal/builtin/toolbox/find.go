@@ -24,7 +24,7 @@ func (b *Toolbox) Tools() []tools.Tool {
 	return []tools.Tool{find}
 }
 
-func (b *Toolbox) find(ctx context.Context, _ *tools.Call, in findInput) (tools.Result, error) {
+func (b *Toolbox) find(ctx context.Context, call *tools.Call, in findInput) (tools.Result, error) {
 	counts, _ := b.opts.Store.ToolCounts(ctx) // without counts, all are equally useful
 	all := byUsefulness(counts, b.opts.Registry.Tools())
 	docs := make([]store.Document, len(all))
@@ -38,6 +38,11 @@ func (b *Toolbox) find(ctx context.Context, _ *tools.Call, in findInput) (tools.
 	if err != nil {
 		return tools.Result{}, err
 	}
+	search := tools.HookInput{Event: "search", Prompt: in.Query, Session: call.Session, Principal: call.Principal, ReadOnly: call.ReadOnly}
+	hits := b.opts.Registry.RunHooks(ctx, search, call.EmitInside).Context
+	if len(found) == 0 && hits != "" {
+		return tools.Result{Content: hits}, nil
+	}
 	if len(found) == 0 {
 		return tools.Result{Content: fmt.Sprintf("Nothing matches %q. %s", in.Query, overview(all))}, nil
 	}
@@ -49,7 +54,7 @@ func (b *Toolbox) find(ctx context.Context, _ *tools.Call, in findInput) (tools.
 			lines = append(lines, "- "+docs[i].Title+": "+clip(docs[i].Body))
 		}
 	}
-	return tools.Result{Content: strings.Join(lines, "\n")}, nil
+	return tools.Result{Content: strings.TrimSpace(strings.Join(lines, "\n") + "\n\n" + hits)}, nil
 }
 
 // overview tells whether other words are worth a try.

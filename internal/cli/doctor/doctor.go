@@ -103,6 +103,12 @@ func keys(a *app.Session) []Finding {
 func model(ctx context.Context, a *app.Session, given app.Options) Finding {
 	ctx, cancel := context.WithTimeout(ctx, limits.DoctorModel)
 	defer cancel()
+	if name, ok := app.PluginModel(a.Config(), ""); ok {
+		if _, err := a.Forge().Provider(name); err != nil {
+			return Finding{Check: "model", Status: Failed, Detail: err.Error(), Remedy: `"mentask plugins list" shows how each plugin stands`}
+		}
+		return Finding{Check: "model", Status: OK, Detail: "the plugin " + name + " is loaded"}
+	}
 	opts, err := app.ProviderOptions(a.Config(), "")
 	if opts.Scrubber, opts.Debug, opts.Capture = a.Scrubber(), given.Debug, given.Capture; err == nil {
 		m, checkErr := provider.Check(ctx, opts)

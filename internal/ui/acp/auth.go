@@ -46,6 +46,9 @@ func (s *service) Authenticate(ctx context.Context, req sdk.AuthenticateRequest)
 	if err != nil {
 		return res, failure(internalError, err)
 	}
+	if _, ok := app.PluginModel(cfg, ""); ok {
+		return res, nil // it needs no key of ours
+	}
 	opts, err := app.ProviderOptions(cfg, "")
 	if err == nil {
 		_, err = provider.Open(ctx, opts)

@@ -3,6 +3,7 @@ package acp
 import (
 	"context"
 	"encoding/base64"
+	"net/url"
 	"strings"
 	"sync"
 	"time"
@@ -92,6 +93,8 @@ func (v *view) show(e event.Event) {
 		v.send(sdk.UpdateAgentThoughtText(e.Text))
 	case e.Type == event.Discard && v.midReply:
 		v.aside("That reply broke off, and starts again.") // the protocol cannot take text back
+	case e.Type == event.File:
+		v.send(sdk.UpdateAgentMessage(fileLink(e)))
 	case e.Type == event.Plan:
 		v.send(planUpdate(e.Plan))
 	case e.Type == event.Notice && e.Kind != "error": // an error is the prompt's answer
@@ -174,6 +177,12 @@ func (v *view) replay(m llm.Message, describe func(llm.Call) event.Event) {
 	case llm.Tool:
 		v.show(event.Event{Type: event.ToolResult, ID: m.CallID, Content: m.Text, IsError: m.IsError})
 	}
+}
+
+func fileLink(e event.Event) sdk.ContentBlock {
+	link := sdk.ResourceLinkBlock(e.Name, (&url.URL{Scheme: "file", Path: e.Path}).String())
+	link.ResourceLink.MimeType, link.ResourceLink.Size = &e.MediaType, &e.Size
+	return link
 }
 
 func planUpdate(steps []event.Step) sdk.SessionUpdate {

@@ -89,6 +89,8 @@ func (t *Text) Emit(e event.Event) {
 		t.plan(e.Plan)
 	case event.Notice:
 		t.printf("%s: %s", e.Kind, e.Text)
+	case event.File:
+		t.printf("file: %s", e.Path)
 	case event.Done:
 		t.said.Reset()
 		if text := strings.TrimRight(termtext.Clean(e.Text), "\n"); text != "" {

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"os"
 	"strings"
 	"sync"
 	"time"
@@ -82,10 +83,24 @@ func (v *view) Event(_ int64, data []byte) error {
 		p.failure = e.Text
 	case e.Type == event.Notice:
 		p.add(fmt.Sprintf("%.200s", e.Text))
+	case e.Type == event.File:
+		v.sendFile(e)
 	case e.Type == event.Done:
 		v.finish(e)
 	}
 	return nil
+}
+
+func (v *view) sendFile(e event.Event) {
+	data, err := os.ReadFile(e.Path)
+	switch {
+	case err != nil:
+		v.say(v.ctx, v.seat.chat, e.Name+" was attached, but can no longer be read.")
+	case len(data) == 0: // Telegram refuses such a file
+		v.say(v.ctx, v.seat.chat, e.Name+" was attached, and is empty.")
+	default:
+		v.upload(v.ctx, v.seat.chat, e.Name, data)
+	}
 }
 
 func (p *progress) add(line string) {

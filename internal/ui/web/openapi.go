@@ -40,6 +40,9 @@ func (r route) operation() (operation object, err error) {
 		if t == nil {
 			return object{"text/event-stream": object{}}
 		}
+		if t == reflect.TypeFor[fileBytes]() {
+			return object{"application/octet-stream": object{}}
+		}
 		schema, failure := jsonschema.ForType(t, &jsonschema.ForOptions{TypeSchemas: map[reflect.Type]*jsonschema.Schema{
 			reflect.TypeFor[[]byte]():          {Type: "string", ContentEncoding: "base64"},
 			reflect.TypeFor[json.RawMessage](): {},

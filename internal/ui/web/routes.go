@@ -3,6 +3,7 @@ package web
 import (
 	"fmt"
 	"net/http"
+	"reflect"
 	"strconv"
 	"time"
 
@@ -33,6 +34,10 @@ func (s *Server) routes() []route {
 		newRoute(post, "/sessions/{id}/prompts", "Start a turn, or queue the text", accepted, inConversation(s, send)),
 		newRoute(post, "/sessions/{id}/questions/{question}", "Answer a question; the first answer wins", ok, inConversation(s, answer)),
 		newRoute(post, "/sessions/{id}/interrupt", "Stop the turn, and take back the prompts that wait", ok, inConversation(s, interrupt)),
+		{
+			method: get, path: "/sessions/{id}/files/{file}", out: reflect.TypeFor[fileBytes](), status: ok, serve: s.download,
+			summary: "Download the file that an event file names",
+		},
 		{
 			method: get, path: "/sessions/{id}/events", query: []string{"after"}, status: ok, serve: s.events,
 			summary: "Follow a conversation from its beginning, or after the event that Last-Event-ID or after names",

@@ -86,6 +86,9 @@ func (t *Transcript) Event(e event.Event) {
 		t.plan(e.Plan)
 	case event.Notice:
 		t.notice(e)
+	case event.File:
+		t.Note("Attached " + e.Name + ", saved as")
+		t.add(oneLine, []string{termtext.Line(e.Path)}) // in one piece, so that it can be copied
 	case event.Usage:
 		t.endReply()
 	case event.Done:

@@ -1,0 +1,89 @@
+package forge
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"mime"
+	"net/http"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/mentask-go/mentask/event"
+	"github.com/mentask-go/mentask/forge/internal/engine"
+	"github.com/mentask-go/mentask/forge/internal/shelf"
+	"github.com/mentask-go/mentask/internal/sys/textfile"
+	"github.com/mentask-go/mentask/llm"
+	"github.com/mentask-go/mentask/tools"
+)
+
+func (f *Forge) storeFile(s *slot) string { return f.opts.Dirs.PluginStoreFile(s.shelf.Dir(), s.Name) }
+
+// moveStore takes this workspace's store of s along to another shelf.
+func (f *Forge) moveStore(s *slot, to *shelf.Shelf) error {
+	from, path := f.storeFile(s), f.opts.Dirs.PluginStoreFile(to.Dir(), s.Name)
+	if !textfile.StampOf(from).Exists() {
+		return nil
+	}
+	return errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.Rename(from, path))
+}
+
+// host serves a plugin that works for session, inside the call callID if that is not empty.
+func (f *Forge) host(storeFile, session, callID string, attached *attachments) engine.Host {
+	h := engine.Host{StoreFile: storeFile}
+	if f.opts.Ask != nil {
+		h.Ask = func(ctx context.Context, prompt string) (string, error) {
+			return f.opts.Ask(ctx, session, callID, prompt)
+		}
+	}
+	h.Attach = func(name string, data []byte) error {
+		if f.opts.Attach == nil {
+			return errors.New("host.Attach: this program takes no files")
+		}
+		file, isPicture := describeFile(name, data)
+		if err := f.opts.Attach(session, file, data); err != nil {
+			return fmt.Errorf("host.Attach: %w", err)
+		}
+		attached.add(file, data, isPicture)
+		return nil
+	}
+	return h
+}
+
+// describeFile tells a picture by its content, since a service rejects a request with a false one.
+func describeFile(name string, data []byte) (file event.Event, isPicture bool) {
+	kind := http.DetectContentType(data)
+	isPicture = slices.Contains([]string{"image/png", "image/jpeg", "image/gif", "image/webp"}, kind)
+	if byName := mime.TypeByExtension(filepath.Ext(name)); !isPicture && byName != "" {
+		kind = byName
+	}
+	kind, _, _ = strings.Cut(kind, ";")
+	return event.Event{Type: event.File, Name: name, MediaType: kind, Size: int64(len(data))}, isPicture
+}
+
+// attachments is what the model is to learn of the files that one call attached.
+type attachments struct {
+	mu       sync.Mutex
+	names    []string
+	pictures []llm.Image
+}
+
+func (a *attachments) add(file event.Event, data []byte, isPicture bool) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.names = append(a.names, file.Name)
+	if isPicture {
+		a.pictures = append(a.pictures, llm.Image{MediaType: file.MediaType, Data: data})
+	}
+}
+
+// addTo needs the call to be over. It leaves the text alone where a program reads it.
+func (a *attachments) addTo(res tools.Result, forModel bool) tools.Result {
+	if res.Images = a.pictures; forModel && len(a.names) > 0 {
+		res.Content = strings.TrimLeft(res.Content+"\n\nThe user was given: "+strings.Join(a.names, ", "), "\n")
+	}
+	return res
+}
