@@ -70,7 +70,7 @@ func (j *judgement) besideOpenGit(p *part) {
 	})
 	switch {
 	case p.Kind != shell.Runs, saved, p.allowed(risky):
-	case p.GitWrite != nil && p.GitWrite.OnlyFetches && !j.gitHooks:
+	case p.GitWrite != nil && p.GitWrite.OnlyFetches && !j.gitHooks && !j.gate.opts.Guest:
 		if !p.allowed(change) {
 			j.raise(concern{change, fmt.Sprintf("runs %s", p), p.remedy()})
 		}

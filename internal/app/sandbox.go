@@ -30,7 +30,7 @@ func (w *Workspace) tracks(root, dir string) bool {
 
 // commandRights says what the rules open to a caller's sandboxed commands.
 func (w *Workspace) commandRights(callerID string) shelltool.Rights {
-	rights := shelltool.Rights{Set: opening.Set{Dirs: w.dirs}}
+	rights := shelltool.Rights{Set: opening.Set{Dirs: w.dirs}, Guest: true}
 	from, err := w.sessions.find(callerID)
 	if err != nil {
 		return rights
@@ -49,7 +49,7 @@ func (w *Workspace) commandRights(callerID string) shelltool.Rights {
 	if len(rights.Allow) > 0 && !s.isGuest() {
 		s.nameWidenedRules(rights.Set, configured)
 	}
-	rights.Committed = s.isCommitted
+	rights.Committed, rights.Guest = s.isCommitted, s.isGuest()
 	return rights
 }
 

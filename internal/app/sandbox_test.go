@@ -396,3 +396,32 @@ func TestCommandsFindNoTokenAndNoConversation(t *testing.T) {
 	p.run("sh look.sh", "token:none files:0")
 	s.sh("test -s ~/.local/share/mentask/mentask.db")
 }
+
+func TestPlanningUsesTheBuildCachesAndChangesNone(t *testing.T) {
+	s := newSite(t)
+	s.write("../home/.cache/go-build/old", "warm\n")
+	s.write("build.sh", "cd ~/.cache/go-build && echo more >>old && echo built >new && cat old new")
+	p := s.person(s.open(), nobody)
+	p.SetPlanning(true)
+	p.run("sh build.sh", "warm\nmore\nbuilt")
+	p.run("touch made", "while planning", "!unsandboxed")
+	if got := s.sh("cat ~/.cache/go-build/*; ls"); got != "warm\nbuild.sh\n" {
+		t.Errorf("planning left %q", got)
+	}
+}
+
+func TestASubfolderKeepsTheRepositorysSecretsAndGitsTruth(t *testing.T) {
+	s := newSite(t, "git")
+	s.write("app/read.sh", "cat ../*/.env")
+	s.write("other/dev.key", "old\n")
+	s.sh("git init -q; git add .; git commit -qm one; echo new >other/dev.key")
+	top := *s
+	s.dirs.Workspace += "/app"
+	p := s.person(s.open(), always)
+	s.write("read.sh", "cat ../*/.env; true")
+	p.run("git diff --stat; git status -s", "1 file changed", "!M ../other", "changes in other/dev.key")
+	top.write("later/.env", "plum")
+	p.run("sh read.sh 2>/dev/null", "later/.env", "!plum")
+	p.run("git checkout -b feature && git add -A && git commit -m two", "1 file changed")
+	p.wasAsked("shell(git add *)")
+}

@@ -162,7 +162,7 @@ func (s *Session) SetMode(mode trust.Mode) { s.gate.SetMode(Stricter(mode, s.giv
 // check judges a call of this session or of one of its delegates.
 func (s *Session) check(ctx context.Context, req trust.Request) (trust.Grant, error) {
 	req.Session, req.Principal = s.ID(), s.Principal()
-	if err := s.refuseGuest(req); err != nil {
+	if err := cmp.Or(s.refuseGuest(req), s.refuseOthersOutput(req)); err != nil {
 		return trust.Grant{}, err
 	}
 	if s.Planning() && !req.ByUser && req.Opens == "" { // only a job from before can ask to open anything

@@ -75,7 +75,7 @@ func (w *Workspace) wireCoreTools() {
 	w.lsp = lsp.New(lsp.Options{Dirs: w.dirs, Servers: w.languageServers, Start: w.startLanguageServer, Secret: w.withheld, Scrub: w.Scrub, Warn: w.warnAll("lsp")})
 	w.onClose(func() error { w.lsp.Close(); return nil })
 	w.files = files.New(files.Options{
-		Dirs: w.dirs, Secret: w.isSecret, Scrub: w.Scrub, AfterEdit: w.afterEdit,
+		Dirs: w.dirs, Secret: w.unsearched, Scrub: w.Scrub, AfterEdit: w.afterEdit,
 		Images: w.takesImages,
 	})
 	w.shell = shelltool.New(shelltool.Options{
@@ -198,7 +198,9 @@ func (w *Workspace) startLanguageServer(path string, args []string) (io.ReadWrit
 		return nil, err
 	}
 	defer theirOut.Close()
-	p, err := w.sandbox.Start(sandbox.Spec{Path: path, Args: args, Env: w.ChildEnv(), Files: []*os.File{theirIn, theirOut, nil}}, sandbox.Command(readOnly))
+	spec := sandbox.Spec{Path: path, Args: args, Env: w.ChildEnv(), Files: []*os.File{theirIn, theirOut, nil}}
+	spec.WithoutOutput = true // it serves every principal, and may run the project's code
+	p, err := w.sandbox.Start(spec, sandbox.Command(readOnly))
 	if err != nil {
 		stdin.Close()
 		stdout.Close()

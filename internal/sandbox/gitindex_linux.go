@@ -34,7 +34,8 @@ type gitIndex struct {
 // replacement returns the index and the staged content of hidden files, each
 // with its stand-in, or nil if none is needed.
 func (c *gitIndex) replacement(dirs paths.Dirs, hidden []string) []string {
-	if !slices.ContainsFunc(hidden, func(path string) bool { return paths.Within(dirs.Workspace, path) }) {
+	project := dirs.Projects()[0].Workspace
+	if !slices.ContainsFunc(hidden, func(path string) bool { return paths.Within(project, path) }) {
 		return nil
 	}
 	top, index := findGitIndex(dirs.Workspace)

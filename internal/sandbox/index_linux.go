@@ -25,6 +25,8 @@ import (
 type index struct {
 	dirs    paths.Dirs
 	secrets paths.Secrets
+	// without, if set, is a folder that is left to another index.
+	without string
 	// changed is signalled when found changes.
 	changed chan<- struct{}
 	// events is nil if the user has no inotify instance left.
@@ -65,8 +67,8 @@ func defaultBudget() budget {
 	return budget{max(watches, 8192) / limits.SandboxWatchShare, limits.SandboxFolders, limits.SandboxEntries}
 }
 
-func newIndex(dirs paths.Dirs, secrets paths.Secrets, b budget, changed chan<- struct{}) *index {
-	x := &index{dirs: dirs, secrets: secrets, budget: b, changed: changed, buffer: make([]byte, 16<<10)}
+func newIndex(dirs paths.Dirs, without string, secrets paths.Secrets, b budget, changed chan<- struct{}) *index {
+	x := &index{dirs: dirs, without: without, secrets: secrets, budget: b, changed: changed, buffer: make([]byte, 16<<10)}
 	var err error
 	if x.fd, err = unix.InotifyInit1(unix.IN_CLOEXEC | unix.IN_NONBLOCK); err == nil {
 		x.events = os.NewFile(uintptr(x.fd), "inotify")
@@ -253,6 +255,7 @@ func (x *index) observe(f *folder) {
 func (x *index) note(f *folder, name string, isDir bool) *folder {
 	path := f.path + "/" + name
 	switch {
+	case path == x.without:
 	case x.secrets.MatchEntry(path, isDir), isDir && tooDeep(path):
 		x.found[path] = secret
 		x.signal()

@@ -16,7 +16,7 @@ func TestIndexFollowsRandomChanges(t *testing.T) {
 	for _, watches := range []int{1000, 3, 0} {
 		t.Run(fmt.Sprint(watches, " watches"), func(t *testing.T) {
 			dirs := paths.Dirs{Workspace: paths.Real("/", t.TempDir())}
-			x := newIndex(dirs, dirs.Secrets(), budget{watches, 1000, 1000}, make(chan struct{}))
+			x := newIndex(dirs, "", dirs.Secrets(), budget{watches, 1000, 1000}, make(chan struct{}))
 			defer x.close()
 			random := rand.New(rand.NewPCG(1, uint64(watches)))
 			dir := func() string {
@@ -67,7 +67,7 @@ func TestIndexSaysWhenItGaveUp(t *testing.T) {
 		t.Fatal(err)
 	}
 	for b, wantGap := range map[budget]bool{{9, 9, 9}: false, {9, 3, 9}: true, {9, 9, 2}: true} {
-		x := newIndex(dirs, dirs.Secrets(), b, make(chan struct{}))
+		x := newIndex(dirs, "", dirs.Secrets(), b, make(chan struct{}))
 		if err := x.gap(); (err != nil) != wantGap {
 			t.Errorf("%+v: gap = %v", b, err)
 		}

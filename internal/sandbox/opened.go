@@ -16,6 +16,11 @@ type Opened struct {
 	// Repositories are the top folders of those whose .git it may change, less
 	// settings and hooks. Nothing that such a command starts outlives it.
 	Repositories []string
+	// ScratchCaches lets a read-only command build and test. What it writes to the
+	// build caches ends with it.
+	ScratchCaches bool
+	// WithoutOutput hides the saved output of commands, which is otherwise readable.
+	WithoutOutput bool
 }
 
 // Visibility says how a command sees a secret path.

@@ -18,6 +18,10 @@ func (s *Sandbox) surveyFor(o Opened, p Policy, writable []string) *survey {
 			}
 		}
 	}
+	// A plugin could reach saved output only in a workspace that holds it.
+	if output := s.opts.Dirs.Output(); o.WithoutOutput || !p.command && p.Read && paths.Within(p.Root, output) {
+		v.hideOwn(output)
+	}
 	for _, dir := range o.Writable {
 		for _, name := range []string{".git", ".mcp.json", ".mentask/config.toml", ".mentask/mcp.json"} {
 			v.protect(filepath.Join(dir, name), writable)

@@ -205,12 +205,17 @@ func TestGapsAreReported(t *testing.T) {
 }
 
 func BenchmarkCommand(b *testing.B) {
-	for _, kind := range []string{"unconfined", "read-only", "workspace"} {
+	for _, kind := range []string{"unconfined", "read-only", "workspace", "subfolder"} {
 		b.Run(kind, func(b *testing.B) {
 			f := newFixture(b, whole)
 			f.put(".git/config", ".env", "api/.env", ".mentask/config.toml", "../home/.aws/config", "../home/.npm/x", "../home/.cache/go-build/x")
 			for i := range 2000 {
 				f.put(fmt.Sprintf("src/%d/%d/file", i/50, i))
+			}
+			if kind == "subfolder" {
+				f.Workspace = f.path("api")
+				f.Sandbox.Close()
+				f.Sandbox = New(Options{Dirs: f.Dirs})
 			}
 			spec := Spec{Path: "/bin/true", Args: []string{"true"}, Env: f.env(), Files: []*os.File{os.Stdin, os.Stdout, os.Stderr}, Judge: onlyPort(0)}
 			f.must(f.Enforces(Command(false)))

@@ -34,6 +34,9 @@ func (s *Sandbox) request(spec Spec, p Policy, config helper.Config) *helper.Req
 		if p.Write && !p.Discard && config.Namespaces {
 			r.Write = withOpened(r.Write, spec.Opened)
 		}
+		if !p.Write && spec.ScratchCaches && config.Namespaces {
+			s.openScratchCaches(r, spec)
+		}
 		if len(spec.Repositories) > 0 {
 			r.Flags |= helper.Alone
 		}

@@ -21,8 +21,10 @@ import (
 // surveyor finds the secret and protected paths, and tells the guards that
 // follow it when those change.
 type surveyor struct {
-	mu        sync.Mutex
-	index     *index
+	mu    sync.Mutex
+	index *index
+	// rest follows the repository around a workspace that is one of its subfolders.
+	rest      *index
 	changed   chan struct{}
 	done      chan struct{}
 	followers map[*pathGuard]bool
@@ -46,8 +48,34 @@ func (v *surveyor) workspace(opts Options) *index {
 	default:
 		v.index.close()
 	}
-	v.index = newIndex(opts.Dirs, secrets, defaultBudget(), v.changed)
+	v.index = newIndex(opts.Dirs, "", secrets, defaultBudget(), v.changed)
 	return v.index
+}
+
+// beside returns the secret paths in the part of the repository that lies outside
+// the workspace. In a large one, the folders nearest to its top are searched.
+func (v *surveyor) beside(opts Options) []string {
+	above := opts.Dirs.Above()
+	if len(above) == 0 {
+		return nil
+	}
+	secrets := v.workspace(opts).secrets
+	v.mu.Lock()
+	if v.done != nil && (v.rest == nil || v.rest.dirs != above[0] || !v.rest.secrets.Equal(secrets)) {
+		if v.rest != nil {
+			v.rest.close()
+		}
+		b := defaultBudget()
+		b.entries = limits.RepositoryEntries
+		v.rest = newIndex(above[0], opts.Dirs.Workspace, secrets, b, v.changed)
+	}
+	rest := v.rest
+	v.mu.Unlock()
+	if rest == nil {
+		return nil // the sandbox is closed
+	}
+	found, _, _ := rest.current()
+	return found
 }
 
 func (v *surveyor) inform(changed, done <-chan struct{}) {
@@ -102,6 +130,9 @@ func (v *surveyor) close() {
 		close(v.done)
 		v.done = nil
 		v.index.close()
+		if v.rest != nil {
+			v.rest.close()
+		}
 	}
 }
 
@@ -161,7 +192,7 @@ func (s *Sandbox) survey(p Policy, writable []string) *survey {
 	if s.readsWorkspace(p) {
 		hidden, protected, v.creations = s.surveyor.workspace(s.opts).current()
 	}
-	for _, path := range append(hidden, s.surveyor.outside(secrets)...) {
+	for _, path := range slices.Concat(hidden, s.surveyor.beside(s.opts), s.surveyor.outside(secrets)) {
 		info, err := os.Stat(path)
 		switch {
 		case err != nil:
@@ -204,11 +235,7 @@ func (v *survey) hide(path, root string) {
 // lies inside it, all that is not on the way to the root is hidden.
 func (v *survey) hideData(dir, root string) {
 	if !paths.Within(dir, root) {
-		if !identify(dir).exists() {
-			_ = os.MkdirAll(dir, 0o700) // if it cannot be made, it will hold nothing
-		}
-		// Its identity is left out, since that changes with every entry.
-		v.hidden[canonical(dir)] = identity{}
+		v.hideOwn(dir)
 		return
 	}
 	if dir == root {
@@ -222,6 +249,15 @@ func (v *survey) hideData(dir, root string) {
 			v.hide(path, root)
 		}
 	}
+}
+
+// hideOwn hides one of mentask's folders, with whatever is saved there later.
+func (v *survey) hideOwn(dir string) {
+	if !identify(dir).exists() {
+		_ = os.MkdirAll(dir, 0o700) // if it cannot be made, it will hold nothing
+	}
+	// Its identity is left out, since that changes with every entry.
+	v.hidden[canonical(dir)] = identity{}
 }
 
 // hideIfLocked hides the folder whose mode keeps us from path. A process could

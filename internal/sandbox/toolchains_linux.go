@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mentask-go/mentask/internal/sandbox/helper"
 	"github.com/mentask-go/mentask/internal/sys/paths"
 	"github.com/mentask-go/mentask/internal/sys/proc"
 )
@@ -40,6 +41,15 @@ func (s *Sandbox) buildCaches(spec Spec) []string {
 		cargo + "/registry", cargo + "/git", home + "/.m2/repository", or("GRADLE_USER_HOME", home, ".gradle") + "/caches",
 		or("CCACHE_DIR", cache, "ccache"), cache + "/zig",
 	})
+}
+
+// openScratchCaches lets a read-only command use the build caches without changing
+// them. The programs that keep theirs in the workspace are sent to the temp folder.
+func (s *Sandbox) openScratchCaches(r *helper.Request, spec Spec) {
+	r.Scratch = s.buildCaches(spec)
+	r.Write = append(r.Write, r.Scratch...)
+	r.Env = proc.SetEnv(r.Env, "CARGO_TARGET_DIR="+Temp+"/cargo-target",
+		"PYTEST_ADDOPTS="+proc.Getenv(r.Env, "PYTEST_ADDOPTS")+" -o cache_dir="+Temp+"/pytest-cache")
 }
 
 // makeCaches makes the caches of a program that the command names, or whose

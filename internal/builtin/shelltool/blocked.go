@@ -29,6 +29,10 @@ func (c *command) hiddenNotes(failed bool) (notes, touched []string) {
 		}
 		return listed(names)
 	}
+	if i := slices.Index(touched, c.shell.opts.Dirs.Output()); i >= 0 {
+		touched = slices.Delete(touched, i, i+1)
+		notes = append(notes, "the sandbox hides saved output here; read_file and grep_search open this conversation's own")
+	}
 	if len(touched) > 0 {
 		notes = append(notes, "the sandbox hides secret files, and the command looked at "+show(touched))
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/mentask-go/mentask/internal/policy/opening"
 	"github.com/mentask-go/mentask/internal/policy/rule"
+	"github.com/mentask-go/mentask/internal/policy/shell"
 	"github.com/mentask-go/mentask/internal/sandbox"
 	"github.com/mentask-go/mentask/tools"
 	"github.com/mentask-go/mentask/trust"
@@ -17,6 +18,8 @@ type Rights struct {
 	opening.Set
 	// Committed reports whether a file with a secret's name is as the repository has it. It may be nil.
 	Committed func(path string) bool
+	// Guest is set if the caller does not work for the workspace's owner.
+	Guest bool
 }
 
 // visibility says how a command sees a secret path.
@@ -60,8 +63,12 @@ func (s *Shell) confine(ctx context.Context, call *tools.Call, l *launch) error 
 			}}
 		}
 		s.passNpmSettings(l)
+	} else {
+		// While planning, a line that does more than read runs here too.
+		parts, _ := shell.Read(line, s.opts.Dirs.Workspace, s.opts.Dirs.Home) // the gate has read it
+		l.opened.ScratchCaches = slices.ContainsFunc(parts, func(p shell.Part) bool { return p.Kind == shell.Runs })
 	}
-	l.opened.Secret = l.rights.visibility
+	l.opened.Secret, l.opened.WithoutOutput = l.rights.visibility, l.rights.Guest
 	return s.prepareGit(ctx, line, l)
 }
 

@@ -45,7 +45,9 @@ func (c *command) hints(ctx context.Context, output string, failed bool) (notes 
 		return append(notes, c.offer(ctx, r))
 	}
 	notes = append(notes, c.portHint(output, says, failed), c.tempHint(output, says))
-	if why := c.blocked(says, failed); why != "" {
+	if why := c.blocked(says, failed); why != "" && c.opened.ScratchCaches {
+		notes = append(notes, why+"; while planning, a command can write only to $TMPDIR and cannot leave the sandbox")
+	} else if why != "" {
 		notes = append(notes, why+"; "+askToLeave)
 	}
 	return notes

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 
 	"golang.org/x/sys/unix"
@@ -18,26 +19,42 @@ func mountScratch(r *Request) error {
 			return err
 		}
 	}
-	if len(r.Layers) == 0 {
+	if len(r.Layers)+len(r.Scratch) == 0 {
 		return nil
 	}
 	const changes = stage + "/changes"
-	err := errors.Join(os.MkdirAll(changes, 0o700), mountMemory(changes, r.Memory), os.Mkdir(changes+"/upper", 0o755), os.Mkdir(changes+"/work", 0o700))
-	if err != nil {
+	if err := errors.Join(os.MkdirAll(changes, 0o700), mountMemory(changes, r.Memory)); err != nil {
+		return err
+	}
+	for i, dir := range r.Scratch {
+		// Some file systems take no overlay. There the folder stays read-only.
+		if overlay(dir, fmt.Sprint(changes, "/", i), dir) != nil {
+			r.Write = slices.DeleteFunc(r.Write, func(path string) bool { return path == dir })
+		}
+	}
+	if len(r.Layers) == 0 {
+		return nil
+	}
+	return overlay(r.Dir, changes, r.Layers...)
+}
+
+// overlay shows the layers at target, the first on top, and keeps what is written there in changes.
+func overlay(target, changes string, layers ...string) error {
+	if err := errors.Join(os.MkdirAll(changes+"/upper", 0o755), os.Mkdir(changes+"/work", 0o700)); err != nil {
 		return err
 	}
 	// Descriptors stand for the layers, whose names may hold the options' separators.
-	var layers []string
-	for _, dir := range r.Layers {
+	var lower []string
+	for _, dir := range layers {
 		fd, err := unix.Open(dir, unix.O_PATH|unix.O_CLOEXEC, 0)
 		if err != nil {
 			return failed("open", dir, err)
 		}
 		defer unix.Close(fd)
-		layers = append(layers, fmt.Sprint("/proc/self/fd/", fd))
+		lower = append(lower, fmt.Sprint("/proc/self/fd/", fd))
 	}
-	options := fmt.Sprintf("userxattr,lowerdir=%s,upperdir=%s/upper,workdir=%[2]s/work", strings.Join(layers, ":"), changes)
-	return failed("mount an overlay on", r.Dir, unix.Mount("overlay", r.Dir, "overlay", unix.MS_NOSUID|unix.MS_NODEV, options))
+	options := fmt.Sprintf("userxattr,lowerdir=%s,upperdir=%s/upper,workdir=%[2]s/work", strings.Join(lower, ":"), changes)
+	return failed("mount an overlay on", target, unix.Mount("overlay", target, "overlay", unix.MS_NOSUID|unix.MS_NODEV, options))
 }
 
 // mountMemory mounts an empty file system of size bytes, or with 0 of the kernel's default size.

@@ -64,10 +64,12 @@ type Request struct {
 	// Layers, if any, are seen in place of Dir, the first on top. What the
 	// process writes there changes none of them.
 	Layers []string
+	// Scratch are those of Write whose changes end with the process.
+	Scratch []string
 }
 
 func (r *Request) lists() []*[]string {
-	return []*[]string{&r.Args, &r.Env, &r.Read, &r.Run, &r.Write, &r.Closed, &r.Protected, &r.Hidden, &r.Pinned, &r.Watched, &r.Replaced, &r.Kept, &r.Layers}
+	return []*[]string{&r.Args, &r.Env, &r.Read, &r.Run, &r.Write, &r.Closed, &r.Protected, &r.Hidden, &r.Pinned, &r.Watched, &r.Replaced, &r.Kept, &r.Layers, &r.Scratch}
 }
 
 // encode does not use JSON, which would mangle names that are not UTF-8.

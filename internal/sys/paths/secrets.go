@@ -1,12 +1,9 @@
 package paths
 
 import (
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
-
-	"github.com/mentask-go/mentask/internal/limits"
 )
 
 // Secrets is the one list of what no reader opens unasked. It goes by name: a
@@ -84,10 +81,9 @@ func (s Secrets) Fixed() []string { return slices.Clone(s.fixed) }
 func (s Secrets) Equal(other Secrets) bool { return slices.Equal(s.denied, other.denied) }
 
 // Outside lists the secret paths that a walk of the workspace would not find:
-// those of [Secrets.Fixed], those in the rest of its repository, and
-// what the deny rules match elsewhere.
+// those of [Secrets.Fixed], and what the deny rules match elsewhere.
 func (s Secrets) Outside() []string {
-	candidates := append(s.Fixed(), s.besideWorkspace()...)
+	candidates := s.Fixed()
 	for _, glob := range s.denied {
 		switch dir, rest := s.dirs.SplitGlob(glob); {
 		case Within(s.dirs.Workspace, dir):
@@ -98,28 +94,6 @@ func (s Secrets) Outside() []string {
 		}
 	}
 	return candidates
-}
-
-// besideWorkspace searches the repository outside the workspace, the nearest
-// folders to its top first. It skips installed packages.
-func (s Secrets) besideWorkspace() (found []string) {
-	seen := 0
-	for queue := []string{s.dirs.Projects()[0].Workspace}; len(queue) > 0 && seen < limits.RepositoryEntries; queue = queue[1:] {
-		if queue[0] == s.dirs.Workspace || strings.Count(queue[0], "/") > limits.PathDepth {
-			continue
-		}
-		entries, _ := os.ReadDir(queue[0]) // what cannot be listed cannot be searched by a command either
-		seen += len(entries)
-		for _, e := range entries {
-			switch name := e.Name(); {
-			case e.IsDir() && name != ".git" && name != "node_modules" && name != "site-packages":
-				queue = append(queue, filepath.Join(queue[0], name))
-			case !e.IsDir() && secretName(name) && s.Match(filepath.Join(queue[0], name)):
-				found = append(found, filepath.Join(queue[0], name))
-			}
-		}
-	}
-	return found
 }
 
 // MatchEntry is [Secrets.Match], but spares a folder with a secret file's name:
