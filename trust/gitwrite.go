@@ -43,6 +43,9 @@ func (j *judgement) gitStaysInside(ctx context.Context, parts []*part) bool {
 		if w.Commits && setup.Signs || w.Fetches && setup.SSH {
 			return false // the user's keys are out of reach
 		}
+		if w.Checkout && !paths.Within(j.dirs.Workspace, root) {
+			return false // git would move HEAD, and fail to update the files outside the workspace
+		}
 		everyday = everyday && (w.Everyday || w.OnlyFetches)
 	}
 	letOut := !j.gate.opts.Guest && (j.req.ByUser || !j.anyUnapproved(parts, risky))

@@ -424,4 +424,13 @@ func TestASubfolderKeepsTheRepositorysSecretsAndGitsTruth(t *testing.T) {
 	p.run("sh read.sh 2>/dev/null", "later/.env", "!plum")
 	p.run("git checkout -b feature && git add -A && git commit -m two", "1 file changed")
 	p.wasAsked("shell(git add *)")
+
+	top.write(".git/hooks/pre-commit", "#!/bin/sh\n")
+	top.write("top.txt", "x")
+	top.sh("git add top.txt; git commit -qm three")
+	p.run("git checkout -q HEAD~", "!Read-only")
+	if got := p.asked[0].Reason; !strings.Contains(got, "outside the sandbox, with the repository's hooks") {
+		t.Errorf("asked because it %s", got)
+	}
+	top.sh("test ! -e top.txt")
 }

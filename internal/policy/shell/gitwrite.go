@@ -17,6 +17,8 @@ type GitWrite struct {
 	Fetches, OnlyFetches bool
 	// Commits is set if it may make a commit, and so sign one.
 	Commits bool
+	// Checkout is set if it may change files anywhere in the repository.
+	Checkout bool
 }
 
 // EverydayGit are the patterns that cover the commands marked Everyday.
@@ -48,5 +50,6 @@ func (r *reader) gitWrite(p *Part, global options, verb string, args []word) *Gi
 		w.OnlyFetches = strings.HasPrefix(p.Text+" ", "git fetch ") && !slices.ContainsFunc(from(o.operands, 1), isRefspec) &&
 			o.only("-q -v -p -t --quiet --verbose --prune --all --tags --no-tags --depth --unshallow --dry-run")
 	}
+	w.Checkout = !w.Everyday && !slices.Contains([]string{"branch", "fetch", "mv", "rm", "tag"}, verb)
 	return w
 }
