@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"strconv"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -120,6 +121,7 @@ func (f *Forge) execute(ctx context.Context, call *tools.Call, v *plugin.Version
 	c.Entry, c.Invoke, c.Print = "Run", watch.around(invoker(call.Invoke)), printer(call)
 	var attached attachments
 	c.Host = f.host(c.Host.StoreFile, call.Session, call.ID, &attached)
+	c.Session = call.Session
 	if who.user != nil {
 		c.Engine, c.Timeout, c.Once = who.user.Engine, who.user.Timeout, true
 	}
@@ -133,11 +135,24 @@ func (f *Forge) execute(ctx context.Context, call *tools.Call, v *plugin.Version
 	if res.Output != "" && !who.plugin {
 		content = strings.TrimLeft(content+"\n\nIt printed:\n"+res.Output, "\n")
 	}
-	// A user sees the diff, and their scripts rely on the result as it is.
-	if text := describeChanges(changed); text != "" && !call.ByUser {
-		content = strings.TrimLeft(strings.TrimRight(content, "\n")+"\n\n"+text, "\n")
+	hidden := f.describeHidden(res)
+	if hidden != "" && call.ByUser {
+		call.Emit(notice("sandbox", "%s", hidden))
 	}
-	return attached.addTo(tools.Result{Content: content, Diff: changed.Diff}, !call.ByUser && !who.plugin), err
+	note := strings.TrimSpace(hidden + "\n" + changed.String())
+	return attached.addTo(tools.Result{Content: content, Diff: changed.Diff, Note: note}, !call.ByUser && !who.plugin), err
+}
+
+// describeHidden names the secret files that a call looked for in vain, if any.
+func (f *Forge) describeHidden(res engine.Result) string {
+	if len(res.Hidden) == 0 {
+		return ""
+	}
+	names := make([]string, len(res.Hidden))
+	for i, path := range res.Hidden {
+		names[i] = strconv.Quote(f.opts.Dirs.Show(path))
+	}
+	return "The sandbox hides secret files, and the plugin looked at " + strings.Join(names, ", ") + "."
 }
 
 // printer streams what a plugin prints to whoever follows the call.

@@ -9,7 +9,6 @@ import (
 	"github.com/mentask-go/mentask/forge/internal/changes"
 	"github.com/mentask-go/mentask/forge/internal/engine"
 	"github.com/mentask-go/mentask/forge/internal/plugin"
-	"github.com/mentask-go/mentask/internal/limits"
 )
 
 // changeWatch finds the files that one call of a plugin changes. It looks at the
@@ -53,12 +52,4 @@ func (w *changeWatch) finish(ctx context.Context) changes.Report {
 		return changes.Report{}
 	}
 	return w.before.Since(context.WithoutCancel(ctx))
-}
-
-// describeChanges names the files for the model, and adds a diff that is short.
-func describeChanges(r changes.Report) string {
-	if r.Diff != "" && len(r.Diff) <= limits.PluginDiffShown {
-		return r.String() + "\n" + r.Diff
-	}
-	return r.String()
 }

@@ -118,21 +118,34 @@ func TestAResultSaysWhichFilesChanged(t *testing.T) {
 	a.write(".mentask/plugins/toucher.go", toucher)
 	a.approveAll()
 	res := a.call("sh", `{"s": "sed -i s/two/2/ a.txt; printf x >same.txt; rm old.txt; printf '\\0' >bin; echo 2 >dist/report; mkdir __pycache__; touch __pycache__/x; echo done"}`)
-	a.ok(res, "done\n\nFiles changed (4):\nmodified a.txt +1 -1\ncreated bin\nmodified dist/report +1 -1\ndeleted old.txt +0 -1\n", "-two\n+2\n")
+	a.gives(res, "done\n")
+	a.contains(res.Note, "Files changed (4):\nmodified a.txt +1 -1\ncreated bin\nmodified dist/report +1 -1\ndeleted old.txt +0 -1\n", "-two\n+2\n")
 	a.contains(res.Diff, "--- a/a.txt\n+++ b/a.txt", "--- a/old.txt\n+++ /dev/null")
 
 	a.gives(a.call("sh", `{"s": "cat a.txt"}`), "one\n2\n")
 	res = a.call("sh", `{"s": "echo KEY=otter >.env.local; false"}`)
-	if a.fails(res, "created .env.local", "exit status 1"); strings.Contains(res.Diff, "otter") {
+	a.contains(res.Note, "created .env.local")
+	if a.fails(res, "exit status 1"); strings.Contains(res.Diff+res.Note, "otter") {
 		t.Errorf("the diff shows a secret file: %s", res.Diff)
 	}
-	a.ok(a.call("toucher", `{"s": "new.txt"}`), "created new.txt +1 -0")
+	a.contains(a.call("toucher", `{"s": "new.txt"}`).Note, "created new.txt +1 -0")
+	a.contains(a.call("sh", `{"s": "touch empty"}`).Diff, "b/empty")
 
 	// A long diff is for the user alone, and the result of Run stays as it is.
 	res = a.call("sh", `{"s": "seq 2000 >long"}`)
-	a.gives(res, "Files changed (1):\ncreated long +2000 -0")
+	if a.gives(res, ""); res.Note != "Files changed (1):\ncreated long +2000 -0" {
+		t.Errorf("the model is told %q", res.Note)
+	}
 	a.contains(res.Diff, "+2000\n")
 	o := a.Run(context.Background(), "sh", runOptions("", `{"s": "rm long"}`))
 	a.returns(o, `""`)
 	a.contains(o.Changes, "deleted long")
+
+	// No line of a file goes past a hook that screens results.
+	a.registry.Set("screen", nil, []tools.Hook{{Name: "screen", Event: "toolresult", Run: func(context.Context, tools.HookInput) (tools.HookOutput, error) {
+		return tools.HookOutput{}, nil
+	}}})
+	if res = a.call("sh", `{"s": "echo 3 >>a.txt"}`); res.Note != "Files changed (1):\nmodified a.txt +1 -0" {
+		t.Errorf("beside a hook, the model is told %q", res.Note)
+	}
 }

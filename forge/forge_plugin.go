@@ -80,9 +80,9 @@ func (f *Forge) testAndSave(ctx context.Context, call *tools.Call) (tools.Result
 	}
 	readOnly := *call
 	readOnly.ReadOnly = true
-	trials, err := f.runner.Try(ctx, d.Version, d.Cases, engine.Call{Invoke: invoker(call.Invoke), InvokeReadOnly: invoker(readOnly.Invoke), Print: printer(call)})
+	trials, err := f.runner.Try(ctx, d.Version, d.Cases, engine.Call{Session: call.Session, Invoke: invoker(call.Invoke), InvokeReadOnly: invoker(readOnly.Invoke), Print: printer(call)})
 	if err == nil {
-		err = d.failures(trials)
+		err = f.failures(d, trials)
 	}
 	if err != nil {
 		return tools.Result{}, err
@@ -107,7 +107,7 @@ func (f *Forge) testAndSave(ctx context.Context, call *tools.Call) (tools.Result
 }
 
 // failures lists the examples that failed, for the author to mend.
-func (d *draft) failures(trials []engine.Trial) error {
+func (f *Forge) failures(d *draft, trials []engine.Trial) error {
 	const most = 3
 	var lines []string
 	inherited, topic := false, fault.Topic("")
@@ -130,6 +130,9 @@ func (d *draft) failures(trials []engine.Trial) error {
 		topic = cmp.Or(fault.TopicOf(t.Verdict), topic)
 		if t.Output != "" {
 			line += fmt.Sprintf("\nIt printed: %.2000s", t.Output)
+		}
+		if hidden := f.describeHidden(t.Result); hidden != "" {
+			line += "\n" + hidden
 		}
 		lines = append(lines, line)
 	}

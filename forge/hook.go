@@ -70,7 +70,7 @@ func (f *Forge) runHook(ctx context.Context, s *slot, entry string, in tools.Hoo
 		return out, err
 	}
 	res, err := f.runner.Call(context.WithValue(ctx, insideHook{s.Name}, true), v, engine.Call{
-		Entry: entry, Input: input, Invoke: invoker(in.Invoke), Host: f.host(f.storeFile(s), in.Session, "", new(attachments)),
+		Session: in.Session, Entry: entry, Input: input, Invoke: invoker(in.Invoke), Host: f.host(f.storeFile(s), in.Session, "", new(attachments)),
 	})
 	if err != nil {
 		return out, err

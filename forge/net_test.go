@@ -2,13 +2,19 @@ package forge_test
 
 import (
 	"context"
+	"encoding/pem"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"os"
+	"path/filepath"
 	"strings"
 	"sync/atomic"
 	"testing"
 
+	"github.com/mentask-go/mentask/forge"
+	"github.com/mentask-go/mentask/internal/sandbox"
+	"github.com/mentask-go/mentask/internal/sandbox/proxy"
 	"github.com/mentask-go/mentask/trust"
 )
 
@@ -75,6 +81,26 @@ func TestAPluginIsHeldToItsHost(t *testing.T) {
 		for _, bad := range []string{"net=", "net=*", "net=*.example.test", "net=https://example.test", "net=example.test/v1", "net=example.test:0", "net=a:b"} {
 			a.stops(a.run(engine, client(bad), ""), "check", "does not name one host")
 		}
+	})
+}
+
+func TestAPluginReachesItsHostOverTLS(t *testing.T) {
+	own, other := httptest.NewTLSServer(http.HandlerFunc(hello)), httptest.NewTLSServer(http.HandlerFunc(hello))
+	defer own.Close()
+	defer other.Close()
+	certificate := filepath.Join(t.TempDir(), "ca.pem")
+	must(t, os.WriteFile(certificate, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: own.Certificate().Raw}), 0o600))
+	inBothEngines(t, func(a *agent, engine string) {
+		a.needsKernel()
+		code := client("net=" + own.Listener.Addr().String())
+		a.returns(a.run(engine, code, fmt.Sprintf(`{"s": %q}`, own.URL)), `"hello"`)
+		refused := a.run(engine, code, fmt.Sprintf(`{"s": %q}`, other.URL))
+		a.stops(refused, "run", "Forbidden")
+		a.contains(refused.Output, "may not reach "+other.Listener.Addr().String())
+	}, func(o *forge.Options) {
+		sb := sandbox.New(sandbox.Options{Dirs: o.Dirs, Dialer: proxy.Dialer{Environ: []string{"SSL_CERT_FILE=" + certificate}}})
+		t.Cleanup(func() { sb.Close() })
+		o.Sandbox = sb //nolint:staticcheck // deprecated for other modules
 	})
 }
 

@@ -94,6 +94,9 @@ func (s *service) call(ctx context.Context, req *sdk.CallToolRequest) (*sdk.Call
 	})
 	s.publish()
 	out := &sdk.CallToolResult{IsError: res.IsError, Content: []sdk.Content{&sdk.TextContent{Text: res.Content}}}
+	if res.Note != "" {
+		out.Content = append(out.Content, &sdk.TextContent{Text: res.Note})
+	}
 	for _, image := range res.Images {
 		out.Content = append(out.Content, &sdk.ImageContent{MIMEType: image.MediaType, Data: image.Data})
 	}

@@ -22,7 +22,7 @@ func TestServe(t *testing.T) {
 	tool := func(name string, act func(context.Context)) tools.Tool {
 		return tools.New(name, "", nil, func(ctx context.Context, _ *tools.Call, _ struct{}) (tools.Result, error) {
 			act(ctx)
-			return tools.Result{Content: name + " ran"}, nil
+			return tools.Result{Content: name + " ran", Note: "a note"}, nil
 		})
 	}
 	idle, blocked := func(context.Context) {}, make(chan struct{})
@@ -47,6 +47,9 @@ func TestServe(t *testing.T) {
 		res, err := session.CallTool(t.Context(), &sdk.CallToolParams{Name: name})
 		if err != nil {
 			return "unknown"
+		}
+		if !res.IsError && (len(res.Content) != 2 || res.Content[1].(*sdk.TextContent).Text != "a note") {
+			t.Errorf("%s: the note is not the second text", name)
 		}
 		return map[bool]string{true: "error: "}[res.IsError] + res.Content[0].(*sdk.TextContent).Text
 	}

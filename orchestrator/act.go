@@ -108,5 +108,13 @@ func resultMessage(call llm.Call, res tools.Result) llm.Message {
 	if res.Content == "" {
 		res.Content = "(no output)"
 	}
-	return llm.Message{Role: llm.Tool, CallID: call.ID, Name: call.Name, Text: res.Content, Images: res.Images, IsError: res.IsError}
+	return llm.Message{Role: llm.Tool, CallID: call.ID, Name: call.Name, Text: withNote(res), Images: res.Images, IsError: res.IsError}
+}
+
+// withNote returns all that the model reads of a result.
+func withNote(res tools.Result) string {
+	if res.Note == "" {
+		return res.Content
+	}
+	return res.Content + "\n\n" + res.Note
 }

@@ -35,7 +35,7 @@ func (t *turn) takeShortcut(ctx context.Context) (done bool, err error) {
 	result := t.call(ctx, call, t.emit)
 	if result.IsError && t.shortcut.handOver && ctx.Err() == nil {
 		// A note, since services that sign their replies reject a call of ours in a turn that goes on.
-		quoted, _ := json.Marshal(result.Content) // a string always encodes, with any tag escaped
+		quoted, _ := json.Marshal(withNote(result)) // a string always encodes, with any tag escaped
 		t.notice("routine", "%s failed, so the model takes over: %.400s", name, withoutAdvice(result.Content))
 		t.tell(fmt.Sprintf(prompt("routine_failed"), args, quoted))
 		return false, nil

@@ -76,6 +76,7 @@ func (r *Registry) Call(ctx context.Context, call Call) Result {
 		res = r.answer(ctx, &call)
 	}
 	res.Content, res.Diff = capText(r.scrub(res.Content), limits.ResultBytes), r.scrub(res.Diff)
+	res.Note = capText(r.scrub(res.Note), limits.ResultBytes)
 
 	call.Emit(event.Event{
 		Type: event.ToolResult, ID: call.ID, Name: call.Name, Content: res.Content, IsError: res.IsError, Refused: res.Refused,
@@ -113,7 +114,12 @@ func (r *Registry) answer(ctx context.Context, call *Call) Result {
 	}
 
 	res.Content = r.scrub(res.Content)
-	after := r.RunHooks(ctx, call.hookInput("toolresult", res), call.Emit)
+	input := call.hookInput("toolresult", res)
+	// A hook may be there to keep text from the model, and it does not see the diff.
+	if res.Note != "" && len(res.Diff) <= limits.PluginDiffShown && len(r.hooksFor(input)) == 0 {
+		res.Note = strings.TrimSuffix(res.Note+"\n"+res.Diff, "\n")
+	}
+	after := r.RunHooks(ctx, input, call.Emit)
 	switch {
 	case after.Refuse != "":
 		res = Result{Content: "the call ran, but its result was " + after.Refuse, IsError: true, Changed: res.Changed}

@@ -60,12 +60,16 @@ type Result struct {
 	Content string
 	Images  []llm.Image
 	IsError bool
-	// Diff is a unified diff of what changed, for the user and not the model.
+	// Diff is a unified diff of what changed, for the user. The model gets it only
+	// at the end of a Note, and only if it is short.
 	Diff string
 	// Refused is set by the registry when the gate or a hook stopped the call.
 	Refused bool
 	// Changed is set by the registry when the call was allowed to change things.
 	Changed bool
+	// Note is what a model is told after Content. Events, hooks and programs get
+	// Content alone, which they may parse.
+	Note string
 }
 
 // New makes a tool whose schema is derived from In, a struct. Fields with

@@ -28,6 +28,11 @@ func (w *Workspace) tracks(root, dir string) bool {
 	return err != nil || len(out) > 0
 }
 
+// fixtures gives a caller's plugins the committed files that its commands can read.
+func (w *Workspace) fixtures(callerID string) func(path string) bool {
+	return w.commandRights(callerID).IsFixture
+}
+
 // commandRights says what the rules open to a caller's sandboxed commands.
 func (w *Workspace) commandRights(callerID string) shelltool.Rights {
 	rights := shelltool.Rights{Set: opening.Set{Dirs: w.dirs}, Guest: true}

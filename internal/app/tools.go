@@ -33,7 +33,7 @@ import (
 func (w *Workspace) wireRegistry() {
 	w.sandbox = sandbox.New(sandbox.Options{
 		Dirs: w.dirs, Protected: w.protected, Secrets: func() paths.Secrets { return w.config().Secrets() },
-		Tracks: w.tracks, Dialer: w.dialer(),
+		Tracks: w.tracks, Fixtures: w.fixtures, Dialer: w.dialer(),
 	})
 	w.onClose(w.sandbox.Close)
 	w.registry = tools.NewRegistry(tools.Options{Workspace: w.dirs.Workspace, Gate: w.judge, BeforeChange: w.beforeChange, Scrub: w.Scrub})

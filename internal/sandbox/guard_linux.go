@@ -62,7 +62,7 @@ func (g *pathGuard) begin(r *helper.Request) {
 		if g.policy.Exec && g.sandbox.readsWorkspace(g.policy) && len(g.opened.Repositories) == 0 {
 			r.Replaced = g.sandbox.gitIndex.replacement(dirs, r.Hidden)
 		}
-		if g.policy.command {
+		if g.watches() {
 			g.watched = g.toWatch()
 			r.Watched = g.watched
 		}

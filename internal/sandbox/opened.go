@@ -34,12 +34,27 @@ const (
 	Ordinary            // as if it were not secret
 )
 
+// Fixtures returns the [Opened.Secret] that shows a caller's committed fixtures
+// read-only, and hides the rest.
+func (s *Sandbox) Fixtures(caller string) func(path string) Visibility {
+	if s.opts.Fixtures == nil {
+		return nil
+	}
+	isFixture := s.opts.Fixtures(caller)
+	return func(path string) Visibility {
+		if isFixture(path) {
+			return Readable
+		}
+		return Hidden
+	}
+}
+
 // Hides lists the paths that a command would find hidden.
 func (s *Sandbox) Hides(o Opened) []string { return s.hides(o) }
 
-// Touched returns the hidden paths that a command has looked at since the last
-// call, even if only for their size. Among many, only the first are watched:
-// Unwatched lists the rest.
+// Touched returns the hidden paths that a process with Exec has looked at since
+// the last call, even if only for their size. Among many, only the first are
+// watched: unwatched lists the rest.
 func (p *Process) Touched() (touched, unwatched []string) {
 	if p.guard == nil {
 		return nil, nil

@@ -25,6 +25,9 @@ type Options struct {
 	// Tracks reports whether the repository at root tracks a file below dir. With
 	// nil, it is taken to.
 	Tracks func(root, dir string) bool
+	// Fixtures returns a test for the secret paths that a caller's programs may read
+	// all the same, because they are committed. It may be nil.
+	Fixtures func(caller string) func(path string) bool
 	// Dialer makes the connections of the sandbox's proxy.
 	Dialer proxy.Dialer
 }

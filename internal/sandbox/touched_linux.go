@@ -9,6 +9,11 @@ import (
 	"github.com/mentask-go/mentask/internal/sys/paths"
 )
 
+// watches is true of a command, and of a plugin that runs programs in the workspace.
+func (g *pathGuard) watches() bool {
+	return g.conn.Namespaces && g.policy.Exec && g.sandbox.readsWorkspace(g.policy)
+}
+
 // toWatch chooses among the hidden paths: the workspace's first, and of those the
 // nearest to its top. A path inside a hidden folder is out of reach anyway.
 func (g *pathGuard) toWatch() []string {
@@ -50,7 +55,7 @@ func (g *pathGuard) poll(again bool) {
 }
 
 func (g *pathGuard) touched() (touched, unwatched []string) {
-	if !g.policy.command || !g.conn.Namespaces {
+	if !g.watches() {
 		return nil, nil
 	}
 	select {

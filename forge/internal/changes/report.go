@@ -14,7 +14,7 @@ import (
 // Report says what changed between two looks at the workspace.
 type Report struct {
 	Files []Change
-	// Diff is a unified diff, which only names a file that is large, secret or not text.
+	// Diff is a unified diff, which only names a file that is empty, large, secret or not text.
 	Diff string
 	// Unknown, if not nil, says why the changes could not be told.
 	Unknown error
@@ -39,7 +39,7 @@ func (r *Report) add(name string, before, after *file) {
 	}
 	switch {
 	case len(r.Diff) >= limits.PluginDiffFile:
-	case !isText(before) || !isText(after):
+	case !isText(before) || !isText(after) || len(before.data)+len(after.data) == 0:
 		r.Diff += fmt.Sprintf("Files %s and %s differ\n", from, to)
 	default:
 		diff := udiff.Unified(from, to, string(before.data), string(after.data))

@@ -51,6 +51,9 @@ type Invoker func(ctx context.Context, name string, args json.RawMessage) (strin
 
 // Call is one call of a plugin.
 type Call struct {
+	// Session is the conversation that makes the call, if there is one.
+	Session string
+
 	Entry string
 	Input json.RawMessage
 	// Engine defaults to Auto, and Timeout to the plugin's, or else the runner's.
@@ -77,6 +80,8 @@ type Call struct {
 type Result struct {
 	Value          json.RawMessage
 	Output, Engine string
+	// Hidden lists the secret paths that a plugin with exec looked at and could not read.
+	Hidden []string
 }
 
 // Runner runs plugins. It is safe for concurrent use.
@@ -222,6 +227,7 @@ func (r *Runner) callWorker(ctx context.Context, w *worker.Worker, v *plugin.Ver
 		File: v.File, Source: v.Code, Embeds: embeds, Entry: c.Entry, Input: c.Input, Dir: cmp.Or(c.scratch, r.opts.Workspace),
 		Timeout: cmp.Or(c.Timeout, v.Timeout, r.opts.Timeout), Last: c.Once, Invoke: host.serve, Print: c.Print,
 	})
+	res.Hidden = w.Touched()
 	if errors.Is(err, context.Canceled) {
 		err = fault.New(fault.Run, "interrupted; the plugin was stopped")
 	}
@@ -256,6 +262,7 @@ func (r *Runner) workerOptions(allow check.Capabilities, c Call) worker.Options 
 	if opts.Policy.Exec {
 		names = append(names, "PATH", "HOME", "LANG")
 		opts.Env = append(opts.Env, vault.AgentMark+"=1")
+		opts.Secret = r.opts.Sandbox.Fixtures(c.Session)
 	}
 	for _, name := range names {
 		if value := r.opts.Getenv(name); value != "" {

@@ -31,6 +31,8 @@ type Options struct {
 	Env    []string
 	// Hosts are all that a Proxied worker may reach.
 	Hosts []proxy.Target
+	// Secret says how a secret path is shown. With nil, all are hidden.
+	Secret func(path string) sandbox.Visibility
 	// Memory and Output are limits in bytes.
 	Memory, Output int64
 }
@@ -69,6 +71,7 @@ type Worker struct {
 // Start starts a worker.
 func Start(sb *sandbox.Sandbox, opts Options) (*Worker, error) {
 	spec := sandbox.Spec{Path: opts.Binary, Args: []string{"mentask-plugin"}, Env: opts.Env, Memory: opts.Memory}
+	spec.Secret = opts.Secret
 	var errs [4]error
 	if opts.Binary == "" {
 		spec.Path, errs[3] = os.Executable()
@@ -106,6 +109,12 @@ func Start(sb *sandbox.Sandbox, opts Options) (*Worker, error) {
 
 // View opens a folder as the worker sees it. The caller closes it.
 func (w *Worker) View(dir string) (*sandbox.View, error) { return w.process.View(dir) }
+
+// Touched returns the hidden paths that the worker has looked at since it was last asked.
+func (w *Worker) Touched() []string {
+	touched, _ := w.process.Touched()
+	return touched
+}
 
 // Ready reports whether the worker can take a call, and brings its confinement
 // up to date.

@@ -22,6 +22,11 @@ type Rights struct {
 	Guest bool
 }
 
+// IsFixture reports whether a secret path is committed, and no rule forbids reading it.
+func (r Rights) IsFixture(path string) bool {
+	return r.Committed != nil && !r.Forbids(rule.Read, path) && r.Committed(path)
+}
+
 // visibility says how a command sees a secret path.
 func (r Rights) visibility(path string) sandbox.Visibility {
 	switch named := r.Names(rule.Read, path); {
@@ -29,7 +34,7 @@ func (r Rights) visibility(path string) sandbox.Visibility {
 		return sandbox.InParts
 	case named && r.Names(rule.Write, path):
 		return sandbox.Ordinary
-	case r.Committed != nil && !r.Forbids(rule.Read, path) && r.Committed(path):
+	case r.IsFixture(path):
 		return sandbox.Ordinary
 	case named:
 		return sandbox.Readable
