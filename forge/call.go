@@ -111,6 +111,9 @@ func quote(v *plugin.Version, err error) string {
 			message += "\nThe text of this error stands at " + origin
 		}
 	}
+	if strings.Contains(message, "unable to open database file") && !v.Allow.Has("write") {
+		message += "\nIf the file exists, it may be in WAL mode. That takes //mentask:allow write or, if no program has it open, the name file:NAME?immutable=1."
+	}
 	return plugin.Quote(message, v.File, v.Code)
 }
 

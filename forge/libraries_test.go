@@ -13,6 +13,7 @@ import (
 	"testing"
 
 	"github.com/mentask-go/mentask/forge/internal/stdlib"
+	"github.com/mentask-go/mentask/tools"
 )
 
 // withModules lends the agent this machine's module cache, if it has a toolchain.
@@ -92,6 +93,17 @@ func TestSQLiteIsConfinedLikeAnyFile(t *testing.T) {
 		a.returns(a.run(engine, query("write"), input("UPDATE t SET n = 8 RETURNING n")), "8")
 		a.stops(a.run(engine, query("write"), input("ATTACH '"+outside+"' AS o; SELECT n FROM o.t")), "run", "unable to open")
 	})
+}
+
+func TestTheModelIsToldHowToReadADatabaseInWALMode(t *testing.T) {
+	a := newAgent(t).needsKernel()
+	makeDatabase(a, filepath.Join(a.dirs.Workspace, "data.db"))
+	run := func(code, statement string) tools.Result {
+		return a.call("run_go", map[string]any{"source": code, "input": map[string]any{"s": statement}})
+	}
+	a.gives(run(query("write"), "PRAGMA journal_mode = WAL"), "wal")
+	a.fails(run(query("read"), "SELECT n FROM t"), "file:NAME?immutable=1")
+	a.gives(run(strings.Replace(query("read"), "data.db", "file:data.db?immutable=1", 1), "SELECT n FROM t"), "7")
 }
 
 func TestWithoutItsModulesAPluginStaysInterpreted(t *testing.T) {
