@@ -40,6 +40,7 @@ type Config struct {
 	// Provider is the model; see [OpenProvider].
 	Provider llm.Provider
 	// Store keeps conversations in place of the database. NoSave keeps none.
+	// [orchestrator.Conversation.SetStore] swaps it between turns.
 	Store  orchestrator.Store
 	NoSave bool
 	// Resume is the ID of a stored conversation to go on with.

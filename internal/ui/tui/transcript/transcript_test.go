@@ -185,3 +185,9 @@ func TestForeignTextIsNeverObeyed(t *testing.T) {
 		t.Errorf("a control got through: %q", out)
 	}
 }
+
+func TestAnAttachedFilesPathIsNotWrapped(t *testing.T) {
+	f := newFixture(30)
+	f.Event(event.Event{Type: event.File, Name: "a.csv", Path: "/home/me/.local/share/mentask/files/1/2/a.csv"})
+	expect(t, f.Take(), "· Attached a.csv, saved as\n/home/me/.local/share/mentask/files/1/2/a.csv")
+}

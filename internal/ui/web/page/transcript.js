@@ -77,6 +77,9 @@ export class Transcript {
       case "notice":
         this.#showNotice(event);
         break;
+      case "file":
+        this.#append(h("p", { class: "notice" }, "Attached ", h("a", { href: `/api/v1/sessions/${event.session}/files/${id}`, download: true }, event.name)));
+        break;
       case "done":
         if (!event.parent) this.#endTurn(event);
     }

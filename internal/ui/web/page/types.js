@@ -26,6 +26,7 @@
  * @typedef {object} AgentEvent
  * @property {string} type
  * @property {string} [parent]
+ * @property {string} [session]
  * @property {string} [id]
  * @property {string} [kind]
  * @property {string} [text]
