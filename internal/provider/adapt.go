@@ -141,7 +141,7 @@ func (n *negotiation) trialForm() form {
 func (n *negotiation) mend(ctx context.Context, failure *wire.Failure, s shaped) bool {
 	switch {
 	case failure.Class.BadKey:
-		return n.renewKey(ctx)
+		return n.tryRemedy(failure, s) || n.renewKey(ctx)
 	case failure.Class.TooLarge:
 		return n.shrinkPicture(failure, s)
 	case failure.BadCall:
@@ -151,6 +151,11 @@ func (n *negotiation) mend(ctx context.Context, failure *wire.Failure, s shaped)
 		n.learnWindow(failure.Class.Window)
 		return 2*estimateTokens(s.Request) < failure.Class.Window && n.shape(n.req, n.trialForm()).MaxOutput < s.MaxOutput
 	}
+	return n.tryRemedy(failure, s)
+}
+
+// tryRemedy takes up the first remedy that gives the request a new form, if any does.
+func (n *negotiation) tryRemedy(failure *wire.Failure, s shaped) bool {
 	remedies := quirk.Diagnose(failure.Refusal(s.MaxOutput))
 	if len(remedies) > 0 {
 		n.refused = append(n.refused, s.fingerprint())

@@ -13,6 +13,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/mentask-go/mentask/internal/provider/quirk"
 	"github.com/mentask-go/mentask/llm"
 )
 
@@ -127,7 +128,18 @@ func TestAdaptsOnceAndRemembers(t *testing.T) {
 		"eager streaming":   one("anthropic", 400, says("tools.0.custom.eager_input_streaming: Extra inputs are not permitted"), hasField("eager_input_streaming")),
 		"cache marks":       one("anthropic", 400, says("cache_control: Extra inputs are not permitted"), hasField("cache_control")),
 		"store":             one("openai", 400, `{"error":{"message":"Unknown parameter.","param":"store"}}`, hasField("store")),
-		"all at once":       {"compat", chatObjections()},
+		"output limit, beside the window": one("compat", 400,
+			says("`max_tokens` must be less than or equal to `8192`, the maximum value for `max_tokens` is less than the `context_window` for this model"),
+			above(8192, "max_tokens")),
+		"output limit, from a validator": one("compat", 400, says("Invalid input: max_tokens: Too big: expected number to be <=8192"), above(8192, "max_tokens")),
+		"output limit, in plain words":   one("compat", 400, says("The maximum tokens you requested exceeds the model limit of 8192."), above(8192, "max_tokens")),
+		"no developer instruction": one("compat", 400, says("Developer instruction is not enabled for models/gemma-3-27b-it"),
+			func(b node) bool { return b.str("messages", 0, "role") == "system" }),
+		"a field refused with 500": one("compat", 500, says("openai does not support parameters: ['reasoning_effort']"), hasField("reasoning_effort")),
+		"adaptive thinking":        one("anthropic", 400, says("thinking: Input tag 'adaptive' found using 'type' does not match any of the expected tags"), hasField("thinking")),
+		"effort":                   one("anthropic", 400, says("This model does not support the effort parameter."), hasField("effort")),
+		"prompt caching":           one("anthropic", 400, says("Your request did not allow prompt caching."), hasField("cache_control")),
+		"all at once":              {"compat", chatObjections()},
 	}
 	for name, o := range chatObjections() {
 		trials[name] = trial{"compat", map[string]objection{name: o}}
@@ -257,6 +269,34 @@ func TestChunksOfOtherServers(t *testing.T) {
 	)).open()).step()
 	same(t, "reply", reply.Message.Reasoning+reply.Message.Text, "Hm.Hay.")
 	same(t, "usage", reply.Usage, llm.Usage{Input: 9, Cached: 4, Output: 6})
+}
+
+func TestGatewayThatWantsTheKeyInItsOwnHeader(t *testing.T) {
+	p := protocolOf("anthropic")
+	p.check = acceptAll
+	f := p.serve(t, script{text: "Hay."})
+	gateway := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.Header.Get("X-Api-Key") == "" {
+			http.Error(w, says("x-api-key header is required"), http.StatusUnauthorized)
+			return
+		}
+		r.Header.Set("Anthropic-Version", "2026-10-21")
+		f.ServeHTTP(w, r)
+	}))
+	defer gateway.Close()
+	opts := f.options()
+	opts.BaseURL = gateway.URL + f.base
+	reply, err := mustOpen(t, opts).Stream(t.Context(), llm.Request{Messages: []llm.Message{{Role: llm.User, Text: "Hello."}}}, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	same(t, "reply", reply.Message.Text, "Hay.")
+}
+
+func TestPassingFailureTeachesNothing(t *testing.T) {
+	for _, complaint := range []string{"the system met an unexpected error with your message", "unexpected failure of the store"} {
+		same(t, complaint, len(quirk.Diagnose(quirk.Refusal{Status: 500, Complaint: complaint})), 0)
+	}
 }
 
 func TestOverflowInWordsThatWeDoNotKnow(t *testing.T) {

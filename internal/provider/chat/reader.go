@@ -34,19 +34,37 @@ type choice struct {
 	Error   json.RawMessage `json:"error"`
 	// Usage is here at Moonshot.
 	Usage *usage `json:"usage"`
-	// Logprobs is not used, and some servers send a number.
+	// Index and Logprobs are not used, and some servers give them other types.
+	Index    json.RawMessage `json:"index"`
 	Logprobs json.RawMessage `json:"logprobs"`
 }
 
 type usage struct {
 	openai.Usage
-	CacheHit int      `json:"prompt_cache_hit_tokens"`
-	Cached   int      `json:"cached_tokens"`
-	Cost     *float64 `json:"cost"`
+	CacheHit int  `json:"prompt_cache_hit_tokens"`
+	Cached   int  `json:"cached_tokens"`
+	Cost     cost `json:"cost"`
 	Details  struct {
 		openai.PromptTokensDetails
 		Written int `json:"cache_write_tokens"`
 	} `json:"prompt_tokens_details"`
+}
+
+// cost is a number of dollars or, at Perplexity, an object that holds the total.
+type cost struct{ dollars *float64 }
+
+// UnmarshalJSON leaves a cost in any other form unknown, since the reply is still good.
+func (c *cost) UnmarshalJSON(data []byte) error {
+	var itemised struct {
+		Total json.RawMessage `json:"total_cost"`
+	}
+	if json.Unmarshal(data, &itemised) == nil {
+		data = itemised.Total
+	}
+	if json.Unmarshal(data, &c.dollars) != nil {
+		c.dollars = nil
+	}
+	return nil
 }
 
 type delta struct {
@@ -110,7 +128,7 @@ func (r *reader) chunk(c *chunk) (last bool, err error) {
 	if u := cmp.Or(c.Usage, choice.Usage, c.Groq.Usage); u != nil {
 		r.draft.CacheWrites = u.Details.Written
 		r.draft.Usage = llm.Usage{
-			Input: u.PromptTokens, Cost: u.Cost, Cached: cmp.Or(u.Details.CachedTokens, u.CacheHit, u.Cached, c.Timings.Cached),
+			Input: u.PromptTokens, Cost: u.Cost.dollars, Cached: cmp.Or(u.Details.CachedTokens, u.CacheHit, u.Cached, c.Timings.Cached),
 			Output: max(u.CompletionTokens, u.TotalTokens-u.PromptTokens), // xAI counts reasoning in the total alone
 		}
 	}

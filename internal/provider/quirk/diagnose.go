@@ -51,7 +51,7 @@ const (
 	unknown = `unknown|unrecogni[sz]ed|unsupported|unexpected|not (a )?(support|permit|allow|enabled|valid|accept|recogni|available)|n't (support|allow|accept)|` +
 		`extra|forbid|additional propert|no such|invalid (param|field|argument|key|option|value)`
 	missing     = `missing|required|requires|must (be|have|include|contain)|pass(ed)? back|empty`
-	outputLimit = `max_?(completion_|output_?|new_)?tokens|output tokens|completion tokens`
+	outputLimit = `max_?(completion_|output_?|new_)?tokens|output tokens|completion tokens|maximum tokens (value|you requested)`
 )
 
 func rules() []rule {
@@ -64,7 +64,8 @@ func rules() []rule {
 		{Remedy{BlankReasoning, "never sends empty reasoning", Server}, []string{`reasoning[_ ]content`, missing}, nil},
 		{Remedy{ShortIDs, "uses call ids of nine letters and digits", Server},
 			[]string{`call`, `(\b|_)ids?\b`, `length|characters|alphanumeric|a-z|too long|pattern|\b9\b|nine`}, template},
-		{Remedy{NoSystemRole, "sends the system prompt as the user's", Model}, []string{`\bsystem\b`, `role|message|instruction|prompt`, unknown}, template},
+		{Remedy{NoSystemRole, "sends the system prompt as the user's", Model},
+			[]string{`\bsystem\W{1,3}(role|message|instruction|prompt)|role\b.*\bsystem\b|developer instruction`, unknown}, template},
 		{Remedy{Alternate, "makes the roles alternate", Server},
 			[]string{`alternat|consecutive|successive|last role|message.order|order of|(role|user).*(after|follow|order|in a row)|(after|follow).*(role|user)`, `role|user|message`}, template},
 		{Remedy{NamedResults, "names the tool in each result", Server}, []string{`\bname\b`, `tool|function|messages`, missing}, nil},
@@ -74,8 +75,14 @@ func rules() []rule {
 		{Remedy{NoEmptyContent, "never sends empty content", Server}, []string{`\bcontent\b|\btext\b`, `empty|blank|at least 1`}, nil},
 		{Remedy{AlwaysReasons, "asks for low effort in place of none", Model}, []string{`effort|reasoning`, `\bnone\b|disabled|mandatory`}, nil},
 		{Remedy{Omit("summary"), "does without summaries of reasoning", Server}, []string{`reasoning summar`}, nil},
+		{Remedy{Omit("thinking"), "leaves out thinking", Model}, []string{`['"]adaptive['"]|adaptive thinking`, unknown + `|not match|should be`}, nil},
+		{Remedy{Omit("output_config"), "names no effort", Model}, []string{`\beffort\b`, unknown}, nil},
+		{Remedy{Omit("reasoning_effort"), "names no effort", Model}, []string{`effort parameter`, unknown}, nil},
+		{Remedy{Omit("cache_control"), "marks nothing for caching", Model}, []string{`prompt caching`, unknown}, nil},
 		{Remedy{Omit("block_binding"), "asks for no beta feature", Server}, []string{`\bbeta\b`}, nil},
 		{Remedy{OldVersion, "asks for the API version of 2023", Server}, []string{`anthropic.version`}, nil},
+		{Remedy{OldVersion, "sends the key as x-api-key, with the API version of 2023", Server},
+			[]string{`x-api-key`, missing}, []int{http.StatusUnauthorized}},
 	}
 }
 
@@ -105,11 +112,9 @@ func Diagnose(r Refusal) (remedies []Remedy) {
 			remedies = append(remedies, rule.Remedy)
 		}
 	}
-	if badRequest {
-		remedies = append(remedies, r.omissions()...)
-		if r.matches(`schema|\$ref|\$defs|anyof|oneof|function.*parameters`) {
-			remedies = append(remedies, Remedy{SimpleSchemas, "simplifies the schemas of tools", Server})
-		}
+	remedies = append(remedies, r.omissions(badRequest)...)
+	if badRequest && r.matches(`schema|\$ref|\$defs|anyof|oneof|function.*parameters`) {
+		remedies = append(remedies, Remedy{SimpleSchemas, "simplifies the schemas of tools", Server})
 	}
 	aboutModel := r.matches(`\bmodel`)
 	if (r.Status == http.StatusNotFound || r.Status == http.StatusMethodNotAllowed) && !aboutModel && !r.matches(`deployment`) {
@@ -123,14 +128,18 @@ func Diagnose(r Refusal) (remedies []Remedy) {
 	return remedies
 }
 
-func (r Refusal) omissions() (remedies []Remedy) {
+// omissions leaves out the fields that a complaint names. A proxy may report one
+// as 500, and must then both name it exactly and call it unknown.
+func (r Refusal) omissions(badRequest bool) (remedies []Remedy) {
 	r.Complaint = strings.NewReplacer(
 		"include_usage", "stream_options", "reasoningeffort", "reasoning_effort", "reasoning effort", "reasoning_effort",
 		"thinkingconfig", "thinking", "thinking_config", "thinking", "thinkinglevel", "thinking", "thinking_level", "thinking",
 	).Replace(r.Complaint)
 	calledUnknown := r.matches(unknown) && !r.matches(`signature|\bblocks?\b`)
 	for _, field := range optionalFields() {
-		if (calledUnknown || strings.Contains(field, "_")) && r.matches(`\b`+field+`\b`) {
+		exact := strings.Contains(field, "_")
+		blamed := badRequest && (calledUnknown || exact) || r.Status == http.StatusInternalServerError && calledUnknown && exact
+		if blamed && r.matches(`\b`+field+`\b`) {
 			remedies = append(remedies, Remedy{Omit(field), "leaves out " + field, Server})
 		}
 	}

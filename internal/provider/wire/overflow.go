@@ -36,7 +36,10 @@ func (f *Failure) TooManyPictures() bool { return tooManyPictures(f.complaint) }
 
 // aboutInput is false for a complaint about the output limit alone.
 func (f *Failure) aboutInput() bool {
-	return matches(f.complaint, `context|prompt|\binputs?\b|messages`) || !matches(f.complaint, `max_?\w*tokens|output|completion`)
+	// Validators call any field "input", and Groq compares the limit with the window.
+	complaint := regexp.MustCompile(`invalid input|input (should|validation)|less than the \W?context.window`).ReplaceAllString(f.complaint, "")
+	return matches(complaint, `context|prompt|\binputs?\b|messages`) ||
+		!matches(complaint, `max_?\w*tokens|output|completion|maximum tokens (value|you requested)`)
 }
 
 // number is the first group that pattern finds in a complaint, or 0.
