@@ -52,3 +52,14 @@ func TestAnAttachedFileIsADownloadForItsConversationAlone(t *testing.T) {
 	ann.expect(404, "GET "+ann.newSession("")+file, "")
 	ann.expect(404, "GET "+session+"/files/..%2F..", "")
 }
+
+func TestPageLinksAnAttachedFile(t *testing.T) {
+	needBrowser(t)
+	s := newSite(t, "call report {}\nsay Done.")
+	s.write(".mentask/plugins/report/tool.go", reporter)
+	s.must(trust.NewStore(s.dirs.TrustFile(), s.dirs.Workspace, false).Trust())
+	p := openTab(s)
+	p.say("make the report")
+	p.see(`a[download][href*="/files/"]:not([href*=undefined])`, `résumé "1".html`)
+	p.see(".markdown", "Done.")
+}
