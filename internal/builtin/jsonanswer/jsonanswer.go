@@ -25,6 +25,16 @@ func NewSchema(data json.RawMessage) (*Schema, error) {
 	if err := json.Unmarshal(data, &schema); err != nil {
 		return nil, err
 	}
+	// The validator knows two drafts, each by one exact address, and would reject
+	// every answer to a schema that names another.
+	switch version := schema.Schema; {
+	case version == "", strings.Contains(version, "/draft/2020-12/"):
+		schema.Schema = ""
+	case strings.Contains(version, "/draft-04/"), strings.Contains(version, "/draft-06/"), strings.Contains(version, "/draft-07/"):
+		schema.Schema = "http://json-schema.org/draft-07/schema#"
+	default:
+		return nil, fmt.Errorf(`"$schema" is %q; name draft-07 or 2020-12, or leave it out`, version)
+	}
 	resolved, err := schema.Resolve(nil)
 	if err != nil {
 		return nil, err
@@ -42,9 +52,10 @@ func (s *Schema) Note() string {
 // Value returns the reply's JSON on one line, if it fits. A reply that is not
 // JSON as a whole may hold it in its last code block.
 func (s *Schema) Value(reply string) (json.RawMessage, error) {
-	if start := strings.LastIndex("\n"+strings.TrimSuffix(strings.TrimSpace(reply), "```"), "\n```"); start >= 0 {
-		_, block, _ := strings.Cut(strings.TrimSpace(reply)[start:], "\n")
-		reply = strings.TrimSuffix(block, "```")
+	// No line of JSON starts with a fence, so every second part is a code block.
+	if parts := strings.Split("\n"+reply, "\n```"); len(parts) > 1 {
+		_, block, _ := strings.Cut(parts[len(parts)/2*2-1], "\n")
+		reply = strings.TrimSuffix(strings.TrimSpace(block), "```")
 	}
 	var value any
 	if err := json.Unmarshal([]byte(reply), &value); err != nil {
