@@ -10,6 +10,7 @@ import (
 	"github.com/mentask-go/mentask/internal/limits"
 	"github.com/mentask-go/mentask/llm"
 	"github.com/mentask-go/mentask/orchestrator"
+	"github.com/mentask-go/mentask/trust"
 )
 
 // runDelegate runs a sub-agent in the session of its caller, whose mode and
@@ -32,7 +33,11 @@ func (w *Workspace) runDelegate(ctx context.Context, job delegate.Job) (string, 
 	}
 	opts.ID, opts.ReadOnly, opts.Delegated, opts.Emit = job.ID, job.ReadOnly, true, job.Emit
 	opts.Opening = func(ctx context.Context, id string) llm.Message {
-		return s.context(ctx, id, job.Instructions, job.Declares)
+		mode := s.Mode()
+		if job.ReadOnly {
+			mode = trust.ReadOnly
+		}
+		return s.context(ctx, id, job.Instructions, mode, job.Declares)
 	}
 	if model := s.modelFor(ctx, job.Model, job.Origin); model != nil {
 		opts.Provider = model

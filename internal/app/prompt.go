@@ -13,6 +13,7 @@ import (
 	"github.com/mentask-go/mentask/internal/policy/rule"
 	"github.com/mentask-go/mentask/llm"
 	"github.com/mentask-go/mentask/tools"
+	"github.com/mentask-go/mentask/trust"
 )
 
 //go:embed prompts/*.txt
@@ -41,7 +42,7 @@ func (s *Session) opening(ctx context.Context, conversation string) llm.Message 
 		hidden = append(hidden, "skill")
 	}
 	s.toolNews.Opened()
-	m := s.context(ctx, conversation, system, func(name string) bool { return !slices.Contains(hidden, name) })
+	m := s.context(ctx, conversation, system, s.Mode(), func(name string) bool { return !slices.Contains(hidden, name) })
 	m.Tools = s.fitForge(m.Tools)
 	if s.lean() {
 		// A small model edits unread files unless it is told this beside the request.
@@ -65,7 +66,7 @@ func (s *Session) opening(ctx context.Context, conversation string) llm.Message 
 
 // context builds the system message of a conversation or a delegate. What differs
 // from day to day goes into its note, so that the prefix can stay cached.
-func (s *Session) context(ctx context.Context, conversation, system string, declares func(string) bool) llm.Message {
+func (s *Session) context(ctx context.Context, conversation, system string, mode trust.Mode, declares func(string) bool) llm.Message {
 	s.forgetReads(ctx, conversation)
 	budget := limits.DeclaredBytes
 	if s.lean() {
@@ -79,7 +80,7 @@ func (s *Session) context(ctx context.Context, conversation, system string, decl
 	return llm.Message{
 		Text:  paragraphs(system, s.project.Prompt(s.toldTo(conversation))),
 		Tools: specs,
-		Note:  paragraphs(s.project.Snapshot(ctx, time.Now())+"\n"+prompt("mode_"+string(s.Mode())), more, s.serverInstructions(nil)),
+		Note:  paragraphs(s.project.Snapshot(ctx, time.Now())+"\n"+prompt("mode_"+string(mode)), more, s.serverInstructions(nil)),
 	}
 }
 
