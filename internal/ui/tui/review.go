@@ -6,6 +6,8 @@ import (
 	"fmt"
 
 	"github.com/mentask-go/mentask/internal/app"
+	"github.com/mentask-go/mentask/internal/sys/termtext"
+	"github.com/mentask-go/mentask/internal/ui/tui/theme"
 	"github.com/mentask-go/mentask/internal/ui/tui/transcript"
 )
 
@@ -21,7 +23,8 @@ func (s *session) reviewChange(ctx context.Context, ref string) error {
 	default:
 		s.screen.Show(func(t *transcript.Transcript) {
 			for i, f := range findings {
-				t.Markdown(fmt.Sprintf("%d. **%s** `%s:%d` %s\n   Failing case: %s", i+1, f.Severity, f.File, f.Line, f.Text, f.Case))
+				// Not as Markdown, which would take the * and _ out of a failing input.
+				t.Print(theme.Hang(fmt.Sprintf("%d. ", i+1), "   ", termtext.Clean(f.String()), t.Width)...)
 			}
 			t.Note(`The agent knows these, so you can say "fix 1".`)
 		})

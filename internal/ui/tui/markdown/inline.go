@@ -1,6 +1,7 @@
 package markdown
 
 import (
+	"bytes"
 	"strings"
 
 	"charm.land/lipgloss/v2"
@@ -31,11 +32,25 @@ func (in *inline) render(line string) string {
 			parser.WithBlockParsers(util.Prioritized(parser.NewParagraphParser(), 0)),
 			parser.WithInlineParsers(
 				util.Prioritized(parser.NewCodeSpanParser(), 1), util.Prioritized(parser.NewLinkParser(), 2),
-				util.Prioritized(parser.NewEmphasisParser(), 3), util.Prioritized(extension.NewStrikethroughParser(), 4),
+				util.Prioritized(emphasis{parser.NewEmphasisParser()}, 3), util.Prioritized(extension.NewStrikethroughParser(), 4),
 			))
 	}
 	source := []byte(strings.TrimSpace(line))
 	return in.draw(in.parser.Parse(text.NewReader(source)), source, in.theme.Plain)
+}
+
+// emphasis leaves double underscores as they are. They are far more often part of
+// a name, such as __init__.py or __tests__, than a mark of bold text.
+type emphasis struct{ parser.InlineParser }
+
+func (e emphasis) Parse(parent ast.Node, block text.Reader, pc parser.Context) ast.Node {
+	line, segment := block.PeekLine()
+	underscores := len(line) - len(bytes.TrimLeft(line, "_"))
+	if underscores < 2 {
+		return e.InlineParser.Parse(parent, block, pc)
+	}
+	block.Advance(underscores)
+	return ast.NewTextSegment(segment.WithStop(segment.Start + underscores))
 }
 
 // draw returns a node's text in style, to which the nodes inside it add.

@@ -25,6 +25,7 @@ func render(source string, width, fragment int) []string {
 func TestRendering(t *testing.T) {
 	for _, tc := range []struct{ name, source, want string }{
 		{"inline", "Use **bold**, _soft_ and `a*b*c`.", "Use bold, soft and a*b*c."},
+		{"double underscores stay", "a/__init__.py:1, **__tests__** _x_", "a/__init__.py:1, __tests__ x"},
 		{"headings and gaps", "\n# One\ntext\n\n\n\n### Two `x`\n\n", "One\ntext\n\nTwo x"},
 		{"hanging lists", "- one two three four five six seven eight\n  10. sub", "• one two three four five six seven\n  eight\n  10. sub"},
 		{"quote", "> a\n> > b", "│ a\n│ │ b"},
