@@ -77,6 +77,9 @@ func (r *Registry) RunHooks(ctx context.Context, in HookInput, emit func(event.E
 	in.within.Session, in.within.Principal, in.within.ReadOnly = in.Session, in.Principal, in.ReadOnly
 	var all HookOutput
 	for _, h := range r.hooksFor(in) {
+		if r.opts.BeforeHook != nil {
+			r.opts.BeforeHook(h)
+		}
 		out, err := runHook(ctx, h, in)
 		switch {
 		case err != nil && (in.Event == "screen" || in.Event == "toolcall"):

@@ -22,6 +22,8 @@ type Options struct {
 	BeforeChange func(context.Context, trust.Request) (after func(), err error)
 	// Scrub removes secret values from text.
 	Scrub func(string) string
+	// BeforeHook, if set, is told of each hook that is about to run.
+	BeforeHook func(Hook)
 }
 
 // Registry holds the tools and hooks of an agent. It is safe for concurrent use.

@@ -125,7 +125,7 @@ func (j *judgement) forbidPart(p *part) {
 	j.forbid(rule.Shell, p.String(), matches)
 	for _, r := range j.rules {
 		if r.Kind == rule.Shell && r.effect != "allow" && !matches(r.Rule) && slices.ContainsFunc(p.Beginnings, r.MayMatch) {
-			j.raise(concern{level: always, reason: fmt.Sprintf("%s is not known until it runs, and may match the %s rule %s", p, r.effect, r.cite())})
+			j.raiseFor(r.guard, concern{level: always, reason: fmt.Sprintf("%s is not known until it runs, and may match the %s rule %s", p, r.effect, r.cite())})
 		}
 	}
 	for _, host := range p.Hosts {

@@ -22,9 +22,9 @@ func (j *judgement) discards(ctx context.Context, parts []*part) {
 			continue
 		}
 		if lost := j.atStake(ctx, p.Discards, repositories); lost != "" {
-			j.raise(concern{risky, fmt.Sprintf("%s would lose %s", p, lost), p.remedy()})
+			j.raiseFor(lossGuard, concern{risky, fmt.Sprintf("%s would lose %s", p, lost), p.remedy()})
 		} else if lost := j.beyondUndo(ctx, p, parts[:i]); lost != "" {
-			j.raise(concern{risky, fmt.Sprintf("%s would delete %s, which undo may not bring back", p, lost), p.remedy()})
+			j.raiseFor(lossGuard, concern{risky, fmt.Sprintf("%s would delete %s, which undo may not bring back", p, lost), p.remedy()})
 		}
 	}
 }

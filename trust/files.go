@@ -105,7 +105,7 @@ func (j *judgement) secret(t target, by *part) {
 	}
 	by.leavesSandbox()
 	if !j.pathAllowed(rule.Read, risky, t, j.isSecret) && !by.allowedExactly() {
-		j.raise(concern{risky, "reads " + j.dirs.Show(t.real) + ", which looks secret", j.pathRule(rule.Read, t.real)})
+		j.raiseFor(secretGuard, concern{risky, "reads " + j.dirs.Show(t.real) + ", which looks secret", j.pathRule(rule.Read, t.real)})
 	}
 }
 
@@ -160,9 +160,10 @@ func (j *judgement) write(t target, by *part) {
 
 	var why string
 	var special func(string) bool
+	guard := modeGuard
 	switch {
 	case t.either(j.isProtected):
-		why, special = "which is protected", j.isProtected
+		why, special, guard = "which is protected", j.isProtected, protectedGuard
 	case by != nil && !j.inside(t) && !t.either(j.isSecret) && j.opened().Writes(t.real):
 		return
 	case !j.inside(t):
@@ -174,7 +175,7 @@ func (j *judgement) write(t target, by *part) {
 	}
 	by.leavesSandbox()
 	if !j.pathAllowed(rule.Write, risky, t, special) && !by.allowedExactly() {
-		j.raise(concern{risky, "changes " + j.dirs.Show(t.real) + ", " + why, j.pathRule(rule.Write, t.real)})
+		j.raiseFor(guard, concern{risky, "changes " + j.dirs.Show(t.real) + ", " + why, j.pathRule(rule.Write, t.real)})
 	}
 }
 

@@ -47,6 +47,9 @@ type Options struct {
 	// Committed reports whether the sandbox shows commands a file with a secret's
 	// name, because its content is in the repository. It may be nil.
 	Committed func(path string) bool
+	// Fired, if set, is told of each guard that refuses a call or asks about it,
+	// such as "mode", "secret paths" or the rule "deny shell(rm *)".
+	Fired func(guard string)
 }
 
 // Gate judges what a call would touch, and asks the user where the mode and the
@@ -123,6 +126,7 @@ func (g *Gate) Check(ctx context.Context, req Request) (Grant, error) {
 		defer func() { <-g.turn }()
 	}
 
+	j.reportFired()
 	switch {
 	case j.refusal != nil:
 		return Grant{}, j.refusal

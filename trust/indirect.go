@@ -55,6 +55,7 @@ func (j *judgement) reaches(by *part, files []string, advice string) {
 	for _, file := range files {
 		if r := j.readRule("deny", file); r != nil {
 			j.refuse("%w: %s would show %s, which is denied by the rule %s. %s", ErrRefused, by, j.dirs.Show(file), r.cite(), advice)
+			j.refusing = append(j.refusing, r.guard)
 			return
 		}
 		if j.isHidden(file) {

@@ -42,6 +42,8 @@ type judgement struct {
 	refusal  error
 	concerns []concern
 	grant    Grant
+	// refusing and asking name the guards behind refusal and concerns.
+	refusing, asking []string
 	// untrusted is set if the call needs a trust that the folder lacks.
 	untrusted bool
 	// once is set if one yes says nothing about the next call.
@@ -59,6 +61,8 @@ type judgement struct {
 type parsedRule struct {
 	rule.Rule
 	effect, origin string
+	// guard is the effect and the rule as it was written.
+	guard string
 	// upTo is the highest level that an allow rule lifts.
 	upTo level
 	// reachesCommands is set if it also opens what it names to sandboxed commands.
@@ -102,7 +106,7 @@ func (g *Gate) judge(ctx context.Context, req Request) *judgement {
 	}
 	if a.NeedsTrust && (g.opts.Store == nil || !g.opts.Store.Trusted()) {
 		j.untrusted = true
-		j.raise(concern{level: always, reason: "needs this folder to be trusted"})
+		j.raiseFor(trustGuard, concern{level: always, reason: "needs this folder to be trusted"})
 	}
 	if g.opts.Guest {
 		j.holdGuest()
@@ -115,11 +119,11 @@ func (j *judgement) loadRules() {
 		parsed, err := rule.Parse(r.Text)
 		switch {
 		case err == nil && (r.Effect == "allow" || r.Effect == "ask" || r.Effect == "deny"):
-			j.rules = append(j.rules, parsedRule{parsed, r.Effect, r.Origin, upTo, reachesCommands})
+			j.rules = append(j.rules, parsedRule{parsed, r.Effect, r.Origin, r.Effect + " " + r.Text, upTo, reachesCommands})
 			// Other agents write "git push:*" for "git push *". Pasted here, it must not forbid less.
 			if start, ok := strings.CutSuffix(parsed.Pattern, ":*"); ok && parsed.Kind == rule.Shell && r.Effect != "allow" {
 				parsed.Pattern = start + " *"
-				j.rules = append(j.rules, parsedRule{parsed, r.Effect, r.Origin, upTo, reachesCommands})
+				j.rules = append(j.rules, parsedRule{parsed, r.Effect, r.Origin, r.Effect + " " + r.Text, upTo, reachesCommands})
 			}
 		case r.Effect != "allow":
 			j.refuse("%w: the %s rule %q (%s) cannot be read, so nothing runs until it is mended", ErrRefused, r.Effect, r.Text, r.Origin)
@@ -153,8 +157,9 @@ func (j *judgement) forbid(kind rule.Kind, what string, matches func(rule.Rule) 
 		case r.effect == "deny":
 			// A deny rule's refusal is the more useful one: no mode lifts it.
 			j.refusal = fmt.Errorf("%w: %s is denied by the rule %s. Do not try another way to do the same", ErrRefused, what, r.cite())
+			j.refusing = append(j.refusing, r.guard)
 		default:
-			j.raise(concern{level: always, reason: fmt.Sprintf("%s matches the ask rule %s", what, r.cite())})
+			j.raiseFor(r.guard, concern{level: always, reason: fmt.Sprintf("%s matches the ask rule %s", what, r.cite())})
 		}
 	}
 }
@@ -185,7 +190,13 @@ func (j *judgement) unlessToolAllowed(l level, reason string) {
 }
 
 // raise applies the mode's table to a concern.
-func (j *judgement) raise(c concern) {
+func (j *judgement) raise(c concern) { j.raiseFor(modeGuard, c) }
+
+// raiseFor is raise for a concern that a guard of its own has found.
+func (j *judgement) raiseFor(guard string, c concern) {
+	if j.mode == ReadOnly && c.level < always {
+		j.refusing = append(j.refusing, guard)
+	}
 	switch {
 	case j.mode == ReadOnly && c.level < always && j.req.ReadOnly:
 		j.refuse("%w: this task may only read, and the call %s", ErrRefused, c.reason)
@@ -193,7 +204,7 @@ func (j *judgement) raise(c concern) {
 		j.refuse("%w in readonly mode: the call %s. The user can switch with --mode manual or --mode auto", ErrRefused, c.reason)
 	case j.mode == Auto && c.level == change, j.mode == Full && c.level < always:
 	default:
-		j.concerns = append(j.concerns, c)
+		j.concerns, j.asking = append(j.concerns, c), append(j.asking, guard)
 	}
 }
 

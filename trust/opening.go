@@ -36,7 +36,7 @@ func (j *judgement) askToOpen(reason string, remedy rule.Rule) {
 		j.forSandbox = map[concern]bool{}
 	}
 	j.forSandbox[c] = true
-	j.raise(c)
+	j.raiseFor(sandboxGuard, c)
 }
 
 // opening judges [Request.Opens].

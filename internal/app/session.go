@@ -120,6 +120,7 @@ func (s *Session) newGate(mode trust.Mode, ask trust.Asker) *trust.Gate {
 		Rules:     s.turnRules,
 		Sandbox:   func(readOnly bool) error { return s.sandbox.Enforces(sandbox.Command(readOnly)) },
 		Committed: s.isCommitted,
+		Fired:     s.store.CountControl,
 		Undo:      s.undo,
 	})
 }

@@ -36,7 +36,7 @@ func (w *Workspace) wireRegistry() {
 		Tracks: w.tracks, Fixtures: w.fixtures, Dialer: w.dialer(),
 	})
 	w.onClose(w.sandbox.Close)
-	w.registry = tools.NewRegistry(tools.Options{Workspace: w.dirs.Workspace, Gate: w.judge, BeforeChange: w.beforeChange, Scrub: w.Scrub})
+	w.registry = tools.NewRegistry(tools.Options{Workspace: w.dirs.Workspace, Gate: w.judge, BeforeChange: w.beforeChange, Scrub: w.Scrub, BeforeHook: w.countHook})
 	// A hook that was saved while the model wrote its reply guards that reply's
 	// calls, and "mentask untrust" in another terminal holds from the very next call.
 	w.registry.BeforeLookup(func(string) error { w.reread(); return nil })

@@ -32,8 +32,10 @@ func (s *Session) charge(conversation string, e event.Event) {
 	}
 }
 
-// count notes the use of a plugin or an MCP tool. A refusal says nothing of its worth.
+// count notes the firing of a control, and the use of a plugin or an MCP tool. A
+// refusal says nothing of a tool's worth.
 func (w *Workspace) count(e event.Event) {
+	w.countControls(e)
 	if e.Type != event.ToolResult || e.Refused {
 		return
 	}

@@ -113,6 +113,7 @@ func (e *env) rootCommand() *cobra.Command {
 		e.acpCommand(),
 		e.authCommand(),
 		e.classifyCommand(),
+		e.controlsCommand(),
 		e.demoCommand(),
 		e.doctorCommand(),
 		e.initCommand(),

@@ -159,12 +159,13 @@ func (s Scope) retire(old Record, next *Pack, staying []RecordedItem) (setAside 
 }
 
 // forgetPlugin takes the pack's version out of a plugin's history, where the
-// user's own versions stay. Unless the plugin stays, its off switch goes too.
+// user's own versions stay. Unless the plugin stays, its off switch and its store go too.
 func (s Scope) forgetPlugin(item RecordedItem, stays bool) (err error) {
 	if !isPackName(item.Name) { // the record is damaged, and the name could lead anywhere
 		return nil
 	}
-	state := s.Dirs.PluginState(filepath.Join(s.Dir(), "plugins"))
+	plugins := filepath.Join(s.Dir(), "plugins")
+	state := s.Dirs.PluginState(plugins)
 	history := filepath.Join(state, "history", item.Name)
 	versions, _ := os.ReadDir(history) // a plugin that never ran has none
 	for _, v := range versions {
@@ -175,6 +176,7 @@ func (s Scope) forgetPlugin(item RecordedItem, stays bool) (err error) {
 	os.Remove(history) // only if it is empty
 	if !stays {
 		os.Remove(filepath.Join(state, "disabled", item.Name))
+		err = errors.Join(err, os.RemoveAll(s.Dirs.PluginStore(plugins, item.Name)))
 	}
 	return err
 }

@@ -41,6 +41,7 @@ func New(opts Options) *Toolbox { return &Toolbox{opts} }
 func (b *Toolbox) Declare(ctx context.Context, wanted func(tools.Tool) bool, budget int) (specs []llm.ToolSpec, note string) {
 	var extra []tools.Tool
 	var hidden []string
+	overBudget := false
 	for _, t := range b.opts.Registry.Tools() {
 		switch {
 		case !wanted(t):
@@ -61,8 +62,11 @@ func (b *Toolbox) Declare(ctx context.Context, wanted func(tools.Tool) bool, bud
 			t.Description += record
 			specs, budget = append(specs, spec(t)), budget-size-len(record)
 		} else {
-			hidden = append(hidden, t.Name)
+			hidden, overBudget = append(hidden, t.Name), overBudget || size > budget
 		}
+	}
+	if overBudget {
+		b.opts.Store.CountControl("tool_budget")
 	}
 	if len(hidden) > 0 {
 		const named = 30

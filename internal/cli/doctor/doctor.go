@@ -55,7 +55,7 @@ func Run(ctx context.Context, opts app.Options) []Finding {
 	a.StartMCP(nil) // they start while the model is asked
 
 	all := slices.Concat(settings(a), setup(a), keys(a), []Finding{model(ctx, a, opts), confinement(a), interpreter(ctx, a.Forge()), toolchain(a)},
-		plugins(a), servers(ctx, a), hooks(a), rules(a), bounds(a))
+		plugins(a), servers(ctx, a), controls(ctx, a))
 	for i := range all {
 		all[i].Detail = a.Scrub(all[i].Detail)
 	}
@@ -173,50 +173,32 @@ func servers(ctx context.Context, a *app.Session) (all []Finding) {
 	return all
 }
 
-func hooks(a *app.Session) (all []Finding) {
-	describe := func(event, match, what string) string {
-		if match != "" {
-			event += " of " + match
+// controls lists the hooks, rules and guards, each setting that was made, and the
+// default of each limit that was not.
+func controls(ctx context.Context, a *app.Session) []Finding {
+	var hooks, rules, guards, bounds []Finding
+	values := map[string]config.Setting{}
+	all, _ := a.Controls(ctx) // only the counts can fail, and those are not shown
+	for _, c := range all {
+		f := Finding{Check: c.Kind, Status: Listed, Detail: c.Name, Origin: c.Origin}
+		switch {
+		case c.Value != "":
+			values[c.Name] = config.Setting{Value: c.Value, Origin: c.Origin}
+		case c.Kind == "hook":
+			hooks = append(hooks, f)
+		case c.Kind != "rule":
+			f.Detail += ": " + c.Reason
+			guards = append(guards, f)
 		}
-		return event + ": " + what
 	}
-	commands := a.Config().Hooks
-	for _, h := range commands {
-		all = append(all, Finding{Check: "hook", Status: Listed, Detail: describe(h.Event, h.Match, h.Command), Origin: h.Origin})
-	}
-	for _, p := range a.Forge().List() {
-		if p.Status == "loaded" && len(p.Hooks) > 0 {
-			all = append(all, Finding{Check: "hook", Status: Listed, Detail: describe(strings.Join(p.Hooks, ", "), "", "the plugin "+p.Name), Origin: a.Dirs().Show(p.Path)})
-		}
-	}
-	return all
-}
-
-func rules(a *app.Session) (all []Finding) {
-	for _, r := range a.Rules() {
-		all = append(all, Finding{Check: "rule", Status: Listed, Detail: r.Effect + " " + r.Text, Origin: r.Origin})
-	}
-	return all
-}
-
-// bounds lists each setting that was made, and the default of each limit that was not.
-func bounds(a *app.Session) (all []Finding) {
-	size := func(bytes int64) string { return fmt.Sprintf("%dMB", bytes>>20) }
-	values := map[string]config.Setting{
-		"mode": {Value: "manual"}, "max_steps": {Value: fmt.Sprint(limits.Steps)}, "max_cost": {Value: "none"},
-		"tool_budget":         {Value: fmt.Sprintf("%d (%d for a local model)", limits.DeclaredBytes, limits.DeclaredBytesLocal)},
-		"first_token_timeout": {Value: fmt.Sprintf("%s (%s for a local model)", limits.FirstToken, limits.LocalFirstToken)},
-		"idle_timeout":        {Value: fmt.Sprintf("%s (%s for a local model)", limits.StreamIdle, limits.LocalStreamIdle)},
-		"plugins.timeout":     {Value: limits.PluginTimeout.String()},
-		"plugins.max_memory":  {Value: size(limits.PluginMemory)},
-		"plugins.max_output":  {Value: size(limits.PluginOutput)},
-		"plugins.max_source":  {Value: size(limits.PluginSource)},
+	for _, r := range a.Rules() { // allow rules too
+		rules = append(rules, Finding{Check: "rule", Status: Listed, Detail: r.Effect + " " + r.Text, Origin: r.Origin})
 	}
 	for _, s := range a.Config().Settings {
 		values[s.Key] = s
 	}
 	for _, key := range slices.Sorted(maps.Keys(values)) {
-		all = append(all, Finding{Check: "setting", Status: Listed, Detail: key + " = " + values[key].Value, Origin: cmp.Or(values[key].Origin, "default")})
+		bounds = append(bounds, Finding{Check: "setting", Status: Listed, Detail: key + " = " + values[key].Value, Origin: cmp.Or(values[key].Origin, "default")})
 	}
-	return all
+	return slices.Concat(hooks, rules, guards, bounds)
 }

@@ -6,6 +6,11 @@ import (
 	"path/filepath"
 )
 
+// PluginState holds the histories and off switches of the plugins in one folder.
+func (d Dirs) PluginState(plugins string) string {
+	return filepath.Join(d.Data, "plugins", hashedName(plugins))
+}
+
 // PluginStore is the folder of what the plugin called name, in the folder
 // plugins, has kept with host.Put. It has a file for each workspace.
 func (d Dirs) PluginStore(plugins, name string) string {

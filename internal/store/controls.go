@@ -1,0 +1,17 @@
+package store
+
+import "context"
+
+// controlPrefix keeps the counts of controls apart from those of tools, which
+// share their table. No tool's name has a space.
+const controlPrefix = "control "
+
+// CountControl counts a firing of a guard, cap or hook, as [Store.CountCall] does a call.
+func (s *Store) CountControl(name string) { s.CountCall(controlPrefix+name, false, 0) }
+
+// ControlCounts returns a function that says how often a control has fired in
+// the store's workspace.
+func (s *Store) ControlCounts(ctx context.Context) (func(name string) int, error) {
+	counts, err := s.ToolCounts(ctx)
+	return func(name string) int { return counts[controlPrefix+name].Calls }, err
+}
