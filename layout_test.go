@@ -49,14 +49,14 @@ func place(t *testing.T, dir string) (feature string, floor int) {
 	return "", 0
 }
 
-// sources parses the module's Go files, less tests and test data, by folder.
+// sources parses the module's Go files, less tests, test data and plugins, by folder.
 func sources(t *testing.T, fset *token.FileSet) map[string][]*ast.File {
 	files := map[string][]*ast.File{}
 	err := filepath.WalkDir(".", func(name string, d fs.DirEntry, err error) error {
 		switch {
 		case err != nil:
 			return err
-		case d.IsDir() && name != "." && (d.Name() == "testdata" || d.Name() == "node_modules" || d.Name()[0] == '.'):
+		case d.IsDir() && name != "." && (d.Name() == "testdata" || d.Name() == "plugins" || d.Name() == "node_modules" || d.Name()[0] == '.'):
 			return filepath.SkipDir
 		case !strings.HasSuffix(name, ".go") || strings.HasSuffix(name, "_test.go"):
 			return nil

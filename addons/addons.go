@@ -2,9 +2,13 @@
 // They are described in docs/packs.md, and are off until a user adds them.
 package addons
 
-import "embed"
+import (
+	"embed"
+	"io/fs"
+)
 
-// Files has a folder for each add-on.
-//
 //go:embed */*
-var Files embed.FS
+var files embed.FS
+
+// Files returns a file system with a folder for each add-on.
+func Files() fs.FS { return files }

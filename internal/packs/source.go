@@ -86,7 +86,7 @@ func (s Source) String() string {
 
 // Addons names the bundled add-ons.
 func Addons() (names []string) {
-	folders, _ := fs.ReadDir(addons.Files, ".") // embedded files can always be listed
+	folders, _ := fs.ReadDir(addons.Files(), ".") // embedded files can always be listed
 	for _, f := range folders {
 		names = append(names, f.Name())
 	}
@@ -100,7 +100,7 @@ func Fetch(ctx context.Context, s Source, settings map[string]string) (*Pack, er
 	dir, commit := ".", ""
 	switch {
 	case s.Addon != "":
-		from, dir = folder{addons.Files}, s.Addon
+		from, dir = folder{addons.Files()}, s.Addon
 	case s.URL != "" || isBareRepository(s.Folder):
 		repo, err := fetchCommit(ctx, s.URL+s.Folder, s.Ref)
 		if err != nil {

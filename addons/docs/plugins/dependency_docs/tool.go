@@ -48,10 +48,7 @@ func Run(ctx context.Context, in Input) (string, error) {
 	}
 	switch language(in) {
 	case "go":
-		// With the proxy off, a module that is not installed is an error and not a download.
-		return shell(ctx, in.Dir, fmt.Sprintf("GOPROXY=off go list -f %s %s && GOPROXY=off go doc %s",
-			quote("{{with .Module}}{{.Path}} {{.Version}}{{with .Replace}} => {{.Path}} {{.Version}}{{end}}{{else}}the standard library{{end}}"),
-			quote(in.Package), strings.TrimSpace(quote(in.Package)+" "+quoteIfSet(in.Symbol))))
+		return goDocs(ctx, in)
 	case "python":
 		python := "python3"
 		if found := nearest(in.Dir, ".venv/pyvenv.cfg", "venv/pyvenv.cfg", "env/pyvenv.cfg"); found != "" {
@@ -105,11 +102,18 @@ func shell(ctx context.Context, dir, command string) (string, error) {
 
 func quote(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'" }
 
-func quoteIfSet(text string) string {
-	if text == "" {
-		return ""
+// goDocs turns the proxy off, so that a module which is not installed is an error
+// and not a download. It names the package's folder, since "go doc" of an import
+// path needs every module of the build to be there.
+func goDocs(ctx context.Context, in Input) (string, error) {
+	const version = "{{with .Module}}{{.Path}} {{.Version}}{{with .Replace}} => {{.Path}} {{.Version}}{{end}}{{else}}the standard library{{end}}"
+	command := fmt.Sprintf(`GOPROXY=off go list -f %s %s && GOPROXY=off go doc "$(GOPROXY=off go list -f '{{.Dir}}' %[2]s)"`, quote(version), quote(in.Package))
+	if in.Symbol != "" {
+		command += " " + quote(in.Symbol)
 	}
-	return quote(text)
+	text, err := shell(ctx, in.Dir, command)
+	text = strings.ReplaceAll(text, "go: module lookup disabled by GOPROXY=off\n", "")
+	return strings.Replace(text, `// import "."`, fmt.Sprintf("// import %q", in.Package), 1), err
 }
 
 // nodeDocs gives a package's README, or what its type declarations and README say of a symbol.
