@@ -106,8 +106,12 @@ func (c *Conversation) connect(ctx context.Context) error {
 	if c.chosen.Mode != "" {
 		s.SetMode(c.chosen.Mode)
 	}
-	if c.chosen.Model != "" && s.SetModel(ctx, c.chosen.Model) != nil {
-		c.chosen.Model = "" // the next session event names the model that takes over
+	if c.chosen.Model != "" {
+		if err := s.SetModel(ctx, c.chosen.Model); err != nil && c.id == "" {
+			return errors.Join(fmt.Errorf("%w: %w", ErrInvalid, err), s.Close())
+		} else if err != nil {
+			c.chosen.Model = "" // the next session event names the model that takes over
+		}
 	}
 	if err := s.Connect(ctx); err != nil {
 		return errors.Join(err, s.Close())

@@ -21,7 +21,6 @@ import (
 	"github.com/mentask-go/mentask/internal/limits"
 	"github.com/mentask-go/mentask/internal/principals"
 	"github.com/mentask-go/mentask/internal/store"
-	"github.com/mentask-go/mentask/trust"
 )
 
 // The errors that a front end tells apart. Each is wrapped with the details.
@@ -87,11 +86,11 @@ func (h *Hub) Close() (err error) {
 
 // Start makes a conversation. With no mode it takes the workspace's, or the
 // principal's ceiling if that is stricter.
-func (h *Hub) Start(ctx context.Context, who principals.Principal, mode trust.Mode) (*Conversation, error) {
-	if err := allowMode(who, mode); err != nil {
+func (h *Hub) Start(ctx context.Context, who principals.Principal, chosen Settings) (*Conversation, error) {
+	if err := allowMode(who, chosen.Mode); err != nil {
 		return nil, err
 	}
-	c := &Conversation{hub: h, who: who, chosen: Settings{Mode: mode}}
+	c := &Conversation{hub: h, who: who, chosen: chosen}
 	if err := c.connect(ctx); err != nil {
 		return nil, err
 	}

@@ -81,7 +81,7 @@ func (c *chat) conversation(ctx context.Context, fresh bool) (conversation *hub.
 		if conversation != nil {
 			conversation.Interrupt() // nobody would see its questions
 		}
-		if conversation, err = c.hub.Start(ctx, c.who, ""); err == nil {
+		if conversation, err = c.hub.Start(ctx, c.who, hub.Settings{}); err == nil {
 			err = w.Store().SetState(ctx, holder, key, conversation.ID())
 		}
 	}

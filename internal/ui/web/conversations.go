@@ -12,7 +12,7 @@ import (
 )
 
 func (s *Server) start(r request, in hub.Settings) (hub.Status, error) {
-	c, err := s.hub.Start(r.Context(), r.who, in.Mode)
+	c, err := s.hub.Start(r.Context(), r.who, in)
 	if err != nil {
 		return hub.Status{}, err
 	}

@@ -4,10 +4,13 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 
+	"github.com/mentask-go/mentask/internal/app"
 	"github.com/mentask-go/mentask/internal/limits"
 	"github.com/mentask-go/mentask/trust"
 )
@@ -231,5 +234,21 @@ func TestABrowserThatIsRefusedGetsAPage(t *testing.T) {
 		if res.StatusCode != http.StatusUnauthorized || !strings.HasPrefix(res.Header.Get("Content-Type"), "text/html") || !strings.Contains(string(body), want) {
 			t.Errorf("%s: %d %s", path, res.StatusCode, body)
 		}
+	}
+}
+
+func TestAModelCanBeChosenWhereNoneIsConfigured(t *testing.T) {
+	s := newSite(t, "say Hello.")
+	s.stop()
+	s.must(os.MkdirAll(s.dirs.Config, 0o777))
+	s.must(os.WriteFile(filepath.Join(s.dirs.Config, "config.toml"), fmt.Appendf(nil, "[providers.mine]\nprotocol = \"chat\"\nbase_url = %q\n", s.model.URL), 0o600))
+	s.serve(app.Options{Dirs: s.dirs, Environ: []string{}}, nil)
+	owner := s.owner()
+	owner.expect(400, "POST /sessions", `{"model":"nowhere:x"}`)
+	owner.expect(201, "POST /sessions", `{"model":"mine:test"}`)
+	session := "/sessions/" + get[[]struct{ ID string }](owner, "/sessions")[0].ID
+	owner.prompt(session, "hello")
+	if done := owner.follow(session, 0).until("done"); done.Text != "Hello." {
+		t.Errorf("%+v", done)
 	}
 }

@@ -2,6 +2,11 @@
 
 const prefix = "/api/v1";
 
+// A stale cookie counts as a wrong token, and too many of those would hold up the next
+// sign-in. So after a refusal nothing is sent until the person comes back to the tab.
+let signedOut = false;
+window.addEventListener("focus", () => (signedOut = false));
+
 /** @param {string} text Empty hides the banner. */
 function showBanner(text) {
   const banner = /** @type {HTMLElement} */ (document.getElementById("banner"));
@@ -18,6 +23,7 @@ function showBanner(text) {
  * @returns {Promise<T>}
  */
 export async function request(method, path, body) {
+  if (signedOut) throw new Error("You are signed out.");
   let response;
   try {
     response = await fetch(prefix + path, { method, headers: { "Content-Type": "application/json" }, body: body && JSON.stringify(body) });
@@ -25,7 +31,8 @@ export async function request(method, path, body) {
     showBanner("Offline. A running turn goes on, and this page catches up when it can reach the server.");
     throw new Error("The server cannot be reached.");
   }
-  showBanner(response.status === 401 ? "You are signed out. Open a new link from “mentask serve”." : "");
+  signedOut = response.status === 401;
+  showBanner(signedOut ? "You are signed out. Open a new link from “mentask serve”." : "");
   const answer = await response.json().catch(() => ({ error: `The server answered with status ${response.status}.` }));
   if (!response.ok) throw new Error(answer.error.replace(/^(invalid|not now|not allowed|not found): /, ""));
   return answer;
@@ -48,6 +55,7 @@ export function follow(path, after, signal, receive, connectionChanged) {
     source?.close();
     clearTimeout(retry);
     if (signal.aborted || document.hidden) return;
+    if (signedOut) return void (retry = setTimeout(connect, 2000));
     source = new EventSource(`${prefix}${path}/events?after=${after}`);
     source.onopen = connectionChanged;
     source.onmessage = (message) => {

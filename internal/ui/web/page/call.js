@@ -56,9 +56,10 @@ export class Call {
     if (!this.#input.hasChildNodes()) fill(this.#input, this.#arguments());
     const ended = this.#ended;
     if (!ended || this.#result.hasChildNodes()) return;
-    const onlyDiff = ended.diff && this.event.tool_kind === "edit";
-    if (onlyDiff) this.#input.hidden = true;
-    fill(this.#result, ended.content && output(ended.content), ended.diff && diff(ended.diff));
+    // An edit's diff says all that its arguments do. Any other call's must not bury its result.
+    const isEdit = this.event.tool_kind === "edit";
+    this.#input.hidden = isEdit && Boolean(ended.diff);
+    fill(this.#result, ended.content && output(ended.content), ended.diff && diff(ended.diff, isEdit ? undefined : 8));
   }
 
   #arguments() {

@@ -10,6 +10,7 @@ import { questionCard } from "./question.js";
 import { renderWaiting } from "./render.js";
 import { Settings } from "./settings.js";
 import { Transcript } from "./transcript.js";
+import { trustReminder } from "./trust.js";
 
 /** @import {AgentEvent, ChangedTurn, History, Prompt, Status} from "./types.js" */
 /** @import {Screen} from "./main.js" */
@@ -66,6 +67,7 @@ export class Conversation {
     this.#atEnd = false;
     fill(this.#log, h("div", { class: "welcome" }, h("img", { src: "/page/icon.svg", alt: "" }), h("h2", {}, "What should we work on?"), h("p", { class: "muted" }, workspace),
       h("div", { class: "suggestions" }, suggestions.map((text) => h("button", { onclick: () => this.#composer.submit(text) }, text)))));
+    if (this.#screen.me.owner) trustReminder().then((reminder) => reminder && this.#log.append(reminder), () => {}); // the banner reports an outage
   }
 
   async #open() {
@@ -127,11 +129,12 @@ export class Conversation {
       lastTop = scroller.scrollTop;
       this.#toEnd.hidden = this.#atEnd || !this.#path;
     };
+    const resized = () => (this.#atEnd ? this.#scrollToEnd() : scroller.dispatchEvent(new Event("scroll")));
     // Someone who unfolds a call wants to read it from its top.
     this.#log.onclick = (event) => {
-      if (event.target instanceof Element && event.target.closest("summary")) this.#atEnd = false;
+      if (event.target instanceof Element && event.target.closest("summary, button")) this.#atEnd = false;
     };
-    const observer = new ResizeObserver(() => this.#atEnd && this.#scrollToEnd());
+    const observer = new ResizeObserver(resized);
     observer.observe(this.#column);
     observer.observe(scroller);
     this.#screen.signal.addEventListener("abort", () => observer.disconnect());
@@ -215,6 +218,7 @@ export class Conversation {
       return this.#path;
     };
     await dispatch(prompt.text, { me: this.#screen.me, path, send: (text) => this.#send({ ...prompt, text }) });
+    if (this.#path) void this.#refresh();
   }
 
   /** @param {Prompt} prompt */
@@ -224,7 +228,6 @@ export class Conversation {
     const { queued } = await request("POST", `${this.#path}/prompts`, prompt);
     if (queued && prompt.steer && !prompt.text.startsWith("/")) this.#steering.push(prompt.text);
     this.#scrollToEnd();
-    void this.#refresh();
   }
 
   async #stop() {

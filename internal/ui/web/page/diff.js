@@ -52,8 +52,11 @@ function tally(lines) {
 /** @param {string} text */
 export const diffTally = (text) => tally(parse(text).flatMap((file) => file.lines));
 
-/** @param {FileDiff} file */
-function fileView({ path, lines }) {
+/**
+ * @param {FileDiff} file
+ * @param {number} firstLines
+ */
+function fileView({ path, lines }, firstLines) {
   const rows = h("div", { class: "lines" });
   const more = h("button", { type: "button", class: "quiet more" });
   /** @param {number} upTo */
@@ -64,10 +67,13 @@ function fileView({ path, lines }) {
     more.textContent = `Show more (${count(lines.length - upTo, "line")} left)`;
     more.hidden = upTo >= lines.length;
   };
-  more.onclick = () => show(rows.childElementCount * 5);
-  show(linesAtOnce);
+  more.onclick = () => show(Math.max(linesAtOnce, rows.childElementCount * 5));
+  show(firstLines);
   return h("div", { class: "diff" }, path && h("div", { class: "file" }, h("span", {}, reveal(path)), tally(lines)), rows, more);
 }
 
-/** @param {string} text */
-export const diff = (text) => h("div", { class: "stack" }, parse(text).map(fileView));
+/**
+ * @param {string} text
+ * @param {number} [firstLines] How many lines of each file show before a click.
+ */
+export const diff = (text, firstLines = linesAtOnce) => h("div", { class: "stack" }, parse(text).map((file) => fileView(file, firstLines)));

@@ -18,7 +18,7 @@ export function questionCard(path, question, workspace, answered) {
   /** @param {{answer: string, instead?: string}} reply */
   const send = (reply) => request("POST", `${path}/questions/${question.id}`, reply).then(answered);
   const parts = question.tool === "ask_user" && !question.call ? ownQuestion(question, send) : approval(question, workspace, send);
-  return h("section", { class: "question stack", "aria-label": "Question", tabindex: -1 }, parts);
+  return h("section", { class: "question stack reviewed", "aria-label": "Question", tabindex: -1 }, parts);
 }
 
 /**

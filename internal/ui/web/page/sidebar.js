@@ -67,7 +67,8 @@ export class Sidebar {
   refresh = coalesce(async () => {
     const query = this.#search.value.trim();
     /** @type {Listed[]} */
-    const all = await request("GET", `/sessions?q=${encodeURIComponent(query)}`);
+    const listed = await request("GET", `/sessions?q=${encodeURIComponent(query)}`);
+    const all = listed.filter((c) => c.messages > 0 || c.running);
     this.asking = all.some((c) => c.asking);
     document.dispatchEvent(new Event("listed"));
     const state = JSON.stringify([query, all]);

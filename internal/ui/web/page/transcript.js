@@ -20,8 +20,8 @@ export class Transcript {
   #attempt = [];
   /** The latest call, unless a reply has followed it. @type {Call | undefined} */
   #lastCall;
-  /** The model's own questions, by id. @type {Set<string | undefined>} */
-  #asked = new Set();
+  /** The tool that each question is about, by the question's id. @type {Map<string, string | undefined>} */
+  #asked = new Map();
 
   /**
    * @param {HTMLElement} element
@@ -69,10 +69,10 @@ export class Transcript {
         this.#calls.delete(id);
         break;
       case "question":
-        this.#asked.add(event.id);
+        this.#asked.set(id, event.tool);
         break;
       case "answer":
-        if (this.#asked.delete(id) && event.text) this.#append(h("p", { class: "notice" }, `You answered: ${event.text}`));
+        if (event.text) this.#showAnswer(this.#asked.get(id), event.text);
         break;
       case "notice":
         this.#showNotice(event);
@@ -113,6 +113,15 @@ export class Transcript {
     }
     this.#lastCall = undefined;
     render(this.#growing.element, { text: (this.#growing.text += text) });
+  }
+
+  /**
+   * @param {string | undefined} tool
+   * @param {string} answer
+   */
+  #showAnswer(tool, answer) {
+    const verdict = { yes: `You allowed ${tool}.`, always: `You allowed ${tool}, and saved a rule.`, no: `You denied ${tool}.` }[answer];
+    this.element.append(h("p", { class: "notice" }, tool && tool !== "ask_user" ? verdict : `You answered: ${answer}`));
   }
 
   /** @param {AgentEvent} event */

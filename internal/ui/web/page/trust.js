@@ -3,7 +3,7 @@
 import { request } from "./api.js";
 import { diff } from "./diff.js";
 import { action, badge, fold, h, problem } from "./dom.js";
-import { reveal } from "./format.js";
+import { count, reveal } from "./format.js";
 import { code } from "./render.js";
 
 /** @import {Trust, TrustItem} from "./types.js" */
@@ -35,10 +35,10 @@ function folderCard({ folder, trusted, problem: why }, reload) {
 function itemCard({ kind, name, summary, content, diff: change, approved, digest }, trusted, reload) {
   const button = action(approved ? "Revoke" : "Approve", () => request("POST", `/trust/${approved ? "revoke" : "approve"}`, { kind, name, digest }).then(reload), approved ? "" : "primary");
   button.ariaLabel = `${button.textContent} ${kind} ${name}`;
-  return h("section", { class: "card stack" },
+  return h("section", { class: "card stack reviewed" },
     h("div", { class: "row" }, badge(kind), h("h3", {}, reveal(name)), change && badge("changed", "warn")),
     h("p", {}, reveal(summary)),
-    change && diff(change),
+    change && diff(change.replace("\n+++ now\n", "\n+++ Since you approved it\n")),
     content && fold(["All that the approval covers"], () => [code(content, languages[kind] ?? "text")], !approved && !change),
     content && trusted ? h("div", { class: "row" }, button) : h("p", { class: "muted" }, content ? "Trust the folder first." : "It comes with the folder’s trust."));
 }
@@ -62,4 +62,13 @@ export async function trustScreen(reload) {
     group("In force", true, "Nothing is approved yet."),
     trust.rules.length > 0 && h("section", { class: "stack" }, h("h2", {}, "Saved by “Always”"), h("ul", { class: "paths" }, trust.rules.map((rule) => h("li", {}, h("code", {}, reveal(rule)))))),
   ];
+}
+
+/** Returns a line for a new conversation, if something is held back. */
+export async function trustReminder() {
+  /** @type {Trust} */
+  const { trusted, items } = await request("GET", "/trust");
+  const waiting = items.filter((item) => !item.approved).length;
+  if (trusted && waiting === 0) return undefined;
+  return h("p", { class: "reminder" }, trusted ? `Held back until you approve: ${count(waiting, "item")}. ` : "This folder is not trusted, so its instructions and tools are skipped. ", h("a", { href: "#/trust" }, "Review"));
 }

@@ -1,7 +1,7 @@
 // The JSON of the API, as far as the page reads it. /api/v1/openapi.json describes all of it.
 
 /** @typedef {{name: string, mode: string, owner: boolean, default_mode: string, default_model: string, workspace: string, version: string, suggestions: string[]}} Me */
-/** @typedef {{id: string, title: string, updated: string, snippet: string, running: boolean, asking: boolean}} Listed */
+/** @typedef {{id: string, title: string, messages: number, updated: string, snippet: string, running: boolean, asking: boolean}} Listed */
 /** @typedef {{text: string, status: "pending" | "active" | "done"}} Step */
 /** @typedef {{day?: string, model?: string, requests: number, input_tokens: number, cached_tokens: number, output_tokens: number, cost_usd: number | null}} Totals */
 /** @typedef {{name: string, kind: string, description: string, hint?: string}} Command */
@@ -32,6 +32,7 @@
  * @property {string} [text]
  * @property {string} [reason]
  * @property {string} [name]
+ * @property {string} [tool]
  * @property {string} [title]
  * @property {string} [subject]
  * @property {string} [tool_kind]
