@@ -46,7 +46,7 @@ func writeRefusal(w http.ResponseWriter, status int, text string) {
 	title := http.StatusText(status)
 	if status == http.StatusUnauthorized {
 		title = "Not signed in"
-		text = strings.Replace(text, errSignIn.Error(), "open the link that “mentask serve” printed, or scan its QR code. A link works once; start the server again for a new one", 1)
+		text = strings.Replace(text, errSignIn.Error(), "open the link that “mentask serve” printed, or scan its QR code. A link works once; a browser that is signed in makes another with “Add a device”", 1)
 	}
 	_, style, _ := strings.Cut(refusalPage, "<style>")
 	style, _, _ = strings.Cut(style, "</style>")

@@ -33,6 +33,11 @@ export class Call {
     return this.#ended?.content;
   }
 
+  /** @param {boolean} asking */
+  setAsking(asking) {
+    if (!this.#ended) this.#outcome.textContent = asking ? "waits for you" : "running";
+  }
+
   /** @param {AgentEvent} event */
   progress(event) {
     if (event.kind === "stage") this.#outcome.textContent = event.name ?? "";
@@ -45,7 +50,7 @@ export class Call {
   end(event) {
     this.#ended = event;
     this.#live.remove();
-    this.element.hidden = this.event.tool_kind === "plan" && !event.is_error; // the dock shows the plan
+    if (this.event.tool_kind === "plan" && !event.is_error) this.element.remove(); // the dock shows the plan
     this.element.className = `call ${event.is_error ? "failed" : "done"}`;
     fill(this.#outcome, event.refused ? "refused" : event.is_error ? "failed" : event.diff ? diffTally(event.diff) : event.ms ? duration(event.ms) : "");
     this.#draw();

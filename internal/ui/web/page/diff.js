@@ -62,7 +62,8 @@ function fileView({ path, lines }, firstLines) {
   /** @param {number} upTo */
   const show = (upTo) => {
     for (const line of lines.slice(rows.childElementCount, upTo)) {
-      rows.append(h("div", { class: line.kind, "data-number": line.number }, reveal(line.text.replace(/\r$/, "␍"))));
+      const text = line.kind === "note" ? line.text : `${line.text[0]} ${line.text.slice(1)}`;
+      rows.append(h("div", { class: line.kind, "data-number": line.number }, reveal(text.replace(/\r$/, "␍"))));
     }
     more.textContent = `Show more (${count(lines.length - upTo, "line")} left)`;
     more.hidden = upTo >= lines.length;

@@ -1,8 +1,9 @@
 // The list of conversations, and the way to the other screens.
 
 import { coalesce, request } from "./api.js";
-import { badge, fill, h, icon, iconButton } from "./dom.js";
+import { badge, fill, h, icon, iconButton, load, openDialog } from "./dom.js";
 import { when } from "./format.js";
+import { code } from "./render.js";
 
 /** @import {Listed, Me} from "./types.js" */
 
@@ -18,6 +19,14 @@ function themePicker() {
   picker.onchange = () => setTheme(picker.value);
   setTheme((picker.value = localStorage.getItem("theme") ?? "light dark"));
   return picker;
+}
+
+function showLink() {
+  openDialog("Add a device", load(h("div", { class: "stack" }), async () => {
+    /** @type {{path: string}} */
+    const { path } = await request("POST", "/links");
+    return [h("p", {}, "This link signs one more browser in as you, once. If that browser knows the server by another address, put that in."), code(location.origin + path, "text")];
+  }));
 }
 
 export class Sidebar {
@@ -37,7 +46,8 @@ export class Sidebar {
       h("a", { href: "#/tools" }, icon("toolbox"), "Toolbox"),
       me.owner && h("a", { href: "#/trust" }, icon("trust"), "Trust"),
       h("a", { href: "#/usage" }, icon("usage"), "Usage"),
-      this.#search, this.#list, themePicker());
+      this.#search, this.#list,
+      h("div", { class: "foot" }, themePicker(), me.owner && h("button", { class: "quiet", onclick: showLink }, "Add a device")));
     this.element.onclick = (event) => {
       if (event.target instanceof Element && event.target.closest("a")) this.setOpen(false);
     };

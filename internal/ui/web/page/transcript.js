@@ -20,7 +20,7 @@ export class Transcript {
   #attempt = [];
   /** The latest call, unless a reply has followed it. @type {Call | undefined} */
   #lastCall;
-  /** The tool that each question is about, by the question's id. @type {Map<string, string | undefined>} */
+  /** The questions, by id. @type {Map<string, {tool?: string, call?: Call}>} */
   #asked = new Map();
 
   /**
@@ -69,10 +69,12 @@ export class Transcript {
         this.#calls.delete(id);
         break;
       case "question":
-        this.#asked.set(id, event.tool);
+        this.#asked.set(id, { tool: event.tool, call: this.#calls.get(event.call ?? "")?.call ?? this.#lastCall });
+        this.#asked.get(id)?.call?.setAsking(true);
         break;
       case "answer":
-        if (event.text) this.#showAnswer(this.#asked.get(id), event.text);
+        this.#asked.get(id)?.call?.setAsking(false);
+        if (event.text) this.#showAnswer(this.#asked.get(id)?.tool, event.text);
         break;
       case "notice":
         this.#showNotice(event);

@@ -33,6 +33,7 @@
  * @property {string} [reason]
  * @property {string} [name]
  * @property {string} [tool]
+ * @property {string} [call]
  * @property {string} [title]
  * @property {string} [subject]
  * @property {string} [tool_kind]
