@@ -51,7 +51,7 @@ export function showUndo(path, command, me) {
      */
     const choice = (label, how, style) => action(label, () => request("POST", `${path}/${command}`, { digest: plan.digest, conflicts: how }).then(() => dialog.close()), style);
     return [
-      ...plan.turns.map((turn) => h("p", {}, "The files of ", h("b", {}, turn.prompt || "the turn"))),
+      ...plan.turns.map((turn) => h("p", {}, `${verb} the changes of this turn: `, h("b", {}, turn.prompt || "untitled"))),
       h("ul", { class: "paths" },
         plan.changes?.map((c) => h("li", {}, badge(c.action), h("code", {}, reveal(c.path)))),
         plan.left?.map((c) => h("li", {}, badge("stays", "warn"), h("code", {}, reveal(c.path)), c.reason))),

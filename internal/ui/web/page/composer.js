@@ -49,6 +49,8 @@ export class Composer {
     this.#text.value = sessionStorage.getItem(draftKey) ?? "";
     this.#text.oninput = () => this.#changed();
     this.#text.onkeydown = (event) => this.#key(event);
+    this.#text.onblur = () => this.#closeMenu();
+    this.#menu.onmousedown = (event) => event.preventDefault(); // keeps the focus in the text
     this.#text.onpaste = (event) => {
       if (!event.clipboardData?.types.includes("text/plain")) this.#attach(event, event.clipboardData?.files);
     };
