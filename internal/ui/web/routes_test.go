@@ -12,6 +12,7 @@ import (
 
 	"github.com/mentask-go/mentask/internal/app"
 	"github.com/mentask-go/mentask/internal/limits"
+	"github.com/mentask-go/mentask/internal/ui/hub"
 	"github.com/mentask-go/mentask/trust"
 )
 
@@ -250,5 +251,22 @@ func TestAModelCanBeChosenWhereNoneIsConfigured(t *testing.T) {
 	owner.prompt(session, "hello")
 	if done := owner.follow(session, 0).until("done"); done.Text != "Hello." {
 		t.Errorf("%+v", done)
+	}
+}
+
+func TestACompactionFreesContext(t *testing.T) {
+	s := newSite(t, strings.Repeat("say "+distinctWords(1000)+"\n", 8)+"expect the fruit\nsay A summary.")
+	owner := s.owner()
+	session := owner.newSession("")
+	owner.expect(409, "POST "+session+"/compact", "")
+	f := owner.follow(session, 0)
+	for range 8 {
+		owner.prompt(session, "talk")
+		f.until("done")
+	}
+	before := get[hub.Status](owner, session).Used
+	owner.expect(200, "POST "+session+"/compact", `{"focus":"the fruit"}`)
+	if after := get[hub.Status](owner, session).Used; after >= before {
+		t.Errorf("from %d tokens to %d", before, after)
 	}
 }
