@@ -64,7 +64,9 @@ export class Call {
     // An edit's diff says all that its arguments do. Any other call's must not bury its result.
     const isEdit = this.event.tool_kind === "edit";
     this.#input.hidden = isEdit && Boolean(ended.diff);
-    fill(this.#result, ended.content && output(ended.content), ended.diff && diff(ended.diff, isEdit ? undefined : 8));
+    // A plugin's result quotes the start of its diff for the model.
+    const content = ended.diff ? ended.content?.replace(/(^Files changed \(\d+\):\n(?:.+\n)*?)--- .*\n\+\+\+ [^]*/m, "$1") : ended.content;
+    fill(this.#result, content && output(content), ended.diff && diff(ended.diff, isEdit ? undefined : 8));
   }
 
   #arguments() {
