@@ -83,6 +83,7 @@ func deleteTraces(dirs paths.Dirs, conversation string, transcript []store.Entry
 	return errors.Join(
 		shelltool.OwnerOf(conversation).Delete(dirs),
 		os.RemoveAll(dirs.Attachments(conversation)),
+		os.RemoveAll(dirs.Events(conversation)),
 		shelltool.DeleteOutput(dirs, isOldOutput),
 		editor.HistoryFile(dirs.PromptHistory()).Delete(conversation, prompts),
 		snapshot.New(snapshot.Options{Dirs: dirs}).Anonymize(conversation),
