@@ -21,10 +21,10 @@ func isTemporary(base string) bool {
 	return strings.HasPrefix(base, temporaryPrefix) && strings.HasSuffix(base, temporarySuffix)
 }
 
-// aloneNow returns the present time if no call is running in the workspace, and
+// aloneNow returns the present time if no call is running in the repository, and
 // otherwise the zero time.
 func (h *History) aloneNow() time.Time {
-	path := filepath.Join(h.dir, callLogFile)
+	path := h.callLogPath()
 	if lock, err := tryLock(path); err == nil {
 		lock.Close()
 	} else if exists(path) {

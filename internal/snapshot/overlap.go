@@ -13,28 +13,60 @@ import (
 	"github.com/gofrs/flock"
 
 	"github.com/mentask-go/mentask/internal/limits"
+	"github.com/mentask-go/mentask/internal/sys/paths"
 )
 
-// callLogFile is where the turns of a workspace tell each other what their
-// running calls may change. Each holds a shared lock on it while it has one.
-const callLogFile = "calls"
+// callLogPath is where turns tell each other what their running calls may change.
+// Each holds a shared lock on it while it has one. A repository has one log, since
+// agents that were started in different folders of it can change the same files.
+func (h *History) callLogPath() string {
+	return filepath.Join(historyDir(h.opts.Dirs.Projects()[0]), "calls")
+}
 
 // announcement is a line of the call log.
 type announcement struct {
 	// Reset says that no call was running, whatever killed agents said before.
 	Reset bool   `json:"reset,omitempty"`
 	From  string `json:"from,omitempty"`
-	Scope scope  `json:"scope,omitzero"`
+	// Workspace is the absolute folder that the scope and the changes are named from.
+	Workspace name  `json:"workspace,omitempty"`
+	Scope     scope `json:"scope,omitzero"`
 	// Done is what calls that name their files have just changed.
 	Done []change `json:"done,omitempty"`
 }
 
+// translate names an announcement's paths from this workspace. A command that runs
+// in a folder below or beside it stands for that folder alone.
+func (h *History) translate(a announcement) announcement {
+	theirs := string(a.Workspace)
+	if theirs == "" || theirs == h.opts.Dirs.Workspace {
+		return a
+	}
+	ours := func(n name) name {
+		if filepath.IsAbs(string(n)) {
+			return h.name(string(n))
+		}
+		return h.name(filepath.Join(theirs, string(n)))
+	}
+	for i, root := range a.Scope.Roots {
+		a.Scope.Roots[i] = ours(root)
+	}
+	for i, c := range a.Done {
+		a.Done[i].Path = ours(c.Path)
+	}
+	if a.Scope.Anywhere && !paths.Within(theirs, h.opts.Dirs.Workspace) {
+		a.Scope = scope{Roots: append(a.Scope.Roots, h.name(theirs))}
+	}
+	return a
+}
+
 // callLog is one turn's use of the log.
 type callLog struct {
-	id     string
-	file   *os.File
-	lock   *flock.Flock
-	offset int64
+	history *History
+	id      string
+	file    *os.File
+	lock    *flock.Flock
+	offset  int64
 	// running are the scopes of the others, as far as the log has been read.
 	running map[string]scope
 	// aloneAt is when no other call was last known to run.
@@ -49,11 +81,15 @@ type callLog struct {
 }
 
 func (h *History) openCallLog() (*callLog, error) {
-	f, err := os.OpenFile(filepath.Join(h.dir, callLogFile), os.O_RDWR|os.O_CREATE|os.O_APPEND, 0o600)
+	path := h.callLogPath()
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return nil, err
+	}
+	f, err := os.OpenFile(path, os.O_RDWR|os.O_CREATE|os.O_APPEND, 0o600)
 	if err != nil {
 		return nil, err
 	}
-	return &callLog{id: rand.Text()[:10], file: f, lock: flock.New(f.Name())}, nil
+	return &callLog{history: h, id: rand.Text()[:10], file: f, lock: flock.New(f.Name())}, nil
 }
 
 func (l *callLog) close() {
@@ -97,7 +133,7 @@ func (l *callLog) reset() (err error) {
 
 // announce tells the others the scope from now on.
 func (l *callLog) announce(s scope, done []change) error {
-	err := appendLine(l.file, announcement{From: l.id, Scope: s, Done: done})
+	err := appendLine(l.file, announcement{From: l.id, Workspace: name(l.history.opts.Dirs.Workspace), Scope: s, Done: done})
 	if s.idle() {
 		err = errors.Join(err, l.lock.Unlock())
 	}
@@ -113,6 +149,7 @@ func (l *callLog) read() {
 	data = data[:bytes.LastIndexByte(data, '\n')+1]
 	l.offset += int64(len(data))
 	for _, a := range parseLines[announcement](data) {
+		a = l.history.translate(a)
 		switch {
 		case a.Reset:
 			clear(l.running)

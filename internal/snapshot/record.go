@@ -177,9 +177,10 @@ func (h *History) prune(suffix string) {
 func (h *History) pruneOthers() {
 	root := filepath.Dir(h.dir)
 	entries, _ := os.ReadDir(root) // pruning can wait
+	inUse := []string{h.dir, filepath.Dir(h.callLogPath())}
 	var others []fs.FileInfo
 	for _, e := range entries {
-		if info, err := e.Info(); err == nil && e.Name() != filepath.Base(h.dir) {
+		if info, err := e.Info(); err == nil && !slices.Contains(inUse, filepath.Join(root, e.Name())) {
 			others = append(others, info)
 		}
 	}

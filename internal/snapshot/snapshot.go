@@ -77,10 +77,9 @@ type bounds struct {
 
 // New returns the history of a workspace. It touches no file.
 func New(opts Options) *History {
-	sum := sha256.Sum256([]byte(opts.Dirs.Workspace))
 	return &History{
 		opts: opts,
-		dir:  filepath.Join(opts.Dirs.Snapshots(), fmt.Sprintf("%x", sum[:10])),
+		dir:  historyDir(opts.Dirs),
 		bounds: bounds{
 			treeFiles: limits.UndoTreeFiles, treeBytes: limits.UndoTreeBytes, fileBytes: limits.UndoFileBytes,
 			turns: limits.UndoTurns, turnBytes: limits.UndoTurnBytes, storeBytes: limits.UndoStoreBytes,
@@ -88,6 +87,11 @@ func New(opts Options) *History {
 		},
 		made: map[name]state{},
 	}
+}
+
+func historyDir(dirs paths.Dirs) string {
+	sum := sha256.Sum256([]byte(dirs.Workspace))
+	return filepath.Join(dirs.Snapshots(), fmt.Sprintf("%x", sum[:10]))
 }
 
 // Begin names the turn that is starting, and tidies up after killed agents.
