@@ -21,12 +21,15 @@ func TestAnAllowedPartOpensNoSecretToTheOthers(t *testing.T) {
 		"git commit -m x && git show", "git show :secrets/db", "git show :0:secrets/db", "git -C pkg show HEAD:secrets/db",
 		"git -C pkg cat-file -p HEAD:../secrets/db", "git show " + hash[:7], "git cat-file --batch-all-objects --batch",
 		"git log -L1,2:secrets/db", "git archive HEAD", "git -c core.attributesFile=x diff", "git -C pkg diff -a",
+		"for f in $(git ls-files); do git show HEAD:$f; done", "git show $(cat hash)", "git ls-files | xargs -I{} git show :{}",
+		"git ls-files | xargs -n1 git blame HEAD --", `git diff HEAD:a.txt "HEAD:$f"`, "git log -L1,2:$f", "cd $d && git show HEAD:./db",
 	} {
 		f.expect(command(line), "refused", "read(secrets/**)")
 	}
 	for _, line := range []string{
 		"git add a.txt && git diff", "git add a.txt && grep -r line pkg", "grep -r line .", "git log -p", "git diff --text -- a.txt",
 		"git diff --text -- . ':!secrets'", "git commit -m x && git show --stat", "git commit -m x && git log --oneline", "git show HEAD:a.txt",
+		"git diff $(git merge-base HEAD main)", "git log -p $since",
 	} {
 		f.expect(command(line), "runs")
 	}

@@ -77,6 +77,7 @@ func (r *reader) gitContent(p *Part, global options, verb string, args []word) *
 	if verb == "show" || verb == "diff" || verb == "cat-file" || verb == "grep" {
 		c.addObjects(r.dir, o.operands)
 	}
+	c.Raw = c.Raw || r.showsUnknownFile(verb, o)
 	if o.has("--no-index") {
 		for _, w := range o.operands {
 			r.addPath(p, w, Searched)
@@ -92,6 +93,26 @@ func (r *reader) gitContent(p *Part, global options, verb string, args []word) *
 		}
 	}
 	return c
+}
+
+// showsUnknownFile reports whether a command may take a file from git's store by a
+// name that is known only at run time, as in HEAD:$f. No attribute hides such a file.
+func (r *reader) showsUnknownFile(verb string, o options) bool {
+	unknown := func(w word) bool { return !w.known }
+	unknownPath := func(w word) bool {
+		return !w.known && strings.Contains(w.text, ":") || r.lost && strings.Contains(w.text, ":.")
+	}
+	switch verb {
+	case "show", "cat-file":
+		return slices.ContainsFunc(o.operands, unknown) || slices.ContainsFunc(o.operands, unknownPath)
+	case "blame", "annotate":
+		return r.lost || slices.ContainsFunc(o.operands, unknown)
+	case "diff", "grep":
+		return slices.ContainsFunc(o.operands, unknownPath)
+	case "log":
+		return slices.ContainsFunc(o.values("-L"), unknown) || slices.ContainsFunc(o.operands, func(w word) bool { return strings.HasPrefix(w.text, "-L") })
+	}
+	return false
 }
 
 func (c *GitContent) addObjects(dir string, operands []word) {
