@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mentask-go/mentask/internal/limits"
 	"github.com/mentask-go/mentask/internal/policy/rule"
 	"github.com/mentask-go/mentask/internal/policy/shell"
 	"github.com/mentask-go/mentask/internal/sys/git"
@@ -18,7 +19,11 @@ import (
 func (j *judgement) discards(ctx context.Context, parts []*part) {
 	repositories := map[string]repository{}
 	for i, p := range parts {
-		if p.Discards == nil || j.refusal != nil || j.mode == ReadOnly || p.allowedToDiscard() {
+		if j.refusal != nil || j.mode == ReadOnly || p.Discards == nil && len(p.Paths) == 0 || p.allowedToDiscard() {
+			continue
+		}
+		if p.Discards == nil {
+			j.displaces(ctx, p)
 			continue
 		}
 		if lost := j.atStake(ctx, p.Discards, repositories); lost != "" {
@@ -45,9 +50,51 @@ func (j *judgement) beyondUndo(ctx context.Context, p *part, earlier []*part) st
 	for _, q := range slices.Backward(earlier) {
 		roots = append(roots, q.movesInto(roots)...)
 	}
+	return j.unsaved(ctx, roots, p.Discards)
+}
+
+// displaces asks before a part loses a file without deleting it: by overwriting one
+// that is too large to save, or by moving it where it may not outlast the session.
+func (j *judgement) displaces(ctx context.Context, p *part) {
+	if j.gate.opts.Undo == nil {
+		return
+	}
+	var large []string
+	for _, name := range p.Overwrites {
+		if t := j.target(name); t.info != nil && t.info.Mode().IsRegular() && t.info.Size() > limits.UndoFileBytes {
+			large = append(large, t.real)
+		}
+	}
+	if lost := j.unsaved(ctx, large, &shell.Discard{}); lost != "" {
+		j.raise(concern{risky, fmt.Sprintf("would overwrite %s, which undo cannot bring back", lost), p.remedy()})
+	}
+	if lost := j.unsaved(ctx, p.movesAway(), &shell.Discard{}); lost != "" {
+		j.raise(concern{risky, fmt.Sprintf("%s would move %s to a temporary or unknown place, from which undo may not bring it back", p, lost), p.remedy()})
+	}
+}
+
+// movesAway returns what a part such as mv would move to the sandbox's own /tmp, or
+// to a place that is known only at run time.
+func (p *part) movesAway() (sources []string) {
+	for _, path := range p.Paths {
+		switch {
+		case path.Use == shell.Removed:
+			sources = append(sources, unfollowed(path.Name))
+		case path.Use == shell.Written && !slices.Contains(p.scratch, path):
+			return nil
+		}
+	}
+	return sources
+}
+
+// unsaved names the files at and below roots that d matches and undo has no copy of.
+func (j *judgement) unsaved(ctx context.Context, roots []string, d *shell.Discard) string {
+	if len(roots) == 0 {
+		return ""
+	}
 	var lost []string
 	j.gate.opts.Undo.Unsaved(ctx, roots, func(path string) bool {
-		if matchesName(p.Discards, path) {
+		if matchesName(d, path) {
 			lost = append(lost, j.dirs.Show(path))
 		}
 		return len(lost) <= mostNamed

@@ -57,6 +57,8 @@ type Part struct {
 	Proxied bool
 	// Discards is set if the part can destroy uncommitted work.
 	Discards *Discard
+	// Overwrites lists the written paths whose earlier content is replaced whole.
+	Overwrites []string
 	// Git is set for a git command, which obeys the repository's settings.
 	Git bool
 	// GitWrite is set for one that needs no more than .git to work in the sandbox.

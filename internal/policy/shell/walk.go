@@ -253,6 +253,9 @@ func (r *reader) redirect(rd *syntax.Redirect, stdin *word) *word {
 	for _, w := range r.words(rd.Word) {
 		r.addPath(&part, w, use)
 	}
+	if rd.Op == syntax.RdrOut || rd.Op == syntax.RdrAll || rd.Op == syntax.RdrClob {
+		part.overwrite(part.Paths)
+	}
 	if part.Kind == Runs {
 		part.Text = rd.Op.String() + " " + r.text(rd.Word)
 	}

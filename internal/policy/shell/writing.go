@@ -62,6 +62,7 @@ func (r *reader) copying(p *Part, name string, args []word) {
 			r.addPath(p, source, Removed)
 		}
 	}
+	first := len(p.Paths)
 	for _, target := range targets {
 		r.addPath(p, target, Written)
 		for _, source := range sources {
@@ -69,6 +70,41 @@ func (r *reader) copying(p *Part, name string, args []word) {
 			if target.known && source.known {
 				r.addPath(p, literal(target.text+"/"+path.Base(source.text)), Written)
 			}
+		}
+	}
+	if !o.has("-n -b --no-clobber --backup") {
+		p.overwrite(p.Paths[first:])
+	}
+}
+
+func (p *Part) overwrite(written []Path) {
+	for _, file := range written {
+		p.Overwrites = append(p.Overwrites, file.Name)
+	}
+}
+
+// deleting marks the other programs that delete what they are given, some only with a flag.
+func (r *reader) deleting(p *Part, name string, args []word) {
+	switch name {
+	case "rimraf", "del-cli":
+		r.discards(p, scan(args, "").operands)
+	case "rsync":
+		o := scan(args, "ef --rsh --filter --exclude --include --exclude-from --include-from")
+		deletes := slices.ContainsFunc(o.flags, func(f flag) bool { return f.name == "--del" || strings.HasPrefix(f.name, "--delete") })
+		if deletes && len(o.operands) > 1 && !o.has("-n --dry-run") {
+			r.discards(p, o.operands[len(o.operands)-1:])
+		}
+	case "tar":
+		switch o := scan(args, "fCTX --file --directory --files-from --exclude"); {
+		case !o.has("--remove-files"):
+		case o.has("-C -T --directory --files-from"):
+			r.discards(p, []word{{}}) // the operands do not say which files
+		default:
+			r.discards(p, o.operands)
+		}
+	case "zip":
+		if o := scan(args, ""); o.has("-m --move") {
+			r.discards(p, from(o.operands, 1))
 		}
 	}
 }
