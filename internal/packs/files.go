@@ -145,14 +145,15 @@ func (r *replacement) setAside(name string, data []byte) (err error) {
 // remove deletes a file, and the folders of the scope that this leaves empty.
 func (s Scope) remove(name string) error {
 	path := filepath.Join(s.Dir(), name)
-	if err := os.Remove(path); err != nil {
-		return err
-	}
-	for path != s.Dir() {
+	err := os.Remove(path)
+	for err == nil && path != s.Dir() && removeIfEmpty(filepath.Dir(path)) {
 		path = filepath.Dir(path)
-		if info, err := os.Lstat(path); err != nil || !info.IsDir() || os.Remove(path) != nil {
-			break
-		}
 	}
-	return nil
+	return err
+}
+
+// removeIfEmpty leaves a link to a folder alone.
+func removeIfEmpty(dir string) bool {
+	info, err := os.Lstat(dir)
+	return err == nil && info.IsDir() && os.Remove(dir) == nil
 }

@@ -133,7 +133,7 @@ func checkGitSettings(ctx context.Context, dir string) error {
 		file = filepath.Join(dir, "config")
 	}
 	if info, err := os.Stat(file); err != nil || !info.Mode().IsRegular() {
-		return nil //nolint:nilerr // it is not a repository
+		return nil // it is not a repository
 	}
 	out, err := runGit(ctx, "", "config", "--file", file, "--includes", "--list")
 	if err != nil {
