@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"strings"
+	"unicode"
 
 	"github.com/go-telegram/bot/models"
 
@@ -23,7 +24,8 @@ const help = `Write what you want done. A picture or a text file goes along with
 /stop stops the turn
 /mode MODE chooses readonly, manual or auto
 /diff sends what this conversation has changed
-/file PATH sends a file`
+/file PATH sends a file
+/NAME runs a custom command, skill or plugin`
 
 // chat is one person's side of one chat.
 type chat struct {
@@ -35,9 +37,8 @@ type chat struct {
 }
 
 func (c *chat) receive(ctx context.Context, m *models.Message) error {
-	text := cmp.Or(m.Text, m.Caption)
+	text := withoutBotName(cmp.Or(m.Text, m.Caption))
 	command, argument, _ := strings.Cut(strings.TrimSpace(text), " ")
-	command, _, _ = strings.Cut(command, "@") // a group adds the bot's name
 	if command == "/start" || command == "/help" {
 		c.say(ctx, c.chat, help)
 		return nil
@@ -66,6 +67,16 @@ func (c *chat) receive(ctx context.Context, m *models.Message) error {
 		return c.prompt(ctx, conversation, text, m)
 	}
 	return nil
+}
+
+// withoutBotName turns "/NAME@BOT words", as a group sends a command, into "/NAME words".
+func withoutBotName(text string) string {
+	end := strings.IndexFunc(text+" ", unicode.IsSpace)
+	command, _, _ := strings.Cut(text[:end], "@")
+	if strings.LastIndexByte(text[:end], '/') != 0 { // it is a word or a path
+		return text
+	}
+	return command + text[end:]
 }
 
 // conversation returns the chat's conversation, which outlasts the server, and

@@ -178,6 +178,16 @@ func TestOnlyTheAskerCanPressAButton(t *testing.T) {
 	}
 }
 
+func TestACustomCommandIsExpandedInAnyChat(t *testing.T) {
+	s := serve(t, "expect Greet Ann warmly\nsay First.\nexpect Greet bob@example.com warmly\nsay Second.")
+	s.must(os.MkdirAll(filepath.Join(s.dirs.Config, "commands"), 0o777))
+	s.must(os.WriteFile(filepath.Join(s.dirs.Config, "commands", "hi.md"), []byte("Greet $ARGUMENTS warmly"), 0o666))
+	s.write(s.pair(7, "ann"), "/hi Ann")
+	s.sees("First.")
+	s.write(seat{-1, 7}, "/hi@our_bot bob@example.com")
+	s.sees("Second.")
+}
+
 func TestFilesGoBothWays(t *testing.T) {
 	s := serve(t, "expect notes.txt:\\nbuy quinces\nsay Noted.")
 	ann := s.pair(7, "ann")
