@@ -52,6 +52,8 @@ type Conversation struct {
 	logged time.Time
 	// cutPrompt is the prompt of a turn that an earlier server did not end.
 	cutPrompt *string
+	// cutQuestions are the ids of the questions that waited when that server ended.
+	cutQuestions []string
 }
 
 // Settings are what a person chooses for one conversation. An empty field leaves

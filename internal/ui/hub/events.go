@@ -45,13 +45,19 @@ func (c *Conversation) record(e event.Event) {
 	}
 }
 
-// openLog also notes whether the log ends inside a turn.
+// openLog also notes whether the log ends inside a turn, or at a question.
 func (c *Conversation) openLog() error {
 	log, err := openLog(c.hub.workspace.Dirs().Events(c.id), func(data []byte) {
-		if isType(data, event.Done) {
+		var e struct{ ID, Text string }
+		switch {
+		case isType(data, event.Done):
 			c.cutPrompt = nil
-		} else if e := new(event.Event); isType(data, PromptEvent) && json.Unmarshal(data, e) == nil {
+		case isType(data, PromptEvent) && json.Unmarshal(data, &e) == nil:
 			c.cutPrompt = &e.Text
+		case isType(data, QuestionEvent) && json.Unmarshal(data, &e) == nil:
+			c.cutQuestions = append(c.cutQuestions, e.ID)
+		case isType(data, AnswerEvent) && json.Unmarshal(data, &e) == nil:
+			c.cutQuestions = slices.DeleteFunc(c.cutQuestions, func(id string) bool { return id == e.ID })
 		}
 	})
 	if err != nil {
@@ -72,7 +78,7 @@ func (c *Conversation) openLog() error {
 func (c *Conversation) catchUp(ctx context.Context) error {
 	db := c.hub.workspace.Store()
 	stored, _ := db.Find(ctx, c.id) // one with no prompt yet is not stored
-	if c.stopWork != nil || !stored.Updated.After(c.logged) && c.cutPrompt == nil {
+	if c.stopWork != nil || !stored.Updated.After(c.logged) && c.cutPrompt == nil && len(c.cutQuestions) == 0 {
 		return nil
 	}
 	entries, err := db.Transcript(ctx, c.id)
@@ -80,21 +86,19 @@ func (c *Conversation) catchUp(ctx context.Context) error {
 		return err
 	}
 	entries = slices.DeleteFunc(entries, func(e store.Entry) bool { return !e.Time.After(c.logged) || e.Role == llm.System })
-	var last llm.Message
+	var beforeLast, last llm.Message
 	inTurn := c.cutPrompt != nil
 	if inTurn && len(entries) > 0 && entries[0].Role == llm.User && entries[0].Text == *c.cutPrompt {
 		entries = entries[1:] // a prompt is stored just after its event is logged
 	}
 	var events []any
+	for _, id := range c.cutQuestions {
+		events = append(events, c.own(event.Event{Type: AnswerEvent, ID: id}))
+	}
 	endTurn := func() {
-		if !inTurn {
-			return
+		if inTurn {
+			events = append(events, c.own(doneAfter(beforeLast, last)))
 		}
-		done := event.Event{Type: event.Done, Reason: "interrupted"}
-		if last.Role == llm.Assistant && len(last.Calls) == 0 {
-			done.Reason, done.Text = "completed", last.Text
-		}
-		events = append(events, c.own(done))
 	}
 	for _, entry := range entries {
 		if entry.Level != "" { // it starts a turn
@@ -103,13 +107,28 @@ func (c *Conversation) catchUp(ctx context.Context) error {
 		for _, e := range c.eventsOf(entry.Message) {
 			events = append(events, c.own(e))
 		}
-		last, inTurn, c.logged = entry.Message, true, entry.Time
+		beforeLast, last, inTurn, c.logged = last, entry.Message, true, entry.Time
 	}
 	endTurn()
-	if c.cutPrompt = nil; len(events) > 0 {
+	if c.cutPrompt, c.cutQuestions = nil, nil; len(events) > 0 {
 		c.log.add(events...)
 	}
 	return nil
+}
+
+// doneAfter returns the event that ends a stored turn, given its last two messages.
+func doneAfter(beforeLast, last llm.Message) event.Event {
+	// A routine, a "/PLUGIN" and a final call store a reply that is only a note.
+	resultIsReply := beforeLast.Role == llm.Tool && last.Text == "" && last.Note != ""
+	switch {
+	case last.Role != llm.Assistant || len(last.Calls) > 0:
+		return event.Event{Type: event.Done, Reason: "interrupted"}
+	case resultIsReply && beforeLast.IsError:
+		return event.Event{Type: event.Done, Reason: "error"}
+	case resultIsReply:
+		return event.Event{Type: event.Done, Reason: "completed", Text: beforeLast.Text}
+	}
+	return event.Event{Type: event.Done, Reason: "completed", Text: last.Text}
 }
 
 // eventsOf returns the events that a stored message stands for.

@@ -7,6 +7,7 @@ import (
 	"path"
 	"path/filepath"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 
@@ -139,13 +140,29 @@ func TestAConversationMovesBetweenTheTerminalAndTheServer(t *testing.T) {
 	}
 }
 
+func TestAPluginsAnswerInTheTerminalEndsItsTurnHere(t *testing.T) {
+	s := newSite(t, "")
+	s.write(".mentask/plugins/greet/tool.go", greeter("Hello"))
+	owner := s.owner()
+	owner.expect(200, "PATCH /trust", `{"trusted":true}`)
+	terminal, err := app.Open(s.options())
+	s.must(err)
+	defer terminal.Close()
+	s.must(terminal.Connect(t.Context()))
+	_, err = terminal.Run(t.Context(), llm.Message{Text: "/greet Bob"})
+	s.must(err)
+	if done := owner.follow("/sessions/"+terminal.ID(), 0).until("done"); done.Text != "Hello, Bob" {
+		t.Errorf("%+v", done)
+	}
+}
+
 // The log is cut as a kill would leave it: inside a turn, and inside a line.
 func TestATurnThatAKillCutShortIsEnded(t *testing.T) {
 	s := newSite(t, writeA+"say Back.")
 	ann := s.guest("ann", trust.Auto)
 	session := ann.newSession(trust.Manual)
 	ann.prompt(session, "one")
-	ann.follow(session, 0).until("question")
+	question := ann.follow(session, 0).until("question")
 	log := s.dirs.Events(path.Base(session))
 	atKill, err := os.ReadFile(log)
 	s.must(err)
@@ -155,6 +172,9 @@ func TestATurnThatAKillCutShortIsEnded(t *testing.T) {
 
 	f := ann.follow(session, 0)
 	f.until("done")
+	if !slices.ContainsFunc(f.seen, func(e received) bool { return e.Type == "answer" && e.ID == question.ID && e.Text == "" }) {
+		t.Errorf("the question was not withdrawn: %+v", f.seen)
+	}
 	ann.prompt(session, "two")
 	if f.until("done"); f.story() != "<one>[interrupted]<two>Back.[completed]" {
 		t.Error(f.story())
