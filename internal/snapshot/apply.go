@@ -216,7 +216,7 @@ func (p *Plan) prepare(opposite *record, contents *pack, how Resolution) error {
 			}
 			// A later redo must bring back only what its own undo took, unless the user agrees.
 			if c.Left = !c.Left; c.Left && p.Command == redoCommand {
-				c.Doubt = cmp.Or(c.Doubt, "was left by an earlier redo")
+				c.Doubt = cmp.Or(c.Doubt, leftReason)
 			}
 			opposite.Changes = append(opposite.Changes, c)
 		}
@@ -242,8 +242,13 @@ func (p *Plan) reverse(s *step, contents *pack, packs packSet, how Resolution) (
 	if s.want, err = packs.copy(s.first, s.want, contents); err != nil {
 		return c, err
 	}
-	// A doubt is about the content that is being put away, and returns with it.
-	c = change{Path: s.Path, Ignored: s.Ignored, Dormant: s.Doubt, Doubt: s.Dormant}
+	// A doubt about the content that an undo puts away returns with the redo. What
+	// the undo itself does is never in doubt, so a redo can always take it back.
+	if c = (change{Path: s.Path, Ignored: s.Ignored}); p.Command == undoCommand {
+		c.Dormant = s.Doubt
+	} else {
+		c.Doubt = s.Dormant
+	}
 	switch c.Before, err = p.history.look(s.Path, contents); {
 	case err != nil:
 	case !c.Before.same(s.current):

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"golang.org/x/sys/unix"
 )
@@ -339,6 +340,32 @@ func TestWhatARedoLeftIsNotRedoneUnaskedLater(t *testing.T) {
 	y.sh(`echo a >f`)
 	y.equal(y.undo(), "restored g")
 	y.equal(y.apply(y.planned(y.Redo("")), KeepMine), "restored g, left f")
+}
+
+func TestAChangeThatWasLeftAndThenRedoneIsNotAskedAboutAgain(t *testing.T) {
+	y := newYard(t, `echo a >f`)
+	y.commandTurn(`echo b >f`)
+	y.undo()
+	y.sh(`echo mine >f`)
+	y.equal(y.apply(y.planned(y.Redo("")), KeepMine), "left f")
+	y.undo()
+	y.apply(y.planned(y.Redo("")), Overwrite)
+	y.undo()
+	y.equal(y.sh(`cat f`), "mine\n")
+	y.equal(y.redo(), "restored f")
+	y.equal(y.sh(`cat f`), "b\n")
+}
+
+func TestWhatARedoLeftDoesNotHoldUpTheRedoOfARewind(t *testing.T) {
+	y := newYard(t, `echo a >f`)
+	y.session("A").commandTurn(`echo b >f`)
+	y.undo()
+	y.sh(`echo mine >f`)
+	y.equal(y.apply(y.planned(y.Redo("")), KeepMine), "left f")
+	y.session("A").commandTurn(`echo a >f`)
+	y.equal(y.clean(y.Rewind("A", time.Time{})), "restored f")
+	y.equal(y.apply(y.planned(y.Redo("")), KeepMine), "restored f")
+	y.equal(y.sh(`cat f`), "a\n")
 }
 
 func TestUnsaved(t *testing.T) {

@@ -28,9 +28,11 @@ type step struct {
 }
 
 // continuesWith reports whether no version of someone else's lies between a step
-// and a later change. What changed during a job may be such a version.
+// and a later change. What changed during a job may be such a version. What an
+// earlier redo left stays apart from what the undo itself changed.
 func (s *step) continuesWith(c change) bool {
-	return (s.After.same(c.Before) || s.Before.same(c.Before)) && (s.Doubt == jobReason) == (c.Doubt == jobReason)
+	bothOrNeither := func(reason string) bool { return (s.Doubt == reason) == (c.Doubt == reason) }
+	return (s.After.same(c.Before) || s.Before.same(c.Before)) && bothOrNeither(jobReason) && bothOrNeither(leftReason)
 }
 
 // compose returns the last step of each path that records changed, in the order

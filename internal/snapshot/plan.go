@@ -232,6 +232,7 @@ func (p *Plan) inspect(s *step, headMoved string, packs packSet) (err error) {
 const (
 	headReason    = "was changed before HEAD moved"
 	ignoredReason = "git-ignored, and changed again since"
+	leftReason    = "was left by an earlier redo"
 )
 
 func (s *step) judge() {
