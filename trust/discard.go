@@ -3,6 +3,7 @@ package trust
 import (
 	"context"
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -48,6 +49,7 @@ func (j *judgement) beyondUndo(ctx context.Context, p *part, earlier []*part) st
 		roots = append(roots, j.dirs.Workspace)
 	}
 	for _, q := range slices.Backward(earlier) {
+		roots = append(roots, q.behindLinks(p.Discards.Paths)...)
 		roots = append(roots, q.movesInto(roots)...)
 	}
 	return j.unsaved(ctx, roots, p.Discards)
@@ -103,6 +105,28 @@ func (j *judgement) unsaved(ctx context.Context, roots []string, d *shell.Discar
 		return strings.Join(lost[:mostNamed], ", ") + " and more"
 	}
 	return strings.Join(lost, ", ")
+}
+
+// behindLinks returns where names will lead through the links that a part such as
+// ln makes. Those links are not on the disk yet when the line is judged.
+func (p *part) behindLinks(names []string) (reached []string) {
+	for _, link := range p.Links {
+		at := unfollowed(link.Name)
+		if info, err := os.Lstat(at); err == nil && info.IsDir() {
+			continue // the link is made inside it
+		}
+		for _, name := range names {
+			// As in unfollowed, a link that is the last name is itself what goes.
+			dir, base := filepath.Split(name)
+			if rest, ok := strings.CutPrefix(paths.Real("/", dir)+"/", paths.Real("/", at)+"/"); ok {
+				if rest += base; strings.ContainsAny(rest, "*?[") {
+					rest = ""
+				}
+				reached = append(reached, paths.Real(filepath.Dir(at), link.Target+"/"+rest))
+			}
+		}
+	}
+	return reached
 }
 
 // movesInto returns what a part such as mv would move to one of roots, or below it.

@@ -59,6 +59,8 @@ type Part struct {
 	Discards *Discard
 	// Overwrites lists the written paths whose earlier content is replaced whole.
 	Overwrites []string
+	// Links are the symbolic links that the part may make.
+	Links []Link
 	// Git is set for a git command, which obeys the repository's settings.
 	Git bool
 	// GitWrite is set for one that needs no more than .git to work in the sandbox.
@@ -95,6 +97,9 @@ type Path struct {
 	Name string
 	Use  Use
 }
+
+// Link is a symbolic link. Name is absolute, and Target is as written.
+type Link struct{ Name, Target string }
 
 // Discard says which uncommitted work a part would destroy, if there is any.
 type Discard struct {

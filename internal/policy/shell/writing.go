@@ -62,6 +62,9 @@ func (r *reader) copying(p *Part, name string, args []word) {
 			r.addPath(p, source, Removed)
 		}
 	}
+	if (name == "ln" || name == "cp") && o.has("-s --symbolic --symbolic-link") {
+		r.linking(p, sources, targets, o.has("-r --relative") && name == "ln")
+	}
 	first := len(p.Paths)
 	for _, target := range targets {
 		r.addPath(p, target, Written)
@@ -74,6 +77,25 @@ func (r *reader) copying(p *Part, name string, args []word) {
 	}
 	if !o.has("-n -b --no-clobber --backup") {
 		p.overwrite(p.Paths[first:])
+	}
+}
+
+// linking notes the links to sources that are made at places, or in them if they
+// are folders. With fromHere, the sources are relative to where the part runs.
+func (r *reader) linking(p *Part, sources, places []word, fromHere bool) {
+	if len(places) == 0 {
+		places = []word{literal(".")}
+	}
+	place := places[len(places)-1]
+	for _, source := range sources {
+		if !source.known || !place.known {
+			continue
+		}
+		name, target := r.abs(place.text), source.text
+		if fromHere {
+			target = r.abs(target)
+		}
+		p.Links = append(p.Links, Link{name, target}, Link{name + "/" + path.Base(target), target})
 	}
 }
 
