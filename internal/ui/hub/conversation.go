@@ -54,6 +54,8 @@ type Conversation struct {
 	cutPrompt *string
 	// cutQuestions are the ids of the questions that waited when that server ended.
 	cutQuestions []string
+	// runsElsewhere is set while the log ends inside a turn of another front end's.
+	runsElsewhere bool
 }
 
 // Settings are what a person chooses for one conversation. An empty field leaves
@@ -150,7 +152,7 @@ func (c *Conversation) hold(ctx context.Context) (work context.Context, err erro
 		return nil, fmt.Errorf("%w: %w", ErrConflict, err)
 	}
 	if err == nil {
-		err = errors.Join(c.log.takeError(), c.catchUp(ctx), c.saveSettings(ctx))
+		err = errors.Join(c.log.takeError(), c.catchUp(ctx, true), c.saveSettings(ctx))
 	}
 	if err != nil {
 		if c.session != nil {

@@ -3,6 +3,7 @@ package hub
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"slices"
 	"time"
 
@@ -74,21 +75,24 @@ func (c *Conversation) openLog() error {
 }
 
 // catchUp ends a turn that an earlier server left open, and adds events for what
-// another front end has stored since the log's last turn. It needs c.mu.
-func (c *Conversation) catchUp(ctx context.Context) error {
+// another front end has stored since the log's last turn. Claimed says that
+// the caller has the conversation's lock in the store. It needs c.mu.
+func (c *Conversation) catchUp(ctx context.Context, claimed bool) error {
 	db := c.hub.workspace.Store()
 	stored, _ := db.Find(ctx, c.id) // one with no prompt yet is not stored
-	if c.stopWork != nil || !stored.Updated.After(c.logged) && c.cutPrompt == nil && len(c.cutQuestions) == 0 {
+	inTurn := c.cutPrompt != nil || c.runsElsewhere
+	if c.stopWork != nil || !stored.Updated.After(c.logged) && !inTurn && len(c.cutQuestions) == 0 {
 		return nil
 	}
+	// This comes first, since a turn may end while the transcript is read.
+	openElsewhere := !claimed && c.isOpenElsewhere()
 	entries, err := db.Transcript(ctx, c.id)
 	if err != nil {
 		return err
 	}
 	entries = slices.DeleteFunc(entries, func(e store.Entry) bool { return !e.Time.After(c.logged) || e.Role == llm.System })
 	var beforeLast, last llm.Message
-	inTurn := c.cutPrompt != nil
-	if inTurn && len(entries) > 0 && entries[0].Role == llm.User && entries[0].Text == *c.cutPrompt {
+	if c.cutPrompt != nil && len(entries) > 0 && entries[0].Role == llm.User && entries[0].Text == *c.cutPrompt {
 		entries = entries[1:] // a prompt is stored just after its event is logged
 	}
 	var events []any
@@ -109,11 +113,21 @@ func (c *Conversation) catchUp(ctx context.Context) error {
 		}
 		beforeLast, last, inTurn, c.logged = last, entry.Message, true, entry.Time
 	}
-	endTurn()
+	c.runsElsewhere = inTurn && openElsewhere && doneAfter(beforeLast, last).Reason == "interrupted"
+	if !c.runsElsewhere {
+		endTurn()
+	}
 	if c.cutPrompt, c.cutQuestions = nil, nil; len(events) > 0 {
 		c.log.add(events...)
 	}
 	return nil
+}
+
+// isOpenElsewhere reports whether another agent has the conversation's lock.
+func (c *Conversation) isOpenElsewhere() bool {
+	db := c.hub.workspace.Store()
+	defer db.Release(c.id)
+	return errors.Is(db.Claim(c.id), store.ErrInUse)
 }
 
 // doneAfter returns the event that ends a stored turn, given its last two messages.
@@ -205,5 +219,5 @@ func (c *Conversation) Follow(ctx context.Context, after int64, f Follower) erro
 func (c *Conversation) refreshLog(ctx context.Context) error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	return c.catchUp(ctx)
+	return c.catchUp(ctx, false)
 }

@@ -60,7 +60,7 @@ func (c *Conversation) Status(ctx context.Context) (Status, error) {
 		status.Mode, status.Model = c.session.Mode(), c.session.Model().ID
 		status.Used, status.Window = c.session.Conversation().Context()
 	}
-	if err := c.catchUp(ctx); err != nil {
+	if err := c.catchUp(ctx, false); err != nil {
 		return status, err
 	}
 	status.Events, _ = c.log.state()

@@ -13,6 +13,7 @@ import (
 
 	"github.com/mentask-go/mentask/internal/app"
 	"github.com/mentask-go/mentask/internal/limits"
+	"github.com/mentask-go/mentask/internal/store"
 	"github.com/mentask-go/mentask/llm"
 	"github.com/mentask-go/mentask/trust"
 )
@@ -153,6 +154,28 @@ func TestAPluginsAnswerInTheTerminalEndsItsTurnHere(t *testing.T) {
 	s.must(err)
 	if done := owner.follow("/sessions/"+terminal.ID(), 0).until("done"); done.Text != "Hello, Bob" {
 		t.Errorf("%+v", done)
+	}
+}
+
+func TestATurnThatRunsInTheTerminalIsNotEndedHere(t *testing.T) {
+	s := newSite(t, "")
+	owner, id := s.owner(), store.NewID()
+	terminal, err := store.Open(store.Options{Path: s.dirs.Database(), Workspace: s.dirs.Workspace})
+	s.must(err)
+	defer terminal.Close()
+	story := func() string {
+		f := follower{seen: get[struct{ Events []received }](owner, "/sessions/"+id+"/history").Events}
+		return f.story()
+	}
+	s.must(terminal.Append(t.Context(), id, llm.Message{Role: llm.User, Text: "one", Level: "L1"}))
+	if got := story(); got != "<one>" {
+		t.Errorf("during the turn: %s", got)
+	}
+	s.must(terminal.Append(t.Context(), id, llm.Message{Role: llm.Assistant, Text: "Apples."}, llm.Message{Role: llm.User, Text: "two", Level: "L1"}))
+	story()
+	terminal.Release(id)
+	if got := story(); got != "<one>Apples.[completed]<two>[interrupted]" {
+		t.Errorf("after the terminal has gone: %s", got)
 	}
 }
 
