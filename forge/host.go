@@ -80,10 +80,10 @@ func (a *attachments) add(file event.Event, data []byte, isPicture bool) {
 	}
 }
 
-// addTo needs the call to be over. It leaves the text alone where a program reads it.
+// addTo needs the call to be over. It leaves the content alone, since programs parse it.
 func (a *attachments) addTo(res tools.Result, forModel bool) tools.Result {
 	if res.Images = a.pictures; forModel && len(a.names) > 0 {
-		res.Content = strings.TrimLeft(res.Content+"\n\nThe user was given: "+strings.Join(a.names, ", "), "\n")
+		res.Note = strings.TrimSpace("The user was given: " + strings.Join(a.names, ", ") + "\n" + res.Note)
 	}
 	return res
 }

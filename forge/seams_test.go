@@ -88,7 +88,8 @@ func TestSeamsAndHostFunctions(t *testing.T) {
 
 		a.returns(a.Run(context.Background(), "every", runOptions(engine, `{"Value": "a"}`)), `"|A"`)
 		res := a.call("every", `{"Value": "b"}`)
-		a.gives(res, "a|B\n\nThe user was given: shot, false.png")
+		a.gives(res, "a|B")
+		a.equal(res.Note, "The user was given: shot, false.png")
 		if len(res.Images) != 1 || string(res.Images[0].Data) != "\x89PNG\r\n\x1a\n\xff" {
 			a.Fatalf("the model gets %v, want the one real picture", res.Images)
 		}

@@ -259,6 +259,9 @@ func (e *env) removePack(_ context.Context, a *app.Session, f packFlags, args []
 		return err
 	}
 	a.Forge().List() // takes the pack's plugins out of the forge's index
+	if err := p.scope.ForgetCounts(a, p.record, packs.Record{}); err != nil {
+		return fmt.Errorf("%s is removed, but its call counts are not: %w", p.Name, err)
+	}
 	return e.reportPack(a, p.Name, "is removed", outcome)
 }
 

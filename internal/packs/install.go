@@ -100,11 +100,13 @@ func (s Scope) Install(a *app.Session, old Record, t *Trial, trustFolder bool) (
 	if err != nil {
 		return out, fmt.Errorf(`%w; %s is installed in part, so add it again, or run "mentask packs remove %[2]s"`, err, t.Name)
 	}
-	if err := writeJSON(path, record); err != nil || s.Global {
+	if err := writeJSON(path, record); err != nil {
 		return out, err
 	}
-	out.HeldBack, err = s.approve(a, t, trustFolder)
-	return out, err
+	if !s.Global {
+		out.HeldBack, err = s.approve(a, t, trustFolder)
+	}
+	return out, errors.Join(err, s.ForgetCounts(a, old, record))
 }
 
 // approve leaves an item held back if it covers more here than in the scratch
@@ -147,7 +149,7 @@ func (s Scope) retire(old Record, next *Pack, staying []RecordedItem) (setAside 
 		return r.aside, err
 	}
 	for _, item := range old.Items {
-		stays := slices.ContainsFunc(staying, func(other RecordedItem) bool { return other.Kind == item.Kind && other.Name == item.Name })
+		stays := item.among(staying)
 		if item.Kind == pluginKind && !slices.Contains(staying, item) {
 			err = errors.Join(err, s.forgetPlugin(item, stays))
 		}
@@ -158,7 +160,7 @@ func (s Scope) retire(old Record, next *Pack, staying []RecordedItem) (setAside 
 	return r.aside, err
 }
 
-// forgetPlugin takes the pack's version out of a plugin's history, where the
+// forgetPlugin takes the pack's version out of a plugin's history and builds, where the
 // user's own versions stay. Unless the plugin stays, its off switch and its store go too.
 func (s Scope) forgetPlugin(item RecordedItem, stays bool) (err error) {
 	if !isPackName(item.Name) { // the record is damaged, and the name could lead anywhere
@@ -174,6 +176,7 @@ func (s Scope) forgetPlugin(item RecordedItem, stays bool) (err error) {
 		}
 	}
 	os.Remove(history) // only if it is empty
+	err = errors.Join(err, s.removeBuilds(item.Digest))
 	if !stays {
 		os.Remove(filepath.Join(state, "disabled", item.Name))
 		err = errors.Join(err, os.RemoveAll(s.Dirs.PluginStore(plugins, item.Name)))

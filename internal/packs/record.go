@@ -41,6 +41,11 @@ type RecordedItem struct {
 	Digest string `json:"digest,omitempty"`
 }
 
+// among reports whether items has some version of i.
+func (i RecordedItem) among(items []RecordedItem) bool {
+	return slices.ContainsFunc(items, func(other RecordedItem) bool { return other.Kind == i.Kind && other.Name == i.Name })
+}
+
 func digest(data []byte) string {
 	sum := sha256.Sum256(data)
 	return hex.EncodeToString(sum[:])

@@ -9,6 +9,12 @@ const controlPrefix = "control "
 // CountControl counts a firing of a guard, cap or hook, as [Store.CountCall] does a call.
 func (s *Store) CountControl(name string) { s.CountCall(controlPrefix+name, false, 0) }
 
+// ForgetToolAndControls deletes the counts of a tool, and of the controls whose
+// names start with prefix, as [Store.ForgetCounts] does.
+func (s *Store) ForgetToolAndControls(tool, prefix string, everywhere bool) error {
+	return s.ForgetCounts(tool, controlPrefix+prefix, everywhere)
+}
+
 // ControlCounts returns a function that says how often a control has fired in
 // the store's workspace.
 func (s *Store) ControlCounts(ctx context.Context) (func(name string) int, error) {

@@ -69,6 +69,18 @@ func (s *Store) flushCounts() error {
 	})
 }
 
+// ForgetCounts deletes the count called name and those whose names start with
+// prefix, in the store's workspace or everywhere. The prefix must not be empty.
+func (s *Store) ForgetCounts(name, prefix string, everywhere bool) error {
+	if err := s.flushCounts(); err != nil {
+		return err
+	}
+	return s.write(func(c *conn) error {
+		return c.exec(`DELETE FROM tool_counts WHERE (? OR workspace = ?) AND (tool = ? OR instr(tool, ?) = 1)`,
+			everywhere, s.opts.Workspace, name, prefix)
+	})
+}
+
 // ToolCounts returns the counts of the store's workspace, by tool.
 func (s *Store) ToolCounts(ctx context.Context) (map[string]ToolCount, error) {
 	if err := s.flushCounts(); err != nil {

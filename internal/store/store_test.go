@@ -253,6 +253,26 @@ func TestUsageKeepsUnknownCostsApart(t *testing.T) {
 	}
 }
 
+func TestForgetCounts(t *testing.T) {
+	path := tempPath(t)
+	here, there := open(t, Options{Path: path, Workspace: "/w"}), open(t, Options{Path: path, Workspace: "/other"})
+	for _, s := range []*Store{here, there} {
+		s.CountCall("tally", false, 0)
+		s.CountCall("tally_more", false, 0)
+		s.CountControl("hook tally (a)")
+	}
+	left := func(s *Store) int { return len(must(s.ToolCounts(t.Context()))) }
+	check(there.flushCounts())
+	check(here.ForgetToolAndControls("tally", "hook tally (", false))
+	if left(here) != 1 || left(there) != 3 {
+		t.Errorf("%d counts are left here and %d there, want 1 and 3", left(here), left(there))
+	}
+	check(here.ForgetToolAndControls("tally", "hook tally (", true))
+	if left(there) != 1 {
+		t.Errorf("%d counts are left there, want 1", left(there))
+	}
+}
+
 func TestToolCountsAddUpByWorkspace(t *testing.T) {
 	path := tempPath(t)
 	first := open(t, Options{Path: path, Workspace: "/w"})

@@ -233,7 +233,9 @@ func (b *Build) Make(ctx context.Context, background bool) error {
 		return err
 	}
 	defer prune(filepath.Dir(b.dir))
-	return errors.Join(os.MkdirAll(b.dir, 0o700), os.Rename(filepath.Join(work, "built"), b.Binary()))
+	// Removing a pack finds the builds of its plugins by this mark and by that of Accept.
+	builtFor := filepath.Join(b.dir, "built-"+b.version.ID)
+	return errors.Join(os.MkdirAll(b.dir, 0o700), os.WriteFile(builtFor, nil, 0o600), os.Rename(filepath.Join(work, "built"), b.Binary()))
 }
 
 func (b *Build) compile(ctx context.Context, work, cache string, background bool) error {
