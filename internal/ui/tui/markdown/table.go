@@ -49,7 +49,9 @@ func (s *Stream) drawTable(rows []string) []string {
 	dividers := cells(rows[1])
 	drawn := table.New().Border(lipgloss.NormalBorder()).BorderStyle(s.theme.Dim).
 		BorderTop(false).BorderBottom(false).BorderLeft(false).BorderRight(false).
-		StyleFunc(func(_, column int) lipgloss.Style { return s.theme.Plain.Padding(0, 1).Align(alignment(dividers[column])) })
+		StyleFunc(func(_, column int) lipgloss.Style {
+			return s.theme.Plain.Padding(0, 1).Align(alignment(dividers[column]))
+		})
 	for i, row := range rows {
 		styled := cells(row)
 		for j, cell := range styled {
