@@ -100,7 +100,7 @@ func TestAPluginReachesItsHostOverTLS(t *testing.T) {
 	}, func(o *forge.Options) {
 		sb := sandbox.New(sandbox.Options{Dirs: o.Dirs, Dialer: proxy.Dialer{Environ: []string{"SSL_CERT_FILE=" + certificate}}})
 		t.Cleanup(func() { sb.Close() })
-		o.Sandbox = sb //nolint:staticcheck // deprecated for other modules
+		o.Sandbox = sb
 	})
 }
 

@@ -90,9 +90,10 @@ func (w *Workspace) endangered(command string) (all []string) {
 			gone = slices.Clone(part.Discards.Paths)
 		}
 		for _, path := range part.Paths {
-			if path.Use == shell.Removed {
+			switch path.Use {
+			case shell.Removed:
 				gone = append(gone, path.Name)
-			} else if path.Use == shell.Written {
+			case shell.Written:
 				target := paths.Real("/", path.Name)
 				if info, err := os.Lstat(target); err == nil && info.Mode().IsRegular() && paths.Within(w.dirs.Workspace, target) {
 					all = append(all, target)

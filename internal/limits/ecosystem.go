@@ -47,10 +47,10 @@ const (
 	// MCPTextBytes caps a server's instructions, which every request repeats, and
 	// each text of its questions.
 	MCPTextBytes = 4 << 10
-	// MCPFormFields is more questions than a user would answer for one call, and
-	// MCPFormTries is how often one is put while the answer does not fit.
+	// MCPFormFields is more questions than a user would answer for one call.
 	MCPFormFields = 50
-	MCPFormTries  = 3
+	// MCPFormTries is how often a question is put while the answer does not fit.
+	MCPFormTries = 3
 	// MCPLogin is how long a login waits for the user in the browser.
 	MCPLogin = 5 * time.Minute
 

@@ -17,9 +17,9 @@ const (
 const (
 	// PluginExamples caps examples.json, which holds the files of each example.
 	PluginExamples = 8 << 20
-	// PluginFiles and PluginFileBytes cap the files that a plugin embeds. They are
-	// held in memory, and a person approves them.
-	PluginFiles     = 1000
+	// PluginFiles caps the files that a plugin embeds, since a person approves them.
+	PluginFiles = 1000
+	// PluginFileBytes caps their size, since they are held in memory.
 	PluginFileBytes = 8 << 20
 	// PluginLongestTimeout caps //mentask:timeout. Longer work is a job, not a call.
 	PluginLongestTimeout = 24 * time.Hour

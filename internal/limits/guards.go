@@ -14,8 +14,9 @@ const (
 	// folder. After that it relies on noticing a change.
 	EditLockWait = 5 * time.Second
 	// EditAttempts is how often an edit starts over because someone else saved
-	// the file meanwhile, and EditRetryDelay the pause before each new start.
-	EditAttempts   = 20
+	// the file meanwhile.
+	EditAttempts = 20
+	// EditRetryDelay is the pause before each new start.
 	EditRetryDelay = 5 * time.Millisecond
 
 	// RepositoryEntries bounds the search for secret files in the part of a

@@ -17,7 +17,8 @@ const (
 	SeamTimeout = 10 * time.Second
 	// SeamContextBytes caps one plugin's standing text, which every request pays for.
 	SeamContextBytes = 16 << 10
-	// SeamHits and SeamHitRunes cap what one plugin adds to a result of find_tools.
-	SeamHits     = 5
+	// SeamHits caps what one plugin adds to a result of find_tools.
+	SeamHits = 5
+	// SeamHitRunes caps the length of each.
 	SeamHitRunes = 2000
 )

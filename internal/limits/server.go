@@ -3,10 +3,10 @@ package limits
 import "time"
 
 const (
-	// RequestBytes bounds the body of a request to the server, and PromptBytes that
-	// of a prompt, which carries its pictures and files in base64.
+	// RequestBytes bounds the body of a request to the server.
 	RequestBytes = 1 << 20
-	PromptBytes  = 24 << 20
+	// PromptBytes bounds that of a prompt, which carries its pictures and files in base64.
+	PromptBytes = 24 << 20
 	// AttachedTextBytes bounds a text file that goes into a prompt whole. A larger
 	// one would fill a small model's window.
 	AttachedTextBytes = 256 << 10
@@ -18,22 +18,24 @@ const (
 	// ServedConversations is the length of a listing. Search finds older ones.
 	ServedConversations = 200
 
-	// SignInFailures wrong tokens from one address within SignInWindow make the
-	// server stop looking at its guesses for the rest of that time.
+	// SignInFailures wrong tokens from one address make the server stop looking at
+	// its guesses.
 	SignInFailures = 10
-	SignInWindow   = time.Minute
-	// LinkTime is how long an unused sign-in link works, and CookieTime how long a
-	// browser stays signed in.
-	LinkTime   = time.Hour
+	// SignInWindow is how long failures count.
+	SignInWindow = time.Minute
+	// LinkTime is how long an unused sign-in link works.
+	LinkTime = time.Hour
+	// CookieTime is how long a browser stays signed in.
 	CookieTime = 30 * 24 * time.Hour
-	// PairingTime is how long a stranger's pairing code waits for the owner, and
-	// PairingCodes how many may wait, since anyone can write to a bot.
-	PairingTime  = time.Hour
+	// PairingTime is how long a stranger's pairing code waits for the owner.
+	PairingTime = time.Hour
+	// PairingCodes is how many may wait, since anyone can write to a bot.
 	PairingCodes = 50
 
 	// StreamPulse is how often an idle event stream sends a comment, so that proxies
-	// keep it open. StreamStall is how long a client may leave an event unread.
+	// keep it open.
 	StreamPulse = 15 * time.Second
+	// StreamStall is how long a client may leave an event unread.
 	StreamStall = time.Minute
 	// RequestTime is how long a client may take to send a request, on a slow phone line.
 	RequestTime = 5 * time.Minute

@@ -214,7 +214,7 @@ func BenchmarkCommand(b *testing.B) {
 			}
 			if kind == "subfolder" {
 				f.Workspace = f.path("api")
-				f.Sandbox.Close()
+				f.Close()
 				f.Sandbox = New(Options{Dirs: f.Dirs})
 			}
 			spec := Spec{Path: "/bin/true", Args: []string{"true"}, Env: f.env(), Files: []*os.File{os.Stdin, os.Stdout, os.Stderr}, Judge: onlyPort(0)}

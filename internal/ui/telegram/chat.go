@@ -148,11 +148,12 @@ func (c *chat) prompt(ctx context.Context, conversation *hub.Conversation, text 
 	}
 	prompt := hub.Prompt{Text: text}
 	var fileID, name string
-	if m.Document != nil {
+	switch {
+	case m.Document != nil:
 		fileID, name = m.Document.FileID, m.Document.FileName
-	} else if len(m.Photo) > 0 {
+	case len(m.Photo) > 0:
 		fileID, name = m.Photo[len(m.Photo)-1].FileID, "photo" // the last size is the largest
-	} else if text == "" {
+	case text == "":
 		return errors.New("only text, pictures and text files can be sent")
 	}
 	if fileID != "" {

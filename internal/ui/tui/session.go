@@ -56,6 +56,7 @@ func (s *session) run(ctx context.Context) (err error) {
 	if s.opts.Typing {
 		opts.Session.Ask, opts.Session.AskUser = s.approve, s.askUser
 	}
+	s.busy("") // so that the line mode shows its prompt only once it is ready
 	s.banner()
 	if s.agent, err = app.Open(opts); err != nil {
 		return err

@@ -25,7 +25,7 @@ func BenchmarkHundredConversationsStream(b *testing.B) {
 			session := owner.newSession("")
 			all.Go(func() {
 				f := owner.follow(session, 0)
-				defer f.close()
+				defer func() { _ = f.close() }()
 				owner.prompt(session, "talk")
 				for e, ok := f.next(); ok && e.Type != "done"; e, ok = f.next() {
 					f.seen = nil

@@ -216,7 +216,7 @@ type follower struct {
 
 func (c client) follow(session string, after int) *follower {
 	c.Helper()
-	res := c.send(http.MethodGet, "/api/v1"+session+"/events", "", "Last-Event-ID", strconv.Itoa(after)) //nolint:bodyclose // the follower closes it
+	res := c.send(http.MethodGet, "/api/v1"+session+"/events", "", "Last-Event-ID", strconv.Itoa(after))
 	if res.StatusCode != http.StatusOK {
 		c.Fatalf("the events of %s: status %d", session, res.StatusCode)
 	}
