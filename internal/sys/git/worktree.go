@@ -58,7 +58,7 @@ func OpenWorktree(ctx context.Context, dirs paths.Dirs, root, name string, trust
 	if origin := MainCheckout(root); origin != "" {
 		main = origin
 	}
-	path := paths.Real("/", filepath.Join(main+worktreesSuffix, strings.ReplaceAll(name, "/", "-")))
+	path := paths.Real("/", filepath.Join(main+worktreesSuffix, strings.ReplaceAll(name, "/", "~"))) // no branch has a ~ in its name
 	if _, err := os.Lstat(path); errors.Is(err, fs.ErrNotExist) {
 		if err := addWorktree(ctx, dirs, root, path, name, trusted); err != nil {
 			return Worktree{}, err

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/mentask-go/mentask/internal/builtin/project"
 	"github.com/mentask-go/mentask/internal/ui/tui/screen"
 	"github.com/mentask-go/mentask/internal/ui/tui/transcript"
 )
@@ -19,9 +20,6 @@ type command struct {
 	aside bool
 	// activity is shown while it runs, if that can take a while.
 	activity string
-	// yields lets a skill or custom command keep the name. Every command that came
-	// after the first release has it.
-	yields bool
 }
 
 func builtins() []command {
@@ -31,11 +29,11 @@ func builtins() []command {
 		{name: "mode", args: "[MODE]", about: "choose what runs unasked", run: (*session).mode, aside: true},
 		{name: "level", args: "[LEVEL]", about: "fix how thoroughly prompts are handled", run: (*session).level, aside: true},
 		{name: "thinking", args: "[EFFORT]", about: "set how hard the model thinks, or show its reasoning", run: (*session).thinking, aside: true},
-		{name: "plan", args: "[TASK]", about: "study a task and write a plan, changing nothing until you accept it", run: (*session).plan, activity: screen.Working, yields: true},
+		{name: "plan", args: "[TASK]", about: "study a task and write a plan, changing nothing until you accept it", run: (*session).plan, activity: screen.Working},
 		{name: "forge", args: "WHAT", about: "have a new tool written, checked and loaded", run: (*session).forge, activity: screen.Working},
 		{name: "plugins", args: "[NAME]", about: "see and manage forged tools", run: (*session).plugins},
-		{name: "keep", args: "NAME [ARG=TEXT]", about: "save the last job's command or program as a tool", run: (*session).keep, activity: "Keeping", yields: true},
-		{name: "routines", args: "[accept|remove NAME]", about: "see and accept the prompts that need no model", run: (*session).routines, yields: true},
+		{name: "keep", args: "NAME [ARG=TEXT]", about: "save the last job's command or program as a tool", run: (*session).keep, activity: "Keeping"},
+		{name: "routines", args: "[accept|remove NAME]", about: "see and accept the prompts that need no model", run: (*session).routines},
 		{name: "mcp", args: "[NAME]", about: "see and manage MCP servers", run: (*session).mcp},
 		{name: "diff", about: "show what this conversation has changed", run: (*session).diff},
 		{name: "undo", about: "take back the last turn's file changes", run: (*session).undo},
@@ -47,8 +45,8 @@ func builtins() []command {
 		{name: "clear", about: "start a new conversation", run: (*session).clear},
 		{name: "sessions", args: "[WORDS]", about: "list or search this folder's conversations", run: (*session).sessions, aside: true},
 		{name: "resume", args: "[ID|WORDS]", about: "go on with an earlier conversation", run: (*session).resume},
-		{name: "review", args: "[REF]", about: "have the uncommitted change reviewed, or all since REF", run: (*session).reviewChange, activity: "Reviewing", yields: true},
-		{name: "btw", args: "QUESTION", about: "ask a side question that stays out of the conversation", run: (*session).aside, aside: true, activity: "Asking", yields: true},
+		{name: "review", args: "[REF]", about: "have the uncommitted change reviewed, or all since REF", run: (*session).reviewChange, activity: "Reviewing"},
+		{name: "btw", args: "QUESTION", about: "ask a side question that stays out of the conversation", run: (*session).aside, aside: true, activity: "Asking"},
 		{name: "stats", about: "show tokens, cost and context", run: (*session).stats, aside: true},
 		{name: "memory", args: "[NOTE]", about: "show the project's notes, or add one", run: (*session).memory},
 		{name: "init", about: "create .mentask/ with a commented config", run: (*session).initProject},
@@ -60,15 +58,14 @@ func builtins() []command {
 	}
 }
 
-// commands lists ours first, so that no skill or server can take the name of
-// one that does not yield.
+// commands lists ours first, so that no skill or server can take a reserved name.
 func (s *session) commands() []command {
 	skills := s.skills.Load()
 	if skills == nil { // the agent may not be open yet
 		return builtins()
 	}
 	ours := slices.DeleteFunc(builtins(), func(c command) bool {
-		return c.yields && slices.ContainsFunc(*skills, func(theirs command) bool { return strings.EqualFold(theirs.name, c.name) })
+		return !project.Reserved(c.name) && slices.ContainsFunc(*skills, func(theirs command) bool { return strings.EqualFold(theirs.name, c.name) })
 	})
 	return slices.Concat(ours, *skills, s.mcpCommands())
 }

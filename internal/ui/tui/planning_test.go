@@ -54,8 +54,11 @@ func TestASideQuestionLeavesNoTrace(t *testing.T) {
 }
 
 func TestASkillKeepsItsNameFromANewerCommand(t *testing.T) {
-	u := newUser(t, "expect Read every line\nsay Reviewed.")
-	u.write("../.config/mentask/skills/review/SKILL.md", "---\nname: review\ndescription: My own review\n---\nRead every line.\n")
+	u := newUser(t, "expect Read every line\nsay Reviewed.\nexpect Read every line\nsay Listed.")
+	for _, name := range []string{"review", "jobs"} {
+		u.write("../.config/mentask/skills/"+name+"/SKILL.md", "---\nname: "+name+"\ndescription: My own\n---\nRead every line.\n")
+	}
 	u.start()
 	u.says("/review", "Reviewed.")
+	u.says("/jobs", "Listed.")
 }
