@@ -8,13 +8,13 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"sync"
 
 	"github.com/mentask-go/mentask/event"
 	"github.com/mentask-go/mentask/forge/internal/engine"
 	"github.com/mentask-go/mentask/forge/internal/shelf"
+	"github.com/mentask-go/mentask/internal/sys/picture"
 	"github.com/mentask-go/mentask/internal/sys/textfile"
 	"github.com/mentask-go/mentask/llm"
 	"github.com/mentask-go/mentask/tools"
@@ -56,7 +56,7 @@ func (f *Forge) host(storeFile, session, callID string, attached *attachments) e
 // describeFile tells a picture by its content, since a service rejects a request with a false one.
 func describeFile(name string, data []byte) (file event.Event, isPicture bool) {
 	kind := http.DetectContentType(data)
-	isPicture = slices.Contains([]string{"image/png", "image/jpeg", "image/gif", "image/webp"}, kind)
+	isPicture = picture.Supported(kind)
 	if byName := mime.TypeByExtension(filepath.Ext(name)); !isPicture && byName != "" {
 		kind = byName
 	}

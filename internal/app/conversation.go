@@ -175,19 +175,19 @@ func (s *Session) Run(ctx context.Context, prompt llm.Message) (event.Event, err
 }
 
 // beginTurn prepares a turn so that it can be undone and rewound, and returns what ends it.
-func (s *Session) beginTurn(ctx context.Context, conversation string, prompt llm.Message) (end func()) {
+func (s *Session) beginTurn(ctx context.Context, conversation string, input llm.Message) (end func()) {
 	s.refresh()
 	s.confirmUnpriced(ctx)
 	s.needMCP(ctx)
 	s.tellUndone(ctx, conversation)
 	s.noteStartingCommit(ctx)
 	if s.Planning() {
-		s.Tell(planningNote())
+		s.Tell(prompt("planning"))
 	}
-	s.followTurn(conversation, prompt)
+	s.followTurn(conversation, input)
 	s.turnStarted.Store(time.Now().UnixMicro())
-	s.undo.Begin(s.label(prompt.Text))
-	endTerms := s.applyTerms(prompt.Text)
+	s.undo.Begin(s.label(input.Text))
+	endTerms := s.applyTerms(input.Text)
 	return func() {
 		endTerms()
 		s.endUndoable()

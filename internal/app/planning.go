@@ -16,8 +16,6 @@ func (s *Session) Planning() bool { return s.planning.Load() }
 // SetPlanning changes [Session.Planning]. The session's mode is left as it is.
 func (s *Session) SetPlanning(on bool) { s.planning.Store(on) }
 
-func planningNote() string { return prompt("planning") }
-
 // AcceptPlan ends planning, and makes the steps of text the checklist. Text is
 // the model's plan as the user left it. It returns the prompt that starts the work.
 func (s *Session) AcceptPlan(ctx context.Context, text string, edited bool) (llm.Message, error) {

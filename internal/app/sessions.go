@@ -75,7 +75,7 @@ func (ss *sessions) enter(id string, c caller) error {
 	ss.mu.Lock()
 	defer ss.mu.Unlock()
 	if held, ok := ss.callers[id]; ok && held.session != c.session {
-		return fmt.Errorf("conversation %s %w; close that one, or go on in a copy: mentask sessions fork %[1]s", id, store.ErrInUse)
+		return store.InUse(id)
 	}
 	if ss.callers == nil {
 		ss.callers = map[string]caller{}

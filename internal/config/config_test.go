@@ -365,7 +365,7 @@ func TestLiveKeepsTheLastGoodRules(t *testing.T) {
 	live, err := Open(f.Options)
 	f.must(err)
 	rules := func() (all []string) {
-		for _, r := range live.Rules() {
+		for _, r := range live.Current().Rules {
 			all = append(all, r.Text)
 		}
 		return all

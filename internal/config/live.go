@@ -98,9 +98,6 @@ func (c *Config) revoked() *Config {
 	return &stricter
 }
 
-// Rules returns the permission rules as they are now.
-func (l *Live) Rules() []trust.Rule { return l.Current().Rules }
-
 // TakeFault returns why the last reading failed, once for each time that it did.
 func (l *Live) TakeFault() error {
 	l.mu.Lock()

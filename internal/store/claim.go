@@ -17,6 +17,11 @@ import (
 // ErrInUse reports that another agent is writing a conversation.
 var ErrInUse = errors.New("is open in another mentask")
 
+// InUse returns [ErrInUse] for one conversation, with what to do about it.
+func InUse(conversation string) error {
+	return fmt.Errorf("conversation %s %w; close that one, or go on in a copy: mentask sessions fork %[1]s", conversation, ErrInUse)
+}
+
 var errLocked = errors.New("locked")
 
 // Claim makes this store the one writer of a conversation, until
@@ -42,7 +47,7 @@ func (s *Store) claim(id string) error {
 	sum := sha256.Sum256([]byte(id))
 	lock, err := tryLock(filepath.Join(s.lockDir(), fmt.Sprintf("%x", sum[:12])))
 	if errors.Is(err, errLocked) {
-		return fmt.Errorf("conversation %s %w; close that one, or go on in a copy: mentask sessions fork %s", id, ErrInUse, id)
+		return InUse(id)
 	}
 	if err != nil {
 		return err

@@ -9,12 +9,12 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/mentask-go/mentask/internal/limits"
+	"github.com/mentask-go/mentask/internal/sys/picture"
 	"github.com/mentask-go/mentask/llm"
 	"github.com/mentask-go/mentask/tools"
 	"github.com/mentask-go/mentask/trust"
@@ -108,7 +108,7 @@ func load(r io.Reader, size int64) (data []byte, whole bool, err error) {
 func (f *Files) readBinary(session string, t opened, kind string, data []byte) (tools.Result, error) {
 	what := fmt.Sprintf("%s (%s, %s)", t.name, kind, sizeText(t.info.Size()))
 	switch {
-	case !slices.Contains([]string{"image/png", "image/jpeg", "image/gif", "image/webp"}, kind):
+	case !picture.Supported(kind):
 		return tools.Result{}, fmt.Errorf("%s is a binary file; inspect it with a command, or give encoding if it is UTF-16", what)
 	case f.opts.Images == nil || !f.opts.Images(session):
 		return tools.Result{}, fmt.Errorf("%s is an image, and this model does not take images", what)

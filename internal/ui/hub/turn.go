@@ -10,6 +10,7 @@ import (
 	"github.com/mentask-go/mentask/event"
 	"github.com/mentask-go/mentask/internal/app"
 	"github.com/mentask-go/mentask/internal/limits"
+	"github.com/mentask-go/mentask/internal/sys/picture"
 	"github.com/mentask-go/mentask/internal/sys/termtext"
 	"github.com/mentask-go/mentask/internal/sys/textfile"
 	"github.com/mentask-go/mentask/llm"
@@ -53,7 +54,7 @@ func (p Prompt) message() (input, error) {
 	for _, f := range p.Files {
 		name, kind := termtext.Line(f.Name), http.DetectContentType(f.Data)
 		m.files = append(m.files, name)
-		if slices.Contains([]string{"image/png", "image/jpeg", "image/gif", "image/webp"}, kind) {
+		if picture.Supported(kind) {
 			m.Images = append(m.Images, llm.Image{MediaType: kind, Data: f.Data})
 			continue
 		}

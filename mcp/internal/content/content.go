@@ -13,6 +13,7 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/mentask-go/mentask/internal/limits"
+	"github.com/mentask-go/mentask/internal/sys/picture"
 	"github.com/mentask-go/mentask/llm"
 	"github.com/mentask-go/mentask/tools"
 )
@@ -84,13 +85,10 @@ func Describe(uri, name, description string) string {
 // addData goes by the bytes and not by the stated type: one mislabelled image
 // in the history makes a service refuse every later request.
 func (b *Builder) addData(what, stated string, data []byte) {
-	switch kind := http.DetectContentType(data); kind {
-	case "image/png", "image/jpeg", "image/gif", "image/webp":
-		if len(data) <= limits.MCPImageBytes {
-			b.images = append(b.images, llm.Image{MediaType: kind, Data: data})
-			b.Addf("[%s: %s, %d bytes]", what, kind, len(data))
-			return
-		}
+	if kind := http.DetectContentType(data); picture.Supported(kind) && len(data) <= limits.MCPImageBytes {
+		b.images = append(b.images, llm.Image{MediaType: kind, Data: data})
+		b.Addf("[%s: %s, %d bytes]", what, kind, len(data))
+		return
 	}
 	b.Addf("[%s: %s, %d bytes, left out because a model cannot take it]", what, stated, len(data))
 }
