@@ -47,6 +47,15 @@ type slot struct {
 	ready *readyVersion
 }
 
+// pluginKey identifies a plugin across reloads. A name alone does not, since
+// several folders can each have a plugin of that name.
+type pluginKey struct {
+	name  string
+	shelf *shelf.Shelf
+}
+
+func (s *slot) key() pluginKey { return pluginKey{s.Name, s.shelf} }
+
 type readyVersion struct {
 	sync.Mutex
 	*plugin.Version

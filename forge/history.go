@@ -71,6 +71,9 @@ func (f *Forge) revisions(name string) (on *shelf.Shelf, list []shelf.Revision, 
 // version in place, that is all that happens.
 func (f *Forge) Rollback(name string, version int) (int, error) {
 	on, list, current, err := f.revisions(name)
+	if err == nil {
+		err = f.ownedHere(current)
+	}
 	if err != nil {
 		return 0, err
 	}

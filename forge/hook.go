@@ -48,11 +48,12 @@ func (f *Forge) hooks(s *slot) []tools.Hook {
 	return hooks
 }
 
-// insideHook marks the calls that a plugin's hook makes, which it does not see again.
-type insideHook struct{ name string }
+// insideHook is a context key. It marks the calls that a plugin's hook or seam makes,
+// so that they do not trigger that plugin again. Another plugin of the same name still sees them.
+type insideHook pluginKey
 
 func (f *Forge) runHook(ctx context.Context, s *slot, entry string, in tools.HookInput) (out tools.HookOutput, err error) {
-	if ctx.Value(insideHook{s.Name}) != nil {
+	if ctx.Value(insideHook(s.key())) != nil {
 		return out, nil
 	}
 	// Not every event follows a tool call, so the slot may be out of date.
@@ -69,7 +70,7 @@ func (f *Forge) runHook(ctx context.Context, s *slot, entry string, in tools.Hoo
 	if err != nil {
 		return out, err
 	}
-	res, err := f.runner.Call(context.WithValue(ctx, insideHook{s.Name}, true), v, engine.Call{
+	res, err := f.runner.Call(context.WithValue(ctx, insideHook(s.key()), true), v, engine.Call{
 		Session: in.Session, Entry: entry, Input: input, Invoke: invoker(in.Invoke), Host: f.host(f.storeFile(s), in.Session, "", new(attachments)),
 	})
 	if err != nil {
@@ -85,7 +86,7 @@ func (f *Forge) current(s *slot) *slot {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	for _, now := range f.slots {
-		if now.Name == s.Name && now.global == s.global {
+		if now.key() == s.key() {
 			return now
 		}
 	}

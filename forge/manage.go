@@ -197,15 +197,14 @@ func (f *Forge) Remove(name string) error {
 		return err
 	}
 	return f.change(name, func() error {
+		from, remove := f.local, f.removeLocal
 		if s != nil && s.global {
-			err = f.global.Remove(name)
-		} else {
-			err = f.removeLocal(name)
+			from, remove = f.global, f.global.Remove
 		}
-		if err != nil || s == nil {
+		if err := remove(name); err != nil {
 			return err
 		}
-		return os.RemoveAll(f.opts.Dirs.PluginStore(s.shelf.Dir(), name))
+		return os.RemoveAll(f.opts.Dirs.PluginStore(from.Dir(), name))
 	})
 }
 

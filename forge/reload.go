@@ -8,7 +8,6 @@ import (
 
 	"github.com/mentask-go/mentask/event"
 	"github.com/mentask-go/mentask/forge/internal/plugin"
-	"github.com/mentask-go/mentask/forge/internal/shelf"
 	"github.com/mentask-go/mentask/internal/sys/textfile"
 	"github.com/mentask-go/mentask/tools"
 	"github.com/mentask-go/mentask/trust"
@@ -100,18 +99,14 @@ func (f *Forge) approvedHooksIn(store *trust.Store, name, approved string) *plug
 
 // compare hands checked versions on from the old slots, and describes what is new.
 func (f *Forge) compare(old []*slot, quiet string) (news []event.Event, differs bool) {
-	type key struct {
-		name  string
-		shelf *shelf.Shelf
-	}
-	before := make(map[key]*slot, len(old))
+	before := make(map[pluginKey]*slot, len(old))
 	for _, s := range old {
-		before[key{s.Name, s.shelf}] = s
+		before[s.key()] = s
 	}
 	var held []string
 	for _, s := range f.slots {
-		was := before[key{s.Name, s.shelf}]
-		delete(before, key{s.Name, s.shelf})
+		was := before[s.key()]
+		delete(before, s.key())
 		if s.ready = new(readyVersion); was != nil && was.Digest == s.Digest && was.Lone == s.Lone {
 			s.ready = was.ready
 			if was.status == s.status && was.gone == s.gone {
@@ -133,7 +128,7 @@ func (f *Forge) compare(old []*slot, quiet string) (news []event.Event, differs 
 		}
 	}
 	for _, s := range old {
-		if before[key{s.Name, s.shelf}] != nil && s.Name != quiet {
+		if before[s.key()] != nil && s.Name != quiet {
 			news = append(news, notice("plugin", "%s was removed", s.Name))
 		}
 	}

@@ -33,8 +33,8 @@ func (f *Forge) seamHooks(s *slot) (hooks []tools.Hook) {
 			Name: fmt.Sprintf("%s (%s)", s.Name, f.shownPath(s)), Event: strings.ToLower(seam),
 			Run: func(ctx context.Context, in tools.HookInput) (out tools.HookOutput, err error) {
 				f.reloadIfStale(s.Name)
-				if now := f.find(s.Name); now.provides(seam) && ctx.Value(insideHook{s.Name}) == nil {
-					out.Context, err = f.seamText(context.WithValue(ctx, insideHook{s.Name}, true), now, seam, in)
+				if now := f.find(s.Name); now.provides(seam) && ctx.Value(insideHook(now.key())) == nil {
+					out.Context, err = f.seamText(context.WithValue(ctx, insideHook(now.key()), true), now, seam, in)
 				}
 				return out, err
 			},

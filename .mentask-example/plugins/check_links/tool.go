@@ -55,7 +55,7 @@ func Run(ctx context.Context, in Input) ([]string, error) {
 // prose returns the lines of a file, with those of code blocks left empty.
 func prose(path string) ([]string, error) {
 	data, err := os.ReadFile(path)
-	lines := strings.Split(string(data), "\n")
+	lines := strings.Split(strings.TrimPrefix(string(data), "\uFEFF"), "\n")
 	fenced := false
 	for i, line := range lines {
 		if strings.HasPrefix(strings.TrimSpace(line), "```") {
