@@ -1,6 +1,7 @@
 package forge
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -20,33 +21,28 @@ import (
 	"github.com/mentask-go/mentask/trust"
 )
 
-// caller says who makes a call, where that is not the model. It travels in the context.
+// caller says who makes a call. It is passed in the context, and is zero for the model.
 type caller struct {
 	// plugin is set inside host.Call, where a program reads the result.
 	plugin bool
 	// user is set by [Forge.Run].
 	user *userRun
+	// refused is set when a host.Call is refused, at any depth below the outermost plugin.
+	refused *atomic.Bool
 }
 
 type callerKey struct{}
-
-// refusedKey leads to an *atomic.Bool, which is set when a host.Call is refused
-// at any depth below the model's call.
-type refusedKey struct{}
 
 func callerOf(ctx context.Context) caller {
 	c, _ := ctx.Value(callerKey{}).(caller)
 	return c
 }
 
-// tool binds a tool to one version, so that what the gate judged is what runs.
-func (f *Forge) tool(s *slot) tools.Tool {
-	description := s.Spec.Description
-	if description == "" {
-		description = "A plugin with no description."
-	}
+// toolOf makes the registry's tool for s. It is bound to one version, so that the code
+// which the gate approved is the code that runs.
+func (f *Forge) toolOf(s *pluginState) tools.Tool {
 	return tools.Tool{
-		Name: s.Name, Description: description, Schema: json.RawMessage(s.Spec.Schema),
+		Name: s.Name, Description: cmp.Or(s.Spec.Description, "A plugin with no description."), Schema: json.RawMessage(s.Spec.Schema),
 		Layer: tools.Forged, Parallel: s.Spec.Allow.ReadOnly(),
 		Access: func(context.Context, *tools.Call) (trust.Access, error) {
 			v, err := f.version(s)
@@ -55,7 +51,7 @@ func (f *Forge) tool(s *slot) tools.Tool {
 			}
 			access := f.access(v)
 			access.Digest = v.ID
-			return access, f.allowed(s, v)
+			return access, f.checkApproved(s, v)
 		},
 		Run: func(ctx context.Context, call *tools.Call) (tools.Result, error) { return f.callPlugin(ctx, call, s) },
 	}
@@ -69,42 +65,44 @@ func (f *Forge) access(v *plugin.Version) trust.Access {
 	return access
 }
 
-func (f *Forge) callPlugin(ctx context.Context, call *tools.Call, s *slot) (tools.Result, error) {
+func (f *Forge) callPlugin(ctx context.Context, call *tools.Call, s *pluginState) (tools.Result, error) {
 	v, err := f.version(s)
 	if err != nil {
 		return tools.Result{}, err
 	}
-	// A short process never gets to build after a call, so a slow call builds meanwhile.
-	if user := callerOf(ctx).user; user == nil || user.Engine != engine.Yaegi && user.Engine != engine.Native {
-		defer time.AfterFunc(limits.PluginSlowCall, func() { f.runner.Promote(v) }).Stop()
+	who := callerOf(ctx)
+	// The process may exit right after the call, so a slow call starts the build while it runs.
+	if who.user == nil || who.user.Engine != engine.Yaegi && who.user.Engine != engine.Native {
+		defer time.AfterFunc(limits.PluginSlowCall, func() { f.runner.CompileInBackground(v) }).Stop()
 	}
-	refused := new(atomic.Bool)
-	if !callerOf(ctx).plugin {
-		ctx = context.WithValue(ctx, refusedKey{}, refused)
+	if !who.plugin {
+		who.refused = new(atomic.Bool)
+		ctx = context.WithValue(ctx, callerKey{}, who)
 	}
-	res, err := f.execute(ctx, call, v, engine.Call{Input: call.Arguments, Host: engine.Host{StoreFile: f.storeFile(s)}})
+	res, err := f.execute(ctx, call, v, f.storeFile(s), engine.Call{Input: call.Arguments})
 	switch {
 	case ctx.Err() != nil:
 		return res, err
 	case call.ByUser:
 		// The process may be about to exit, which would end a build.
-		f.runner.PromoteBuilt(v)
+		f.runner.AcceptIfBuilt(v)
 	default:
-		f.runner.Promote(v)
+		f.runner.CompileInBackground(v)
 	}
-	if err != nil && fault.StageOf(err) == fault.Run && !callerOf(ctx).plugin && !refused.Load() {
-		err = fmt.Errorf("%s\n%s", quote(v, err), f.offerExample(s, call.Arguments))
+	if err != nil && fault.StageOf(err) == fault.Run && !who.plugin && !who.refused.Load() {
+		err = fmt.Errorf("%s\n%s", explainError(v, err), f.offerExample(s, call.Arguments))
 	}
 	return res, err
 }
 
-func (f *Forge) offerExample(s *slot, input json.RawMessage) string {
+func (f *Forge) offerExample(s *pluginState, input json.RawMessage) string {
 	return fmt.Sprintf(`If the tool is at fault, read %s and send the mended source to forge_plugin, with this call as a new example: {"input":%s,"want":…}`,
 		f.shownPath(s), example.Excerpt(input))
 }
 
-// quote adds the line of source that an error comes from, where that can be told.
-func quote(v *plugin.Version, err error) string {
+// explainError returns the text of err with the source line that it comes from, if
+// that can be found, and with advice on a common SQLite failure.
+func explainError(v *plugin.Version, err error) string {
 	message := err.Error()
 	if !strings.Contains(message, v.File+":") {
 		if origin := v.Origin(message); origin != "" {
@@ -117,13 +115,13 @@ func quote(v *plugin.Version, err error) string {
 	return plugin.Quote(message, v.File, v.Code)
 }
 
-// execute calls Run, and writes its result for whoever called.
-func (f *Forge) execute(ctx context.Context, call *tools.Call, v *plugin.Version, c engine.Call) (tools.Result, error) {
+// execute calls the plugin's Run, and formats the result for the caller.
+func (f *Forge) execute(ctx context.Context, call *tools.Call, v *plugin.Version, storeFile string, c engine.Call) (tools.Result, error) {
 	who := callerOf(ctx)
 	watch := f.watchChanges(ctx, v)
-	c.Entry, c.Invoke, c.Print = "Run", watch.around(invoker(call.Invoke)), printer(call)
+	c.Entry, c.Invoke, c.Print = "Run", watch.wrap(invoker(call.Invoke)), printer(call)
 	var attached attachments
-	c.Host = f.host(c.Host.StoreFile, call.Session, call.ID, &attached)
+	c.Host = f.newHost(storeFile, call.Session, call.ID, &attached)
 	c.Session = call.Session
 	if who.user != nil {
 		c.Engine, c.Timeout, c.Once = who.user.Engine, who.user.Timeout, true
@@ -146,7 +144,7 @@ func (f *Forge) execute(ctx context.Context, call *tools.Call, v *plugin.Version
 	return attached.addTo(tools.Result{Content: content, Diff: changed.Diff, Note: note}, !call.ByUser && !who.plugin), err
 }
 
-// describeHidden names the secret files that a call looked for in vain, if any.
+// describeHidden names the secret files that a call tried to read, if any.
 func (f *Forge) describeHidden(res engine.Result) string {
 	if len(res.Hidden) == 0 {
 		return ""
@@ -158,15 +156,15 @@ func (f *Forge) describeHidden(res engine.Result) string {
 	return "The sandbox hides secret files, and the plugin looked at " + strings.Join(names, ", ") + "."
 }
 
-// printer streams what a plugin prints to whoever follows the call.
+// printer emits what a plugin prints as progress events of the call.
 func printer(call *tools.Call) func(text string) {
 	return func(text string) {
 		call.Emit(event.Event{Type: event.Progress, ID: call.ID, Kind: "output", Text: text})
 	}
 }
 
-// resultText gives a string as it is, which spares a model the escapes, and any
-// other value as JSON.
+// resultText returns a JSON string unquoted, so that a model need not read its
+// escapes, and any other value as JSON.
 func resultText(value json.RawMessage) string {
 	var text string
 	if len(value) == 0 || (value[0] == '"' && json.Unmarshal(value, &text) == nil) {
@@ -175,11 +173,13 @@ func resultText(value json.RawMessage) string {
 	return example.Readable(value)
 }
 
-// invoker serves host.Call by the whole path of a tool call, gate included.
+// invoker serves host.Call through invoke, which is a full tool call with hooks and
+// gate.
 func invoker(invoke func(context.Context, string, json.RawMessage) tools.Result) engine.Invoker {
 	return func(ctx context.Context, name string, args json.RawMessage) (string, error) {
-		res := invoke(context.WithValue(ctx, callerKey{}, caller{plugin: true}), name, args)
-		if refused, ok := ctx.Value(refusedKey{}).(*atomic.Bool); ok && res.Refused {
+		refused := callerOf(ctx).refused
+		res := invoke(context.WithValue(ctx, callerKey{}, caller{plugin: true, refused: refused}), name, args)
+		if refused != nil && res.Refused {
 			refused.Store(true)
 		}
 		if res.IsError {

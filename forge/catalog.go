@@ -8,59 +8,66 @@ import (
 
 	"github.com/mentask-go/mentask/forge/internal/fault"
 	"github.com/mentask-go/mentask/forge/internal/plugin"
-	"github.com/mentask-go/mentask/forge/internal/shelf"
+	"github.com/mentask-go/mentask/forge/internal/plugindir"
 	"github.com/mentask-go/mentask/internal/sys/textfile"
 	"github.com/mentask-go/mentask/tools"
 	"github.com/mentask-go/mentask/trust"
 )
 
-// The values of Info.Status.
+// status is the value of Info.Status.
+type status string
+
 const (
-	loaded    = "loaded"
-	untrusted = "untrusted"
-	changed   = "changed"
-	broken    = "broken"
-	disabled  = "disabled"
+	statusLoaded    status = "loaded"
+	statusUntrusted status = "untrusted"
+	statusChanged   status = "changed"
+	statusBroken    status = "broken"
+	statusDisabled  status = "disabled"
 )
 
 // trustKind is the kind of a plugin's [trust.Item].
 const trustKind = "plugin"
 
-// slot is a plugin on a shelf, and how it stands. Each reload makes new ones.
-type slot struct {
-	*shelf.Entry
-	shelf *shelf.Shelf
-	// store holds the approval that it was judged by. It is nil for a global one.
-	store  *trust.Store
-	global bool
-	status string
+// pluginState is a plugin on disk, and whether it may run. Each reload makes new ones.
+type pluginState struct {
+	*plugindir.Entry
+	dir *plugindir.Dir
+	// approvals is where its approval was looked up. It is nil for a global plugin.
+	approvals *trust.Store
+	global    bool
+	status    status
 	// hidden is set where a nearer plugin has the same name.
 	hidden bool
-	// unapproved is set for one that is loaded only because it can do no harm.
-	unapproved bool
-	// guard is the approved version whose hooks stay in force although the
-	// files have changed, or are gone. Editing files must not lift a guard.
-	guard *plugin.Version
-	gone  bool
+	// exempt is set for a plugin that is loaded with no approval, because it can only
+	// compute and read.
+	exempt bool
+	// hookVersion is the approved version, if that has hooks and the files have changed or
+	// been deleted since. Its hooks stay in force, so that editing a file cannot switch
+	// them off.
+	hookVersion *plugin.Version
+	// deleted is set if only hookVersion is left of the plugin.
+	deleted bool
 
-	// ready is shared with later slots of the same content.
-	ready *readyVersion
+	// cache is passed on by a reload for as long as the content stays the same.
+	cache *versionCache
 }
 
 // pluginKey identifies a plugin across reloads. A name alone does not, since
 // several folders can each have a plugin of that name.
 type pluginKey struct {
-	name  string
-	shelf *shelf.Shelf
+	name string
+	dir  *plugindir.Dir
 }
 
-func (s *slot) key() pluginKey { return pluginKey{s.Name, s.shelf} }
+func (s *pluginState) key() pluginKey { return pluginKey{s.Name, s.dir} }
 
-type readyVersion struct {
+type versionCache struct {
 	sync.Mutex
 	*plugin.Version
 }
 
+// checkReserved refuses the names of the first release's core tools. Later tools are
+// not listed, since a plugin may already have such a name.
 func checkReserved(name string) error {
 	switch name {
 	case "read_file", "write_file", "edit_file", "list_dir", "glob_find", "grep_search", "run_shell_command", "job",
@@ -81,7 +88,7 @@ func (f *Forge) refresh(name string) error {
 	default:
 		f.reloadIfStale(name)
 		if s := f.find(name); s != nil {
-			return f.callable(s)
+			return f.checkCallable(s)
 		}
 	}
 	return nil
@@ -89,7 +96,7 @@ func (f *Forge) refresh(name string) error {
 
 func (f *Forge) reloadIfStale(name string) {
 	f.mu.Lock()
-	stale := slices.ContainsFunc(f.projects, func(p project) bool { return p.shelf.Stale(name) }) ||
+	stale := slices.ContainsFunc(f.projects, func(p project) bool { return p.dir.Stale(name) }) ||
 		f.global.Stale(name) || f.trustStamp != textfile.StampOf(f.opts.Dirs.TrustFile())
 	f.mu.Unlock()
 	if stale {
@@ -98,39 +105,40 @@ func (f *Forge) reloadIfStale(name string) {
 }
 
 // find returns the plugin that name stands for, or nil.
-func (f *Forge) find(name string) *slot {
+func (f *Forge) find(name string) *pluginState {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	var found *slot
-	for _, s := range f.slots {
-		if s.Name == name && !s.hidden && !s.gone && (found == nil || s.status == loaded) {
+	var found *pluginState
+	for _, s := range f.plugins {
+		if s.Name == name && !s.hidden && !s.deleted && (found == nil || s.status == statusLoaded) {
 			found = s
 		}
 	}
 	return found
 }
 
-func (f *Forge) callable(s *slot) error {
+// checkCallable returns why s cannot be called as a tool, or nil.
+func (f *Forge) checkCallable(s *pluginState) error {
 	switch s.status {
-	case broken:
+	case statusBroken:
 		return fault.New(s.Stage, "the plugin %s is broken; mend %s: %s", s.Name, f.shownPath(s), s.Problem)
-	case loaded:
+	case statusLoaded:
 		if !s.Spec.IsTool() {
 			return fault.New(fault.Input, "the plugin %s has only hooks or seams, and cannot be called", s.Name)
 		}
 		return nil
 	}
-	return fault.New(fault.Trust, "the plugin %s is held back: %s", s.Name, f.reason(s))
+	return fault.New(fault.Trust, "the plugin %s is held back: %s", s.Name, f.whyNotLoaded(s))
 }
 
-// reason says why a plugin is not loaded, and what would load it.
-func (f *Forge) reason(s *slot) string {
+// whyNotLoaded says why a plugin is not loaded, and what would load it.
+func (f *Forge) whyNotLoaded(s *pluginState) string {
 	switch {
-	case s.status == loaded || s.status == broken:
+	case s.status == statusLoaded || s.status == statusBroken:
 		return s.Problem
-	case s.status == disabled:
+	case s.status == statusDisabled:
 		return fmt.Sprintf("it is disabled; `mentask plugins enable %s` switches it on", s.Name)
-	case s.status == changed:
+	case s.status == statusChanged:
 		return "it has changed since it was approved; `mentask trust` shows the user the change"
 	case f.opts.Trust.Trusted():
 		return "it has not been approved; `mentask trust` shows it to the user"
@@ -138,17 +146,19 @@ func (f *Forge) reason(s *slot) string {
 	return "this folder is not trusted; `mentask trust` shows the user what it would enable"
 }
 
-func (f *Forge) shownPath(s *slot) string { return f.opts.Dirs.Show(s.shelf.Path(s.Name, s.Lone)) }
+func (f *Forge) shownPath(s *pluginState) string {
+	return f.opts.Dirs.Show(s.dir.Path(s.Name, s.SingleFile))
+}
 
-// version returns the checked bytes of s. They are read once, and must be those
-// whose digest was judged.
-func (f *Forge) version(s *slot) (*plugin.Version, error) {
-	s.ready.Lock()
-	defer s.ready.Unlock()
-	if s.ready.Version != nil {
-		return s.ready.Version, nil
+// version reads and checks the files of s, once. It fails if they no longer have the
+// digest that the status of s was decided on.
+func (f *Forge) version(s *pluginState) (*plugin.Version, error) {
+	s.cache.Lock()
+	defer s.cache.Unlock()
+	if s.cache.Version != nil {
+		return s.cache.Version, nil
 	}
-	text, err := s.shelf.Read(s.Name, s.Lone)
+	text, err := s.dir.Read(s.Name, s.SingleFile)
 	if err != nil || text.Digest() != s.Digest {
 		f.reload()
 		return nil, errors.Join(fault.New(fault.Trust, "the plugin %s changed just now, so it did not run; call it again", s.Name), err)
@@ -158,24 +168,29 @@ func (f *Forge) version(s *slot) (*plugin.Version, error) {
 		return nil, err
 	}
 	// A history that cannot be written is no reason to refuse a call.
-	_ = s.shelf.Keep(s.Name, text, s.status == loaded && !s.unapproved)
-	s.ready.Version = v
+	_ = s.dir.AddToHistory(s.Name, text, s.status == statusLoaded && !s.exempt)
+	s.cache.Version = v
 	return v, nil
 }
 
-// allowed asks the approvals as they are now whether s may run.
-func (f *Forge) allowed(s *slot, v *plugin.Version) error {
+// checkApproved refuses s unless the current approvals let it run. They may have
+// changed since the last reload.
+func (f *Forge) checkApproved(s *pluginState, v *plugin.Version) error {
 	switch {
 	case s.global:
 		return nil
-	case s.unapproved && f.opts.Trust.Trusted() && f.unconfined(v.Allow) == nil:
+	case s.exempt && f.opts.Trust.Trusted() && f.unconfined(v.Allow) == nil:
 		return nil
-	case f.opts.Trust.Trusted() && s.store.Approved(item(v.Name, v.Text)):
+	case f.opts.Trust.Trusted() && s.approvals.Approved(trustItem(v.Name, v.Text)):
 		return nil
 	}
-	return fault.New(fault.Trust, "the plugin %s is held back: %s", s.Name, f.reason(&slot{Entry: s.Entry, status: untrusted}))
+	return f.checkCallable(&pluginState{Entry: s.Entry, status: statusUntrusted})
 }
 
-func item(name string, t plugin.Text) trust.Item {
+func errNoPlugin(name string) error {
+	return fmt.Errorf("there is no plugin called %q; `mentask plugins list` shows them", name)
+}
+
+func trustItem(name string, t plugin.Text) trust.Item {
 	return trust.Item{Kind: trustKind, Name: name, Content: t.Content()}
 }

@@ -11,8 +11,8 @@ import (
 	"github.com/mentask-go/mentask/forge/internal/plugin"
 )
 
-// changeWatch finds the files that one call of a plugin changes. It looks at the
-// workspace only once the call is able to change it.
+// changeWatch finds the files that one call of a plugin changes. It takes its snapshot
+// of the workspace only once the call is able to write.
 type changeWatch struct {
 	forge *Forge
 	// inner is set for a plugin that another calls. The outer call reports for both.
@@ -35,10 +35,11 @@ func (w *changeWatch) start(ctx context.Context) {
 	}
 }
 
-// around starts the watch before the first host.Call that may write.
-func (w *changeWatch) around(next engine.Invoker) engine.Invoker {
+// wrap returns an invoker that starts the watch before the first host.Call that may
+// write.
+func (w *changeWatch) wrap(next engine.Invoker) engine.Invoker {
 	return func(ctx context.Context, name string, args json.RawMessage) (string, error) {
-		tool, _ := w.forge.opts.Registry.Lookup(name) // an unknown one may be about to load
+		tool, _ := w.forge.opts.Registry.Lookup(name) // an unknown tool may be about to load, so it counts as writing
 		if !tool.Parallel || slices.Contains([]string{"command", "delegate"}, tool.Kind) {
 			w.start(ctx)
 		}

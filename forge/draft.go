@@ -28,13 +28,13 @@ type draft struct {
 	old plugin.Text
 	// before holds the files that saving replaces or deletes, by their path in the plugin's folder.
 	before map[string][]byte
-	// inherited is how many of the examples, from the first, came from old.
+	// inherited is how many of the first examples came from old.
 	inherited int
-	// replacesExamples is set if it was told to inherit none.
+	// replacesExamples is set if the examples of old are dropped.
 	replacesExamples bool
 }
 
-func (f *Forge) draft(args json.RawMessage, passed func(stage string)) (d *draft, err error) {
+func (f *Forge) newDraft(args json.RawMessage, passed func(stage string)) (d *draft, err error) {
 	var in forgeInput
 	if err := json.Unmarshal(args, &in); err != nil {
 		return nil, err
@@ -46,7 +46,7 @@ func (f *Forge) draft(args json.RawMessage, passed func(stage string)) (d *draft
 	if d.old, err = f.local.Current(in.Name); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
-	text := plugin.Text{File: plugin.SourceFile, Source: unfenced(in.Source)}
+	text := plugin.Text{File: plugin.SourceFile, Source: stripFence(in.Source)}
 	if text.Examples, err = d.joinExamples(in.Examples); err != nil {
 		return nil, err
 	}
@@ -81,7 +81,7 @@ func (d *draft) joinExamples(data json.RawMessage) ([]byte, error) {
 	return example.Format(slices.Concat(earlier, slices.DeleteFunc(given, func(e example.Example) bool { return slices.ContainsFunc(earlier, e.Same) }))), nil
 }
 
-// check asks of a forged plugin what a person's may do without.
+// check applies the rules that hold for forged plugins, but not for hand-written ones.
 func (d *draft) check(in forgeInput) error {
 	patterns := embedded.Patterns(d.Code)
 	for _, name := range slices.Sorted(maps.Keys(in.Files)) {
@@ -109,14 +109,14 @@ func (f *Forge) checkName(name string) error {
 	if tool, ok := f.opts.Registry.Lookup(name); ok && tool.Layer != tools.Forged {
 		return fault.New(fault.Check, "%s is a %s tool, which no plugin can replace; choose another name", name, tool.Layer)
 	}
-	if s := f.find(name); s != nil && !s.global && s.status == disabled {
+	if s := f.find(name); s != nil && !s.global && s.status == statusDisabled {
 		return fault.New(fault.Trust, "the user has disabled %s, and `mentask plugins enable %[1]s` is theirs to run", name)
 	}
 	return checkReserved(name)
 }
 
-// names lists the files that saving writes or deletes, the source first.
-func (d *draft) names() []string {
+// changedFiles lists the files that saving writes or deletes, the source first.
+func (d *draft) changedFiles() []string {
 	others := d.All()
 	maps.Copy(others, d.before)
 	delete(others, plugin.SourceFile)
@@ -126,18 +126,18 @@ func (d *draft) names() []string {
 func (f *Forge) draftAccess(d *draft) trust.Access {
 	access := f.access(d.Version)
 	access.NeedsTrust, access.Diff = true, f.diff(d)
-	for _, name := range d.names() {
+	for _, name := range d.changedFiles() {
 		access.Writes = append(access.Writes, filepath.Join(f.local.Folder(d.Name), name))
 	}
 	if d.old.Source != nil && d.old.File != plugin.SourceFile {
 		access.Writes = append(access.Writes, f.local.Path(d.Name, true))
 	}
-	// The approval is looked at, not the files, which the agent can change first.
+	// The old hooks are taken from the approval, since the agent could edit the files first.
 	approved := f.opts.Trust.Approvals(trustKind)[d.Name]
 	switch {
 	case len(d.Hooks) > 0:
 		access.Confirm = fmt.Sprintf("adds a hook (%s), which takes part in all that the agent does from now on", strings.ToLower(strings.Join(d.Hooks, ", ")))
-	case f.approvedHooks(d.Name, approved) != nil:
+	case f.approvedHooks(f.opts.Trust, d.Name, approved) != nil:
 		access.Confirm = fmt.Sprintf("takes away the hooks of %s", d.Name)
 	}
 	if len(d.Seams) > 0 {
@@ -150,21 +150,21 @@ func (f *Forge) draftAccess(d *draft) trust.Access {
 func (f *Forge) diff(d *draft) string {
 	var diff strings.Builder
 	after := d.All()
-	for _, name := range d.names() {
+	for _, name := range d.changedFiles() {
 		path := f.opts.Dirs.Show(filepath.Join(f.local.Folder(d.Name), name))
 		diff.WriteString(udiff.Unified("a/"+path, "b/"+path, string(d.before[name]), string(after[name])))
 	}
 	return diff.String()
 }
 
-// stillAllowed reports whether the gate's yes covers d. It does if the files are
-// as they were, or if another agent has saved the plugin since: then d must pass
-// that version's examples, as it would have had it come a moment later.
+// stillAllowed reports whether the access that the gate allowed still covers d. It
+// does if the diff is the same. It also does if another agent has saved an approved
+// version meanwhile, since d then has to pass that version's examples too.
 func (f *Forge) stillAllowed(d *draft, judged trust.Access) bool {
 	if f.diff(d) == judged.Diff {
 		return true
 	}
-	// The other agent records its version's approval before it lets go of the lock.
+	// The other agent records its version's approval before it releases the lock.
 	unlock, err := f.local.Lock()
 	if err != nil {
 		return false

@@ -21,7 +21,7 @@ import (
 	"github.com/mentask-go/mentask/forge/internal/check"
 	"github.com/mentask-go/mentask/forge/internal/engine"
 	"github.com/mentask-go/mentask/forge/internal/plugin"
-	"github.com/mentask-go/mentask/forge/internal/shelf"
+	"github.com/mentask-go/mentask/forge/internal/plugindir"
 	"github.com/mentask-go/mentask/forge/internal/worker"
 	"github.com/mentask-go/mentask/internal/limits"
 	"github.com/mentask-go/mentask/internal/sandbox"
@@ -78,24 +78,26 @@ type Forge struct {
 	runner      *engine.Runner
 	changes     *changes.Tracker
 	ownsSandbox bool
-	// guided holds the parts of the guide that each conversation has had, and warned the
-	// plugins that were sent back once because a tool does their job.
-	guided, warned sync.Map
-	// authors holds the conversation that forged each plugin, by its name.
+	// guideSent holds a guideKey for each part of the guide that a conversation has been
+	// sent. warnedOfDuplicate holds the names of the plugins that were refused once
+	// because another tool does their job.
+	guideSent, warnedOfDuplicate sync.Map
+	// authors maps a plugin's name to the conversation that forged it.
 	authors sync.Map
 
-	// hookFiles has no lock, since the sandbox asks for it while mu may be held.
+	// hookFiles is not guarded by mu, since the sandbox reads it while mu may be held.
 	hookFiles atomic.Pointer[[]string]
 
-	checking sync.Mutex
-	checker  check.Checker
-	recent   *plugin.Version
+	// checking guards checker and lastLoaded.
+	checking   sync.Mutex
+	checker    check.Checker
+	lastLoaded *plugin.Version
 
-	// mu guards the shelves and all that is derived from them.
+	// mu guards the plugin folders and all that is derived from them.
 	mu            sync.Mutex
-	local, global *shelf.Shelf
+	local, global *plugindir.Dir
 	projects      []project
-	slots         []*slot
+	plugins       []*pluginState
 	trustStamp    textfile.Stamp
 	stopWatching  func()
 }
@@ -119,7 +121,7 @@ func New(opts Options) (*Forge, error) {
 		Compiling: func(text string) { opts.Notify(notice("build", "%s", text)) },
 	})
 	f.changes = &changes.Tracker{Dirs: opts.Dirs, Secret: f.opts.Sandbox.Secret}
-	f.local, f.global = f.newShelf(opts.Dirs.Project("plugins")), f.newShelf(filepath.Join(opts.Dirs.Config, "plugins"))
+	f.local, f.global = f.newPluginDir(opts.Dirs.Project("plugins")), f.newPluginDir(filepath.Join(opts.Dirs.Config, "plugins"))
 	f.projects = f.findProjects()
 
 	opts.Registry.Set("forge", []tools.Tool{f.forgeTool(), f.runGoTool()}, nil)
@@ -148,11 +150,11 @@ func (o *Options) fillDefaults() (err error) {
 	return err
 }
 
-func (f *Forge) newShelf(dir string) *shelf.Shelf {
-	return shelf.New(shelf.Options{
-		Dirs: f.opts.Dirs, Dir: dir, Terms: fmt.Sprint(f.opts.SourceBytes), Secret: f.isSecret,
-		// Asking what the kernel enforces starts a process, so that waits for a call.
-		Inspect: func(t plugin.Text) (*plugin.Version, error) {
+func (f *Forge) newPluginDir(dir string) *plugindir.Dir {
+	return plugindir.New(plugindir.Options{
+		Dirs: f.opts.Dirs, Root: dir, CacheKey: fmt.Sprint(f.opts.SourceBytes), Secret: f.isSecret,
+		// Finding out what the kernel enforces starts a process, so that is left to load.
+		Check: func(t plugin.Text) (*plugin.Version, error) {
 			f.checking.Lock()
 			defer f.checking.Unlock()
 			f.checker.Unconfined, f.checker.Passed = false, nil
@@ -167,22 +169,23 @@ func (f *Forge) newShelf(dir string) *shelf.Shelf {
 
 func (f *Forge) isSecret(path string) bool { return f.opts.Sandbox.Secret()(path) }
 
-// load checks a plugin that is about to run. The last one is remembered, since a
-// call asks twice: what it would touch, and then to run.
+// load checks a plugin that is about to run. It caches the last one, since each call
+// loads it twice: to state its access, and to run.
 func (f *Forge) load(t plugin.Text, passed func(stage string)) (*plugin.Version, error) {
 	unconfined := f.unconfined(nil) != nil
 	f.checking.Lock()
 	defer f.checking.Unlock()
-	if v := f.recent; v != nil && passed == nil && v.Equal(t) {
+	if v := f.lastLoaded; v != nil && passed == nil && v.Equal(t) {
 		return v, nil
 	}
 	f.checker.Unconfined, f.checker.Passed = unconfined, passed
 	v, err := plugin.Load(t, &f.checker, f.opts.SourceBytes)
-	f.recent = v
+	f.lastLoaded = v
 	return v, err
 }
 
-// unconfined says why the kernel would not hold a plugin to these capabilities.
+// unconfined returns why the kernel cannot enforce these capabilities, or nil if it
+// can.
 func (f *Forge) unconfined(allow check.Capabilities) error {
 	return f.opts.Sandbox.Enforces(engine.Policy(allow))
 }

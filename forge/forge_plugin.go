@@ -37,7 +37,7 @@ func (f *Forge) forgeTool() tools.Tool {
 		Title: "Forge", Subject: []string{"name"}, Kind: "forge",
 		Access: func(_ context.Context, call *tools.Call) (trust.Access, error) {
 			stages := newStopwatch(call)
-			d, err := f.draft(call.Arguments, func(stage string) {
+			d, err := f.newDraft(call.Arguments, func(stage string) {
 				if stage != "capabilities" {
 					stages.lap(stage, "")
 				}
@@ -49,7 +49,7 @@ func (f *Forge) forgeTool() tools.Tool {
 			return f.draftAccess(d), nil
 		},
 		Run: func(ctx context.Context, call *tools.Call) (tools.Result, error) {
-			res, err := f.forge(ctx, call)
+			res, err := f.saveWithRetries(ctx, call)
 			if err != nil {
 				return res, f.rejection(call, "Nothing was saved.", err)
 			}
@@ -58,11 +58,11 @@ func (f *Forge) forgeTool() tools.Tool {
 	}
 }
 
-// forge does what is left once the gate has agreed. It starts again if another
-// agent saves the same plugin first.
-func (f *Forge) forge(ctx context.Context, call *tools.Call) (res tools.Result, err error) {
+// saveWithRetries tests and saves a plugin that the gate has allowed. It starts again
+// if another agent saves the same plugin first.
+func (f *Forge) saveWithRetries(ctx context.Context, call *tools.Call) (res tools.Result, err error) {
 	for range limits.PluginSaveTries {
-		if res, err = f.testAndSave(ctx, call); !errors.Is(err, errOvertaken) {
+		if res, err = f.testAndSave(ctx, call); !errors.Is(err, errSavedMeanwhile) {
 			break
 		}
 	}
@@ -71,7 +71,7 @@ func (f *Forge) forge(ctx context.Context, call *tools.Call) (res tools.Result, 
 
 func (f *Forge) testAndSave(ctx context.Context, call *tools.Call) (tools.Result, error) {
 	stages := newStopwatch(call)
-	d, err := f.draft(call.Arguments, nil)
+	d, err := f.newDraft(call.Arguments, nil)
 	if err != nil {
 		return tools.Result{}, err
 	}
@@ -80,54 +80,54 @@ func (f *Forge) testAndSave(ctx context.Context, call *tools.Call) (tools.Result
 	}
 	readOnly := *call
 	readOnly.ReadOnly = true
-	trials, err := f.runner.Try(ctx, d.Version, d.Cases, engine.Call{Session: call.Session, Invoke: invoker(call.Invoke), InvokeReadOnly: invoker(readOnly.Invoke), Print: printer(call)})
+	results, err := f.runner.RunExamples(ctx, d.Version, d.Cases, engine.Call{Session: call.Session, Invoke: invoker(call.Invoke), InvokeReadOnly: invoker(readOnly.Invoke), Print: printer(call)})
 	if err == nil {
-		err = f.failures(d, trials)
+		err = f.exampleFailures(d, results)
 	}
 	if err != nil {
 		return tools.Result{}, err
 	}
-	similar, err := f.rivals(ctx, d, call)
+	similar, err := f.checkDuplicates(ctx, d, call)
 	if err != nil {
 		return tools.Result{}, err
 	}
-	stages.lap("examples", fmt.Sprintf("%d passed", len(trials)))
+	stages.lap("examples", fmt.Sprintf("%d passed", len(results)))
 
-	if err := f.change(d.Name, func() error { return f.install(f.local, d.Name, d.Text, true, &d.old) }); err != nil {
+	if err := f.editAndReload(d.Name, func() error { return f.install(f.local, d.Name, d.Text, true, &d.old) }); err != nil {
 		return tools.Result{}, err
 	}
-	if s := f.find(d.Name); s == nil || s.status != loaded || s.Digest != d.ID {
+	if s := f.find(d.Name); s == nil || s.status != statusLoaded || s.Digest != d.ID {
 		return tools.Result{Content: fmt.Sprintf("%s was saved but is not loaded: something changed it or the folder's trust meanwhile. `mentask plugins show %[1]s` says what.", d.Name), IsError: true}, nil
 	}
 	f.authors.Store(d.Name, call.Session)
-	f.runner.Promote(d.Version)
-	stages.lap("loaded", trials[0].Engine)
+	f.runner.CompileInBackground(d.Version)
+	stages.lap("loaded", results[0].Engine)
 	call.Emit(notice("plugin", "forged %s in %s", d.Name, f.opts.Dirs.Show(f.local.Path(d.Name, false))))
 	return tools.Result{Content: d.report(similar), Diff: f.diff(d)}, nil
 }
 
-// failures lists the examples that failed, for the author to mend.
-func (f *Forge) failures(d *draft, trials []engine.Trial) error {
-	const most = 3
+// exampleFailures returns an error that lists the first failed examples, or nil.
+func (f *Forge) exampleFailures(d *draft, results []engine.ExampleResult) error {
+	const maxListed = 3
 	var lines []string
 	inherited, topic := false, fault.Topic("")
-	for i, t := range trials {
-		if t.Verdict == nil || len(lines) == most {
+	for i, t := range results {
+		if t.Mismatch == nil || len(lines) == maxListed {
 			continue
 		}
-		if fault.StageOf(t.Verdict) == fault.Unsupported {
-			return quoteSource(t.Verdict, d.Code)
+		if fault.StageOf(t.Mismatch) == fault.Unsupported {
+			return quoteSource(t.Mismatch, d.Code)
 		}
 		which := fmt.Sprintf("example %d", i+1-d.inherited)
 		if i < d.inherited {
 			which, inherited = fmt.Sprintf("earlier example %d", i+1), true
 		}
-		line := fmt.Sprintf("%s failed, with input %s: %s", which, example.Excerpt(d.Cases[i].Arguments()), quote(d.Version, t.Verdict))
-		// A wrong answer is plain as it is. The guide helps where the call itself failed.
-		if t.Failure != nil && !d.Cases[i].WantsError() {
+		line := fmt.Sprintf("%s failed, with input %s: %s", which, example.Excerpt(d.Cases[i].Arguments()), explainError(d.Version, t.Mismatch))
+		// A wrong answer needs no explanation. The guide helps where the call itself failed.
+		if t.CallErr != nil && !d.Cases[i].WantsError() {
 			topic = fault.Examples
 		}
-		topic = cmp.Or(fault.TopicOf(t.Verdict), topic)
+		topic = cmp.Or(fault.TopicOf(t.Mismatch), topic)
 		if t.Output != "" {
 			line += fmt.Sprintf("\nIt printed: %.2000s", t.Output)
 		}

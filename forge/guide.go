@@ -19,11 +19,17 @@ var (
 	guide string
 )
 
-// rejection is an error for the model. It brings the part of the guide that bears
-// on it, once in a conversation, so that only those who need a part pay for it.
+type guideKey struct {
+	session string
+	topic   fault.Topic
+}
+
+// rejection words err for the model, followed by outcome. It adds the part of the
+// guide on the error's topic, once a conversation, so that the guide costs tokens only
+// when it is needed.
 func (f *Forge) rejection(call *tools.Call, outcome string, err error) error {
 	if topic := fault.TopicOf(err); topic != "" {
-		if _, had := f.guided.LoadOrStore([2]string{call.Session, string(topic)}, true); !had {
+		if _, had := f.guideSent.LoadOrStore(guideKey{call.Session, topic}, true); !had {
 			outcome += "\n\n" + guidePart(topic)
 		}
 	}
@@ -48,8 +54,8 @@ func quoteSource(err error, source []byte) error {
 	return &fault.Error{Stage: fault.StageOf(err), Message: strings.Join(lines, "\n"), Topic: fault.TopicOf(err)}
 }
 
-// unfenced takes source out of the Markdown fence that small models put around it.
-func unfenced(source string) []byte {
+// stripFence takes source out of the Markdown fence that small models put around it.
+func stripFence(source string) []byte {
 	if text := strings.TrimSpace(source); strings.HasPrefix(text, "```") && strings.HasSuffix(text, "\n```") {
 		_, source, _ = strings.Cut(strings.TrimSuffix(text, "```"), "\n")
 	}

@@ -8,11 +8,12 @@ import (
 	"strings"
 
 	"github.com/mentask-go/mentask/forge/internal/engine"
+	"github.com/mentask-go/mentask/forge/internal/plugin"
 	"github.com/mentask-go/mentask/tools"
 )
 
-// HookFiles names the source files of the workspace's hooks that are in force.
-// Protect them, or an agent could delete a guard for the next session.
+// HookFiles names the source files of the workspace's hooks that are in force. Protect
+// them, or an agent could switch a hook off for the next session by deleting its file.
 func (f *Forge) HookFiles() []string {
 	if files := f.hookFiles.Load(); files != nil {
 		return slices.Clone(*files)
@@ -21,25 +22,25 @@ func (f *Forge) HookFiles() []string {
 }
 
 // hooks lists the hook functions of s that are in force.
-func (s *slot) hooks() []string {
+func (s *pluginState) hooks() []string {
 	switch {
-	case s.guard != nil:
-		return s.guard.Hooks
-	case s.status == loaded:
+	case s.hookVersion != nil:
+		return s.hookVersion.Hooks
+	case s.status == statusLoaded:
 		return s.Spec.Hooks
 	}
 	return nil
 }
 
-func (f *Forge) hooks(s *slot) []tools.Hook {
+func (f *Forge) hooksOf(s *pluginState) []tools.Hook {
 	var hooks []tools.Hook
 	for _, entry := range s.hooks() {
 		spec := s.Spec
-		if s.guard != nil {
-			spec = s.guard.Spec
+		if s.hookVersion != nil {
+			spec = s.hookVersion.Spec
 		}
 		hooks = append(hooks, tools.Hook{
-			Name: fmt.Sprintf("%s (%s)", s.Name, f.shownPath(s)), Event: strings.ToLower(entry), Match: spec.Match,
+			Name: f.hookName(s), Event: strings.ToLower(entry), Match: spec.Match,
 			Run: func(ctx context.Context, in tools.HookInput) (tools.HookOutput, error) {
 				return f.runHook(ctx, s, entry, in)
 			},
@@ -48,31 +49,38 @@ func (f *Forge) hooks(s *slot) []tools.Hook {
 	return hooks
 }
 
+func (f *Forge) hookName(s *pluginState) string {
+	return fmt.Sprintf("%s (%s)", s.Name, f.shownPath(s))
+}
+
 // insideHook is a context key. It marks the calls that a plugin's hook or seam makes,
 // so that they do not trigger that plugin again. Another plugin of the same name still sees them.
 type insideHook pluginKey
 
-func (f *Forge) runHook(ctx context.Context, s *slot, entry string, in tools.HookInput) (out tools.HookOutput, err error) {
+func (f *Forge) runHook(ctx context.Context, s *pluginState, entry string, in tools.HookInput) (out tools.HookOutput, err error) {
 	if ctx.Value(insideHook(s.key())) != nil {
 		return out, nil
 	}
-	// Not every event follows a tool call, so the slot may be out of date.
-	if s = f.current(s); s == nil || !slices.Contains(s.hooks(), entry) {
+	// Not every event follows a tool call, so s may be out of date.
+	if s = f.refreshed(s); s == nil || !slices.Contains(s.hooks(), entry) {
 		return out, nil
 	}
-	v := s.guard
+	v := s.hookVersion
 	if v == nil {
 		if v, err = f.version(s); err != nil {
 			return out, err
 		}
 	}
-	input, err := json.Marshal(in)
-	if err != nil {
+	c := engine.Call{Session: in.Session, Entry: entry, Invoke: invoker(in.Invoke), Host: f.newHost(f.storeFile(s), in.Session, "", new(attachments))}
+	return callEntry[tools.HookOutput](context.WithValue(ctx, insideHook(s.key()), true), f, v, c, in)
+}
+
+// callEntry calls the function of v that c names with the input in, and decodes its result.
+func callEntry[Out, In any](ctx context.Context, f *Forge, v *plugin.Version, c engine.Call, in In) (out Out, err error) {
+	if c.Input, err = json.Marshal(in); err != nil {
 		return out, err
 	}
-	res, err := f.runner.Call(context.WithValue(ctx, insideHook(s.key()), true), v, engine.Call{
-		Session: in.Session, Entry: entry, Input: input, Invoke: invoker(in.Invoke), Host: f.host(f.storeFile(s), in.Session, "", new(attachments)),
-	})
+	res, err := f.runner.Call(ctx, v, c)
 	if err != nil {
 		return out, err
 	}
@@ -80,12 +88,12 @@ func (f *Forge) runHook(ctx context.Context, s *slot, entry string, in tools.Hoo
 	return out, err
 }
 
-// current returns the slot that now stands where s did, or nil.
-func (f *Forge) current(s *slot) *slot {
+// refreshed returns the current state of the plugin s, or nil if it was removed.
+func (f *Forge) refreshed(s *pluginState) *pluginState {
 	f.reloadIfStale(s.Name)
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	for _, now := range f.slots {
+	for _, now := range f.plugins {
 		if now.key() == s.key() {
 			return now
 		}

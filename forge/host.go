@@ -13,26 +13,30 @@ import (
 
 	"github.com/mentask-go/mentask/event"
 	"github.com/mentask-go/mentask/forge/internal/engine"
-	"github.com/mentask-go/mentask/forge/internal/shelf"
+	"github.com/mentask-go/mentask/forge/internal/plugindir"
 	"github.com/mentask-go/mentask/internal/sys/picture"
 	"github.com/mentask-go/mentask/internal/sys/textfile"
 	"github.com/mentask-go/mentask/llm"
 	"github.com/mentask-go/mentask/tools"
 )
 
-func (f *Forge) storeFile(s *slot) string { return f.opts.Dirs.PluginStoreFile(s.shelf.Dir(), s.Name) }
+func (f *Forge) storeFile(s *pluginState) string {
+	return f.opts.Dirs.PluginStoreFile(s.dir.Root(), s.Name)
+}
 
-// moveStore takes this workspace's store of s along to another shelf.
-func (f *Forge) moveStore(s *slot, to *shelf.Shelf) error {
-	from, path := f.storeFile(s), f.opts.Dirs.PluginStoreFile(to.Dir(), s.Name)
+// moveStore moves this workspace's store of s, for a plugin that moves to another
+// folder.
+func (f *Forge) moveStore(s *pluginState, to *plugindir.Dir) error {
+	from, path := f.storeFile(s), f.opts.Dirs.PluginStoreFile(to.Root(), s.Name)
 	if !textfile.StampOf(from).Exists() {
 		return nil
 	}
 	return errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.Rename(from, path))
 }
 
-// host serves a plugin that works for session, inside the call callID if that is not empty.
-func (f *Forge) host(storeFile, session, callID string, attached *attachments) engine.Host {
+// newHost serves the functions of package host for one call in session. callID is
+// empty in a hook or a seam.
+func (f *Forge) newHost(storeFile, session, callID string, attached *attachments) engine.Host {
 	h := engine.Host{StoreFile: storeFile}
 	if f.opts.Ask != nil {
 		h.Ask = func(ctx context.Context, prompt string) (string, error) {
@@ -53,7 +57,8 @@ func (f *Forge) host(storeFile, session, callID string, attached *attachments) e
 	return h
 }
 
-// describeFile tells a picture by its content, since a service rejects a request with a false one.
+// describeFile recognises a picture by its content, not its name, since providers
+// reject a request with a picture that is not one.
 func describeFile(name string, data []byte) (file event.Event, isPicture bool) {
 	kind := http.DetectContentType(data)
 	isPicture = picture.Supported(kind)
@@ -64,7 +69,7 @@ func describeFile(name string, data []byte) (file event.Event, isPicture bool) {
 	return event.Event{Type: event.File, Name: name, MediaType: kind, Size: int64(len(data))}, isPicture
 }
 
-// attachments is what the model is to learn of the files that one call attached.
+// attachments collects what the model is told about the files that one call attached.
 type attachments struct {
 	mu       sync.Mutex
 	names    []string
@@ -80,7 +85,8 @@ func (a *attachments) add(file event.Event, data []byte, isPicture bool) {
 	}
 }
 
-// addTo needs the call to be over. It leaves the content alone, since programs parse it.
+// addTo adds the attachments to the result of a call that has ended. It leaves the
+// content alone, since programs parse it.
 func (a *attachments) addTo(res tools.Result, forModel bool) tools.Result {
 	if res.Images = a.pictures; forModel && len(a.names) > 0 {
 		res.Note = strings.TrimSpace("The user was given: " + strings.Join(a.names, ", ") + "\n" + res.Note)

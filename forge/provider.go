@@ -18,7 +18,7 @@ import (
 // of that plugin. Each request fails unless the plugin is loaded at that time.
 func (f *Forge) Provider(name string) (llm.Provider, error) {
 	p := pluginModel{f, name}
-	if _, err := p.slot(); err != nil {
+	if _, err := p.plugin(); err != nil {
 		return nil, err
 	}
 	return p, nil
@@ -31,13 +31,13 @@ type pluginModel struct {
 
 func (p pluginModel) Model() llm.Model { return llm.Model{ID: "plugin:" + p.name} }
 
-func (p pluginModel) slot() (*slot, error) {
+func (p pluginModel) plugin() (*pluginState, error) {
 	p.forge.reloadIfStale(p.name)
 	switch s := p.forge.find(p.name); {
 	case s == nil:
-		return nil, fmt.Errorf("there is no plugin called %q; `mentask plugins list` shows them", p.name)
-	case s.status != loaded:
-		return nil, p.forge.callable(s)
+		return nil, errNoPlugin(p.name)
+	case s.status != statusLoaded:
+		return nil, p.forge.checkCallable(s)
 	case !s.provides(check.Complete):
 		return nil, fmt.Errorf("the plugin %s is not a model: it lacks the line //mentask:provides complete", p.name)
 	default:
@@ -45,10 +45,10 @@ func (p pluginModel) slot() (*slot, error) {
 	}
 }
 
-// Stream gives the plugin its store and no more of the agent: a request belongs
-// to no conversation, and host.Ask would come back here.
+// Stream lets the plugin use its store and no other host function: a request belongs
+// to no conversation, and host.Ask would call this model again.
 func (p pluginModel) Stream(ctx context.Context, req llm.Request, delta func(llm.Delta)) (llm.Reply, error) {
-	s, err := p.slot()
+	s, err := p.plugin()
 	if err != nil {
 		return llm.Reply{}, err
 	}
@@ -87,7 +87,8 @@ func hostRequest(req llm.Request) host.Request {
 	return out
 }
 
-// modelCalls gives each call an ID of its own and an object as its arguments, as a history needs.
+// modelCalls gives each call a unique ID and a JSON object as its arguments, which a
+// stored conversation requires.
 func modelCalls(given []host.ToolCall) (calls []llm.Call) {
 	taken := map[string]bool{"": true}
 	for _, c := range given {

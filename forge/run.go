@@ -14,11 +14,11 @@ import (
 	"github.com/mentask-go/mentask/forge/internal/engine"
 	"github.com/mentask-go/mentask/forge/internal/fault"
 	"github.com/mentask-go/mentask/forge/internal/plugin"
-	"github.com/mentask-go/mentask/forge/internal/shelf"
+	"github.com/mentask-go/mentask/forge/internal/plugindir"
 	"github.com/mentask-go/mentask/tools"
 )
 
-// RunOptions are the terms of [Forge.Run] and [Forge.Test].
+// RunOptions configure [Forge.Run] and [Forge.Test].
 type RunOptions struct {
 	// Input is a JSON object, and defaults to an empty one. Test ignores it.
 	Input json.RawMessage
@@ -30,7 +30,7 @@ type RunOptions struct {
 	Emit func(event.Event)
 }
 
-// Outcome is what came of running or checking a plugin.
+// Outcome is the result of running or checking a plugin.
 type Outcome struct {
 	Result json.RawMessage
 	// Output is what the plugin printed.
@@ -54,15 +54,15 @@ func outcomeOf(res engine.Result, err error) Outcome {
 
 func failed(err error) Outcome { return outcomeOf(engine.Result{}, err) }
 
-// userRun takes the terms of [Forge.Run] through the registry, and brings back
-// the outcome whole, where a tool's result is only text.
+// userRun passes the options of [Forge.Run] through the registry to the tool, and
+// passes back the full outcome, since a tool's result is only text.
 type userRun struct {
 	RunOptions
 	version *plugin.Version
 	outcome *Outcome
 }
 
-// Run calls a plugin for the user, whose asking is their approval. The target is
+// Run calls a plugin for the user, so the gate asks nothing. The target is
 // a plugin's name, or the path of a source file or its folder, which needs no
 // trust. The call takes the registry's path, so hooks and deny rules apply: a
 // path counts as a call of run_go.
@@ -105,8 +105,8 @@ const (
 	toRun // needs no examples
 )
 
-// resolve finds and checks a target. The slot is nil for a path.
-func (f *Forge) resolve(target string, why purpose) (*slot, *plugin.Version, error) {
+// resolve finds and checks a target. The state is nil for a path.
+func (f *Forge) resolve(target string, why purpose) (*pluginState, *plugin.Version, error) {
 	f.reloadIfStale(target)
 	s := f.find(target)
 	if s == nil {
@@ -116,12 +116,12 @@ func (f *Forge) resolve(target string, why purpose) (*slot, *plugin.Version, err
 	if s.Spec == nil {
 		return nil, nil, &fault.Error{Stage: s.Stage, Message: s.Problem}
 	}
-	if why != toCheck && s.status != loaded {
-		return nil, nil, f.callable(s)
+	if why != toCheck && s.status != statusLoaded {
+		return nil, nil, f.checkCallable(s)
 	}
 	v, err := f.version(s)
 	if err == nil && why != toCheck {
-		err = f.allowed(s, v)
+		err = f.checkApproved(s, v)
 	}
 	return s, v, err
 }
@@ -136,7 +136,7 @@ func (f *Forge) loadPath(path string, why purpose) (*plugin.Version, error) {
 	case info.IsDir():
 		path += "/" + plugin.SourceFile
 	}
-	text, err := shelf.ReadFiles(path, f.isSecret)
+	text, err := plugindir.ReadFiles(path, f.isSecret)
 	if err != nil {
 		return nil, err
 	}
@@ -173,12 +173,12 @@ func (f *Forge) Test(ctx context.Context, target string, opts RunOptions) []Outc
 			return f.opts.Registry.Call(ctx, tools.Call{Name: name, Arguments: args, ByUser: true, ReadOnly: readOnly, Emit: opts.Emit})
 		})
 	}
-	trials, err := f.runner.Try(ctx, v, v.Cases, engine.Call{Engine: opts.Engine, Timeout: opts.Timeout, Invoke: byUser(false), InvokeReadOnly: byUser(true)})
-	outcomes := make([]Outcome, len(trials))
-	for i, t := range trials {
-		outcomes[i] = outcomeOf(t.Result, t.Verdict)
+	results, err := f.runner.RunExamples(ctx, v, v.Cases, engine.Call{Engine: opts.Engine, Timeout: opts.Timeout, Invoke: byUser(false), InvokeReadOnly: byUser(true)})
+	outcomes := make([]Outcome, len(results))
+	for i, t := range results {
+		outcomes[i] = outcomeOf(t.Result, t.Mismatch)
 	}
-	if err == nil && len(trials) > 0 && !slices.ContainsFunc(outcomes, func(o Outcome) bool { return o.Stage != "" || o.Engine != engine.Native }) {
+	if err == nil && len(results) > 0 && !slices.ContainsFunc(outcomes, func(o Outcome) bool { return o.Stage != "" || o.Engine != engine.Native }) {
 		err = f.runner.Accept(v)
 	}
 	if err != nil {

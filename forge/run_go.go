@@ -31,7 +31,7 @@ func (f *Forge) runGoTool() tools.Tool {
 		Name: runGoName, Description: strings.TrimSpace(runGoDescription), Schema: json.RawMessage(runGoSchema),
 		Title: "Run Go", Subject: []string{"input"}, Kind: "program",
 		Access: func(ctx context.Context, call *tools.Call) (trust.Access, error) {
-			v, _, err := f.program(ctx, call)
+			v, _, err := f.loadProgram(ctx, call)
 			if errors.Is(err, errPathAsSource) {
 				return trust.Access{}, err // no program was meant, so the guide would mislead
 			} else if err != nil {
@@ -40,26 +40,26 @@ func (f *Forge) runGoTool() tools.Tool {
 			return f.access(v), nil
 		},
 		Run: func(ctx context.Context, call *tools.Call) (tools.Result, error) {
-			v, input, err := f.program(ctx, call)
+			v, input, err := f.loadProgram(ctx, call)
 			if err != nil {
 				return tools.Result{}, err
 			}
-			c := engine.Call{Input: input, Once: true}
-			// A file that the user names has a store apart from every saved plugin's. A model's program keeps nothing.
+			// A file that the user runs gets a store, separate from any saved plugin's. A model's program gets none.
+			storeFile := ""
 			if callerOf(ctx).user != nil {
-				c.Host.StoreFile = f.opts.Dirs.PluginStoreFile("", v.Name)
+				storeFile = f.opts.Dirs.PluginStoreFile("", v.Name)
 			}
-			res, err := f.execute(ctx, call, v, c)
+			res, err := f.execute(ctx, call, v, storeFile, engine.Call{Input: input, Once: true})
 			if err != nil {
-				return res, errors.New(quote(v, err))
+				return res, errors.New(explainError(v, err))
 			}
 			return res, nil
 		},
 	}
 }
 
-// program returns what a call of run_go would run, and on what.
-func (f *Forge) program(ctx context.Context, call *tools.Call) (*plugin.Version, json.RawMessage, error) {
+// loadProgram returns the program and the input of a call of run_go.
+func (f *Forge) loadProgram(ctx context.Context, call *tools.Call) (*plugin.Version, json.RawMessage, error) {
 	in := runGoInput{Input: json.RawMessage("{}")}
 	if err := json.Unmarshal(call.Arguments, &in); err != nil {
 		return nil, nil, err
@@ -67,8 +67,8 @@ func (f *Forge) program(ctx context.Context, call *tools.Call) (*plugin.Version,
 	if strings.HasSuffix(in.Source, ".go") && !strings.ContainsAny(in.Source, " \n") {
 		return nil, nil, errPathAsSource
 	}
-	text := plugin.Text{File: plugin.SourceFile, Source: unfenced(in.Source)}
-	// What the user named runs as they wrote it, unless a hook rewrote the call.
+	text := plugin.Text{File: plugin.SourceFile, Source: stripFence(in.Source)}
+	// A file that the user runs keeps its name and embedded files, unless a hook rewrote the call.
 	if user := callerOf(ctx).user; user != nil && string(user.version.Code) == in.Source && example.Equal(user.Input, in.Input) {
 		return user.version, user.Input, nil
 	}

@@ -3,7 +3,6 @@ package forge
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
@@ -16,21 +15,21 @@ import (
 	"github.com/mentask-go/mentask/tools"
 )
 
-// provides reports whether a seam of s is in force. Unlike a hook, a seam guards
+// provides reports whether a seam of s is in force. Unlike a hook, a seam protects
 // nothing, so it ends as soon as the plugin is changed, hidden or disabled.
-func (s *slot) provides(seam string) bool {
-	return s != nil && s.status == loaded && !s.hidden && slices.Contains(s.Spec.Seams, seam)
+func (s *pluginState) provides(seam string) bool {
+	return s != nil && s.status == statusLoaded && !s.hidden && slices.Contains(s.Spec.Seams, seam)
 }
 
 // seamHooks puts Context and Search into the registry, as hooks of the events
 // "context" and "search". Each answers with text that names its plugin.
-func (f *Forge) seamHooks(s *slot) (hooks []tools.Hook) {
+func (f *Forge) seamHooks(s *pluginState) (hooks []tools.Hook) {
 	for _, seam := range []string{check.Context, check.Search} {
 		if !s.provides(seam) {
 			continue
 		}
 		hooks = append(hooks, tools.Hook{
-			Name: fmt.Sprintf("%s (%s)", s.Name, f.shownPath(s)), Event: strings.ToLower(seam),
+			Name: f.hookName(s), Event: strings.ToLower(seam),
 			Run: func(ctx context.Context, in tools.HookInput) (out tools.HookOutput, err error) {
 				f.reloadIfStale(s.Name)
 				if now := f.find(s.Name); now.provides(seam) && ctx.Value(insideHook(now.key())) == nil {
@@ -43,10 +42,10 @@ func (f *Forge) seamHooks(s *slot) (hooks []tools.Hook) {
 	return hooks
 }
 
-func (f *Forge) seamText(ctx context.Context, s *slot, seam string, in tools.HookInput) (string, error) {
+func (f *Forge) seamText(ctx context.Context, s *pluginState, seam string, in tools.HookInput) (string, error) {
 	c := engine.Call{
 		Entry: seam, Timeout: cmp.Or(s.Spec.Timeout, min(f.opts.Timeout, limits.SeamTimeout)),
-		Invoke: invoker(in.Invoke), Host: f.host(f.storeFile(s), in.Session, "", new(attachments)),
+		Invoke: invoker(in.Invoke), Host: f.newHost(f.storeFile(s), in.Session, "", new(attachments)),
 	}
 	if seam == check.Search {
 		hits, err := callSeam[[]host.Hit](ctx, f, s, c, in.Prompt)
@@ -77,19 +76,11 @@ func describeHits(plugin string, hits []host.Hit) string {
 	return text
 }
 
-// callSeam runs the entry that c names, in the version of s that is approved.
-func callSeam[Out, In any](ctx context.Context, f *Forge, s *slot, c engine.Call, in In) (out Out, err error) {
+// callSeam is callEntry for the approved version of s.
+func callSeam[Out, In any](ctx context.Context, f *Forge, s *pluginState, c engine.Call, in In) (out Out, err error) {
 	v, err := f.version(s)
 	if err != nil {
 		return out, err
 	}
-	if c.Input, err = json.Marshal(in); err != nil {
-		return out, err
-	}
-	res, err := f.runner.Call(ctx, v, c)
-	if err != nil {
-		return out, err
-	}
-	err = json.Unmarshal(res.Value, &out)
-	return out, err
+	return callEntry[Out](ctx, f, v, c, in)
 }

@@ -135,7 +135,7 @@ func TestADamagedIndexIsRebuilt(t *testing.T) {
 	a.restart().statuses("scale workspace loaded")
 }
 
-func TestALargeShelfStartsFromItsIndexButRunsWhatIsThere(t *testing.T) {
+func TestALargeFolderStartsFromItsIndexButRunsWhatIsThere(t *testing.T) {
 	a := newAgent(t)
 	for i := range limits.PluginsSeenAtStart + 1 {
 		name := fmt.Sprint("w", i)

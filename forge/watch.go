@@ -39,17 +39,17 @@ func (f *Forge) Watch() error {
 }
 
 func (f *Forge) watch(w *fsnotify.Watcher) {
-	targets := []string{f.global.Dir(), f.global.DisabledDir(), f.opts.Dirs.TrustFile()}
+	targets := []string{f.global.Root(), f.global.DisabledDir(), f.opts.Dirs.TrustFile()}
 	for _, p := range f.projects {
-		targets = append(targets, p.shelf.Dir(), p.shelf.DisabledDir())
+		targets = append(targets, p.dir.Root(), p.dir.DisabledDir())
 	}
 	settled := time.After(0)
 	for {
 		select {
 		case <-settled:
-			// Watching comes first: whatever happens after the reload is then seen.
+			// The watches are added before the reload, so that no change is missed.
 			settled = nil
-			arm(w, targets)
+			addWatches(w, targets)
 			f.reload()
 			continue
 		case e, open := <-w.Events:
@@ -71,10 +71,11 @@ func (f *Forge) watch(w *fsnotify.Watcher) {
 	}
 }
 
-// arm watches folders and not files, because editors save by renaming a new file
-// over the old. For a target that is missing it watches the nearest folder above.
-// What cannot be watched, past the system's limit, is still seen at its next call.
-func arm(w *fsnotify.Watcher, targets []string) {
+// addWatches watches folders and not files, because editors save by renaming a new
+// file over the old. For a target that is missing it watches the nearest folder above.
+// A plugin that cannot be watched, past the system's limit, is still reloaded at its
+// next call.
+func addWatches(w *fsnotify.Watcher, targets []string) {
 	for _, target := range targets {
 		above := filepath.Dir(target)
 		for w.Add(above) != nil && above != "/" {

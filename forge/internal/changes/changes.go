@@ -1,5 +1,5 @@
 // Package changes finds out which files of the workspace a call changed, by
-// looking before and after it. The kernel knows no cheaper way that also covers
+// scanning before and after it. The kernel offers no cheaper way that also covers
 // the programs that a plugin starts.
 package changes
 
@@ -33,7 +33,7 @@ type Tracker struct {
 	// Secret returns a test for the paths whose content is never read.
 	Secret func() func(path string) bool
 
-	// last spares the next snapshot from reading the files that have not changed.
+	// last lets the next snapshot reuse the content of the files that have not changed.
 	last atomic.Pointer[Snapshot]
 }
 
@@ -41,7 +41,7 @@ type Tracker struct {
 type Snapshot struct {
 	tracker *Tracker
 	files   map[string]*file
-	// err says why the files are not known.
+	// err is set if the scan failed.
 	err error
 }
 
@@ -49,22 +49,24 @@ type file struct {
 	textfile.Stamp
 	mode             uint32
 	regular, ignored bool
-	// young is set if a second write could still get the same time.
-	young bool
-	// read is set if data is the content.
-	read bool
-	data []byte
+	// recent is set if the file changed so recently that another write could get the same
+	// timestamp.
+	recent bool
+	// hasData is set if data holds the file's content.
+	hasData bool
+	data    []byte
 }
 
-func (f *file) unchangedIn(now *file) bool { return !f.young && f.Stamp == now.Stamp }
+func (f *file) unchangedIn(now *file) bool { return !f.recent && f.Stamp == now.Stamp }
 
-// Snapshot notes every file, and keeps the content of as many as fit the bound.
+// Snapshot records the stamp of every file, and the content of as many as fit in
+// limits.PluginDiffMemory.
 func (t *Tracker) Snapshot(ctx context.Context) *Snapshot {
 	s := t.scan(ctx)
 	if s.err != nil {
 		return s
 	}
-	// Source files are small and not ignored, so they come first.
+	// Small files that git does not ignore are read first, since they are likely to be source.
 	cost := func(name string) int64 {
 		if f := s.files[name]; f.ignored {
 			return f.Length + limits.PluginDiffFile
@@ -77,10 +79,10 @@ func (t *Tracker) Snapshot(ctx context.Context) *Snapshot {
 		if f.Length > room || ctx.Err() != nil {
 			break
 		}
-		if was := last.files[name]; was != nil && was.read && was.unchangedIn(f) {
-			f.read, f.data = true, was.data
+		if was := last.files[name]; was != nil && was.hasData && was.unchangedIn(f) {
+			f.hasData, f.data = true, was.data
 		} else {
-			t.load(name, f, secret)
+			t.readContent(name, f, secret)
 		}
 		room -= int64(len(f.data))
 	}
@@ -111,7 +113,7 @@ func (t *Tracker) scan(ctx context.Context) *Snapshot {
 			return nil
 		}
 		f := &file{Stamp: textfile.StampFrom(&st), mode: uint32(st.Mode), regular: e.Type.IsRegular(), ignored: e.Ignored} //nolint:unconvert // Mode is narrower on macOS
-		f.young = time.Since(time.Unix(0, f.Changed)).Abs() < limits.PluginClockTick
+		f.recent = time.Since(time.Unix(0, f.Changed)).Abs() < limits.PluginClockTick
 		mu.Lock()
 		defer mu.Unlock()
 		if s.files[e.Path] = f; len(s.files) > limits.PluginDiffTree {
@@ -122,15 +124,16 @@ func (t *Tracker) scan(ctx context.Context) *Snapshot {
 	return s
 }
 
-// isCache picks the folders that are large, or that change whenever a program
-// runs, and that nobody asks about. Other ignored folders hold output, and count.
+// isCache reports whether a folder holds dependencies or caches, whose changes are not
+// reported. Other folders that git ignores may hold build output, and are scanned.
 func (t *Tracker) isCache(e *walk.Entry) bool {
 	path := filepath.Join(t.Dirs.Workspace, e.Path)
 	return path == t.Dirs.Data || path == t.Dirs.Cache || slices.Contains([]string{"node_modules", "__pycache__", ".pytest_cache", ".venv"}, e.Name) ||
 		e.Ignored && (strings.HasPrefix(e.Name, ".") || e.Name == "venv" || e.Name == "target")
 }
 
-// ownOutputs keeps "mentask run > log" from making the log a plugin's change.
+// ownOutputs returns the files that this process prints to, so that the log of
+// "mentask run > log" is not reported as a plugin's change.
 func ownOutputs() (inodes []int64) {
 	for _, fd := range []int{unix.Stdout, unix.Stderr} {
 		var st unix.Stat_t
@@ -141,8 +144,9 @@ func ownOutputs() (inodes []int64) {
 	return inodes
 }
 
-// load reads a file that is small and no secret, if it is still the one that was scanned.
-func (t *Tracker) load(name string, f *file, secret func(string) bool) {
+// readContent fills in f.data, unless the file is large, secret or has changed since
+// the scan.
+func (t *Tracker) readContent(name string, f *file, secret func(string) bool) {
 	path := filepath.Join(t.Dirs.Workspace, name)
 	if !f.regular || f.Length > limits.PluginDiffFile || secret(path) {
 		return
@@ -158,7 +162,7 @@ func (t *Tracker) load(name string, f *file, secret func(string) bool) {
 	}
 	data := make([]byte, f.Length)
 	if _, err := io.ReadFull(opened, data); err == nil {
-		f.read, f.data = true, data
+		f.hasData, f.data = true, data
 	}
 }
 
@@ -178,13 +182,13 @@ func (s *Snapshot) Since(ctx context.Context) Report {
 	for _, name := range slices.Compact(names) {
 		before, after := s.files[name], now.files[name]
 		both := before != nil && after != nil
-		if both && before.Stamp == after.Stamp && (!before.young || !before.read) {
+		if both && before.Stamp == after.Stamp && (!before.recent || !before.hasData) {
 			continue
 		}
 		if after != nil {
-			s.tracker.load(name, after, secret)
+			s.tracker.readContent(name, after, secret)
 		}
-		if !both || !before.read || !after.read || before.mode != after.mode || !bytes.Equal(before.data, after.data) {
+		if !both || !before.hasData || !after.hasData || before.mode != after.mode || !bytes.Equal(before.data, after.data) {
 			r.add(name, before, after)
 		}
 	}

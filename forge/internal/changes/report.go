@@ -11,12 +11,12 @@ import (
 	"github.com/mentask-go/mentask/internal/limits"
 )
 
-// Report says what changed between two looks at the workspace.
+// Report says what changed between two scans of the workspace.
 type Report struct {
 	Files []Change
 	// Diff is a unified diff, which only names a file that is empty, large, secret or not text.
 	Diff string
-	// Unknown, if not nil, says why the changes could not be told.
+	// Unknown, if not nil, says why the changes could not be determined.
 	Unknown error
 }
 
@@ -28,14 +28,14 @@ type Change struct {
 	Added, Removed int
 }
 
-// add takes nil for the side on which the file does not exist.
+// add records a change. before is nil for a new file, and after for a deleted one.
 func (r *Report) add(name string, before, after *file) {
 	c, from, to := Change{Path: name, Action: "modified"}, "a/"+quoted(name), "b/"+quoted(name)
 	switch {
 	case before == nil:
-		c.Action, from, before = "created", "/dev/null", &file{read: true}
+		c.Action, from, before = "created", "/dev/null", &file{hasData: true}
 	case after == nil:
-		c.Action, to, after = "deleted", "/dev/null", &file{read: true}
+		c.Action, to, after = "deleted", "/dev/null", &file{hasData: true}
 	}
 	switch {
 	case len(r.Diff) >= limits.PluginDiffFile:
@@ -50,9 +50,10 @@ func (r *Report) add(name string, before, after *file) {
 	r.Files = append(r.Files, c)
 }
 
-func isText(f *file) bool { return f.read && bytes.IndexByte(f.data, 0) < 0 }
+func isText(f *file) bool { return f.hasData && bytes.IndexByte(f.data, 0) < 0 }
 
-// quoted keeps a name with a line break from passing for lines of our own.
+// quoted quotes a name with control characters, so that it cannot add lines to the
+// report.
 func quoted(name string) string {
 	if strconv.CanBackquote(name) {
 		return name

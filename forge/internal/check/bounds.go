@@ -10,10 +10,11 @@ import (
 	"github.com/mentask-go/mentask/internal/limits"
 )
 
-// bounded runs the type checker, which works inside the agent on source from
-// anywhere, and which a few lines can make panic or run for years. It cannot be
-// stopped, so one that takes too long is left behind.
-func bounded(timeout time.Duration, check func()) error {
+// runWithTimeout runs the type checker, and turns a panic or a timeout into an error.
+// The checker runs inside the agent on untrusted source, and a few lines can make it
+// panic or run for years. It cannot be stopped, so after a timeout its goroutine is
+// abandoned.
+func runWithTimeout(timeout time.Duration, check func()) error {
 	done := make(chan any, 1)
 	go func() {
 		defer func() { done <- recover() }()
@@ -30,14 +31,15 @@ func bounded(timeout time.Duration, check func()) error {
 	}
 }
 
-// checkConstants refuses strings that double from one constant to the next. It
-// comes before the types are known, so it goes by names and overestimates.
+// checkConstants refuses string constants that grow exponentially, as when each
+// doubles the one before. It runs before type checking, so it goes by names and
+// overestimates.
 func (u *unit) checkConstants() {
 	sizes := constantSizes{values: map[string][]ast.Expr{}, known: map[string]int{}}
 	var names []*ast.Ident
 	for n := range ast.Preorder(u.file) {
 		if decl, ok := n.(*ast.GenDecl); ok && decl.Tok == token.CONST {
-			var values []ast.Expr // a line without any repeats those above
+			var values []ast.Expr // a line with no values repeats those above
 			for _, spec := range decl.Specs {
 				spec := spec.(*ast.ValueSpec)
 				if len(spec.Values) > 0 {
@@ -62,12 +64,12 @@ type constantSizes struct {
 	known  map[string]int
 }
 
-// of is the most bytes of text that a constant of this name holds.
+// of returns an upper bound on the length of a string constant with this name.
 func (c constantSizes) of(name string) int {
 	if size, ok := c.known[name]; ok {
 		return size
 	}
-	c.known[name] = 0 // ends a cycle, and is what an inner constant sees of itself
+	c.known[name] = 0 // ends a cycle, as when a constant refers to an outer one of the same name
 	for _, value := range c.values[name] {
 		size := 0
 		for n := range ast.Preorder(value) {

@@ -55,9 +55,9 @@ func (c *Capabilities) insert(word string) {
 	}
 }
 
-// checkCapabilities compares the symbols used with the capabilities declared.
-// Its purpose is an early and helpful error. It can be got round, by reflection
-// for one; what holds a plugin is the kernel.
+// checkCapabilities compares the symbols used with the capabilities declared. It only
+// gives an early and helpful error: code can evade it, by reflection for example, and
+// it is the kernel that enforces the capabilities.
 func (u *unit) checkCapabilities(spec *Spec) {
 	type use struct {
 		pos          token.Pos
@@ -83,12 +83,12 @@ func (u *unit) checkCapabilities(spec *Spec) {
 		}
 		pkg, name := u.librarySymbol(id)
 		spec.LeavesState = spec.LeavesState || leavesState(pkg, name)
-		need := needOf(pkg, name)
+		need := capabilityOf(pkg, name)
 		if need == "net" && spec.Allow.networked() {
 			continue
 		}
 		if need == "env" {
-			need = envNeed(name, firstArg[id], spec.Allow)
+			need = envCapability(name, firstArg[id], spec.Allow)
 		}
 		if need != "" && !spec.Allow.Has(need) && !slices.Contains(wanted, need) {
 			wanted.insert(need)
@@ -103,8 +103,9 @@ func (u *unit) checkCapabilities(spec *Spec) {
 	}
 }
 
-// envNeed names the variable where the source does.
-func envNeed(function, argument string, allow Capabilities) string {
+// envCapability returns the capability that a call of an environment function needs.
+// It names the variable if the source does.
+func envCapability(function, argument string, allow Capabilities) string {
 	switch {
 	case (function == "Getenv" || function == "LookupEnv") && token.IsIdentifier(argument):
 		return "env=" + argument

@@ -31,7 +31,7 @@ type Spec struct {
 	// Hooks are the exported hook functions, such as "ToolCall".
 	Hooks []string
 	// Seams are the exported functions that //mentask:provides names, such as "Context".
-	Seams []string `json:",omitempty"`
+	Seams []string
 	// Match limits the hooks to tools of that name.
 	Match string
 	// Timeout is the plugin's own time limit, or 0.
@@ -48,10 +48,10 @@ func (s *Spec) IsTool() bool { return s.Schema != "" }
 // Checker checks plugins one at a time, and shares the standard library's types
 // among them. The zero value is ready.
 type Checker struct {
-	// Unconfined says that no kernel will hold the plugin to its capabilities,
-	// so that packages which get round the check by symbol are refused.
+	// Unconfined says that the kernel will not enforce the plugin's capabilities. Packages
+	// that could evade the check of symbols are then refused.
 	Unconfined bool
-	// Passed is told of each stage that succeeds: "parse", "types", "capabilities".
+	// Passed is called after each stage that succeeds: "parse", "types", "capabilities".
 	Passed func(stage string)
 
 	fset     *token.FileSet
@@ -66,7 +66,7 @@ type unit struct {
 	pkg      *types.Package
 	info     *types.Info
 	problems []problem
-	// topic is that of the problems that are reported next.
+	// topic is given to the problems that are reported next.
 	topic fault.Topic
 }
 
@@ -98,8 +98,8 @@ func (c *Checker) Check(filename string, src []byte) (*Spec, error) {
 	u.checkImports(c.importer, spec.Allow, c.Unconfined)
 	if len(u.problems) == 0 {
 		importer := c.importer
-		err = bounded(cmp.Or(c.timeout, limits.PluginCheckTimeout), func() {
-			u.topic = "" // a fault of ordinary Go
+		err = runWithTimeout(cmp.Or(c.timeout, limits.PluginCheckTimeout), func() {
+			u.topic = "" // the guide does not cover ordinary Go errors
 			if u.checkConstants(); len(u.problems) > 0 {
 				return
 			}
@@ -111,7 +111,7 @@ func (c *Checker) Check(filename string, src []byte) (*Spec, error) {
 		})
 	}
 	if err != nil {
-		c.fset = nil // what it shared may be half made, or still in use
+		c.fset = nil // the shared types may be incomplete, or still in use by the abandoned check
 		return nil, fault.New(fault.Check, "%s: %v; write its types more plainly", filename, err)
 	}
 	if len(u.problems) > 0 {
@@ -166,7 +166,7 @@ func (u *unit) err() error {
 	for i, p := range u.problems {
 		lines[i] = fmt.Sprintf("%s: %s", u.fset.Position(p.pos), p.text)
 	}
-	return listed(fault.Check, lines).About(u.problems[0].topic)
+	return problemList(fault.Check, lines).About(u.problems[0].topic)
 }
 
 func parseError(err error) error {
@@ -174,18 +174,16 @@ func parseError(err error) error {
 	if !ok {
 		return fault.New(fault.Parse, "%v", err)
 	}
-	// What follows a syntax error is mostly the parser's confusion.
-	return listed(fault.Parse, []string{list[0].Error()}).About(fault.Format)
+	// Errors after the first are mostly caused by it.
+	return problemList(fault.Parse, []string{list[0].Error()}).About(fault.Format)
 }
 
-func listed(stage fault.Stage, lines []string) *fault.Error {
+func problemList(stage fault.Stage, lines []string) *fault.Error {
 	if extra := len(lines) - limits.PluginProblems; extra > 0 {
 		lines = append(lines[:limits.PluginProblems], fmt.Sprintf("and %d more", extra))
 	}
 	for i, line := range lines {
-		if len(line) > limits.PluginProblemBytes {
-			lines[i] = strings.ToValidUTF8(line[:limits.PluginProblemBytes], "") + "…"
-		}
+		lines[i] = fault.Shorten(line)
 	}
 	return &fault.Error{Stage: stage, Message: strings.Join(lines, "\n")}
 }

@@ -2,23 +2,20 @@ package check
 
 import (
 	"encoding/json"
-	"fmt"
 	"go/ast"
 	"go/token"
 	"go/types"
-	"maps"
 	"reflect"
 	"slices"
 	"strings"
 
 	"github.com/google/jsonschema-go/jsonschema"
 
-	"github.com/mentask-go/mentask/forge/internal/fault"
 	"github.com/mentask-go/mentask/internal/limits"
 )
 
-// deriver describes Go types as encoding/json reads them.
-type deriver struct {
+// schemaBuilder describes Go types as encoding/json reads them.
+type schemaBuilder struct {
 	*unit
 	comments map[token.Pos]string
 	open     []types.Type // the types being described, to notice recursion
@@ -26,7 +23,7 @@ type deriver struct {
 }
 
 func (u *unit) schemaOf(input *types.TypeName) string {
-	d := &deriver{unit: u, comments: fieldComments(u.file)}
+	d := &schemaBuilder{unit: u, comments: fieldComments(u.file)}
 	s := d.schema(input.Type(), input.Pos())
 	if s.Type != "object" {
 		// Input decodes itself, but arguments are an object all the same.
@@ -57,7 +54,7 @@ func fieldComments(file *ast.File) map[token.Pos]string {
 // anyValue has a description because some services reject the empty schema.
 func anyValue() *jsonschema.Schema { return &jsonschema.Schema{Description: "any JSON"} }
 
-func (d *deriver) schema(t types.Type, at token.Pos) *jsonschema.Schema {
+func (d *schemaBuilder) schema(t types.Type, at token.Pos) *jsonschema.Schema {
 	if d.nodes++; d.nodes > limits.PluginSchemaNodes || slices.ContainsFunc(d.open, func(o types.Type) bool { return types.Identical(o, t) }) {
 		return anyValue()
 	}
@@ -84,7 +81,7 @@ func (d *deriver) schema(t types.Type, at token.Pos) *jsonschema.Schema {
 	return anyValue()
 }
 
-func (d *deriver) byKind(t types.Type, at token.Pos) *jsonschema.Schema {
+func (d *schemaBuilder) byKind(t types.Type, at token.Pos) *jsonschema.Schema {
 	switch t := t.(type) {
 	case *types.Basic:
 		if name := basicType(t); name != "" {
@@ -98,13 +95,13 @@ func (d *deriver) byKind(t types.Type, at token.Pos) *jsonschema.Schema {
 		if types.Identical(t.Elem(), types.Typ[types.Byte]) {
 			return &jsonschema.Schema{Type: "string", ContentEncoding: "base64"}
 		}
-		return &jsonschema.Schema{Type: "array", Items: d.inner(t.Elem(), at)}
+		return &jsonschema.Schema{Type: "array", Items: d.nested(t.Elem(), at)}
 	case *types.Array:
-		return &jsonschema.Schema{Type: "array", Items: d.inner(t.Elem(), at), MaxItems: new(int(t.Len()))}
+		return &jsonschema.Schema{Type: "array", Items: d.nested(t.Elem(), at), MaxItems: new(int(t.Len()))}
 	case *types.Map:
 		key, _ := t.Key().Underlying().(*types.Basic)
 		if hasMethod(t.Key(), "UnmarshalText") || (key != nil && key.Info()&(types.IsString|types.IsInteger) != 0) {
-			return &jsonschema.Schema{Type: "object", AdditionalProperties: d.inner(t.Elem(), at)}
+			return &jsonschema.Schema{Type: "object", AdditionalProperties: d.nested(t.Elem(), at)}
 		}
 	case *types.Struct:
 		return d.object(t, at)
@@ -112,9 +109,9 @@ func (d *deriver) byKind(t types.Type, at token.Pos) *jsonschema.Schema {
 	return nil
 }
 
-// inner describes a value below the top level, where null is how JSON spells a
-// nil pointer. At the top, the registry drops a null argument instead.
-func (d *deriver) inner(t types.Type, at token.Pos) *jsonschema.Schema {
+// nested describes a value below the top level, where a pointer may be null. At the
+// top level, the registry drops a null argument instead.
+func (d *schemaBuilder) nested(t types.Type, at token.Pos) *jsonschema.Schema {
 	s := d.schema(t, at)
 	if isPointer(t) && s.Type != "" {
 		s.Type, s.Types = "", []string{s.Type, "null"}
@@ -141,9 +138,9 @@ func basicType(t *types.Basic) string {
 	return ""
 }
 
-func (d *deriver) object(t *types.Struct, at token.Pos) *jsonschema.Schema {
+func (d *schemaBuilder) object(t *types.Struct, at token.Pos) *jsonschema.Schema {
 	s := &jsonschema.Schema{Type: "object", Properties: map[string]*jsonschema.Schema{}}
-	describe := d.inner
+	describe := d.nested
 	if len(d.open) == 1 {
 		describe = d.schema
 	}
@@ -175,7 +172,7 @@ type field struct {
 
 // fields flattens embedded structs level by level: the shallowest field of a
 // name wins, then a tagged one, and a tie hides them all.
-func (d *deriver) fields(root *types.Struct) []field {
+func (d *schemaBuilder) fields(root *types.Struct) []field {
 	type part struct {
 		*types.Struct
 		optional bool
@@ -185,7 +182,7 @@ func (d *deriver) fields(root *types.Struct) []field {
 	for level := []part{{Struct: root}}; len(level) > 0; {
 		var next []part
 		var order []string
-		rivals := map[string][]field{}
+		byName := map[string][]field{}
 		for _, p := range level {
 			for i := range p.NumFields() {
 				f, embedded, ok := d.field(p.Struct, i)
@@ -194,12 +191,12 @@ func (d *deriver) fields(root *types.Struct) []field {
 				case embedded != nil && !seen[embedded]:
 					seen[embedded], next = true, append(next, part{embedded, f.optional})
 				case ok:
-					order, rivals[f.name] = append(order, f.name), append(rivals[f.name], f)
+					order, byName[f.name] = append(order, f.name), append(byName[f.name], f)
 				}
 			}
 		}
 		for _, name := range order {
-			group := rivals[name]
+			group := byName[name]
 			if taken[name] {
 				continue
 			}
@@ -216,7 +213,7 @@ func (d *deriver) fields(root *types.Struct) []field {
 }
 
 // field returns either a field that JSON fills in, or an embedded struct.
-func (d *deriver) field(s *types.Struct, i int) (f field, embedded *types.Struct, ok bool) {
+func (d *schemaBuilder) field(s *types.Struct, i int) (f field, embedded *types.Struct, ok bool) {
 	v, tag := s.Field(i), reflect.StructTag(s.Tag(i)).Get("json")
 	if tag == "-" {
 		return f, nil, false
@@ -239,35 +236,4 @@ func (d *deriver) field(s *types.Struct, i int) (f field, embedded *types.Struct
 		return f, inner, false
 	}
 	return f, nil, v.Exported() || (v.Embedded() && isStruct)
-}
-
-// CheckInput finds what decoding would pass over in silence: an argument that is
-// missing, and one that the plugin does not have.
-func (s *Spec) CheckInput(input json.RawMessage) error {
-	var schema struct {
-		Properties map[string]json.RawMessage
-		Required   []string
-	}
-	if err := json.Unmarshal([]byte(s.Schema), &schema); err != nil {
-		return fault.New(fault.Input, "%s has no Run function, only hooks", s.Name)
-	}
-	var args map[string]json.RawMessage
-	if err := json.Unmarshal(input, &args); err != nil {
-		return fault.New(fault.Input, "the input must be a JSON object (%v). Its schema: %s", err, s.Schema)
-	}
-	var problems []string
-	for _, name := range schema.Required {
-		if _, ok := args[name]; !ok {
-			problems = append(problems, fmt.Sprintf("%q is required", name))
-		}
-	}
-	for _, name := range slices.Sorted(maps.Keys(args)) {
-		if _, ok := schema.Properties[name]; !ok && len(schema.Properties) > 0 {
-			problems = append(problems, fmt.Sprintf("there is no argument %q", name))
-		}
-	}
-	if len(problems) > 0 {
-		return fault.New(fault.Input, "invalid input: %s. Its schema: %s", strings.Join(problems, "; "), s.Schema)
-	}
-	return nil
 }

@@ -2,29 +2,17 @@ package check
 
 import (
 	"fmt"
-	"go/ast"
 	"go/token"
 	"go/types"
-	"path"
-	"strconv"
 	"strings"
-	"time"
 
 	"github.com/mentask-go/mentask/forge/internal/fault"
-	"github.com/mentask-go/mentask/forge/internal/stdlib"
 	"github.com/mentask-go/mentask/internal/limits"
+
+	"github.com/mentask-go/mentask/forge/internal/stdlib"
 )
 
-const (
-	hostPath     = "mentask/host"
-	runSignature = "func Run(ctx context.Context, in Input) (T, error)"
-)
-
-// HookNames lists the functions that make a plugin a hook. The event that each
-// answers is its name in lower case.
-func HookNames() []string {
-	return []string{"Screen", "Contribute", "ToolCall", "ToolResult", "Followup"}
-}
+const runSignature = "func Run(ctx context.Context, in Input) (T, error)"
 
 // ValidName says why name cannot be a plugin's, if it cannot. A name must suit
 // Go as a package, every provider as a tool, and any file system as a folder.
@@ -49,106 +37,18 @@ func (u *unit) checkName() {
 	}
 }
 
-func (u *unit) readDirectives(spec *Spec) {
-	for _, group := range u.file.Comments {
-		for _, c := range group.List {
-			u.readDirective(c, spec)
-		}
-	}
-}
-
-func (u *unit) readDirective(c *ast.Comment, spec *Spec) {
-	text, ok := strings.CutPrefix(c.Text, "//")
-	words := strings.Fields(strings.ReplaceAll(text, ",", " "))
-	if !ok || len(words) == 0 {
-		return
-	}
-	name, args := words[0], words[1:]
-	if !strings.HasPrefix(text, name) {
-		if name == "mentask:allow" || (name == "mentask:timeout" && len(args) == 1) {
-			u.report(c.Pos(), "remove the space: write //%s", name)
-		}
-		return
-	}
-	switch {
-	case name == "mentask:allow":
-		for _, word := range args {
-			if err := spec.Allow.add(word); err != nil {
-				u.report(c.Pos(), "%v", err)
-			}
-		}
-	case name == "mentask:api":
-		if major, _, _ := strings.Cut(strings.Join(args, " "), "."); major != "1" {
-			u.report(c.Pos(), "this plugin asks for //mentask:api %s, and this mentask has api 1; upgrade mentask, or write it for api 1", strings.Join(args, " "))
-		}
-	case name == "mentask:provides":
-		u.readProvides(c, args, spec)
-	case name == "mentask:match":
-		if _, err := path.Match(strings.Join(args, ""), ""); err != nil || len(args) != 1 {
-			u.report(c.Pos(), "//mentask:match takes one tool name, with * as wildcard")
-			return
-		}
-		spec.Match = args[0]
-	case name == "mentask:timeout":
-		limit, err := time.ParseDuration(strings.Join(args, " "))
-		if spec.Timeout = limit; err != nil || limit <= 0 || limit > limits.PluginLongestTimeout {
-			u.report(c.Pos(), "//mentask:timeout takes one time of up to %.0fh, with its unit, such as 90s or 10m", limits.PluginLongestTimeout.Hours())
-		}
-	case strings.HasPrefix(name, "mentask:"):
-		u.report(c.Pos(), "unknown directive //%s; there are //mentask:allow, //mentask:timeout, //mentask:provides, //mentask:api and //mentask:match", name)
-	case name == "go:linkname" || name == "go:debug" || strings.HasPrefix(name, "go:cgo_") || strings.HasPrefix(name, "go:wasm"):
-		u.report(c.Pos(), "//%s is not allowed in a plugin; remove it", name)
-	}
-}
-
-func (u *unit) checkImports(importer types.Importer, allow Capabilities, unconfined bool) {
-	for _, imp := range u.file.Imports {
-		path, _ := strconv.Unquote(imp.Path.Value)
-		switch {
-		case path == "unsafe" || path == "plugin" || path == "C" || path == "runtime/cgo":
-			u.report(imp.Path.Pos(), "import %q is not allowed: a plugin may use the standard library except unsafe, plugin and cgo", path)
-		case unconfined && path == stdlib.SQLitePath && !allow.Has("write"):
-			u.report(imp.Path.Pos(), "import %q needs the capability write here: this system cannot confine plugins, and SQL can create files", path)
-		case unconfined && needsKernel(path, allow):
-			u.report(imp.Path.Pos(), "import %q is not allowed here: this system cannot confine plugins, so network packages need the capability net, os/exec needs exec, and raw system calls are refused", path)
-		default:
-			if _, err := importer.Import(path); err != nil || isInternal(path) {
-				u.report(imp.Path.Pos(), "cannot import %q: a plugin may use only Go's standard library, %s and %s", path, hostPath, stdlib.Libraries)
-			}
-		}
-	}
-}
-
-func isInternal(path string) bool {
-	return strings.Contains("/"+path+"/", "/internal/") || strings.HasPrefix(path, "vendor/")
-}
-
-// needsKernel reports whether a package could take a plugin past its
-// capabilities without a symbol that says so: by a raw system call, or by a
-// method called through an interface.
-func needsKernel(path string, allow Capabilities) bool {
-	switch path {
-	case "syscall", "go/build", "go/importer", "net/http/cgi":
-		return true
-	case "os/exec":
-		return !allow.Has("exec")
-	case "net/url", "net/netip", "net/mail":
-		return false
-	}
-	return (strings.HasPrefix(path+"/", "net/") || path == "crypto/tls" || path == "log/syslog") && !allow.networked()
-}
-
 // checkEntries finds Run, the hooks and the seams.
 func (u *unit) checkEntries(spec *Spec) {
 	scope := u.pkg.Scope()
 	u.topic = fault.Hooks
-	for _, name := range HookNames() {
-		// A function of that name that has nothing to do with host is the author's own.
+	// The event that a hook answers is its name in lower case.
+	for _, name := range []string{"Screen", "Contribute", "ToolCall", "ToolResult", "Followup"} {
+		// In a plugin with Run, a function of that name that uses no type of package host is not a hook.
 		fn, ok := scope.Lookup(name).(*types.Func)
-		if !ok || (scope.Lookup("Run") != nil && !strings.Contains(fn.Type().String(), hostPath)) {
+		if !ok || (scope.Lookup("Run") != nil && !strings.Contains(fn.Type().String(), stdlib.HostPath)) {
 			continue
 		}
-		if in, out, ok := entryTypes(fn); !ok || !isNamed(in, hostPath, "Event") || !isNamed(out, hostPath, "Verdict") {
+		if in, out, ok := entryTypes(fn); !ok || !isNamed(in, stdlib.HostPath, "Event") || !isNamed(out, stdlib.HostPath, "Verdict") {
 			u.report(fn.Pos(), "a hook must be: func %s(ctx context.Context, e host.Event) (host.Verdict, error)", name)
 		}
 		spec.Hooks = append(spec.Hooks, name)

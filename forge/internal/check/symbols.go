@@ -7,12 +7,14 @@ import (
 	"path"
 	"strings"
 	"sync"
+
+	"github.com/mentask-go/mentask/forge/internal/stdlib"
 )
 
 //go:embed symbols.txt
 var symbolTable string
 
-type symbolRule struct{ pattern, need string }
+type symbolRule struct{ pattern, capability string }
 
 // symbolRules holds the table by import path.
 var symbolRules = sync.OnceValue(func() map[string][]symbolRule {
@@ -29,11 +31,11 @@ var symbolRules = sync.OnceValue(func() map[string][]symbolRule {
 	return rules
 })
 
-// needOf returns the capability that a symbol needs, if any.
-func needOf(pkg, name string) string {
+// capabilityOf returns the capability that a symbol needs, if any.
+func capabilityOf(pkg, name string) string {
 	for _, r := range symbolRules()[pkg] {
-		if ok, _ := path.Match(r.pattern, name); ok && r.need != "state" {
-			return r.need
+		if ok, _ := path.Match(r.pattern, name); ok && r.capability != "state" {
+			return r.capability
 		}
 	}
 	return ""
@@ -41,7 +43,7 @@ func needOf(pkg, name string) string {
 
 func leavesState(pkg, name string) bool {
 	for _, r := range symbolRules()[pkg] {
-		if ok, _ := path.Match(r.pattern, name); ok && r.need == "state" {
+		if ok, _ := path.Match(r.pattern, name); ok && r.capability == "state" {
 			return true
 		}
 	}
@@ -62,3 +64,6 @@ func (u *unit) opensDatabaseFile(call *ast.CallExpr) bool {
 	}
 	return args[0] == "sqlite" && !strings.Contains(args[1], ":memory:") && !strings.Contains(args[1], "mode=memory")
 }
+
+// HostFuncCapability returns the capability that a function of package host needs, if any.
+func HostFuncCapability(function string) string { return capabilityOf(stdlib.HostPath, function) }

@@ -1,5 +1,5 @@
-// Package embedded gives //go:embed its meaning for the files that a plugin
-// carries: which files a pattern names, and what a variable then holds.
+// Package embedded implements //go:embed for plugins: which files a pattern
+// matches, and what value a variable then holds.
 package embedded
 
 import (
@@ -40,7 +40,7 @@ type Var struct {
 const directive = "//go:embed"
 
 // ParseDirective returns the patterns of a comment. They are nil if the comment
-// is no //go:embed line.
+// is not a //go:embed line.
 func ParseDirective(comment string) (patterns []string, err error) {
 	if strings.Fields(comment)[0] != directive {
 		return nil, nil
@@ -122,7 +122,7 @@ func Find(folder fs.FS, patterns []string) (names []string, err error) {
 	return slices.Compact(names), nil
 }
 
-// ValidName says why a plugin cannot carry a file of this name, if it cannot.
+// ValidName says why a plugin cannot embed a file of this name, if it cannot.
 func ValidName(name string) error {
 	if module.CheckFilePath(name) != nil {
 		return fmt.Errorf("%q cannot be the name of a plugin's file; use a plain relative path, such as templates/page.html", name)

@@ -40,9 +40,9 @@ type Options struct {
 	Memory, Output int64
 	// InterpretOnly keeps Auto from ever using the toolchain.
 	InterpretOnly bool
-	// Notify is told of what goes wrong in the background.
+	// Notify reports a failure of background work.
 	Notify func(text string)
-	// Compiling is told when a call has to wait for a build.
+	// Compiling is called when a call has to wait for a build.
 	Compiling func(text string)
 }
 
@@ -62,21 +62,22 @@ type Call struct {
 	// Once says that no other call will follow, so that nothing is kept warm.
 	Once   bool
 	Invoke Invoker
-	// InvokeReadOnly takes the place of Invoke in an example that runs in the
-	// workspace, which nothing may change.
+	// InvokeReadOnly replaces Invoke in an example that runs in the workspace, which it
+	// must not change.
 	InvokeReadOnly Invoker
 	Print          func(text string)
 	Host           Host
 
-	// replies answer inner calls by their name. They are not nil in an example.
+	// replies holds an example's answers to inner calls, by name. It is nil outside
+	// examples.
 	replies map[string]string
-	// scratch, if set, takes the place of the workspace.
+	// scratch, if set, is the folder that the call runs in, in place of the workspace.
 	scratch string
-	// throwaway, if set, takes the place of the workspace instead.
-	throwaway *throwaway
+	// overlay, if set, runs the call in the workspace and discards its writes.
+	overlay *overlay
 }
 
-// Result is what a call gave. A failed call has a Value only past its time limit.
+// Result is the outcome of a call. A failed call has a Value only if it ran out of time.
 type Result struct {
 	Value          json.RawMessage
 	Output, Engine string
@@ -97,19 +98,21 @@ type Runner struct {
 	building   sync.Mutex // one background build at a time
 
 	mu       sync.Mutex
-	versions map[string]*state
+	versions map[string]*versionState
 }
 
-// state is what this process has learnt of a version. Runner.mu guards it.
-type state struct {
+// versionState is what this process knows of a version's native build. Runner.mu
+// guards it.
+type versionState struct {
 	build *native.Build // nil with no toolchain
-	// native sends calls to the build, and promoting says that it was tried.
-	native, promoting bool
+	// native is set once calls use the build. attempted is set once the switch to it has
+	// been tried.
+	native, attempted bool
 }
 
 // New returns a runner, which starts nothing before it is used.
 func New(opts Options) *Runner {
-	r := &Runner{opts: opts, versions: map[string]*state{}}
+	r := &Runner{opts: opts, versions: map[string]*versionState{}}
 	r.builder = native.New(native.Options{Dir: opts.CacheDir, Workspace: opts.Workspace, Getenv: opts.Getenv})
 	r.ctx, r.cancel = context.WithCancel(context.Background())
 	return r
@@ -155,13 +158,13 @@ func (r *Runner) Call(ctx context.Context, v *plugin.Version, c Call) (Result, e
 	if _, why := r.Toolchain(); why != nil {
 		return res, fault.New(fault.Unsupported, "%v (a native build would run it, but %v)", err, why)
 	}
-	r.update(v, func(s *state) { s.native = true })
+	r.withState(v, func(s *versionState) { s.native = true })
 	return r.callNative(ctx, v, c)
 }
 
 func (r *Runner) callInterpreter(ctx context.Context, v *plugin.Version, c Call) (Result, error) {
 	opts := r.workerOptions(v.Allow, c)
-	key := poolKey{v.ID + v.File, opts.Policy}
+	key := poolKey{workerVersion(v), opts.Policy}
 	w := r.pool.take(key)
 	if w == nil && len(v.Allow.Env()) == 0 {
 		if w = r.pool.take(poolKey{policy: opts.Policy}); w != nil {
@@ -174,8 +177,8 @@ func (r *Runner) callInterpreter(ctx context.Context, v *plugin.Version, c Call)
 			return Result{Engine: Yaegi}, err
 		}
 	}
-	// Ending the worker is what ends the programs that it started.
-	c.Once = c.Once || v.LeavesState || v.Allow.Has("exec") || c.throwaway != nil
+	// With exec the worker is not reused, since only ending it ends the programs that it started.
+	c.Once = c.Once || v.LeavesState || v.Allow.Has("exec") || c.overlay != nil
 	res, err := r.callWorker(ctx, w, v, c)
 	if res.Engine = Yaegi; fault.StageOf(err) == fault.Unsupported {
 		w.Close()
@@ -213,8 +216,8 @@ func (r *Runner) callNative(ctx context.Context, v *plugin.Version, c Call) (Res
 func (r *Runner) callWorker(ctx context.Context, w *worker.Worker, v *plugin.Version, c Call) (res Result, err error) {
 	host := &hostCalls{call: c, allow: v.Allow}
 	host.store.Path = c.Host.StoreFile
-	if c.throwaway != nil {
-		if err := c.throwaway.open(w, r.opts.Workspace); err != nil {
+	if c.overlay != nil {
+		if err := c.overlay.open(w, r.opts.Workspace); err != nil {
 			w.Close()
 			return res, err
 		}
@@ -231,7 +234,7 @@ func (r *Runner) callWorker(ctx context.Context, w *worker.Worker, v *plugin.Ver
 	if errors.Is(err, context.Canceled) {
 		err = fault.New(fault.Run, "interrupted; the plugin was stopped")
 	}
-	// What a failed call has put is kept too, so that a long loop can go on from there.
+	// The store is saved even after a failure, so that the next call can resume a long job.
 	if unsaved := host.store.Save(); unsaved != nil {
 		err = errors.Join(err, unsaved)
 	}
@@ -245,18 +248,18 @@ func Policy(allow check.Capabilities) sandbox.Policy {
 
 func (r *Runner) workerOptions(allow check.Capabilities, c Call) worker.Options {
 	opts := worker.Options{Policy: Policy(allow), Memory: r.opts.Memory, Output: r.opts.Output}
-	// Where single hosts cannot be opened, the gate has treated the call as unconfined.
+	// Where the sandbox cannot limit the network to some hosts, the gate has treated the call as unconfined.
 	if opts.Policy.Proxied && r.opts.Sandbox.Enforces(sandbox.Policy{Proxied: true}) != nil {
 		opts.Policy.Net = true
 	} else {
 		opts.Hosts = allow.Hosts()
 	}
-	// A worker that sees no files serves examples and calls alike.
+	// A worker that sees no files gets no root, so that examples and calls can share it.
 	if opts.Policy.Read || opts.Policy.Exec {
 		opts.Policy.Root = c.scratch
 	}
-	if c.throwaway != nil {
-		opts.Policy.Discard, opts.Policy.Over = true, c.throwaway.files
+	if c.overlay != nil {
+		opts.Policy.Discard, opts.Policy.Over = true, c.overlay.files
 	}
 	names := append([]string{"TZ"}, allow.Env()...)
 	if opts.Policy.Exec {

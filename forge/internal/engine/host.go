@@ -15,8 +15,8 @@ import (
 	"github.com/mentask-go/mentask/internal/limits"
 )
 
-// Host serves the functions of package host other than Call. The zero Host suits
-// an example: its store is empty and not saved, and files are thrown away.
+// Host serves the functions of package host other than Call. Examples use the zero
+// Host: its store is empty and not saved, and attachments are discarded.
 type Host struct {
 	// StoreFile holds the plugin's store.
 	StoreFile string
@@ -24,11 +24,11 @@ type Host struct {
 	Ask       func(ctx context.Context, prompt string) (string, error)
 }
 
-// hostPrefix starts the name under which a worker sends such a function, with its
-// arguments as a list of strings. No tool's name has a dot.
+// hostPrefix starts the name under which a worker calls such a function, with a list
+// of strings as its arguments. No tool's name has a dot.
 const hostPrefix = "host."
 
-// hostCalls serves all that one call asks of the agent.
+// hostCalls serves the host functions for one call of a plugin.
 type hostCalls struct {
 	call        Call
 	allow       check.Capabilities
@@ -42,7 +42,7 @@ func (h *hostCalls) serve(ctx context.Context, name string, args json.RawMessage
 	if !isHost {
 		function = "Call"
 	}
-	if need := check.HostNeed(function); need != "" && !h.allow.Has(need) {
+	if need := check.HostFuncCapability(function); need != "" && !h.allow.Has(need) {
 		return "", fmt.Errorf("host.%s needs the line //mentask:allow %s", function, need)
 	}
 	if reply, ok := h.call.replies[name]; ok {
@@ -105,7 +105,7 @@ func (h *hostCalls) attach(name, encoded string) error {
 	return h.call.Host.Attach(name, data)
 }
 
-// isPlainName refuses paths, and characters that would steer a terminal or reorder text.
+// isPlainName refuses paths, and characters that would control a terminal or reorder text.
 func isPlainName(name string) bool {
 	odd := func(r rune) bool { return r == '/' || r == '\\' || !unicode.IsGraphic(r) }
 	return strings.Trim(name, ". ") != "" && len(name) <= limits.AttachmentName && !strings.ContainsFunc(name, odd)

@@ -4,16 +4,20 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/mentask-go/mentask/forge/internal/plugin"
 	"github.com/mentask-go/mentask/forge/internal/worker"
 	"github.com/mentask-go/mentask/internal/limits"
 	"github.com/mentask-go/mentask/internal/sandbox"
 )
 
-// poolKey says which calls a worker may serve. A spare has no version yet.
+// poolKey says which calls a worker may serve. A spare worker has no version yet.
 type poolKey struct {
 	version string
 	policy  sandbox.Policy
 }
+
+// workerVersion is the version in a poolKey. It includes the file's name, which a worker puts in its errors.
+func workerVersion(v *plugin.Version) string { return v.ID + v.File }
 
 type idleWorker struct {
 	key poolKey
@@ -56,7 +60,7 @@ func (p *pool) remove(match func(poolKey) bool) *worker.Worker {
 	return nil
 }
 
-// put keeps a worker that is still alive, and ends the longest idle past the bound.
+// put keeps a worker that is still alive, and ends the longest idle one if the pool is full.
 func (p *pool) put(key poolKey, w *worker.Worker) {
 	p.mu.Lock()
 	if !p.closed && w.Alive() {

@@ -1,4 +1,4 @@
-// Package example reads a plugin's examples and judges what a call made of one.
+// Package example reads a plugin's examples and compares a call's outcome with them.
 package example
 
 import (
@@ -13,7 +13,6 @@ import (
 
 	"github.com/mentask-go/mentask/forge/internal/check"
 	"github.com/mentask-go/mentask/forge/internal/fault"
-	"github.com/mentask-go/mentask/internal/limits"
 	"github.com/mentask-go/mentask/internal/sys/textfile"
 )
 
@@ -29,13 +28,13 @@ type Example struct {
 	Input json.RawMessage `json:"input,omitempty"`
 	// Workspace runs it in a copy of the workspace, in place of an empty scratch folder.
 	Workspace bool `json:"workspace,omitempty"`
-	// Files are laid in that folder. One that starts with #! is executable.
+	// Files are written to that folder. One that starts with #! is executable.
 	Files map[string]string `json:"files,omitempty"`
 	// Tools are replies to host.Call, by the tool's name, and to "host.Ask" and "host.Get".
 	Tools     map[string]string `json:"tools,omitempty"`
 	Want      json.RawMessage   `json:"want,omitempty"`
 	WantError *string           `json:"want_error,omitempty"`
-	// WantFiles are files as the call must leave them. Nil means that there is none.
+	// WantFiles are files as the call must leave them. Nil means that the file must not exist.
 	WantFiles map[string]*string `json:"want_files,omitempty"`
 }
 
@@ -137,8 +136,8 @@ func (e *Example) Same(other Example) bool {
 	return Equal([]byte(a.String()), []byte(other.String()))
 }
 
-// Judge says how an outcome differs from what the example wants, if it does.
-func (e *Example) Judge(result json.RawMessage, failure error) error {
+// Compare says how an outcome differs from what the example wants, if it does.
+func (e *Example) Compare(result json.RawMessage, failure error) error {
 	stage := fault.StageOf(failure)
 	switch {
 	case failure != nil && e.WantsError() && (stage == fault.Run || stage == fault.Input):
@@ -160,10 +159,4 @@ func (e *Example) Judge(result json.RawMessage, failure error) error {
 func Equal(a, b json.RawMessage) bool { return reflect.DeepEqual(decode(a), decode(b)) }
 
 // Excerpt shortens JSON for a message.
-func Excerpt(data json.RawMessage) string {
-	text := Readable(data)
-	if len(text) > limits.PluginProblemBytes {
-		return strings.ToValidUTF8(text[:limits.PluginProblemBytes], "") + "…"
-	}
-	return text
-}
+func Excerpt(data json.RawMessage) string { return fault.Shorten(Readable(data)) }

@@ -9,7 +9,7 @@ import (
 	"github.com/mentask-go/mentask/forge/internal/fault"
 )
 
-func TestJudge(t *testing.T) {
+func TestCompare(t *testing.T) {
 	boom := errors.New("boom: disk")
 	for _, tc := range []struct {
 		example, result string
@@ -35,7 +35,7 @@ func TestJudge(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		err = list[0].Judge([]byte(tc.result), tc.failure)
+		err = list[0].Compare([]byte(tc.result), tc.failure)
 		if (err == nil) != (tc.verdict == "") || !strings.Contains(fmt.Sprint(err), tc.verdict) {
 			t.Errorf("%s on %s: got %v, want %q", tc.example, tc.result, err, tc.verdict)
 		}

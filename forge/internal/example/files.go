@@ -15,8 +15,8 @@ import (
 	"github.com/mentask-go/mentask/internal/limits"
 )
 
-// Lay makes dir hold the example's files and nothing else.
-func (e *Example) Lay(dir string) error {
+// WriteFiles makes dir hold the example's files and nothing else.
+func (e *Example) WriteFiles(dir string) error {
 	root, err := os.OpenRoot(dir)
 	if err != nil {
 		return err
@@ -43,17 +43,17 @@ func (e *Example) Lay(dir string) error {
 	return err
 }
 
-// JudgeFiles says how the folder that the call ran in differs from WantFiles, if it does.
-func (e *Example) JudgeFiles(folder *os.Root) error {
+// CompareFiles says how the folder that the call ran in differs from WantFiles, if it does.
+func (e *Example) CompareFiles(folder *os.Root) error {
 	for _, name := range slices.Sorted(maps.Keys(e.WantFiles)) {
-		if err := judgeFile(folder, name, e.WantFiles[name]); err != nil {
+		if err := compareFile(folder, name, e.WantFiles[name]); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func judgeFile(folder *os.Root, name string, want *string) error {
+func compareFile(folder *os.Root, name string, want *string) error {
 	if want == nil {
 		if _, err := folder.Lstat(name); errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
 			return nil

@@ -11,7 +11,7 @@ import (
 	"strings"
 )
 
-// decode reads JSON with each number in one spelling.
+// decode reads JSON and normalises its numbers, so that 2 equals 2.0.
 func decode(data json.RawMessage) any {
 	dec := json.NewDecoder(bytes.NewReader(data))
 	dec.UseNumber()
@@ -41,7 +41,8 @@ func normalize(v any) any {
 	return v
 }
 
-// firstDifference points into two values that are too large to compare by eye.
+// firstDifference names the first place where two values differ, for values too large
+// to compare by eye.
 func firstDifference(path string, got, want any) string {
 	switch got := got.(type) {
 	case []any:

@@ -4,6 +4,9 @@ package fault
 import (
 	"errors"
 	"fmt"
+	"strings"
+
+	"github.com/mentask-go/mentask/internal/limits"
 )
 
 // Stage says how far a plugin got.
@@ -69,6 +72,14 @@ func StageOf(err error) Stage {
 		return e.Stage
 	}
 	return Run
+}
+
+// Shorten cuts text that is too long to quote in a message.
+func Shorten(text string) string {
+	if len(text) > limits.PluginProblemBytes {
+		return strings.ToValidUTF8(text[:limits.PluginProblemBytes], "") + "…"
+	}
+	return text
 }
 
 // Size writes a limit in bytes the way that it is configured.

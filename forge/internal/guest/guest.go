@@ -31,7 +31,7 @@ type Request struct {
 	Timeout           time.Duration `json:",omitempty"`
 	// Memory is the limit, and IdleMemory the most to hold between calls.
 	Memory, IdleMemory int64 `json:",omitempty"`
-	// InnerCalls is how many of those the agent serves at once.
+	// InnerCalls is how many inner calls the agent serves at once.
 	InnerCalls int `json:",omitempty"`
 
 	ID      int    `json:",omitempty"`
@@ -50,8 +50,8 @@ type Response struct {
 	Result json.RawMessage `json:",omitempty"`
 	// Stage is set for a failure, which has a Result only past the time limit.
 	Stage, Error string `json:",omitempty"`
-	// Spent says that the call left something behind.
-	Spent bool `json:",omitempty"`
+	// Dirty says that the worker must not serve another call.
+	Dirty bool `json:",omitempty"`
 
 	ID        int             `json:",omitempty"`
 	Tool      string          `json:",omitempty"`
@@ -117,15 +117,15 @@ func (c *Conn) Serve(answer func(context.Context, Request) Response) {
 		// Growing a stack copies it, so endless recursion is named before memory runs out.
 		debug.SetMaxStack(int(req.Memory / 4))
 		goroutines := runtime.NumGoroutine()
-		// Where the folder is out of reach, so is every path in it.
+		// If the plugin may not enter the folder, it can reach no path in it either.
 		_ = os.Chdir(req.Dir)
 		ctx, cancel := context.WithTimeout(context.Background(), req.Timeout)
 		watchMemory(ctx, req.Memory)
-		stop := context.AfterFunc(ctx, endPrograms)
+		stop := context.AfterFunc(ctx, killChildren)
 		res := answer(ctx, req)
 		stop()
 		cancel()
-		res.Spent = req.IdleMemory == 0 || spent(goroutines, req.IdleMemory)
+		res.Dirty = req.IdleMemory == 0 || isDirty(goroutines, req.IdleMemory)
 		if err := c.send(res); err != nil {
 			die("cannot send the result: " + err.Error())
 		}
@@ -138,18 +138,18 @@ func (c *Conn) send(res Response) error {
 	return c.out.Encode(res)
 }
 
-// endPrograms kills what the plugin started, so that a plugin which was
-// collecting their output can still return it. Only the first process of a PID
-// namespace has nothing but its own programs in sight.
-func endPrograms() {
+// killChildren kills the programs that the plugin started, so that a plugin which was
+// collecting their output can still return it. It does so only as the first process of
+// a PID namespace, where every other process is its own.
+func killChildren() {
 	if os.Getpid() == 1 {
 		_ = syscall.Kill(-1, syscall.SIGKILL) // there may be none
 	}
 }
 
-// spent reports whether the next call could notice this one, or would inherit
-// its memory.
-func spent(goroutines int, idleMemory int64) bool {
+// isDirty reports whether the call left goroutines running, a standard stream closed,
+// or too much memory in use.
+func isDirty(goroutines int, idleMemory int64) bool {
 	// Goroutines that have done their work may need a moment to exit.
 	for i := 0; i < 20 && runtime.NumGoroutine() > goroutines; i++ {
 		time.Sleep(20 * time.Microsecond)
@@ -159,7 +159,7 @@ func spent(goroutines int, idleMemory int64) bool {
 	return runtime.NumGoroutine() > goroutines || outErr != nil || errErr != nil || memoryHeld() > idleMemory
 }
 
-// watchMemory stands in for the kernel's limit on systems that have none.
+// watchMemory enforces the memory limit on systems where the kernel does not.
 func watchMemory(ctx context.Context, limit int64) {
 	time.AfterFunc(100*time.Millisecond, func() {
 		if ctx.Err() != nil {

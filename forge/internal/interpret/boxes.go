@@ -8,8 +8,9 @@ import (
 	"github.com/mentask-go/mentask/forge/internal/synth"
 )
 
-// box returns the conversion of a dynamic to the interface static. The call has
-// already put the view in an any, so all that is left is to change its type.
+// box returns a function that puts a value of type dynamic in the interface type
+// static. The value arrives as a view inside an any, so only its type word has to
+// change.
 func box(static, dynamic reflect.Type) func(any) synth.Words {
 	tab := synth.Tab(static, dynamic)
 	if tab == 0 {
@@ -76,10 +77,11 @@ func (p *Program) badAssertion(static, asserted reflect.Type) func(string, synth
 	return func(site string, w synth.Words) { p.panics.raise(site, synth.AssertionError(w, static, asserted)) }
 }
 
-// checkKey returns a function that looks a key up in an empty map of type m.
+// checkKey returns a function that looks a key up in an empty map of type m, and so
+// panics if the key cannot be hashed.
 func (p *Program) checkKey(m reflect.Type) func(string, any) {
 	return func(site string, view any) {
-		p.at(site, func() { reflect.Zero(m).MapIndex(copyAs(reflect.ValueOf(view), m.Key())) })
+		p.runAt(site, func() { reflect.Zero(m).MapIndex(copyAs(reflect.ValueOf(view), m.Key())) })
 	}
 }
 

@@ -6,9 +6,10 @@ import (
 	"unsafe"
 )
 
-// claimUnlessCalledBack is claim, for a function that the library may have
-// called. It is then not the deferred function, and may recover nothing. The
-// stack is read only if a panic is on offer, so other calls pay nothing.
+// claimUnlessCalledBack is claim for a function that library code may have called. If
+// library code did call it, it is not the deferred function and must recover nothing.
+// The stack is inspected only while a panic is on offer, so other calls cost nothing
+// extra.
 func (ps *panics) claimUnlessCalledBack() unsafe.Pointer {
 	if d := ps.claim(); d != nil && !calledBack() {
 		return d

@@ -8,18 +8,18 @@ import (
 // defers holds the deferred calls of one call of a function. Lowered code has
 // it as an unsafe.Pointer.
 type defers struct {
-	calls []postponed
+	calls []pendingCall
 	panic any // in progress, or nil
 	trace *trace
 }
 
-// A postponed call has its function and arguments evaluated.
-type postponed struct {
+// A pendingCall is a call whose function and arguments have been evaluated, as by defer or go.
+type pendingCall struct {
 	fn   any
 	args []any
 }
 
-func (p *Program) invoke(c postponed) {
+func (p *Program) invoke(c pendingCall) {
 	fn := reflect.ValueOf(c.fn)
 	if fn.IsNil() {
 		p.nilPointer("")
@@ -33,7 +33,7 @@ func (p *Program) invoke(c postponed) {
 
 func addDeferred(to unsafe.Pointer, fn any, args ...any) {
 	d := (*defers)(to)
-	d.calls = append(d.calls, postponed{fn, args})
+	d.calls = append(d.calls, pendingCall{fn, args})
 }
 
 // try runs a function's body and then its deferred calls. It returns if no
@@ -71,7 +71,8 @@ func recoverLater(own, claimed unsafe.Pointer) {
 	}
 }
 
-// recoverClaimed is recover, in a function that claimed the given offer.
+// recoverClaimed is the built-in recover. claimed is what the calling function got
+// from [panics.claim].
 func recoverClaimed(claimed unsafe.Pointer) (value any) {
 	if d := (*defers)(claimed); d != nil {
 		value, d.panic = d.panic, nil

@@ -8,12 +8,12 @@ import (
 )
 
 // Lowered code calls these when one of its checks fails. Where they can, they
-// commit the same fault in compiled code, to panic with Go's very own error.
+// repeat the faulty operation in compiled code, to panic with the runtime's own error.
 
 // These stay nil.
 var (
-	nilMap  map[int]int
-	nowhere *int
+	nilMap        map[int]int
+	nilIntPointer *int
 )
 
 func (p *Program) faultHelper(name string) any {
@@ -25,19 +25,19 @@ func (p *Program) faultHelper(name string) any {
 	case "NilPointer":
 		return p.nilPointer
 	case "NilMap":
-		return func(site string) { p.at(site, func() { nilMap[0] = 0 }) }
+		return func(site string) { p.runAt(site, func() { nilMap[0] = 0 }) }
 	case "DivideByZero":
-		return func(site string) { p.at(site, func() { _ = 1 / len(site[:0]) }) }
+		return func(site string) { p.runAt(site, func() { _ = 1 / len(site[:0]) }) }
 	case "BadIndex":
-		return func(site string, i, length int) { p.at(site, func() { _ = make([]struct{}, length)[i] }) }
+		return func(site string, i, length int) { p.runAt(site, func() { _ = make([]struct{}, length)[i] }) }
 	case "BadUnsignedIndex":
-		return func(site string, i, length int) { p.at(site, func() { _ = make([]struct{}, length)[uint(i)] }) }
+		return func(site string, i, length int) { p.runAt(site, func() { _ = make([]struct{}, length)[uint(i)] }) }
 	case "BadSlice":
 		return p.badSlice
 	case "BadStringSlice":
 		return p.badStringSlice
 	case "BadChan":
-		return func(site string, size int) { p.at(site, func() { _ = make(chan int, size) }) }
+		return func(site string, size int) { p.runAt(site, func() { _ = make(chan int, size) }) }
 	case "BadYield":
 		return p.badYield
 	case "BadMake":
@@ -46,8 +46,8 @@ func (p *Program) faultHelper(name string) any {
 	return nil
 }
 
-// at runs f, and places any panic of it at site.
-func (p *Program) at(site string, f func()) {
+// runAt runs f, and reports any panic of it at site.
+func (p *Program) runAt(site string, f func()) {
 	defer func() {
 		if r := recover(); r != nil {
 			p.panics.raise(site, r)
@@ -65,10 +65,10 @@ func (p *Program) fault(site, text string) {
 	p.panics.raise(site, runtimeError("runtime error: "+text))
 }
 
-func (p *Program) nilPointer(site string) { p.at(site, func() { *nowhere = 0 }) }
+func (p *Program) nilPointer(site string) { p.runAt(site, func() { *nilIntPointer = 0 }) }
 
 func (p *Program) badSlice(site string, capacity int, bounds ...int) {
-	p.at(site, func() {
+	p.runAt(site, func() {
 		s := make([]struct{}, capacity)
 		if len(bounds) == 3 {
 			_ = s[bounds[0]:bounds[1]:bounds[2]]
@@ -85,7 +85,7 @@ func (p *Program) badStringSlice(site string, length int, bounds ...int) {
 	if len(bounds) == 3 {
 		p.badSlice(site, length, bounds...)
 	}
-	p.at(site, func() { _ = strings.Repeat(" ", length)[bounds[0]:bounds[1]] })
+	p.runAt(site, func() { _ = strings.Repeat(" ", length)[bounds[0]:bounds[1]] })
 }
 
 func (p *Program) badMake(site string, length, capacity int) {
@@ -95,8 +95,8 @@ func (p *Program) badMake(site string, length, capacity int) {
 	p.fault(site, "makeslice: cap out of range")
 }
 
-// badYield is a call of a loop's body that is not ready for one. It counts as a
-// panic of the body, which the iterator may not swallow.
+// badYield panics for an iterator that calls yield when it must not. That counts as a
+// panic of the loop's body, which the iterator may not recover.
 func (p *Program) badYield(site string, state *int) {
 	after := "function for loop body returned false"
 	switch *state {

@@ -11,13 +11,13 @@ func (p *Program) spawn(fn any, args ...any) {
 	p.running.Add(1)
 	go func() {
 		defer p.running.Add(-1)
-		p.orCrash(func() { p.invoke(postponed{fn, args}) })
+		p.runOrExit(func() { p.invoke(pendingCall{fn, args}) })
 	}()
 }
 
-// orCrash runs the whole of a goroutine. As in a compiled program a panic ends
-// the process, but with the author's line and none of the interpreter's.
-func (p *Program) orCrash(f func()) {
+// runOrExit runs the body of a goroutine. As in a compiled program a panic ends the
+// process, but the report shows the plugin's line and none of the interpreter's.
+func (p *Program) runOrExit(f func()) {
 	defer func() {
 		if r := recover(); r != nil {
 			fmt.Fprintln(os.Stderr, p.panics.report(r))
@@ -28,10 +28,10 @@ func (p *Program) orCrash(f func()) {
 }
 
 func (p *Program) send(site string, channel, value any) {
-	p.at(site, func() { reflect.ValueOf(channel).Send(reflect.ValueOf(value)) })
+	p.runAt(site, func() { reflect.ValueOf(channel).Send(reflect.ValueOf(value)) })
 }
 
-func (p *Program) closeChan(site string, channel any) { p.at(site, reflect.ValueOf(channel).Close) }
+func (p *Program) closeChan(site string, channel any) { p.runAt(site, reflect.ValueOf(channel).Close) }
 
 // selectCase is the select statement. Each letter of kinds is a case: s sends,
 // r receives and d is the default. For each s and r, args has a channel and then
@@ -49,7 +49,7 @@ func (p *Program) selectCase(site, kinds string, args ...any) (chosen int, ok bo
 		}
 	}
 	var received reflect.Value
-	p.at(site, func() { chosen, received, ok = reflect.Select(cases) })
+	p.runAt(site, func() { chosen, received, ok = reflect.Select(cases) })
 	switch kinds[chosen] {
 	case 'r':
 		reflect.ValueOf(args[2*chosen+1]).Elem().Set(received)

@@ -42,7 +42,7 @@ func (p *Program) helper(s lower.Symbol, t reflect.Type, reals []reflect.Type) a
 	case "Convert":
 		return converter(t.Out(0).Kind())
 	}
-	for _, table := range []func(string) any{p.controlHelper, p.faultHelper, turnHelper, builtinHelper} {
+	for _, table := range []func(string) any{p.controlHelper, p.faultHelper, coroutineHelper, builtinHelper} {
 		if helper := table(s.Value); helper != nil {
 			return helper
 		}
@@ -81,7 +81,7 @@ func (p *Program) controlHelper(name string) any {
 	case "Next":
 		return next
 	case "Bind":
-		return bind
+		return bindVariables
 	}
 	return nil
 }

@@ -20,7 +20,7 @@ func (p *Program) hostFunction(name string) any {
 	case "Put":
 		return func(ctx context.Context, key, value string) error {
 			if !utf8.ValidString(key) || !utf8.ValidString(value) {
-				return host.Put(ctx, key, value) // which refuses
+				return host.Put(ctx, key, value) // for its error
 			}
 			_, err := p.hostCall(ctx, "host.Put", []string{key, value})
 			return err

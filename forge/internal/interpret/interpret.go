@@ -96,7 +96,7 @@ func (p *Program) compile() (err error) {
 		}
 	}()
 	for _, s := range p.unit.Symbols {
-		p.symbols[s.Name] = p.bind(s)
+		p.symbols[s.Name] = p.symbolValue(s)
 	}
 	files := fstest.MapFS{}
 	for i, src := range p.unit.Sources {
@@ -137,7 +137,7 @@ func (p *Program) Call(ctx context.Context, entry string, input json.RawMessage)
 	var output json.RawMessage
 	err := fmt.Errorf("%s: %s ended by runtime.Goexit, with no result", p.unit.File, entry)
 	done := make(chan struct{})
-	go func() { // so that Goexit ends nothing of the caller's
+	go func() { // so that Goexit does not end the caller's goroutine
 		defer close(done)
 		defer func() {
 			if r := recover(); r != nil {
@@ -160,25 +160,26 @@ func (p *Program) call(ctx context.Context, e lower.Entry, input json.RawMessage
 	if fn.Type().NumIn() > 1 { // Context takes no input
 		arg := reflect.New(fn.Type().In(1))
 		if err := json.Unmarshal(input, arg.Interface()); err != nil {
-			return nil, &InputError{flatten(err)}
+			return nil, &InputError{detach(err)}
 		}
 		args = append(args, arg.Elem())
 	}
 	results := fn.Call(args)
 	if err, failed := results[1].Interface().(error); failed {
-		return guest.Partial(ctx, results[0].Interface()), flatten(err)
+		return guest.Partial(ctx, results[0].Interface()), detach(err)
 	}
 	output, err := json.Marshal(results[0].Interface())
 	if err != nil {
-		return nil, fmt.Errorf("encoding the result: %w", flatten(err))
+		return nil, fmt.Errorf("encoding the result: %w", detach(err))
 	}
 	return output, nil
 }
 
-// flatten keeps no value of the plugin's, whose methods end with the call. The
-// errors of package json hold only types, and callers can word them better.
-func flatten(err error) error {
-	switch err.(type) { //nolint:errorlint // what wraps one may be the plugin's
+// detach copies an error's text, since the methods of a plugin's own error stop
+// working when the call ends. It keeps the errors of package json, which hold only
+// types, and which callers can word better.
+func detach(err error) error {
+	switch err.(type) { //nolint:errorlint // an error that wraps one may be the plugin's
 	case *json.SyntaxError, *json.UnmarshalTypeError:
 		return err
 	}

@@ -2,14 +2,10 @@ package interpret
 
 import (
 	"reflect"
-	"runtime/debug"
-	"strconv"
-	"sync"
 	"unsafe"
 
 	"github.com/mentask-go/mentask/forge/internal/lower"
 	"github.com/mentask-go/mentask/forge/internal/synth"
-	"github.com/mentask-go/mentask/internal/limits"
 )
 
 // newOperation returns the code of an operation with the results r and arguments
@@ -22,7 +18,7 @@ func newOperation(kind lower.OpKind, r, a []operand) func(variables) {
 	case lower.OpNotNil:
 		return func(v variables) {
 			if a[0].word(v) == nil {
-				*nowhere = 0
+				*nilIntPointer = 0
 			}
 		}
 	case lower.OpNew:
@@ -45,9 +41,9 @@ func newOperation(kind lower.OpKind, r, a []operand) func(variables) {
 	case lower.OpCall:
 		return callOperation(r, a[0], a[1:])
 	case lower.OpSave:
-		return newRecord(a[1:]).save(a[0])
+		return newSavedFrame(a[1:]).save(a[0])
 	case lower.OpRestore:
-		return newRecord(r).restore(a[0])
+		return newSavedFrame(r).restore(a[0])
 	}
 	panic("no operation " + kind)
 }
@@ -67,9 +63,10 @@ func boxOperation(to operand, tab uintptr, from operand) func(variables) {
 	}
 }
 
-// sized is any slice, seen as one whose elements take no room. Indexing and
-// slicing it makes the checks, and the panics, and leaves its address alone.
-type sized = []struct{}
+// zeroSized is any slice, seen as one whose elements have size zero. Indexing or
+// slicing it makes Go's bounds checks, with their panics, and does not change its data
+// pointer.
+type zeroSized = []struct{}
 
 func elementOperation(to, of, index operand) func(variables) {
 	if of.typ.Kind() == reflect.String {
@@ -77,7 +74,7 @@ func elementOperation(to, of, index operand) func(variables) {
 	}
 	size := int(of.typ.Elem().Size())
 	if of.typ.Kind() == reflect.Array {
-		bounds := make(sized, of.typ.Len())
+		bounds := make(zeroSized, of.typ.Len())
 		return func(v variables) {
 			i := index.int(v)
 			_ = bounds[i]
@@ -86,7 +83,7 @@ func elementOperation(to, of, index operand) func(variables) {
 	}
 	return func(v variables) {
 		s, i := of.address(v), index.int(v)
-		_ = (*(*sized)(s))[i]
+		_ = (*(*zeroSized)(s))[i]
 		*(*unsafe.Pointer)(to.address(v)) = unsafe.Add((*synth.SliceHeader)(s).Data, i*size)
 	}
 }
@@ -100,7 +97,7 @@ func sliceOperation(to, of, low operand, high []operand) func(variables) {
 	}
 	size := int(of.typ.Elem().Size())
 	return func(v variables) {
-		s, start := *(*sized)(of.address(v)), low.int(v)
+		s, start := *(*zeroSized)(of.address(v)), low.int(v)
 		data := unsafe.Pointer(unsafe.SliceData(s))
 		switch len(high) {
 		case 0:
@@ -176,77 +173,3 @@ func callOperation(results []operand, fn operand, args []operand) func(variables
 		}
 	}
 }
-
-// A record is the layout of what one inlined call of a recursive function saves.
-type record struct {
-	synth.Layout
-	size   uintptr
-	spare  sync.Pool // of *link
-	fields []savedField
-}
-
-type savedField struct {
-	synth.Layout
-	variable operand
-	offset   uintptr
-}
-
-// link begins each record on the stack.
-type link struct {
-	below unsafe.Pointer
-	bytes uintptr    // of this record and all below
-	spare *sync.Pool // where it goes when it is popped
-}
-
-func newRecord(variables []operand) *record {
-	fields := []reflect.StructField{{Name: "Link", Type: reflect.TypeFor[link]()}}
-	for i, o := range variables {
-		fields = append(fields, reflect.StructField{Name: "F" + strconv.Itoa(i), Type: o.typ})
-	}
-	t := reflect.StructOf(fields)
-	r := &record{Layout: synth.LayoutOf(t), size: t.Size()}
-	r.spare.New = func() any {
-		made := (*link)(r.New())
-		made.spare = &r.spare
-		return made
-	}
-	for i, o := range variables {
-		r.fields = append(r.fields, savedField{synth.LayoutOf(o.typ), o, t.Field(i + 1).Offset})
-	}
-	return r
-}
-
-func (r *record) save(stack operand) func(variables) {
-	return func(v variables) {
-		pushed := r.spare.Get().(*link)
-		top, at := (*link)(stack.word(v)), unsafe.Pointer(pushed)
-		if pushed.below, pushed.bytes = unsafe.Pointer(top), r.size; top != nil {
-			pushed.bytes += top.bytes
-		}
-		if pushed.bytes > limits.InterpretedRecursion {
-			debug.SetMaxStack(1)
-			panic(overflowStack(0))
-		}
-		for i := range r.fields {
-			f := &r.fields[i]
-			f.Copy(unsafe.Add(at, f.offset), f.variable.address(v))
-		}
-		*(*unsafe.Pointer)(stack.address(v)) = at
-	}
-}
-
-func (r *record) restore(stack operand) func(variables) {
-	return func(v variables) {
-		at := stack.word(v)
-		for i := range r.fields {
-			f := &r.fields[i]
-			f.Copy(f.variable.address(v), unsafe.Add(at, f.offset))
-		}
-		popped := (*link)(at)
-		*(*unsafe.Pointer)(stack.address(v)) = popped.below
-		popped.spare.Put(popped)
-	}
-}
-
-// overflowStack ends the process as endless recursion does in a compiled program.
-func overflowStack(depth int) int { return overflowStack(depth+1) + 1 } //nolint:staticcheck // it is meant not to end

@@ -13,14 +13,14 @@ import (
 	"github.com/mentask-go/mentask/forge/internal/lower"
 )
 
-// panics keeps, beside each goroutine's panic, where it came from. The value
-// itself is left as it is, since library code may recover and inspect it.
+// panics records where each goroutine's current panic came from. The panic's value is
+// not wrapped, since library code may recover and inspect it.
 type panics struct {
 	program *Program
 	mu      sync.Mutex
 	traces  map[uintptr]*trace  // by goroutine
 	offers  map[uintptr]*defers // likewise; see lower's defer.go
-	offered atomic.Int64        // saves the lock when nothing panics
+	offered atomic.Int64        // len(offers), to avoid the lock when nothing panics
 }
 
 // A trace is what is known of where a panic began.
@@ -30,8 +30,8 @@ type trace struct {
 	compiled []string // the compiled functions that it began in
 }
 
-// goroutine identifies the running goroutine. Go's own way, runtime.Stack, walks
-// the whole stack, and this is asked for each frame that a panic leaves.
+// goroutine identifies the running goroutine. It is in assembly because runtime.Stack
+// walks the whole stack, and this is called for each frame that a panic leaves.
 func goroutine() uintptr
 
 // raise is the built-in panic, at a site that is "" outside the author's code.
@@ -43,9 +43,9 @@ func (ps *panics) raise(site string, value any) {
 	ps.resume(value, t)
 }
 
-// passOn goes on with a panic that was recovered from a step, and places it at
-// site unless it has a place already. A nil value is a Goexit, which goes on by itself.
-func (ps *panics) passOn(site string, value any) {
+// rethrow resumes a panic that was recovered from a step, at site unless it has a site
+// already. A nil value means a Goexit, which continues by itself.
+func (ps *panics) rethrow(site string, value any) {
 	if value == nil {
 		return
 	}
@@ -100,7 +100,7 @@ func (ps *panics) Write(line []byte) (int, error) {
 }
 
 // panickingFunctions returns the compiled functions between the latest panic
-// and the interpreter: none if the panic is one that is being passed on.
+// and the interpreter: none if the panic is one that is being resumed.
 func panickingFunctions() []string {
 	var callers [64]uintptr
 	frames := runtime.CallersFrames(callers[:runtime.Callers(3, callers[:])])
@@ -145,7 +145,7 @@ func (ps *panics) sitesIn(fn *lower.Func, t *trace) []string {
 	return []string{fn.Site}
 }
 
-// report words a panic that this goroutine has just recovered.
+// report describes a panic that this goroutine has just recovered.
 func (ps *panics) report(value any) *PanicError {
 	sites := slices.CompactFunc(slices.Clone(ps.take().sites), func(a, b string) bool {
 		line, _, _ := strings.Cut(a, ":")

@@ -11,11 +11,13 @@ import (
 // hooksPath is the import path under which Yaegi takes hooks.
 const hooksPath = "github.com/traefik/yaegi/yaegi"
 
-// variables are the addresses of the variables of one call of a lowered
-// function, as the first of a row of interfaces that hold them.
+// variables points to an array of interfaces, each of which holds the address of one
+// variable of a running lowered function.
 type variables *synth.Words
 
-func bind(addresses ...any) unsafe.Pointer { return unsafe.Pointer(unsafe.SliceData(addresses)) }
+func bindVariables(addresses ...any) unsafe.Pointer {
+	return unsafe.Pointer(unsafe.SliceData(addresses))
+}
 
 // conversions returns Yaegi's hook for conversions. It carries out the steps,
 // and those ordinary conversions for which package reflect would allocate.
@@ -46,7 +48,7 @@ func (p *Program) step(s lower.Step) func(src, _ reflect.Value) {
 		done := 0
 		defer func() {
 			if done < len(ops) {
-				p.panics.passOn(s.Ops[done].Site, recover())
+				p.panics.rethrow(s.Ops[done].Site, recover())
 			}
 		}()
 		for v := variables(src.UnsafePointer()); done < len(ops); done++ {
@@ -55,12 +57,12 @@ func (p *Program) step(s lower.Step) func(src, _ reflect.Value) {
 	}
 }
 
-// An operand is a lower.Operand, ready to be found.
+// An operand is a lower.Operand, resolved to a type and offsets.
 type operand struct {
 	typ      reflect.Type
 	symbol   unsafe.Pointer // the address of its value, or nil for a variable
-	variable uintptr        // the offset of its address in the row
-	follow   bool
+	variable uintptr        // the offset of its address in variables
+	follow   bool           // the operand is reached through a pointer
 	offset   uintptr
 }
 

@@ -13,8 +13,8 @@ import (
 	"github.com/mentask-go/mentask/forge/internal/synth"
 )
 
-// bind returns the value of a symbol. It panics if there is none.
-func (p *Program) bind(s lower.Symbol) reflect.Value {
+// symbolValue returns the value of a symbol. It panics if there is none.
+func (p *Program) symbolValue(s lower.Symbol) reflect.Value {
 	t := p.types.Type(s.Type)
 	reals := make([]reflect.Type, len(s.Real))
 	for i, id := range s.Real {
@@ -24,7 +24,7 @@ func (p *Program) bind(s lower.Symbol) reflect.Value {
 	case lower.TypeSymbol:
 		return reflect.Zero(reflect.PointerTo(t))
 	case lower.ConstSymbol:
-		return constant(s.Value, t)
+		return parseConstant(s.Value, t)
 	case lower.GlobalSymbol:
 		variable := reflect.New(t.Elem())
 		if value, ok := p.options.Embedded[s.Value]; ok {
@@ -47,7 +47,7 @@ func (p *Program) bind(s lower.Symbol) reflect.Value {
 	return synth.Retype(helper, t)
 }
 
-func constant(text string, t reflect.Type) reflect.Value {
+func parseConstant(text string, t reflect.Type) reflect.Value {
 	var value any
 	var err error
 	switch zero := reflect.Zero(t); {
@@ -73,7 +73,7 @@ func constant(text string, t reflect.Type) reflect.Value {
 }
 
 // library returns a function, or a pointer to a variable. Those that start
-// goroutines are wrapped, so that a panic in one is placed like any other.
+// goroutines are wrapped, so that a panic in one is reported with its line, like any other.
 func (p *Program) library(pkg, name string) any {
 	if pkg == stdlib.HostPath && stdlib.Lookup(pkg, name) != nil {
 		return p.hostFunction(name)
@@ -83,13 +83,13 @@ func (p *Program) library(pkg, name string) any {
 		setUpSQLite()
 	case "time.AfterFunc":
 		return func(d time.Duration, f func()) *time.Timer {
-			p.running.Add(1) // for good, as a timer can be reset
-			return time.AfterFunc(d, func() { p.orCrash(f) })
+			p.running.Add(1) // never subtracted, as a timer can be reset
+			return time.AfterFunc(d, func() { p.runOrExit(f) })
 		}
 	case "context.AfterFunc":
 		return func(ctx context.Context, f func()) func() bool {
 			p.running.Add(1)
-			return context.AfterFunc(ctx, func() { p.orCrash(f) })
+			return context.AfterFunc(ctx, func() { p.runOrExit(f) })
 		}
 	}
 	symbol := stdlib.Lookup(pkg, name)
@@ -106,7 +106,7 @@ func (p *Program) method(recv reflect.Type, name string) any {
 			p.running.Add(1)
 			wg.Go(func() {
 				defer p.running.Add(-1)
-				p.orCrash(f)
+				p.runOrExit(f)
 			})
 		}
 	}

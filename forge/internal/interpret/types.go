@@ -10,37 +10,37 @@ import (
 	"github.com/mentask-go/mentask/forge/internal/synth"
 )
 
-// idle holds type sets of the latest unit that no program is using. Types are
+// idleTypes holds type sets of the latest unit that no program is using. Types are
 // never freed, so a worker must not make new ones for each call.
-var idle struct {
+var idleTypes struct {
 	sync.Mutex
 	unit *lower.Unit
 	sets []*synth.Set
 }
 
 func takeTypes(u *lower.Unit) (*synth.Set, error) {
-	idle.Lock()
-	if n := len(idle.sets); idle.unit == u && n > 0 {
-		set := idle.sets[n-1]
-		idle.sets = idle.sets[:n-1]
-		idle.Unlock()
+	idleTypes.Lock()
+	if n := len(idleTypes.sets); idleTypes.unit == u && n > 0 {
+		set := idleTypes.sets[n-1]
+		idleTypes.sets = idleTypes.sets[:n-1]
+		idleTypes.Unlock()
 		return set, nil
 	}
-	idle.Unlock()
+	idleTypes.Unlock()
 	finder := &typeFinder{unit: u}
 	return synth.Build(u.Types, finder.find)
 }
 
 func returnTypes(u *lower.Unit, set *synth.Set) {
-	idle.Lock()
-	defer idle.Unlock()
-	if idle.unit != u {
-		for _, old := range idle.sets {
+	idleTypes.Lock()
+	defer idleTypes.Unlock()
+	if idleTypes.unit != u {
+		for _, old := range idleTypes.sets {
 			old.Release()
 		}
-		idle.unit, idle.sets = u, nil
+		idleTypes.unit, idleTypes.sets = u, nil
 	}
-	idle.sets = append(idle.sets, set)
+	idleTypes.sets = append(idleTypes.sets, set)
 }
 
 // A typeFinder finds compiled types. One that has no symbol, such as the type

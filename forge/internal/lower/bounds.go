@@ -7,15 +7,16 @@ import (
 	"golang.org/x/tools/go/ssa"
 )
 
-// What follows finds reasons to leave out a check. It disregards overflow,
+// This file proves that a run-time check can be left out. It ignores overflow,
 // which is safe only for checks that package reflect repeats.
 
-// lookBack bounds each search for a reason, and the retries of other passes.
-const lookBack = 16
+// searchLimit bounds how far each proof searches, and the retries of other passes.
+const searchLimit = 16
 
-// isKnown reports whether a comparison that holds here satisfies wanted.
-func (f *function) isKnown(wanted func(op token.Token, x, y ssa.Value) bool) bool {
-	for b, n := f.ssaBlock, 0; b != nil && n < lookBack; b, n = b.Idom(), n+1 {
+// provenByBranch reports whether the current block is reached only when a comparison
+// that satisfies wanted holds.
+func (f *function) provenByBranch(wanted func(op token.Token, x, y ssa.Value) bool) bool {
+	for b, n := f.ssaBlock, 0; b != nil && n < searchLimit; b, n = b.Idom(), n+1 {
 		if len(b.Preds) != 1 {
 			continue
 		}
@@ -27,7 +28,7 @@ func (f *function) isKnown(wanted func(op token.Token, x, y ssa.Value) bool) boo
 		if cond, ok := branch.Cond.(*ssa.BinOp); ok {
 			op := cond.Op
 			if b == from.Succs[1] {
-				op = opposite(op)
+				op = negate(op)
 			}
 			if wanted(op, cond.X, cond.Y) {
 				return true
@@ -37,7 +38,7 @@ func (f *function) isKnown(wanted func(op token.Token, x, y ssa.Value) bool) boo
 	return false
 }
 
-func opposite(op token.Token) token.Token {
+func negate(op token.Token) token.Token {
 	for _, pair := range [][2]token.Token{{token.EQL, token.NEQ}, {token.LSS, token.GEQ}, {token.GTR, token.LEQ}} {
 		if op == pair[0] || op == pair[1] {
 			return pair[0] + pair[1] - op
@@ -46,8 +47,8 @@ func opposite(op token.Token) token.Token {
 	return token.ILLEGAL
 }
 
-// split returns v as some value plus a small constant.
-func split(v ssa.Value) (ssa.Value, int64) {
+// splitOffset returns v as some value plus a small constant.
+func splitOffset(v ssa.Value) (ssa.Value, int64) {
 	if sum, ok := v.(*ssa.BinOp); ok && sum.Type() == intType {
 		switch n, ok := intConstant(sum.Y); {
 		case !ok || n != int64(int16(n)):
@@ -62,9 +63,9 @@ func split(v ssa.Value) (ssa.Value, int64) {
 
 // seemsBelowLength reports whether index is less than the length of x.
 func (f *function) seemsBelowLength(index, x ssa.Value) bool {
-	base, offset := split(index)
+	base, offset := splitOffset(index)
 	size, isArray := arrayLength(x.Type())
-	return f.isKnown(func(op token.Token, small, large ssa.Value) bool {
+	return f.provenByBranch(func(op token.Token, small, large ssa.Value) bool {
 		over := offset // by how much index may pass the last value below large
 		if small == index {
 			over = 0
@@ -79,12 +80,12 @@ func (f *function) seemsBelowLength(index, x ssa.Value) bool {
 		if n, ok := intConstant(large); ok {
 			return isArray && n <= size-over
 		}
-		length, more := split(large)
+		length, more := splitOffset(large)
 		return lengthOf(length) == x && over+more <= 0
 	})
 }
 
-func (f *function) seemsNatural(v ssa.Value) bool { return f.seemsAtLeast(v, 0, lookBack) }
+func (f *function) seemsNonNegative(v ssa.Value) bool { return f.seemsAtLeast(v, 0, searchLimit) }
 
 func (f *function) seemsAtLeast(v ssa.Value, least int64, budget int) bool {
 	if n, ok := intConstant(v); ok {
@@ -93,22 +94,22 @@ func (f *function) seemsAtLeast(v ssa.Value, least int64, budget int) bool {
 	if budget == 0 {
 		return false
 	}
-	if base, offset := split(v); base != v && f.seemsAtLeast(base, least-offset, budget/2) {
+	if base, offset := splitOffset(v); base != v && f.seemsAtLeast(base, least-offset, budget/2) {
 		return true
 	}
-	if least <= 0 && f.isMadeOfNaturals(v, budget/2) {
+	if least <= 0 && f.isBuiltFromNonNegatives(v, budget/2) {
 		return true
 	}
 	if phi, ok := v.(*ssa.Phi); ok && f.countsUpFrom(phi, least, budget/2) {
 		return true
 	}
-	return f.isKnown(func(op token.Token, x, y ssa.Value) bool {
+	return f.provenByBranch(func(op token.Token, x, y ssa.Value) bool {
 		n, ok := intConstant(y)
 		return x == v && ok && (op == token.GEQ && n >= least || op == token.GTR && n >= least-1)
 	})
 }
 
-func (f *function) isMadeOfNaturals(v ssa.Value, budget int) bool {
+func (f *function) isBuiltFromNonNegatives(v ssa.Value, budget int) bool {
 	if op, ok := v.(*ssa.BinOp); ok && op.Type() == intType {
 		switch op.Op {
 		case token.ADD, token.MUL, token.QUO, token.REM, token.AND, token.SHR:
@@ -124,7 +125,7 @@ func (f *function) countsUpFrom(phi *ssa.Phi, least int64, budget int) bool {
 	defer func() { f.ssaBlock = here }()
 	for i, edge := range phi.Edges {
 		f.ssaBlock = phi.Block().Preds[i]
-		if base, step := split(edge); (base != phi || step < 0) && (i >= lookBack || !f.seemsAtLeast(edge, least, budget)) {
+		if base, step := splitOffset(edge); (base != phi || step < 0) && (i >= searchLimit || !f.seemsAtLeast(edge, least, budget)) {
 			return false
 		}
 	}

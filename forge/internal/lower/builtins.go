@@ -15,27 +15,27 @@ func (f *function) builtin(instr *ssa.Call, name string) {
 			f.texts[instr] = f.length(args[0])
 			return
 		}
-		f.set(instr, "len(%s)", f.computed(args[0]))
+		f.set(instr, "len(%s)", f.nonSymbol(args[0]))
 	case "cap":
-		f.set(instr, "cap(%s)", f.computed(args[0]))
+		f.set(instr, "cap(%s)", f.nonSymbol(args[0]))
 	case "append":
-		f.appends(instr, args[0], args[1])
+		f.writeAppend(instr, args[0], args[1])
 	case "copy":
-		f.set(instr, "copy(%s, %s)", f.variable(args[0]), f.variable(args[1]))
+		f.set(instr, "copy(%s, %s)", f.inRegister(args[0]), f.inRegister(args[1]))
 	case "delete":
 		f.checkKey(args[0], args[1])
-		f.emit("delete(%s, %s)", f.variable(args[0]), f.variable(args[1]))
+		f.emit("delete(%s, %s)", f.inRegister(args[0]), f.inRegister(args[1]))
 	case "min", "max":
-		f.extreme(instr, name)
+		f.writeMinMax(instr, name)
 	case "real", "imag", "complex":
 		helper := map[string]string{"real": "Real", "imag": "Imag", "complex": "Complex"}[name]
 		f.set(instr, "%s", callText(f.helper(helper+floatBits(args[0].Type())), f.values(args)...))
 	case "ssa:wrapnilchk":
-		f.texts[instr] = f.variable(args[0])
+		f.texts[instr] = f.inRegister(args[0])
 		f.checkReceiver(f.texts[instr], elem(instr.Type()))
 	case "ssa:deferstack":
 		if f.texts[instr] = f.defers; f.defers == "" {
-			f.texts[instr] = f.zero(wordType)
+			f.texts[instr] = f.zero(unsafePointerType)
 		}
 	default:
 		parts := f.builtinHelper(name, args)
@@ -50,7 +50,7 @@ func (f *function) builtinHelper(name string, args []ssa.Value) []string {
 	site := strconv.Quote(f.site)
 	switch name {
 	case "recover":
-		return []string{f.typedHelper("Recover", f.viewsOf(wordType), f.viewsOf(anyType)), f.claimed}
+		return []string{f.typedHelper("Recover", f.viewsOf(unsafePointerType), f.viewsOf(anyType)), f.claimed}
 	case "panic":
 		return []string{f.typedHelper("Panic", f.viewsOf(stringType, anyType), nil), site, texts[0]}
 	case "close":
@@ -63,7 +63,7 @@ func (f *function) builtinHelper(name string, args []ssa.Value) []string {
 	return append([]string{f.helper(helper)}, texts...)
 }
 
-func (f *function) appends(instr *ssa.Call, slice, more ssa.Value) {
+func (f *function) writeAppend(instr *ssa.Call, slice, more ssa.Value) {
 	values := f.varargs[more]
 	element := elem(instr.Type())
 	if sizes().Sizeof(element) == 0 { // only such a slice can be long enough to overflow
@@ -71,14 +71,14 @@ func (f *function) appends(instr *ssa.Call, slice, more ssa.Value) {
 		if values == nil {
 			added = f.length(more)
 		}
-		f.failIf(f.copied(f.length(slice)+" + "+added, intType)+" < "+f.integer(0), f.cannotGrow())
+		f.failIf(f.copyToTemp(f.length(slice)+" + "+added, intType)+" < "+f.integer(0), f.cannotGrow())
 	}
 	// Yaegi tells an element from a slice of them by type, not by the dots.
 	if values == nil || f.view(element) == f.view(instr.Type()) {
-		f.set(instr, "append(%s, %s...)", f.variable(slice), f.variable(more))
+		f.set(instr, "append(%s, %s...)", f.inRegister(slice), f.inRegister(more))
 		return
 	}
-	args := []string{f.computed(slice)}
+	args := []string{f.nonSymbol(slice)}
 	for _, v := range values {
 		switch {
 		case types.IsInterface(element) && !types.IsInterface(v.Type()):
@@ -89,12 +89,12 @@ func (f *function) appends(instr *ssa.Call, slice, more ssa.Value) {
 			args = append(args, f.value(v))
 		}
 	}
-	f.assignOr(OpAppend, f.define(instr), callText("append", args...), args...)
+	f.operationOrAssign(OpAppend, f.define(instr), callText("append", args...), args...)
 }
 
-func (f *function) extreme(instr *ssa.Call, name string) {
+func (f *function) writeMinMax(instr *ssa.Call, name string) {
 	args := each(instr.Call.Args, f.operand)
-	best := f.copied(args[0], instr.Type())
+	best := f.copyToTemp(args[0], instr.Type())
 	for _, arg := range args[1:] {
 		switch {
 		case hasInfo(instr.Type(), types.IsFloat): // NaN and -0 have rules of their own

@@ -7,21 +7,21 @@ import (
 	"golang.org/x/tools/go/ssa"
 )
 
-// facts is what inlining needs to know of a function before it writes it.
-type facts struct {
+// A summary is what inlining needs to know of a function before it writes it.
+type summary struct {
 	inlinable     bool
 	size, returns int
 	callees       []*ssa.Function
-	recursive     *bool // nil until it is asked
+	recursive     *bool // nil until isRecursive has computed it
 }
 
-func (p *program) factsOf(fn *ssa.Function) *facts {
-	if known := p.facts[fn]; known != nil {
+func (p *program) summaryOf(fn *ssa.Function) *summary {
+	if known := p.summaries[fn]; known != nil {
 		return known
 	}
 	// Deferred calls and recover belong to a frame of the function's own.
-	found := &facts{inlinable: !isCompiled(fn) && fn.Recover == nil && !recovers(fn)}
-	p.facts[fn] = found
+	found := &summary{inlinable: !isCompiled(fn) && fn.Recover == nil && !recovers(fn)}
+	p.summaries[fn] = found
 	for _, b := range fn.Blocks {
 		found.size += len(b.Instrs)
 		for _, instr := range b.Instrs {
@@ -44,7 +44,7 @@ func (p *program) calleesOf(fn *ssa.Function, call *ssa.CallCommon) []*ssa.Funct
 		return p.methodTargets(call)
 	case call.StaticCallee() != nil:
 		return []*ssa.Function{call.StaticCallee()}
-	case isOwnVariable(fn, call.Value):
+	case isSelfReference(fn, call.Value):
 		return []*ssa.Function{fn}
 	}
 	return nil
@@ -52,11 +52,11 @@ func (p *program) calleesOf(fn *ssa.Function, call *ssa.CallCommon) []*ssa.Funct
 
 // isRecursive reports whether fn can reach itself through calls that can be inlined.
 func (p *program) isRecursive(fn *ssa.Function) bool {
-	known := p.factsOf(fn)
+	known := p.summaryOf(fn)
 	if known.recursive == nil {
 		reached := map[*ssa.Function]bool{}
 		for waiting := slices.Clone(known.callees); len(waiting) > 0 && !reached[fn]; waiting = waiting[1:] {
-			if next := p.factsOf(waiting[0]); next.inlinable && !reached[waiting[0]] {
+			if next := p.summaryOf(waiting[0]); next.inlinable && !reached[waiting[0]] {
 				reached[waiting[0]] = true
 				waiting = append(waiting, next.callees...)
 			}
@@ -66,15 +66,15 @@ func (p *program) isRecursive(fn *ssa.Function) bool {
 	return *known.recursive
 }
 
-// isOwnVariable reports whether v, in the closure fn, reads a variable that only
-// ever holds that very closure, as walk does in "var walk func(); walk = func() {…}".
-func isOwnVariable(fn *ssa.Function, v ssa.Value) bool {
+// isSelfReference reports whether v, in the closure fn, reads a variable that only
+// ever holds that same closure, as walk does in "var walk func(); walk = func() {…}".
+func isSelfReference(fn *ssa.Function, v ssa.Value) bool {
 	load, ok := v.(*ssa.UnOp)
 	if !ok {
 		return false
 	}
 	free, ok := load.X.(*ssa.FreeVar)
-	if !ok || !onlyRead(free, nil) || fn.Referrers() == nil || len(*fn.Referrers()) != 1 {
+	if !ok || !storesOnly(free, nil) || fn.Referrers() == nil || len(*fn.Referrers()) != 1 {
 		return false
 	}
 	made, ok := (*fn.Referrers())[0].(*ssa.MakeClosure)
@@ -83,11 +83,11 @@ func isOwnVariable(fn *ssa.Function, v ssa.Value) bool {
 	}
 	variable, ok := made.Bindings[slices.Index(fn.FreeVars, free)].(*ssa.Alloc)
 	// In one block, the variable and the closure are made equally often.
-	return ok && variable.Block() == made.Block() && onlyRead(variable, made)
+	return ok && variable.Block() == made.Block() && storesOnly(variable, made)
 }
 
-// onlyRead reports whether nothing but the value allowed is stored at address.
-func onlyRead(address, allowed ssa.Value) bool {
+// storesOnly reports whether no value other than allowed is ever stored at address.
+func storesOnly(address, allowed ssa.Value) bool {
 	for _, user := range *address.Referrers() {
 		switch user := user.(type) {
 		case *ssa.UnOp:
@@ -97,7 +97,7 @@ func onlyRead(address, allowed ssa.Value) bool {
 			}
 		case *ssa.MakeClosure:
 			for i, binding := range user.Bindings {
-				if binding == address && !onlyRead(user.Fn.(*ssa.Function).FreeVars[i], nil) {
+				if binding == address && !storesOnly(user.Fn.(*ssa.Function).FreeVars[i], nil) {
 					return false
 				}
 			}
@@ -108,9 +108,9 @@ func onlyRead(address, allowed ssa.Value) bool {
 	return true
 }
 
-// mostTargets is how many types are worth testing for, one after another,
+// maxMethodTargets is how many types are worth testing for, one after another,
 // before a call of an interface's method.
-const mostTargets = 24
+const maxMethodTargets = 24
 
 // methodTargets returns the plugin's methods that a call through one of its own
 // interfaces is likely to reach.
@@ -121,7 +121,7 @@ func (p *program) methodTargets(call *ssa.CallCommon) []*ssa.Function {
 	}
 	var targets []*ssa.Function
 	for _, typ := range p.boxedTypes() {
-		if types.Implements(typ, iface) && len(targets) < mostTargets {
+		if types.Implements(typ, iface) && len(targets) < maxMethodTargets {
 			targets = append(targets, p.ssa.LookupMethod(typ, call.Method.Pkg(), call.Method.Name()))
 		}
 	}

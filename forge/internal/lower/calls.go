@@ -25,7 +25,7 @@ func (f *function) call(instr *ssa.Call) {
 			f.callCompiled(instr, callee)
 			return
 		}
-		f.withdraw(callee)
+		f.withdrawOffer(callee)
 		f.noteCall(f.name(callee))
 		f.callLowered(f.define(instr), callee, common.Args)
 		return
@@ -40,8 +40,8 @@ func (f *function) call(instr *ssa.Call) {
 			f.checkNil(common.Value)
 		}
 	}
-	parts := f.postponed(common)
-	f.withdraw(common.StaticCallee())
+	parts := f.calleeAndArgs(common)
+	f.withdrawOffer(common.StaticCallee())
 	f.callValue(f.define(instr), parts[0], parts[1:]...)
 }
 
@@ -51,6 +51,8 @@ func (f *function) checkInvoked(call *ssa.CallCommon) {
 	}
 }
 
+// noteCall records that the current site calls callee, so that a panic in callee can
+// be traced to it.
 func (f *function) noteCall(callee string) {
 	if f.origin != nil {
 		f.origin.Calls[callee] = append(f.origin.Calls[callee], f.site)
@@ -67,8 +69,8 @@ func (f *function) noteComparison(typ types.Type) bool {
 	return canPanic
 }
 
-// postponed returns the func that a call is to, and then its arguments.
-func (f *function) postponed(call *ssa.CallCommon) []string {
+// calleeAndArgs returns the func that a call is to, and then its arguments.
+func (f *function) calleeAndArgs(call *ssa.CallCommon) []string {
 	if builtin, ok := call.Value.(*ssa.Builtin); ok {
 		return f.builtinHelper(builtin.Name(), call.Args)
 	}
@@ -78,17 +80,17 @@ func (f *function) postponed(call *ssa.CallCommon) []string {
 	if fn, ok := call.Value.(*ssa.Function); ok {
 		return append([]string{f.value(fn)}, f.values(call.Args)...)
 	}
-	return append([]string{f.variable(call.Value)}, f.values(call.Args)...)
+	return append([]string{f.inRegister(call.Value)}, f.values(call.Args)...)
 }
 
 // callValue calls a func that Yaegi takes for compiled code.
 func (f *function) callValue(results []string, fn string, args ...string) {
-	f.assignOr(OpCall, results, f.protect(results, callText(fn, args...)), append([]string{fn}, args...)...)
+	f.operationOrAssign(OpCall, results, f.parenthesizeFuncResult(results, callText(fn, args...)), append([]string{fn}, args...)...)
 }
 
-// protect parenthesises a call that returns a func. Without that, Yaegi would
+// parenthesizeFuncResult parenthesises a call that returns a func. Without that, Yaegi would
 // replace the variable with a value that can never be assigned to again.
-func (f *function) protect(results []string, call string) string {
+func (f *function) parenthesizeFuncResult(results []string, call string) string {
 	if f.returnsFunc(results) {
 		return "(" + call + ")"
 	}
@@ -97,7 +99,7 @@ func (f *function) protect(results []string, call string) string {
 
 func (f *function) callCompiled(instr *ssa.Call, callee *ssa.Function) {
 	args := instr.Call.Args
-	view := f.view(plain(callee.Signature))
+	view := f.view(withReceiverAsParam(callee.Signature))
 	// Values of predeclared types are their own views, and need no boxing by us.
 	if last := len(args) - 1; last >= 0 && f.arePredeclared(args[last]) {
 		spec := f.specs[view]
@@ -129,20 +131,20 @@ func (f *function) callLowered(results []string, callee *ssa.Function, args []ss
 	var risks []string
 	for i, arg := range args {
 		if _, isConst := arg.(*ssa.Const); !isConst && firstFloat(arg.Type()) != nil {
-			risks = append(risks, f.isFloatZero(f.stable(texts[i], arg.Type()), arg.Type()))
+			risks = append(risks, f.isFloatZero(f.stabilize(texts[i], arg.Type()), arg.Type()))
 		}
 	}
 	if len(risks) == 0 {
 		f.assign(results, direct)
 		return
 	}
-	sig := plain(callee.Signature)
+	sig := withReceiverAsParam(callee.Signature)
 	if len(callee.FreeVars) > 0 {
 		sig = signature(each(callee.FreeVars, (*ssa.FreeVar).Type), []types.Type{callee.Signature})
 	}
-	fn := f.pinned(sig)
+	fn := f.pinnedTemp(sig)
 	cell := f.symbol("V", Symbol{Kind: FuncSymbol, Type: f.view(sig), Value: f.name(callee)})
-	indirect := fmt.Sprintf("%s = *%s; %s", fn, cell, assignment(results, f.protect(results, callText(fn, texts...))))
+	indirect := fmt.Sprintf("%s = *%s; %s", fn, cell, assignment(results, f.parenthesizeFuncResult(results, callText(fn, texts...))))
 	risk := strings.Join(risks, " || ")
 	f.compute(results, fmt.Sprintf("if %s { %s } else { %s }", risk, indirect, assignment(results, direct)), risk+direct)
 }
@@ -175,7 +177,7 @@ func pathTo(typ types.Type, wanted func(types.Type) bool) []int {
 // isFloatZero returns a condition that holds at least when text equals zero.
 func (f *function) isFloatZero(text string, typ types.Type) string {
 	if isSymbol(text) {
-		text = f.copied(text, typ)
+		text = f.copyToTemp(text, typ)
 	}
 	for _, i := range firstFloat(typ) {
 		if s, ok := typ.Underlying().(*types.Struct); ok {
@@ -191,18 +193,18 @@ func (f *function) isFloatZero(text string, typ types.Type) string {
 func (f *function) pack(values []ssa.Value, slice types.Type) string {
 	texts := f.values(values)
 	if !types.Identical(elem(slice), anyType) {
-		return f.copied(f.viewName(slice)+"{"+strings.Join(texts, ", ")+"}", slice)
+		return f.copyToTemp(f.viewName(slice)+"{"+strings.Join(texts, ", ")+"}", slice)
 	}
 	reals := each(values, func(v ssa.Value) synth.ID {
 		f.expose(v.Type())
 		return f.real(v.Type())
 	})
 	view := f.intern(synth.Spec{Kind: synth.Func, In: []synth.ID{f.real(types.NewSlice(anyType))}, Out: f.viewsOf(slice), Variadic: true})
-	return f.called(slice, f.symbol("Pack", Symbol{Kind: HelperSymbol, Value: "Pack", Type: view, Real: reals}), texts...)
+	return f.callToTemp(slice, f.symbol("Pack", Symbol{Kind: HelperSymbol, Value: "Pack", Type: view, Real: reals}), texts...)
 }
 
-// called calls a helper, and returns a new register with its result.
-func (f *function) called(result types.Type, helper string, args ...string) string {
+// callToTemp calls a helper, and returns a new register with its result.
+func (f *function) callToTemp(result types.Type, helper string, args ...string) string {
 	reg := f.temp(result)
 	f.callValue([]string{reg}, helper, args...)
 	return reg

@@ -17,14 +17,15 @@ import (
 // raises what Go would. A check that is wrongly left out costs only the wording:
 // reflect still panics.
 
-// A check tests a value for nil, an index for its sign, or the two together.
+// A check identifies a run-time check: of a value for nil, of an index for its sign,
+// or with both set, of that index against that value's length.
 type check struct{ value, index ssa.Value }
 
-// isNew reports whether c may not have been made on the way here, and notes
-// that from here on it has.
-func (f *function) isNew(c check) bool {
+// needsCheck reports whether c may not have been made on the way to the current block,
+// and records that from here on it has.
+func (f *function) needsCheck(c check) bool {
 	made := f.checked[c]
-	recent := made[max(0, len(made)-lookBack):]
+	recent := made[max(0, len(made)-searchLimit):]
 	if slices.ContainsFunc(recent, func(b *ssa.BasicBlock) bool { return b.Dominates(f.ssaBlock) }) {
 		return false
 	}
@@ -44,45 +45,45 @@ func (f *function) checkNil(v ssa.Value) {
 		}
 	}
 	notNil := func(op token.Token, x, y ssa.Value) bool { return op == token.NEQ && x == v && isNil(y) }
-	if !f.isNew(check{value: v}) || f.isKnown(notNil) {
+	if !f.needsCheck(check{value: v}) || f.provenByBranch(notNil) {
 		return
 	}
 	helper := "NilPointer"
 	if is[*types.Map](v.Type()) {
 		helper = "NilMap"
-	} else if f.operate(OpNotNil, nil, f.variable(v)) {
+	} else if f.tryOperation(OpNotNil, nil, f.inRegister(v)) {
 		return
 	}
-	f.failIf(f.variable(v)+" == nil", f.siteCall(helper))
+	f.failIf(f.inRegister(v)+" == nil", f.siteCall(helper))
 }
 
 // checkReceiver is the check of a wrapper that calls a value's method by pointer.
 func (f *function) checkReceiver(pointer string, typ types.Type) {
-	qualified := speller{locals: f.locals, inArguments: true}.spell(typ)
+	qualified := typePrinter{localTypes: f.localTypes, inArguments: true}.spell(typ)
 	_, name, _ := strings.Cut(qualified, ".")
 	text := fmt.Sprintf("value method %s.%s called using nil *%s pointer", qualified, strings.TrimSuffix(f.fn.Name(), "$thunk"), name)
 	f.failIf(pointer+" == nil", callText(f.helper("PlainFault"), f.constant(constant.MakeString(text), stringType)))
 }
 
-// checkKey makes a key that cannot be hashed panic even if the map is empty,
-// when the runtime goes by the key's type and so sees only our view of it.
+// checkKey makes a key that cannot be hashed panic even if the map is empty. For an
+// empty map the runtime looks only at the key's type, and would see our view of it.
 func (f *function) checkKey(m, key ssa.Value) {
 	if f.noteComparison(key.Type()) {
-		helper := f.typedHelper("CheckKey", append(f.viewsOf(stringType), f.anything()...), nil, m.Type().Underlying())
-		f.failIf(f.copied("len("+f.variable(m)+")", intType)+" == "+f.integer(0), callText(helper, strconv.Quote(f.site), f.operand(key)))
+		helper := f.typedHelper("CheckKey", append(f.viewsOf(stringType), f.anyParam()...), nil, m.Type().Underlying())
+		f.failIf(f.copyToTemp("len("+f.inRegister(m)+")", intType)+" == "+f.integer(0), callText(helper, strconv.Quote(f.site), f.operand(key)))
 	}
 }
 
 func (f *function) checkDivisor(v ssa.Value) {
 	if n, isConst := intConstant(v); hasInfo(v.Type(), types.IsInteger) && (!isConst || n == 0) {
-		f.failIf(f.variable(v)+" == "+f.zero(v.Type()), f.siteCall("DivideByZero"))
+		f.failIf(f.inRegister(v)+" == "+f.zero(v.Type()), f.siteCall("DivideByZero"))
 	}
 }
 
 func (f *function) checkShift(count ssa.Value) {
-	// Only a sure thing will do here, since reflect would not notice.
+	// Package reflect does not repeat this check, so it is left out only for a constant.
 	if n, isConst := intConstant(count); !hasInfo(count.Type(), types.IsUnsigned) && (!isConst || n < 0) {
-		f.failIf(f.variable(count)+" < "+f.zero(count.Type()), f.siteCall("Fault", `"negative shift amount"`))
+		f.failIf(f.inRegister(count)+" < "+f.zero(count.Type()), f.siteCall("Fault", `"negative shift amount"`))
 	}
 }
 
@@ -99,9 +100,9 @@ func (f *function) asInt(v ssa.Value) string {
 		return f.integer(n)
 	}
 	if f.view(v.Type()) == f.view(intType) {
-		return f.variable(v)
+		return f.inRegister(v)
 	}
-	return f.copied("int("+f.variable(v)+")", intType)
+	return f.copyToTemp("int("+f.inRegister(v)+")", intType)
 }
 
 // arrayLength returns the length of an array, or of the one a pointer points to.
@@ -121,16 +122,16 @@ func (f *function) length(v ssa.Value) string {
 	if n, ok := arrayLength(v.Type()); ok {
 		return f.integer(n)
 	}
-	return f.derive(v, func(x string) string {
+	return f.deriveOnce(v, func(x string) string {
 		n := f.temp(intType)
-		f.assignOr(OpLen, []string{n}, "len("+x+")", x)
+		f.operationOrAssign(OpLen, []string{n}, "len("+x+")", x)
 		return n
 	})
 }
 
-// derive returns the register that write computes from v. It calls write only
-// once, in the block that makes v.
-func (f *function) derive(v ssa.Value, write func(x string) string) string {
+// deriveOnce returns the register that write computes from v. It calls write only
+// once, in the block that defines v.
+func (f *function) deriveOnce(v ssa.Value, write func(x string) string) string {
 	if f.derived[v] == "" {
 		here, home := f.block, f.fn.Blocks[0]
 		if instr, ok := v.(ssa.Instruction); ok {
@@ -140,7 +141,7 @@ func (f *function) derive(v ssa.Value, write func(x string) string) string {
 			}
 		}
 		f.block = f.tails[home]
-		f.derived[v] = write(f.variable(v))
+		f.derived[v] = write(f.inRegister(v))
 		f.block = here
 	}
 	return f.derived[v]
@@ -154,20 +155,20 @@ func (f *function) checkIndex(x, index ssa.Value) string {
 	case isArray && isConst && 0 <= n && n < size:
 		return f.integer(n)
 	case isArray && size > 255 && f.view(index.Type()) == f.view(types.Typ[types.Byte]):
-		return f.variable(index)
+		return f.inRegister(index)
 	}
 	i := f.asInt(index)
 	if isConst && (isArray || n < 0) {
-		i = f.copied(i, intType) // or Yaegi would refuse to compile it
+		i = f.copyToTemp(i, intType) // or Yaegi would refuse to compile it
 	}
-	if f.isNew(check{x, index}) {
+	if f.needsCheck(check{x, index}) {
 		helper := "BadIndex"
 		if hasInfo(index.Type(), types.IsUnsigned) {
 			helper = "BadUnsignedIndex"
 		}
 		fail := func() string { return f.siteCall(helper, i, f.length(x)) }
-		if !f.seemsNatural(index) && f.isNew(check{index: index}) {
-			f.checkOrder(f.integer(0), i, fail())
+		if !f.seemsNonNegative(index) && f.needsCheck(check{index: index}) {
+			f.checkAtMost(f.integer(0), i, fail())
 		}
 		if !f.seemsBelowLength(index, x) {
 			f.failIf(i+" >= "+f.length(x), fail())
@@ -196,7 +197,7 @@ func (f *function) checkSlice(instr *ssa.Slice) []string {
 		helper = "BadSlice"
 	}
 	if helper == "BadSlice" && instr.High != nil {
-		limit = f.copied("cap("+f.variable(instr.X)+")", intType)
+		limit = f.copyToTemp("cap("+f.inRegister(instr.X)+")", intType)
 	} else {
 		limit = f.length(instr.X)
 	}
@@ -209,33 +210,33 @@ func (f *function) checkSlice(instr *ssa.Slice) []string {
 	}
 	chain := append(slices.Clone(bounds), limit)
 	for i := range bounds {
-		if i > 0 || instr.Low != nil || !f.seemsNatural(instr.High) {
-			f.checkOrder(chain[i], chain[i+1], fail)
+		if i > 0 || instr.Low != nil || !f.seemsNonNegative(instr.High) {
+			f.checkAtMost(chain[i], chain[i+1], fail)
 		}
 	}
 	// Yaegi refuses to compile constant bounds that it can see are wrong.
 	for i, bound := range bounds {
 		if _, isArray := arrayLength(instr.X.Type()); isSymbol(bound) && (isArray || i > 0 && instr.Low != nil) {
-			bounds[i] = f.copied(bound, intType)
+			bounds[i] = f.copyToTemp(bound, intType)
 		}
 	}
 	return bounds
 }
 
-// checkOrder calls fail unless the int low is at most high.
-func (f *function) checkOrder(low, high, fail string) {
+// checkAtMost calls fail unless the int low is at most high.
+func (f *function) checkAtMost(low, high, fail string) {
 	if low == high {
 		return
 	}
 	if isSymbol(low) && isSymbol(high) {
-		low = f.copied(low, intType)
+		low = f.copyToTemp(low, intType)
 	}
 	f.failIf(low+" > "+high, fail)
 }
 
 // checkSign calls fail if v, whose text as an int is given, is negative.
 func (f *function) checkSign(v ssa.Value, text, fail string) {
-	if !f.seemsNatural(v) {
-		f.checkOrder(f.integer(0), text, fail)
+	if !f.seemsNonNegative(v) {
+		f.checkAtMost(f.integer(0), text, fail)
 	}
 }

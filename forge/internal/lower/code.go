@@ -12,36 +12,36 @@ import (
 	"github.com/mentask-go/mentask/forge/internal/synth"
 )
 
-// code is a function's statements, over as many registers as they like. In
-// text, register 7 is $7; no text of the author's is ever part of a statement.
+// code is a function's statements, which use any number of registers. In their text,
+// register 7 is $7. No text from the plugin's source is ever part of a statement.
 type code struct {
 	program   *program
 	registers []register
 	all       []*block
 	block     *block          // where statements go
-	outside   bool            // new registers belong to the function around the body
-	home      *ssa.BasicBlock // of new blocks
+	outside   bool            // new registers belong to the function around the body; see bodyWithDefers
+	home      *ssa.BasicBlock // the home of new blocks
 	nils      map[synth.ID]string
 	hasSteps  bool
 	bound     []string // the variables whose addresses the steps use
 
 	// These are for inlining.
-	inlined  int                         // instructions so far
-	closures map[string]closure          // by register, or by the *register that holds one
-	owner    *instance                   // the recursive function that new registers belong to
-	shared   map[*ssa.Function]*instance // the instances that it can jump to
-	jumps    []*jump
+	inlined     int                         // how many instructions have been inlined
+	closures    map[string]closure          // by register, or by the *register that holds one
+	owner       *instance                   // the recursive function that new registers belong to
+	jumpTargets map[*ssa.Function]*instance // the instances that owner can jump to
+	jumps       []*jump
 }
 
 type register struct {
 	typ     synth.ID
 	name    string // of its variable
-	pinned  bool
+	pinned  bool   // it shares its variable with no other register
 	outside bool
 	owner   *instance
 
 	hasFloat    bool
-	isZero      bool // except while a loop runs
+	isZero      bool // it is zero, except while a loop runs
 	isPointedTo bool
 }
 
@@ -50,7 +50,7 @@ type block struct {
 	statements []statement
 	cond       string
 	next       []*block
-	looping    bool
+	inLoop     bool
 	home       *ssa.BasicBlock // the block of the outermost function that it is part of
 }
 
@@ -99,13 +99,13 @@ func (c *code) newBlock() *block {
 // newBlockHere returns a block that is in a loop if the current one is.
 func (c *code) newBlockHere() *block {
 	b := c.newBlock()
-	b.looping = c.block.looping
+	b.inLoop = c.block.inLoop
 	return b
 }
 
 func (c *code) last() *statement { return &c.block.statements[len(c.block.statements)-1] }
 
-func (c *code) returns(values []string) {
+func (c *code) emitReturn(values []string) {
 	c.emit("%s", strings.TrimSpace("return "+strings.Join(values, ", ")))
 	c.last().isReturn = true
 }
@@ -113,10 +113,10 @@ func (c *code) returns(values []string) {
 // store adds the statement "place = text".
 func (c *code) store(place, text string) {
 	c.emit("%s = %s", place, text)
-	c.mayMove(place, text)
+	c.markAsMove(place, text)
 }
 
-// emit adds a statement that sets no register afresh.
+// emit adds a statement that defines no register.
 func (c *code) emit(format string, args ...any) {
 	text := fmt.Sprintf(format, args...)
 	c.block.statements = append(c.block.statements, statement{text: text, reads: registersIn(text)})
@@ -127,7 +127,7 @@ func (c *code) assign(regs []string, expr string) {
 	c.compute(regs, assignment(regs, expr), expr)
 	if len(regs) == 1 {
 		c.last().isMove = isRegister(expr)
-		c.mayMove(regs[0], expr)
+		c.markAsMove(regs[0], expr)
 	}
 }
 

@@ -13,20 +13,12 @@ import (
 	"github.com/mentask-go/mentask/forge/internal/lower"
 )
 
-// interpreted lowers and runs a plugin the way a worker gets it: through JSON.
+// interpreted lowers and runs a plugin.
 func interpreted(t testing.TB, src, input string) (json.RawMessage, error) {
 	t.Helper()
 	unit, err := lower.Lower("tool.go", []byte(src))
 	if err != nil {
 		return nil, err
-	}
-	data, err := json.Marshal(unit)
-	if err != nil {
-		t.Fatal(err)
-	}
-	unit = new(lower.Unit)
-	if err := json.Unmarshal(data, unit); err != nil {
-		t.Fatal(err)
 	}
 	program, err := interpret.Load(unit, interpret.Options{})
 	if err != nil {

@@ -15,29 +15,29 @@ func (f *function) writeControl(instr ssa.Instruction) bool {
 	switch instr := instr.(type) {
 	case *ssa.Phi, *ssa.RunDefers:
 	case *ssa.Jump:
-		f.leave("")
+		f.endBlock("")
 	case *ssa.If:
 		if cond := f.value(instr.Cond); strings.Contains(cond, " ") { // a comparison
-			f.leave(f.condition(cond))
+			f.endBlock(f.condition(cond))
 		} else {
-			f.leave(f.variable(instr.Cond))
+			f.endBlock(f.inRegister(instr.Cond))
 		}
 	case *ssa.Return:
 		if f.instance != nil {
 			f.returnToCaller(instr)
 		} else {
-			f.returns(f.values(instr.Results))
+			f.emitReturn(f.values(instr.Results))
 		}
 	case *ssa.Panic:
-		f.panics(instr)
+		f.writePanic(instr)
 	case *ssa.Go:
-		f.emit("%s", callText(f.helper("Go"), f.postponed(&instr.Call)...))
+		f.emit("%s", callText(f.helper("Go"), f.calleeAndArgs(&instr.Call)...))
 	case *ssa.Defer:
 		f.deferCall(instr)
 	case *ssa.Send:
 		f.emit("%s", f.siteCall("Send", f.value(instr.Chan), f.value(instr.X)))
 	case *ssa.Select:
-		f.selects(instr)
+		f.writeSelect(instr)
 	case *ssa.Range:
 		f.startRange(instr)
 	case *ssa.Next:
@@ -54,13 +54,13 @@ func (f *function) writeControl(instr ssa.Instruction) bool {
 // directly, but allocates its result on every call of the function; outside
 // loops it is cheaper to go through a variable that others share.
 func (f *function) condition(comparison string) string {
-	if f.looping[f.ssaBlock] || isRegister(comparison) {
+	if f.inLoop[f.ssaBlock] || isRegister(comparison) {
 		return comparison
 	}
-	return f.copied(comparison, boolType)
+	return f.copyToTemp(comparison, boolType)
 }
 
-// treatAllAsLoops lets tests try inlining and steps on all the code that they have.
+// treatAllAsLoops lets tests apply inlining and steps to all code, not only to loops.
 var treatAllAsLoops bool
 
 // findLoops returns the blocks of fn that are inside a loop.
@@ -83,9 +83,9 @@ func findLoops(fn *ssa.Function) map[*ssa.BasicBlock]bool {
 	return looping
 }
 
-// leave ends the block. Each way out gets a block that sets the target's phis,
-// by way of temporaries because they change all at once.
-func (f *function) leave(cond string) {
+// endBlock ends the block. Each successor gets a block that sets its phis, by way of
+// temporaries because they change all at once.
+func (f *function) endBlock(cond string) {
 	from := f.block
 	from.cond = cond
 	for i, to := range f.ssaBlock.Succs {
@@ -94,7 +94,7 @@ func (f *function) leave(cond string) {
 			edge += 1 + slices.Index(to.Preds[edge+1:], f.ssaBlock)
 		}
 		f.block = f.newBlock()
-		f.block.next, f.block.looping = []*block{f.blocks[to]}, from.looping && f.looping[to]
+		f.block.next, f.block.inLoop = []*block{f.blocks[to]}, from.inLoop && f.inLoop[to]
 		from.next = append(from.next, f.block)
 		var temps []string
 		for _, instr := range to.Instrs {
@@ -102,7 +102,7 @@ func (f *function) leave(cond string) {
 			if !ok {
 				break
 			}
-			temps = append(temps, f.copied(f.value(phi.Edges[edge]), phi.Type()))
+			temps = append(temps, f.copyToTemp(f.value(phi.Edges[edge]), phi.Type()))
 		}
 		for i, temp := range temps {
 			f.assign([]string{f.texts[to.Instrs[i].(*ssa.Phi)]}, temp)
@@ -115,7 +115,7 @@ func (f *function) siteCall(helper string, args ...string) string {
 	return callText(f.helper(helper), append([]string{strconv.Quote(f.site)}, args...)...)
 }
 
-func (f *function) panics(instr *ssa.Panic) {
+func (f *function) writePanic(instr *ssa.Panic) {
 	if f.badIterator(f.ssaBlock) {
 		return
 	}
@@ -129,14 +129,14 @@ func (f *function) startRange(instr *ssa.Range) {
 	if m, ok := instr.X.Type().Underlying().(*types.Map); ok {
 		helper, key, value = "RangeMap", m.Key(), m.Elem()
 	}
-	targets := []string{f.pinned(key), f.pinned(value)}
+	targets := []string{f.pinnedTemp(key), f.pinnedTemp(value)}
 	f.tuples[instr] = targets
 	f.set(instr, "%s(%s, &%s, &%s)", f.helper(helper), f.value(instr.X), targets[0], targets[1])
 }
 
-// selects passes a letter for each case, and for each its channel and either
-// the value to send or where to put the one received.
-func (f *function) selects(instr *ssa.Select) {
+// writeSelect passes the helper a letter for each case, and for each its channel and
+// either the value to send or where to put the one received.
+func (f *function) writeSelect(instr *ssa.Select) {
 	var cases string
 	var args, received []string
 	for _, state := range instr.States {
@@ -147,7 +147,7 @@ func (f *function) selects(instr *ssa.Select) {
 			continue
 		}
 		cases += "r"
-		target := f.pinned(elem(state.Chan.Type()))
+		target := f.pinnedTemp(elem(state.Chan.Type()))
 		args, received = append(args, "&"+target), append(received, target)
 	}
 	if !instr.Blocking {

@@ -14,7 +14,7 @@ import (
 func (f *function) bodyWithDefers() string {
 	before, after := &block{}, &block{}
 	f.outside, f.block = true, before
-	f.defers = f.newRegister(register{typ: f.view(wordType), name: "defers"})
+	f.defers = f.newRegister(register{typ: f.view(unsafePointerType), name: "defers"})
 	for _, instr := range f.fn.Recover.Instrs {
 		if load, ok := instr.(*ssa.UnOp); ok {
 			f.alloc(load.X.(*ssa.Alloc))
@@ -25,7 +25,7 @@ func (f *function) bodyWithDefers() string {
 	f.outside = false
 	body := f.finish(f.writeBlocks(), false)
 	return fmt.Sprintf("%s%s%s(func(defers %s) {\n%s})\n%s",
-		f.declarations(true), f.lines(before), f.helper("Try"), f.viewName(wordType),
+		f.declarations(true), f.lines(before), f.helper("Try"), f.viewName(unsafePointerType),
 		body, f.lines(after))
 }
 
@@ -34,7 +34,7 @@ func (f *function) deferCall(instr *ssa.Defer) {
 	if instr.DeferStack != nil {
 		defers = f.value(instr.DeferStack)
 	}
-	call := f.postponed(&instr.Call)
+	call := f.calleeAndArgs(&instr.Call)
 	if builtin, ok := instr.Call.Value.(*ssa.Builtin); ok && builtin.Name() == "recover" {
 		if f.fn.Synthetic == rangeBody { // the claim that counts is the enclosing function's
 			f.refuse("the interpreter cannot defer recover itself inside a range over a function", "defer a function that calls recover")
@@ -54,20 +54,21 @@ func (f *function) deferCall(instr *ssa.Defer) {
 // first, the caller withdraws the offer. The library withdraws nothing, so such
 // a function also has the interpreter check that the library is not its caller.
 
-func (f *function) claim() {
+func (f *function) claimOffer() {
 	if !recovers(f.fn) {
 		return
 	}
 	helper := "Claim"
-	if f.looseRecover {
+	if f.hasIndirectRecover {
 		helper = "ClaimUnlessCalledBack"
 	}
-	f.claimed = f.copied(callText(f.helper(helper)), wordType)
+	f.claimed = f.copyToTemp(callText(f.helper(helper)), unsafePointerType)
 }
 
-// withdraw precedes an ordinary call of callee, which is nil if it is not known.
-func (f *function) withdraw(callee *ssa.Function) {
-	if f.looseRecover && !isWrapper(f.fn) && (callee == nil || isWrapper(callee) || recovers(callee)) {
+// withdrawOffer writes the withdrawal before an ordinary call of callee, which is nil
+// if it is not known.
+func (f *function) withdrawOffer(callee *ssa.Function) {
+	if f.hasIndirectRecover && !isWrapper(f.fn) && (callee == nil || isWrapper(callee) || recovers(callee)) {
 		f.emit("%s()", f.helper("Claim"))
 	}
 }
@@ -85,10 +86,10 @@ func recovers(fn *ssa.Function) bool {
 	return false
 }
 
-// hasLooseRecover reports whether recover is used anywhere but in a function
+// usesRecoverIndirectly reports whether recover is used anywhere but in a function
 // literal that is deferred on the spot. The body of a range over a function is a
 // function of its own.
-func hasLooseRecover(s *source) bool {
+func usesRecoverIndirectly(s *source) bool {
 	loose := false
 	ast.PreorderStack(s.files[0], nil, func(n ast.Node, stack []ast.Node) bool {
 		id, ok := n.(*ast.Ident)

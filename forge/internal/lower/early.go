@@ -10,7 +10,7 @@ import (
 // variables of e's statement.
 func (o *orderer) isEarly(e ast.Expr) bool {
 	t := o.info.TypeOf(e)
-	if _, isTuple := t.(*types.Tuple); t == nil || isTuple && o.keepsItsForm(e) {
+	if _, isTuple := t.(*types.Tuple); t == nil || isTuple && o.mustStayInPlace(e) {
 		return false
 	}
 	switch x := ast.Unparen(e).(type) {

@@ -2,7 +2,6 @@ package lower
 
 import (
 	"fmt"
-	"go/types"
 	"strconv"
 	"strings"
 
@@ -13,10 +12,6 @@ import (
 )
 
 // A function is one SSA function being written as statements.
-//
-// A value is represented by its text: a register, a symbol, or an expression
-// left for its only user to evaluate. Text that is kept for later must be made
-// stable first.
 type function struct {
 	*program
 	*code
@@ -29,7 +24,7 @@ type function struct {
 	instance *instance // likewise
 
 	ssaBlock  *ssa.BasicBlock
-	looping   map[*ssa.BasicBlock]bool
+	inLoop    map[*ssa.BasicBlock]bool
 	blocks    map[*ssa.BasicBlock]*block // where each begins
 	tails     map[*ssa.BasicBlock]*block // where each ends, after the calls inlined in it
 	texts     map[ssa.Value]string
@@ -52,15 +47,15 @@ type takenAddress struct {
 
 // usage is how a function's values are used, once its SSA form is simplified.
 type usage struct {
-	varargs map[ssa.Value][]ssa.Value
-	uses    map[ssa.Value][]ssa.Instruction
-	stretch map[ssa.Instruction]int
+	varargs     map[ssa.Value][]ssa.Value
+	uses        map[ssa.Value][]ssa.Instruction
+	memoryEpoch map[ssa.Instruction]int // equal for instructions with no write to memory between them
 }
 
 // newFunction prepares to write fn into c.
 func (p *program) newFunction(fn *ssa.Function, c *code) *function {
 	f := &function{
-		program: p, code: c, usage: p.usages[fn], fn: fn, looping: findLoops(fn),
+		program: p, code: c, usage: p.usages[fn], fn: fn, inLoop: findLoops(fn),
 		blocks:    map[*ssa.BasicBlock]*block{},
 		tails:     map[*ssa.BasicBlock]*block{},
 		texts:     map[ssa.Value]string{},
@@ -71,12 +66,12 @@ func (p *program) newFunction(fn *ssa.Function, c *code) *function {
 		asserted:  map[*ssa.BasicBlock]*ssa.Extract{},
 		checked:   map[check][]*ssa.BasicBlock{},
 	}
-	p.instance = fn
+	p.current = fn
 	if f.usage == nil {
 		f.usage = &usage{map[ssa.Value][]ssa.Value{}, map[ssa.Value][]ssa.Instruction{}, map[ssa.Instruction]int{}}
 		p.usages[fn] = f.usage
 		p.marks.removeMarks(fn)
-		f.shareRepeats()
+		f.eliminateCommonSubexpressions()
 		f.gatherVarargs()
 		f.findUses()
 	}
@@ -155,7 +150,7 @@ func (f *function) finish(entry *block, outline bool) string {
 	if outline {
 		f.outlineBranches()
 	}
-	f.assignSlots()
+	f.assignVariables()
 	return f.text(entry)
 }
 
@@ -165,7 +160,7 @@ func (f *function) writeBlocks() *block {
 	for _, b := range f.fn.Blocks {
 		f.enterHome(b)
 		f.blocks[b] = f.newBlock()
-		f.blocks[b].looping = f.looping[b]
+		f.blocks[b].inLoop = f.inLoop[b]
 		for _, instr := range b.Instrs {
 			if phi, ok := instr.(*ssa.Phi); ok {
 				f.texts[phi] = f.temp(phi.Type())
@@ -174,7 +169,7 @@ func (f *function) writeBlocks() *block {
 	}
 	entry := f.blocks[f.fn.Blocks[0]]
 	f.block = entry
-	f.claim()
+	f.claimOffer()
 	for _, b := range f.fn.DomPreorder() {
 		if b != f.fn.Recover {
 			f.enterHome(b)
@@ -222,7 +217,7 @@ func (f *function) writeValue(instr ssa.Instruction) bool {
 	case *ssa.Convert:
 		f.convert(instr)
 	case *ssa.ChangeType:
-		f.texts[instr] = f.stable(f.changeType(f.value(instr.X), instr.X.Type(), instr.Type()), instr.Type())
+		f.texts[instr] = f.stabilize(f.changeType(f.value(instr.X), instr.X.Type(), instr.Type()), instr.Type())
 	case *ssa.ChangeInterface:
 		f.texts[instr] = f.changeInterface(f.value(instr.X), instr.X.Type(), instr.Type())
 	case *ssa.MakeInterface:
@@ -241,138 +236,4 @@ func (f *function) writeValue(instr ssa.Instruction) bool {
 		return false
 	}
 	return true
-}
-
-// value returns the text of v.
-func (f *function) value(v ssa.Value) string {
-	if text, ok := f.texts[v]; ok {
-		return text
-	}
-	if place, ok := f.places[v]; ok {
-		taken := takenAddress{v, f.block}
-		if f.addresses[taken] == "" {
-			f.addresses[taken] = f.copied(f.address(v, place), v.Type())
-		}
-		return f.addresses[taken]
-	}
-	if values := f.varargs[v]; values != nil {
-		return f.pack(values, v.Type())
-	}
-	switch v := v.(type) {
-	case *ssa.Const:
-		if v.Value == nil {
-			return f.zero(v.Type())
-		}
-		return f.constant(v.Value, v.Type())
-	case *ssa.Global:
-		return f.global(v)
-	case *ssa.Function:
-		if isCompiled(v) {
-			return f.funcSymbol(v)
-		}
-		return "*" + f.funcSymbol(v)
-	}
-	panic(fmt.Sprintf("%s is used before it is set", v))
-}
-
-func (f *function) values(list []ssa.Value) []string { return each(list, f.value) }
-
-// zero returns the zero of typ. Yaegi takes a symbol that is a nil pointer for
-// a type, so a register that is never set stands for one.
-func (f *function) zero(typ types.Type) string {
-	if !is[*types.Pointer](typ) {
-		return f.constant(nil, typ)
-	}
-	if f.nils[f.view(typ)] == "" {
-		f.nils[f.view(typ)] = f.newRegister(register{typ: f.view(typ), pinned: true, isZero: true})
-	}
-	return f.nils[f.view(typ)]
-}
-
-func (f *function) temp(typ types.Type) string {
-	return f.newRegister(register{typ: f.view(typ), hasFloat: firstFloat(typ) != nil})
-}
-
-// pinned returns a register that shares its variable with no other.
-func (f *function) pinned(typ types.Type) string {
-	return f.newRegister(register{typ: f.view(typ), pinned: true, hasFloat: firstFloat(typ) != nil})
-}
-
-// define returns new registers for v: one, or one for each member of a tuple.
-func (f *function) define(v ssa.Value) []string {
-	regs := each(members(v.Type()), f.temp)
-	if is[*types.Tuple](v.Type()) {
-		f.tuples[v] = regs
-	} else {
-		f.texts[v] = regs[0]
-	}
-	return regs
-}
-
-// set computes v now.
-func (f *function) set(v ssa.Value, format string, args ...any) {
-	f.assign(f.define(v), fmt.Sprintf(format, args...))
-}
-
-// read makes v the content of place, read by its user if that is safe.
-func (f *function) read(v ssa.Value, place string) {
-	switch f.soleUser(v).(type) {
-	case *ssa.Field, *ssa.Index, *ssa.Store, *ssa.Return:
-		f.texts[v] = place
-	case nil:
-		f.set(v, "%s", place)
-	default:
-		// A whole local variable would pass for a register, which never changes.
-		// In a loop, the step that found the place reads it quicker than Yaegi.
-		if f.texts[v] = place; isRegister(place) || f.followsOperation() {
-			f.set(v, "%s", place)
-		}
-	}
-}
-
-// copied evaluates text into a new register.
-func (f *function) copied(text string, typ types.Type) string {
-	reg := f.temp(typ)
-	f.assign([]string{reg}, text)
-	return reg
-}
-
-// stable returns text as a register or a symbol.
-func (f *function) stable(text string, typ types.Type) string {
-	if isRegister(text) || isSymbol(text) {
-		return text
-	}
-	return f.copied(text, typ)
-}
-
-// variable returns v in a register. Yaegi folds operations on symbols as it
-// compiles, with faults of its own.
-func (f *function) variable(v ssa.Value) string {
-	text := f.value(v)
-	if isRegister(text) {
-		return text
-	}
-	reg := f.copied(text, v.Type())
-	if _, pending := f.texts[v]; pending && !isSymbol(text) {
-		f.texts[v] = reg
-	}
-	return reg
-}
-
-// operand returns v as a register or a symbol.
-func (f *function) operand(v ssa.Value) string {
-	switch v.(type) {
-	case *ssa.Const, *ssa.Global:
-		return f.value(v)
-	}
-	return f.variable(v)
-}
-
-// computed returns v as anything but a symbol.
-func (f *function) computed(v ssa.Value) string {
-	text := f.value(v)
-	if isSymbol(text) {
-		return f.copied(text, v.Type())
-	}
-	return text
 }

@@ -14,14 +14,14 @@ import (
 // whose frame then serves every iteration. A recursive one is written once and
 // its calls become jumps: see recursion.go.
 
-// An instance is a copy of a function's body inside another function.
+// An instance is an inlined copy of a function's body.
 type instance struct {
 	entry, exit     *block
 	params, results []string // params begins with the captured variables
 
 	// These are for a recursive function.
-	caller string // the register that says which of calls is running
-	calls  []*jump
+	returnIndex string // the register with the index in calls of the running call
+	calls       []*jump
 }
 
 // A closure is a func value whose code and captured variables are known.
@@ -35,15 +35,15 @@ type closure struct {
 func (f *function) inlineCall(instr *ssa.Call) bool {
 	call := &instr.Call
 	if call.IsInvoke() {
-		return f.block.looping && f.inlineMethods(instr)
+		return f.block.inLoop && f.inlineMethods(instr)
 	}
 	callee := f.knownCallee(call.Value)
 	switch {
 	case callee.fn == nil:
 		return false
 	case isCompiled(callee.fn):
-		return callee.fn == call.Value && f.takeTurns(call, callee.fn)
-	case !f.block.looping && !f.isPartOfRange(instr) && !f.passesCallback(call, callee.fn) || !f.canInline(callee.fn):
+		return callee.fn == call.Value && f.callAsCoroutine(call, callee.fn)
+	case !f.block.inLoop && !f.isPartOfRange(instr) && !f.passesCallback(call, callee.fn) || !f.canInline(callee.fn):
 		return false
 	}
 	f.checkLoaded(call.Value)
@@ -51,13 +51,13 @@ func (f *function) inlineCall(instr *ssa.Call) bool {
 	for _, arg := range call.Args {
 		text := f.value(arg)
 		if known := f.knownCallee(arg); known.fn != nil && f.texts[arg] == "" {
-			text = f.stable(text, arg.Type())
+			text = f.stabilize(text, arg.Type())
 			f.closures[text] = known
 		}
 		args = append(args, text)
 	}
-	f.withdraw(callee.fn)
-	f.enter(f.define(instr), callee.fn, args)
+	f.withdrawOffer(callee.fn)
+	f.inlineBody(f.define(instr), callee.fn, args)
 	return true
 }
 
@@ -65,7 +65,7 @@ func (f *function) knownCallee(v ssa.Value) closure {
 	if fn, ok := v.(*ssa.Function); ok {
 		return closure{fn: fn}
 	}
-	if isOwnVariable(f.fn, v) {
+	if isSelfReference(f.fn, v) {
 		return closure{f.fn, each(f.fn.FreeVars, func(v *ssa.FreeVar) string { return f.texts[v] })}
 	}
 	if load, ok := v.(*ssa.UnOp); ok && load.Op == token.MUL {
@@ -87,7 +87,7 @@ func (f *function) noteStore(store *ssa.Store) {
 	if !ok || !variable.Heap || variable.Block() != store.Block() {
 		return
 	}
-	if known := f.knownCallee(store.Val); known.fn != nil && onlyRead(variable, store.Val) {
+	if known := f.knownCallee(store.Val); known.fn != nil && storesOnly(variable, store.Val) {
 		f.closures["*"+f.texts[variable]] = known
 	}
 }
@@ -117,11 +117,11 @@ func (f *function) isPartOfRange(instr *ssa.Call) bool {
 const rangeBody = "range-over-func yield"
 
 func (f *function) canInline(callee *ssa.Function) bool {
-	facts := f.factsOf(callee)
+	info := f.summaryOf(callee)
 	switch {
-	case !facts.inlinable || f.origin == nil && f.plugin.site(callee.Pos()) != "": // a panic could not be placed
+	case !info.inlinable || f.origin == nil && f.plugin.site(callee.Pos()) != "": // a panic in it could not be traced to a line
 		return false
-	case f.shared[callee] != nil:
+	case f.jumpTargets[callee] != nil:
 		return true
 	}
 	for outer := f; outer.instance != nil; outer = outer.caller {
@@ -129,7 +129,7 @@ func (f *function) canInline(callee *ssa.Function) bool {
 			return false
 		}
 	}
-	return f.inlined+facts.size <= limits.InterpretedInlining
+	return f.inlined+info.size <= limits.InterpretedInlining
 }
 
 // inlineMethods tests an interface for each of the plugin's types that it may
@@ -141,8 +141,8 @@ func (f *function) inlineMethods(instr *ssa.Call) bool {
 		return false
 	}
 	f.checkInvoked(call)
-	f.withdraw(nil)
-	x, tab, args := f.variable(call.Value), f.tabOf(call.Value), each(call.Args, f.operand)
+	f.withdrawOffer(nil)
+	x, tab, args := f.inRegister(call.Value), f.tabOf(call.Value), each(call.Args, f.operand)
 	results, done := f.define(instr), f.newBlockHere()
 	for _, target := range targets {
 		if !f.canInline(target) {
@@ -152,7 +152,7 @@ func (f *function) inlineMethods(instr *ssa.Call) bool {
 		test := f.block
 		f.block = f.newBlockHere()
 		test.cond, test.next = tab+" == "+f.tabSymbol(call.Value.Type(), recv), []*block{f.block, other}
-		f.enter(results, target, append([]string{f.unbox(x, call.Value.Type(), recv)}, args...))
+		f.inlineBody(results, target, append([]string{f.unbox(x, call.Value.Type(), recv)}, args...))
 		f.block.next, f.block = []*block{done}, other
 	}
 	f.noteCall(DynamicCall)
@@ -165,8 +165,8 @@ func (f *function) inlineMethods(instr *ssa.Call) bool {
 	return true
 }
 
-// enter writes a call of callee, and goes on in a new block after it.
-func (f *function) enter(results []string, callee *ssa.Function, args []string) {
+// inlineBody writes a call of callee, and goes on in a new block after it.
+func (f *function) inlineBody(results []string, callee *ssa.Function, args []string) {
 	if f.isRecursive(callee) {
 		f.jumpTo(results, callee, args)
 		return
@@ -197,12 +197,12 @@ func (f *function) newInstance(callee *ssa.Function) *instance {
 }
 
 func (f *function) writeInstance(in *instance, callee *ssa.Function) {
-	f.inlined += f.factsOf(callee).size
-	each(callee.TypeArgs(), f.typeText) // while it is known whose local types these are
+	f.inlined += f.summaryOf(callee).size
+	each(callee.TypeArgs(), f.typeText) // names their local types while the declaring function is current
 	g := f.newFunction(callee, f.code)
 	g.caller, g.instance, g.origin, g.site = f, in, f.origin, f.site
 	for _, b := range callee.Blocks {
-		g.looping[b] = g.looping[b] || in.entry.looping
+		g.inLoop[b] = g.inLoop[b] || in.entry.inLoop
 	}
 	for i, v := range callee.FreeVars {
 		g.texts[v] = in.params[i]
@@ -211,14 +211,14 @@ func (f *function) writeInstance(in *instance, callee *ssa.Function) {
 		g.texts[v] = in.params[len(callee.FreeVars)+i]
 	}
 	in.entry.next = []*block{g.writeBlocks()}
-	f.locals.instance = f.fn
+	f.localTypes.current = f.fn
 }
 
 // returnToCaller is the return statement of an instance.
 func (f *function) returnToCaller(instr *ssa.Return) {
 	for i, text := range f.values(instr.Results) {
 		f.assign(f.instance.results[i:i+1], text)
-		if f.factsOf(f.fn).returns == 1 {
+		if f.summaryOf(f.fn).returns == 1 {
 			f.closures[f.instance.results[i]] = f.closures[text]
 		}
 	}
@@ -233,26 +233,4 @@ func (f *function) makeClosure(instr *ssa.MakeClosure) {
 	f.callLowered(regs, fn, instr.Bindings)
 	f.last().isPure = true
 	f.closures[regs[0]] = closure{fn, captured}
-}
-
-// dropUnread removes the moves and closures whose results nothing reads.
-func (c *code) dropUnread() {
-	for dropped := true; dropped; {
-		dropped = false
-		read := registerSet{}
-		for _, b := range c.all {
-			for _, s := range b.withCondition() {
-				for _, r := range s.reads {
-					read[r] = true
-				}
-			}
-		}
-		for _, b := range c.all {
-			b.statements = slices.DeleteFunc(b.statements, func(s statement) bool {
-				unread := (s.isMove || s.isPure) && !read[s.writes[0]] && !c.registers[s.writes[0]].pinned
-				dropped = dropped || unread
-				return unread
-			})
-		}
-	}
 }

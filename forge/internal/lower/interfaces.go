@@ -13,14 +13,14 @@ import (
 )
 
 // Yaegi sees an interface value as a struct of its two words (synth.Words).
-// Comparing the first, Tab, tells nil and any concrete type; helpers do the rest.
+// Comparing the first, Tab, tests for nil or a concrete type; helpers do the rest.
 
 // box returns v in an interface of type iface.
 func (f *function) box(v ssa.Value, iface types.Type) string {
 	f.expose(v.Type())
 	value, boxed := f.value(v), []string{f.temp(iface)}
-	if !f.canOperate(value) || !f.operate(OpBox, boxed, f.tabSymbol(iface, v.Type()), value) {
-		f.assign(boxed, callText(f.typedHelper("Box", f.anything(), f.viewsOf(iface), iface, v.Type()), value))
+	if !f.canUseOperation(value) || !f.tryOperation(OpBox, boxed, f.tabSymbol(iface, v.Type()), value) {
+		f.assign(boxed, callText(f.typedHelper("Box", f.anyParam(), f.viewsOf(iface), iface, v.Type()), value))
 	}
 	return boxed[0]
 }
@@ -30,14 +30,14 @@ func (f *function) box(v ssa.Value, iface types.Type) string {
 func (f *function) changeInterface(text string, from, to types.Type) string {
 	isEmpty := func(t types.Type) bool { return t.Underlying().(*types.Interface).Empty() }
 	if types.Identical(from, to) || isEmpty(from) && isEmpty(to) {
-		return f.stable(text, to)
+		return f.stabilize(text, to)
 	}
-	return f.called(to, f.typedHelper("Rebox", f.viewsOf(from), f.viewsOf(to), from, to), text)
+	return f.callToTemp(to, f.typedHelper("Rebox", f.viewsOf(from), f.viewsOf(to), from, to), text)
 }
 
-// contents returns what the interface in text holds, as a value of type typ.
-func (f *function) contents(param []synth.ID, text string, typ types.Type) string {
-	return "*" + f.called(types.NewPointer(typ), f.unboxer(param, typ), text)
+// unboxByHelper returns what the interface in text holds, as a value of type typ.
+func (f *function) unboxByHelper(param []synth.ID, text string, typ types.Type) string {
+	return "*" + f.callToTemp(types.NewPointer(typ), f.unboxer(param, typ), text)
 }
 
 // unboxer returns the helper that gives the address of the typ in an interface.
@@ -55,11 +55,11 @@ func (f *function) unbox(x string, iface, typ types.Type) string {
 	// other types it depends on their layout.
 	isPlain := star == "" || is[*types.Slice](typ) || hasInfo(typ, types.IsConstType)
 	if name := f.viewName(pointer); isPlain && isSymbol(name) {
-		reg := f.copied(callText(name, x+".Data"), pointer)
-		f.mayMove(reg, x+".Data")
+		reg := f.copyToTemp(callText(name, x+".Data"), pointer)
+		f.markAsMove(reg, x+".Data")
 		return star + reg
 	}
-	return f.contents(f.viewsOf(iface), x, typ)
+	return f.unboxByHelper(f.viewsOf(iface), x, typ)
 }
 
 func (p *program) tabSymbol(iface, dynamic types.Type) string {
@@ -69,12 +69,12 @@ func (p *program) tabSymbol(iface, dynamic types.Type) string {
 
 // tabOf returns a register with the Tab of the interface v.
 func (f *function) tabOf(v ssa.Value) string {
-	return f.derive(v, func(x string) string { return f.copied(x+".Tab", uintptrType) })
+	return f.deriveOnce(v, func(x string) string { return f.copyToTemp(x+".Tab", uintptrType) })
 }
 
 func (f *function) assert(instr *ssa.TypeAssert) {
 	from, to := instr.X.Type(), instr.AssertedType
-	x := f.variable(instr.X)
+	x := f.inRegister(instr.X)
 	var result, fails, holds string
 	if types.IsInterface(to) {
 		result = f.changeInterface(x, from, to)
@@ -90,7 +90,7 @@ func (f *function) assert(instr *ssa.TypeAssert) {
 	if !instr.CommaOk {
 		f.failIf(fails, f.badAssertion(instr))
 		if result == "" {
-			result = f.stable(f.unbox(x, from, to), to)
+			result = f.stabilize(f.unbox(x, from, to), to)
 		}
 		f.texts[instr] = result
 		return
@@ -99,10 +99,10 @@ func (f *function) assert(instr *ssa.TypeAssert) {
 		f.tuples[instr] = []string{"", holds}
 		return
 	}
-	ok := f.copied(holds, boolType)
+	ok := f.copyToTemp(holds, boolType)
 	if result == "" && f.usesFirst(instr) {
 		result = f.temp(to)
-		address := f.pinned(types.NewPointer(to))
+		address := f.pinnedTemp(types.NewPointer(to))
 		f.compute([]string{result}, "if "+ok+" { "+address+" = "+callText(f.unboxer(f.viewsOf(from), to), x)+"; "+
 			result+" = *"+address+" } else { "+result+" = "+f.zero(to)+" }", ok+" "+x)
 	}
@@ -118,7 +118,7 @@ func (f *function) badAssertion(instr *ssa.TypeAssert) string {
 		x = widened.X
 	}
 	helper := f.typedHelper("BadAssertion", f.viewsOf(stringType, x.Type()), nil, x.Type(), instr.AssertedType)
-	return callText(helper, strconv.Quote(f.site), f.variable(x))
+	return callText(helper, strconv.Quote(f.site), f.inRegister(x))
 }
 
 // assertsFromAny reports whether the assertion at pos is written on an empty interface.
@@ -131,9 +131,9 @@ func (s *source) assertsFromAny(pos token.Pos) bool {
 	return true
 }
 
-// postponeUnboxing reports whether the value of an assertion is used only where
-// it has held, and its outcome only to go there, as in a type switch. If so,
-// unboxAsserted gets the value there.
+// postponeUnboxing reports whether the ok of an assertion is used only to branch, and
+// its value only where it succeeded, as in a type switch. If so, unboxAsserted gets
+// the value in that branch.
 func (f *function) postponeUnboxing(instr *ssa.TypeAssert) bool {
 	b := instr.Block()
 	test, ok := b.Instrs[len(b.Instrs)-1].(*ssa.If)
@@ -152,7 +152,7 @@ func (f *function) postponeUnboxing(instr *ssa.TypeAssert) bool {
 func (f *function) unboxAsserted(b *ssa.BasicBlock) {
 	if value := f.asserted[b]; value != nil && len(f.uses[value]) > 0 {
 		x := value.Tuple.(*ssa.TypeAssert).X
-		f.texts[value] = f.stable(f.unbox(f.variable(x), x.Type(), value.Type()), value.Type())
+		f.texts[value] = f.stabilize(f.unbox(f.inRegister(x), x.Type(), value.Type()), value.Type())
 	}
 }
 
@@ -168,8 +168,8 @@ func (f *function) usesFirst(tuple ssa.Value) bool {
 
 // methodOf returns the code of an interface's method, and the receiver it takes.
 func (f *function) methodOf(recv ssa.Value, method *types.Func) []string {
-	x := f.variable(recv)
-	sig := signature(append([]types.Type{wordType}, members(method.Signature().Params())...), members(method.Signature().Results()))
+	x := f.inRegister(recv)
+	sig := signature(append([]types.Type{unsafePointerType}, members(method.Signature().Params())...), members(method.Signature().Results()))
 	finder := f.symbol("Method", Symbol{
 		Kind: HelperSymbol, Value: "Method", Member: method.Name(), Real: []synth.ID{f.real(recv.Type())},
 		Type: f.funcView(f.viewsOf(stringType, recv.Type()), f.viewsOf(sig)),
@@ -179,13 +179,14 @@ func (f *function) methodOf(recv ssa.Value, method *types.Func) []string {
 	return []string{code, x + ".Data"}
 }
 
-// nilReceiver is for a call of a value's method on an interface that was plainly
-// made from a pointer. The compiler then dereferences that itself, which words a
-// nil one differently. It returns the test for that, or "" for any other call.
+// nilReceiver handles a call of a value's method on an interface that was directly
+// made from a pointer. The compiler then dereferences the pointer itself, so a nil one
+// gives a different panic message. It returns the test for nil, or "" for any other
+// call.
 func (f *function) nilReceiver(call *ssa.CallCommon) string {
 	box, ok := call.Value.(*ssa.MakeInterface)
 	if ok && is[*types.Pointer](box.X.Type()) && f.ssa.MethodSets.MethodSet(elem(box.X.Type())).Lookup(call.Method.Pkg(), call.Method.Name()) != nil {
-		return f.variable(box) + ".Data == nil"
+		return f.inRegister(box) + ".Data == nil"
 	}
 	return ""
 }

@@ -35,7 +35,7 @@ func (f *function) largeElement(instr *ssa.IndexAddr) {
 // elementAddress returns the address of an element of a slice, or of the array
 // that a pointer points to.
 func (f *function) elementAddress(v ssa.Value, base, index string) string {
-	return callText(f.typedHelper("Element", append(f.anything(), f.anything()...), f.viewsOf(v.Type())), base, index)
+	return callText(f.typedHelper("Element", append(f.anyParam(), f.anyParam()...), f.viewsOf(v.Type())), base, index)
 }
 
 // address returns the expression for v, the address of place.
@@ -57,5 +57,5 @@ func (f *function) sliceable(pointer ssa.Value) string {
 	}
 	f.checkNil(pointer)
 	slice := types.NewSlice(elem(array))
-	return f.copied(callText(f.typedHelper("Whole", f.anything(), f.viewsOf(slice)), f.value(pointer)), slice)
+	return f.copyToTemp(callText(f.typedHelper("Whole", f.anyParam(), f.viewsOf(slice)), f.value(pointer)), slice)
 }

@@ -9,10 +9,10 @@
 // interface and no type declaration: only views (see package synth) of the
 // memory that the library sees with the plugin's real types.
 //
-// The passes, in order: check.go, refuse.go, generics.go and order.go work on
-// syntax; simplify.go and share.go on SSA; function.go drives the files that write each kind
-// of instruction, with inline.go and steps.go for what is in a loop; outline.go
-// moves rare branches out; slots.go and render.go make the text.
+// The passes, in order: source.go, refuse.go, generics.go and order.go work on
+// syntax; simplify.go and subexpressions.go on SSA; function.go drives the files
+// that write each kind of instruction, with inline.go and steps.go for what is in
+// a loop; outline.go moves rare branches out; variables.go and render.go make the text.
 package lower
 
 import (
@@ -44,17 +44,17 @@ type program struct {
 	ssa    *ssa.Program
 	marks  *marks
 
-	symbols map[string]string // names, by what they stand for
-	names   map[*ssa.Function]string
-	queue   []*ssa.Function
-	facts   map[*ssa.Function]*facts
-	usages  map[*ssa.Function]*usage
-	boxed   []types.Type
-	pos     token.Pos // the latest position in the plugin that was worked on
+	symbols   map[string]string // names, by what they stand for
+	names     map[*ssa.Function]string
+	queue     []*ssa.Function
+	summaries map[*ssa.Function]*summary
+	usages    map[*ssa.Function]*usage
+	boxed     []types.Type
+	pos       token.Pos // the latest position in the plugin that was worked on
 
-	// looseRecover is set if a function that calls recover might be called
+	// hasIndirectRecover is set if a function that calls recover might be called
 	// other than by being deferred.
-	looseRecover bool
+	hasIndirectRecover bool
 }
 
 // Lower lowers the plugin in src. Messages call the file filename. The error is
@@ -65,13 +65,13 @@ func Lower(filename string, src []byte) (unit *Unit, err error) {
 		return nil, err
 	}
 	p := &program{
-		unit:    &Unit{File: filename, Entries: map[string]Entry{}, Funcs: map[string]*Func{}},
-		plugin:  plugin,
-		symbols: map[string]string{},
-		names:   map[*ssa.Function]string{},
-		facts:   map[*ssa.Function]*facts{},
-		usages:  map[*ssa.Function]*usage{},
-		pos:     plugin.files[0].Package,
+		unit:      &Unit{File: filename, Entries: map[string]Entry{}, Funcs: map[string]*Func{}},
+		plugin:    plugin,
+		symbols:   map[string]string{},
+		names:     map[*ssa.Function]string{},
+		summaries: map[*ssa.Function]*summary{},
+		usages:    map[*ssa.Function]*usage{},
+		pos:       plugin.files[0].Package,
 	}
 	defer func() {
 		switch r := recover().(type) {
@@ -84,7 +84,7 @@ func Lower(filename string, src []byte) (unit *Unit, err error) {
 			unit, err = nil, p.unsupported(fmt.Sprintf("%s (%v)", internalFault, r), "write it more plainly")
 		}
 	}()
-	p.screen()
+	p.refuseBySyntax()
 	p.lower(p.build())
 	return p.unit, nil
 }
@@ -101,7 +101,7 @@ func (p *program) build() *ssa.Package {
 	prelude := p.replaceGenerics()
 	p.plugin.addNewMethods()
 	p.marks = fixOrder(p.plugin)
-	p.looseRecover = hasLooseRecover(p.plugin)
+	p.hasIndirectRecover = usesRecoverIndirectly(p.plugin)
 	p.typeTable = newTypeTable(p.plugin, prelude)
 	p.ssa = ssa.NewProgram(p.plugin.fset, ssa.InstantiateGenerics|ssa.BareInits|ssa.BuildSerially)
 	for _, imports := range [][]*types.Package{p.plugin.pkg.Imports(), prelude.pkg.Imports(), {p.marks.pkg}} {

@@ -21,7 +21,7 @@ func (f *function) writeMemory(instr ssa.Instruction) bool {
 	case *ssa.FieldAddr:
 		f.fieldAddress(instr)
 	case *ssa.Field:
-		f.read(instr, selector(f.computed(instr.X), f.fieldName(instr.X.Type(), instr.Field)))
+		f.read(instr, selector(f.nonSymbol(instr.X), f.fieldName(instr.X.Type(), instr.Field)))
 	case *ssa.IndexAddr:
 		f.indexAddress(instr)
 	case *ssa.Index:
@@ -37,7 +37,7 @@ func (f *function) writeMemory(instr ssa.Instruction) bool {
 		f.checkSign(instr.Size, size, f.siteCall("BadChan", size))
 		f.set(instr, "make(%s, %s)", f.viewName(instr.Type()), size)
 	case *ssa.SliceToArrayPointer:
-		helper := f.typedHelper("ToArray", append(f.viewsOf(stringType), f.anything()...), f.viewsOf(instr.Type()), elem(instr.Type()))
+		helper := f.typedHelper("ToArray", append(f.viewsOf(stringType), f.anyParam()...), f.viewsOf(instr.Type()), elem(instr.Type()))
 		f.set(instr, "%s(%q, %s)", helper, f.site, f.value(instr.X))
 	case *ssa.Lookup:
 		f.lookup(instr)
@@ -60,9 +60,9 @@ func (f *function) alloc(instr *ssa.Alloc) {
 	case f.places[instr] != "" || f.texts[instr] != "": // a result, made outside the body
 	case f.isMadeSlice(instr):
 	case instr.Heap || isLarge(typ):
-		f.assignOr(OpNew, f.define(instr), callText("new", f.viewName(typ)))
+		f.operationOrAssign(OpNew, f.define(instr), callText("new", f.viewName(typ)))
 	default:
-		f.places[instr] = f.pinned(typ)
+		f.places[instr] = f.pinnedTemp(typ)
 		if instr.Block().Index != 0 || f.instance != nil { // a function's first block runs once, and finds it zero
 			f.store(f.places[instr], f.zero(typ))
 		}
@@ -89,7 +89,7 @@ func (f *function) place(addr ssa.Value) string {
 func (f *function) indexable(place string, array types.Type) string {
 	pointer, isTarget := strings.CutPrefix(place, "*")
 	if isTarget && !isRegister(pointer) {
-		return f.copied(pointer, types.NewPointer(array))
+		return f.copyToTemp(pointer, types.NewPointer(array))
 	}
 	return pointer
 }
@@ -102,11 +102,11 @@ func (f *function) fieldAddress(instr *ssa.FieldAddr) {
 	f.places[instr] = selector(f.place(instr.X), f.fieldName(elem(instr.X.Type()), instr.Field))
 }
 
-// operateOnElement writes the operation that finds x[index] and checks the index,
+// tryElementOperation writes the operation that finds x[index] and checks the index,
 // if it can, and reports whether it did.
-func (f *function) operateOnElement(v, x, index ssa.Value) bool {
+func (f *function) tryElementOperation(v, x, index ssa.Value) bool {
 	// An unsigned index that overflows an int is reported in other words.
-	if !f.block.looping || hasInfo(index.Type(), types.IsUnsigned) && sizes().Sizeof(index.Type()) == 8 {
+	if !f.block.inLoop || hasInfo(index.Type(), types.IsUnsigned) && sizes().Sizeof(index.Type()) == 8 {
 		return false
 	}
 	var base string
@@ -119,11 +119,11 @@ func (f *function) operateOnElement(v, x, index ssa.Value) bool {
 		return false
 	}
 	f.notePointerTo(base)
-	return f.operate(OpElement, f.define(v), base, f.asInt(index))
+	return f.tryOperation(OpElement, f.define(v), base, f.asInt(index))
 }
 
 func (f *function) indexAddress(instr *ssa.IndexAddr) {
-	if f.operateOnElement(instr, instr.X, instr.Index) {
+	if f.tryElementOperation(instr, instr.X, instr.Index) {
 		return
 	}
 	if isLarge(elem(instr.Type())) {
@@ -134,20 +134,20 @@ func (f *function) indexAddress(instr *ssa.IndexAddr) {
 	if is[*types.Pointer](instr.X.Type()) {
 		base = f.indexable(f.place(instr.X), elem(instr.X.Type()))
 	} else {
-		base = f.variable(instr.X)
+		base = f.inRegister(instr.X)
 	}
 	f.places[instr] = base + "[" + f.checkIndex(instr.X, instr.Index) + "]"
 }
 
 func (f *function) index(instr *ssa.Index) {
-	if hasInfo(instr.X.Type(), types.IsString) && f.operateOnElement(instr, instr.X, instr.Index) {
+	if hasInfo(instr.X.Type(), types.IsString) && f.tryElementOperation(instr, instr.X, instr.Index) {
 		return
 	}
 	index := f.checkIndex(instr.X, instr.Index)
 	if is[*types.Array](instr.X.Type()) {
-		f.read(instr, f.indexable(f.computed(instr.X), instr.X.Type())+"["+index+"]")
+		f.read(instr, f.indexable(f.nonSymbol(instr.X), instr.X.Type())+"["+index+"]")
 	} else {
-		f.read(instr, f.variable(instr.X)+"["+index+"]")
+		f.read(instr, f.inRegister(instr.X)+"["+index+"]")
 	}
 }
 
@@ -159,14 +159,14 @@ func (f *function) slice(instr *ssa.Slice) {
 	var base string
 	if is[*types.Pointer](instr.X.Type()) {
 		base = f.sliceable(instr.X)
-	} else if base = f.variable(instr.X); f.operateOnSlice(instr, base) {
+	} else if base = f.inRegister(instr.X); f.trySliceOperation(instr, base) {
 		return
 	}
 	f.set(instr, "%s[%s]", base, strings.Join(f.checkSlice(instr), ":"))
 }
 
-func (f *function) operateOnSlice(instr *ssa.Slice, base string) bool {
-	if !f.block.looping {
+func (f *function) trySliceOperation(instr *ssa.Slice, base string) bool {
+	if !f.block.inLoop {
 		return false
 	}
 	args := []string{base, f.integer(0)}
@@ -178,7 +178,7 @@ func (f *function) operateOnSlice(instr *ssa.Slice, base string) bool {
 			args = append(args, f.asInt(bound))
 		}
 	}
-	return f.operate(OpSlice, f.define(instr), args...)
+	return f.tryOperation(OpSlice, f.define(instr), args...)
 }
 
 func (f *function) makeSlice(v ssa.Value, length, capacity string, lengthValue, capValue ssa.Value) {
@@ -189,13 +189,13 @@ func (f *function) makeSlice(v ssa.Value, length, capacity string, lengthValue, 
 		f.checkSize(lengthValue, length, size, f.tooLong(v, length))
 	}
 	if lengthValue != capValue {
-		f.checkOrder(length, capacity, fail)
+		f.checkAtMost(length, capacity, fail)
 		if size > 0 && capValue != nil {
 			f.checkSize(capValue, capacity, size, fail)
 		}
 	}
 	if isSymbol(length) && length != f.integer(0) {
-		length = f.copied(length, intType) // or Yaegi might refuse to compile it
+		length = f.copyToTemp(length, intType) // or Yaegi might refuse to compile it
 	}
 	f.set(v, "make(%s, %s, %s)", f.viewName(v.Type()), length, capacity)
 }
@@ -206,12 +206,12 @@ const maxAllocation = 1 << 48
 // checkSize calls fail if count elements of the given size cannot be allocated.
 func (f *function) checkSize(count ssa.Value, text string, size int64, fail string) {
 	if n, isConst := intConstant(count); !isConst || n > maxAllocation/size {
-		f.checkOrder(text, f.integer(maxAllocation/size), fail)
+		f.checkAtMost(text, f.integer(maxAllocation/size), fail)
 	}
 }
 
-// tooLong returns the failure of a make whose length is too great. In
-// append(s, make(S, n)...) the compiler makes nothing, and it is s that fails to grow.
+// tooLong returns the failure of a make whose length is too great. In append(s,
+// make(S, n)...) the compiler skips the make, so the panic is that s cannot grow.
 func (f *function) tooLong(made ssa.Value, length string) string {
 	if call, ok := onlyOne(f.uses[made]).(*ssa.Call); ok && isBuiltin(call, "append") && call.Call.Args[1] == made {
 		return f.cannotGrow()
@@ -222,8 +222,8 @@ func (f *function) tooLong(made ssa.Value, length string) string {
 func (f *function) cannotGrow() string { return f.siteCall("Fault", `"growslice: len out of range"`) }
 
 func (f *function) update(instr *ssa.MapUpdate) {
-	m, key, value := f.variable(instr.Map), f.value(instr.Key), f.value(instr.Value)
-	if !f.operate(OpUpdate, nil, m, key, value) {
+	m, key, value := f.inRegister(instr.Map), f.value(instr.Key), f.value(instr.Value)
+	if !f.tryOperation(OpUpdate, nil, m, key, value) {
 		f.checkNil(instr.Map)
 		f.noteComparison(instr.Key.Type())
 		f.emit("%s[%s] = %s", m, key, value)
@@ -232,9 +232,9 @@ func (f *function) update(instr *ssa.MapUpdate) {
 
 func (f *function) lookup(instr *ssa.Lookup) {
 	f.checkKey(instr.X, instr.Index)
-	m, key := f.variable(instr.X), f.value(instr.Index)
+	m, key := f.inRegister(instr.X), f.value(instr.Index)
 	entry, regs := fmt.Sprintf("%s[%s]", m, key), f.define(instr)
-	if f.operate(OpLookup, regs, m, key) {
+	if f.tryOperation(OpLookup, regs, m, key) {
 		return
 	}
 	if !instr.CommaOk {

@@ -18,7 +18,7 @@ func (p *program) expose(typ types.Type) {
 	case *types.Named:
 		if !p.isNative(typ) {
 			p.attachMethods(typ)
-			p.exposeParts(p.origin(typ.Underlying()))
+			p.exposeParts(p.libraryStruct(typ.Underlying()))
 		}
 	case *types.Struct:
 		p.attachMethods(typ)
@@ -60,7 +60,7 @@ func (p *program) methodSet(recv types.Type) []synth.Method {
 	for sel := range p.ssa.MethodSets.MethodSet(recv).Methods() {
 		fn := sel.Obj().(*types.Func)
 		isPrivate := !fn.Exported() && fn.Pkg() != p.plugin.pkg
-		if isPrivate && !p.isAskedFor(fn) {
+		if isPrivate && !p.inLibraryInterface(fn) {
 			continue
 		}
 		m := p.method(fn)
@@ -75,10 +75,10 @@ func (p *program) methodSet(recv types.Type) []synth.Method {
 	return methods
 }
 
-// isAskedFor reports whether an interface of a library's package has its
-// unexported method fn. If none has, the method need not be listed, and the
+// inLibraryInterface reports whether an interface in the package of fn, an unexported
+// library method, has that method. If none has, the method need not be listed, and the
 // types that it mentions may not be in the binary.
-func (p *program) isAskedFor(fn *types.Func) bool {
+func (p *program) inLibraryInterface(fn *types.Func) bool {
 	scope := fn.Pkg().Scope()
 	for _, name := range scope.Names() {
 		typ := scope.Lookup(name).Type()
@@ -86,7 +86,7 @@ func (p *program) isAskedFor(fn *types.Func) bool {
 			continue
 		}
 		if wanted, _, _ := types.LookupFieldOrMethod(typ, false, fn.Pkg(), fn.Name()); wanted != nil {
-			p.real(typ) // the way to those types
+			p.real(typ) // the interpreter finds those types through this one
 			return true
 		}
 	}

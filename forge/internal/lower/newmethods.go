@@ -11,7 +11,7 @@ import (
 
 // The export data describes the oldest Go that builds mentask, and a later one
 // may have given a library type more methods. A plugin cannot name those, but
-// a struct that embeds the type has them, and the library can tell.
+// a struct that embeds the type has them, and library code may test for them.
 
 // addNewMethods adds them to each library type that the plugin embeds. It must
 // come after type checking.

@@ -20,9 +20,9 @@ func (f *function) unary(instr *ssa.UnOp) {
 		if !instr.CommaOk {
 			regs = append(regs, f.temp(boolType))
 		}
-		f.assign(regs, "<-"+f.variable(instr.X))
+		f.assign(regs, "<-"+f.inRegister(instr.X))
 	default:
-		f.set(instr, "%s%s", instr.Op, f.variable(instr.X))
+		f.set(instr, "%s%s", instr.Op, f.inRegister(instr.X))
 	}
 }
 
@@ -76,7 +76,7 @@ func (f *function) arithmetic(instr *ssa.BinOp) string {
 func (f *function) infix(x ssa.Value, op token.Token, y ssa.Value) string {
 	left, right := f.value(x), f.value(y)
 	if isSymbol(left) && isSymbol(right) {
-		left = f.copied(left, x.Type())
+		left = f.copyToTemp(left, x.Type())
 	}
 	return fmt.Sprintf("%s %s %s", left, op, right)
 }
@@ -87,17 +87,17 @@ func (f *function) comparison(op token.Token, x, y ssa.Value) string {
 	}
 	switch {
 	case isNil(x):
-		return f.copied(f.truth(op == token.EQL), boolType)
+		return f.copyToTemp(f.boolean(op == token.EQL), boolType)
 	case isNil(y) && types.IsInterface(x.Type()):
-		return fmt.Sprintf("%s %s %s", selector(f.computed(x), "Tab"), op, f.zero(uintptrType))
+		return fmt.Sprintf("%s %s %s", selector(f.nonSymbol(x), "Tab"), op, f.zero(uintptrType))
 	case isNil(y):
-		return fmt.Sprintf("%s %s nil", f.computed(x), op)
+		return fmt.Sprintf("%s %s nil", f.nonSymbol(x), op)
 	case hasInfo(x.Type(), types.IsBoolean|types.IsNumeric|types.IsString):
 		return f.infix(x, op, y)
 	}
 	f.noteComparison(x.Type())
-	left := f.variable(x)
-	return fmt.Sprintf("%s %s %s", left, op, f.stable(f.changeType(f.variable(y), y.Type(), x.Type()), x.Type()))
+	left := f.inRegister(x)
+	return fmt.Sprintf("%s %s %s", left, op, f.stabilize(f.changeType(f.inRegister(y), y.Type(), x.Type()), x.Type()))
 }
 
 func isNil(v ssa.Value) bool {
@@ -114,12 +114,12 @@ func (f *function) convert(instr *ssa.Convert) {
 		hasInfo(from, types.IsInteger) && hasInfo(to, types.IsFloat) && floatBits(to) == "32":
 		// Package reflect would go by way of 64 bits, which rounds and
 		// overflows differently.
-		helper := f.typedHelper("Convert", f.anything(), f.viewsOf(to), to.Underlying())
+		helper := f.typedHelper("Convert", f.anyParam(), f.viewsOf(to), to.Underlying())
 		f.callValue(f.define(instr), helper, f.value(instr.X))
-	case from == wordType || to == wordType:
+	case from == unsafePointerType || to == unsafePointerType:
 		f.refuse("conversions of unsafe.Pointer are not in the interpreter", "use typed pointers")
 	default:
-		f.set(instr, "%s(%s)", f.viewName(to), f.variable(instr.X))
+		f.set(instr, "%s(%s)", f.viewName(to), f.inRegister(instr.X))
 	}
 }
 
@@ -131,5 +131,5 @@ func (f *function) changeType(text string, from, to types.Type) string {
 	case f.view(from) == f.view(to):
 		return text
 	}
-	return f.contents(f.anything(), text, to)
+	return f.unboxByHelper(f.anyParam(), text, to)
 }

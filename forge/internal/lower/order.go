@@ -58,7 +58,7 @@ func (o *orderer) globals(decl *ast.GenDecl, initialisers map[ast.Expr]*types.In
 		values := spec.(*ast.ValueSpec).Values
 		for i := range values {
 			if in := initialisers[values[i]]; in != nil {
-				o.alone(&values[i])
+				o.orderAlone(&values[i])
 				in.Rhs = values[i]
 			}
 		}
@@ -70,20 +70,20 @@ func (o *orderer) statement(c *astutil.Cursor, stmt ast.Stmt) {
 	switch s := stmt.(type) {
 	case *ast.AssignStmt:
 		if c.Name() == "Comm" || c.Name() == "Assign" || c.Name() == "Init" && s.Tok == token.DEFINE {
-			o.inPlace(pointers(s.Rhs)...) // must stay an assignment
+			o.orderInPlace(pointers(s.Rhs)...) // must stay an assignment
 			return
 		}
 		o.hoistAll(&early, append(pointers(s.Lhs), pointers(s.Rhs)...))
 	case *ast.ExprStmt:
 		if c.Name() == "Comm" || c.Name() == "Assign" {
-			o.alone(operands(s.X)[0])
+			o.orderAlone(operands(s.X)[0])
 			return
 		}
 		o.hoistInside(&early, s.X)
 	case *ast.SendStmt:
 		if c.Name() == "Comm" {
-			o.alone(&s.Chan)
-			o.alone(&s.Value)
+			o.orderAlone(&s.Chan)
+			o.orderAlone(&s.Value)
 			return
 		}
 		o.hoistAll(&early, []*ast.Expr{&s.Chan, &s.Value})
@@ -109,17 +109,17 @@ func (o *orderer) statement(c *astutil.Cursor, stmt ast.Stmt) {
 func (o *orderer) header(stmt ast.Stmt) {
 	switch s := stmt.(type) {
 	case *ast.IfStmt:
-		o.alone(&s.Cond)
+		o.orderAlone(&s.Cond)
 	case *ast.ForStmt:
-		o.alone(&s.Cond)
+		o.orderAlone(&s.Cond)
 	case *ast.SwitchStmt:
-		o.alone(&s.Tag)
+		o.orderAlone(&s.Tag)
 	case *ast.RangeStmt:
 		o.skipArray(s)
-		o.alone(&s.X)
+		o.orderAlone(&s.X)
 	case *ast.CaseClause:
 		for i := range s.List {
-			o.alone(&s.List[i])
+			o.orderAlone(&s.List[i])
 		}
 	}
 }
@@ -166,28 +166,28 @@ func after(early []ast.Expr, stmt ast.Stmt) ast.Stmt {
 	return block
 }
 
-// alone orders an expression that is evaluated apart from any other.
-func (o *orderer) alone(e *ast.Expr) {
+// orderAlone orders an expression that is evaluated apart from any other.
+func (o *orderer) orderAlone(e *ast.Expr) {
 	switch x := ast.Unparen(*e).(type) {
 	case nil:
 		return
 	case *ast.BinaryExpr:
 		if isLogical(x) {
-			o.alone(&x.X)
-			o.alone(&x.Y)
+			o.orderAlone(&x.X)
+			o.orderAlone(&x.Y)
 			return
 		}
 	case *ast.UnaryExpr:
 		if x.Op == token.NOT {
-			o.alone(&x.X)
+			o.orderAlone(&x.X)
 			return
 		}
 	}
-	o.inPlace(e)
+	o.orderInPlace(e)
 }
 
-// inPlace orders a list of expressions by wrapping the first.
-func (o *orderer) inPlace(list ...*ast.Expr) {
+// orderInPlace orders a list of expressions by wrapping the first.
+func (o *orderer) orderInPlace(list ...*ast.Expr) {
 	var early []ast.Expr
 	first := list[0]
 	if len(list) == 1 {
@@ -198,15 +198,15 @@ func (o *orderer) inPlace(list ...*ast.Expr) {
 	if len(early) == 0 {
 		return
 	}
-	if o.keepsItsForm(*first) {
+	if o.mustStayInPlace(*first) {
 		first = operands(*first)[0]
 	}
 	*first = o.mark(o.then, 0, append(early, *first), o.typeOf(*first))
 }
 
-// keepsItsForm reports whether e means what it does only where it stands: it
-// has a comma-ok result, receives, or is the guard of a type switch.
-func (o *orderer) keepsItsForm(e ast.Expr) bool {
+// mustStayInPlace reports whether e would change its meaning if it were wrapped or
+// moved: it has a comma-ok result, receives, or is the guard of a type switch.
+func (o *orderer) mustStayInPlace(e ast.Expr) bool {
 	switch x := ast.Unparen(e).(type) {
 	case *ast.CallExpr:
 		return false
@@ -246,7 +246,7 @@ func (o *orderer) hoistInside(early *[]ast.Expr, e ast.Expr) bool {
 	for _, operand := range operands(e) {
 		switch {
 		case o.isSequenced(e):
-			o.alone(operand)
+			o.orderAlone(operand)
 		case o.isCopiedToBox(e, operand):
 			o.hoistInside(early, *operand)
 			o.move(early, operand)

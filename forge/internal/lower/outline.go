@@ -38,7 +38,7 @@ func (f *function) outlineBranches() {
 	}
 	slots := map[*ssa.BasicBlock]int{} // of a block and those that it dominates
 	// Each branch that stays is examined again as part of those around it.
-	budget := lookBack * len(f.all)
+	budget := searchLimit * len(f.all)
 	for _, head := range f.fn.DomPostorder() {
 		for _, b := range homes[head] {
 			slots[head] += b.slots()
@@ -46,13 +46,13 @@ func (f *function) outlineBranches() {
 		for _, inner := range head.Dominees() {
 			slots[head] += slots[inner]
 		}
-		chance := chanceOf(head)
-		if budget < 0 || f.looping[head] || !pays(chance, slots[head], callSlots) {
+		chance := branchProbability(head)
+		if budget < 0 || f.inLoop[head] || !outliningPays(chance, slots[head], callSlots) {
 			continue
 		}
 		br := findBranch(head, homes)
 		in, out, ok := f.sharedRegisters(br, mentions)
-		if !ok || !pays(chance, slots[head]-len(out), callSlots+2*(len(in)+len(out))) {
+		if !ok || !outliningPays(chance, slots[head]-len(out), callSlots+2*(len(in)+len(out))) {
 			budget -= len(br.blocks)
 			continue
 		}
@@ -72,15 +72,15 @@ func (f *function) outlineBranches() {
 // callSlots is the cost of a call with no arguments, as a number of slots.
 const callSlots = 4
 
-// pays reports whether slots saved when a branch is not taken outweigh the cost
+// outliningPays reports whether slots saved when a branch is not taken outweigh the cost
 // of a call when it is.
-func pays(chance float64, saved, cost int) bool {
+func outliningPays(chance float64, saved, cost int) bool {
 	return saved > 1 && (1-chance)*float64(saved) > chance*float64(cost)
 }
 
-// chanceOf guesses how often b runs when the block before it does. A test for
+// branchProbability guesses how often b runs when the block before it does. A test for
 // one value or type out of many seldom holds, and errors are rare.
-func chanceOf(b *ssa.BasicBlock) float64 {
+func branchProbability(b *ssa.BasicBlock) float64 {
 	if len(b.Preds) != 1 || len(b.Preds[0].Succs) != 2 {
 		return 1
 	}
@@ -165,7 +165,7 @@ func (f *function) sharedRegisters(br *branch, mentions map[int]int) (in, out []
 		isVariable := r.pinned && !isParam
 		if isVariable || !br.written[n] {
 			if in = append(in, n); r.isPointedTo || r.hasFloat && r.typ != f.view(float64Type) {
-				return nil, nil, false // see keepSigns for floats
+				return nil, nil, false // preserveNegativeZero handles only float64
 			}
 		}
 		if len(br.exits) > 0 && (isVariable || br.written[n]) {
@@ -181,17 +181,17 @@ func (f *function) outline(br *branch, in, out []int) []*block {
 	if br.returns {
 		results = each(members(f.fn.Signature.Results()), f.temp)
 	}
-	gives, returned := results, ""
+	outputs, returned := results, ""
 	if len(br.exits) > 0 {
-		gives = slices.Concat(results, each(out, registerText))
+		outputs = slices.Concat(results, each(out, registerText))
 		if br.returns {
 			returned = f.temp(boolType)
-			gives = append(gives, returned)
+			outputs = append(outputs, returned)
 		}
-		f.redirect(br, results, gives, returned)
+		f.mergeExits(br, results, outputs, returned)
 	}
-	before, in := f.keepSigns(br.blocks[0], in)
-	name := f.writePart(br.blocks, in, gives)
+	before, in := f.preserveNegativeZero(br.blocks[0], in)
+	name := f.writeOutlined(br.blocks, in, outputs)
 
 	for _, b := range br.blocks {
 		b.statements, b.cond, b.next = nil, "", nil
@@ -200,29 +200,29 @@ func (f *function) outline(br *branch, in, out []int) []*block {
 	f.block.statements = before
 	calls, call := []*block{f.block}, callText(name, each(in, registerText)...)
 	switch {
-	case len(br.exits) == 0 && len(gives) > 0:
-		f.returns([]string{call}) // which takes no slot
+	case len(br.exits) == 0 && len(outputs) > 0:
+		f.emitReturn([]string{call}) // which takes no slot
 	case len(br.exits) == 0:
 		if f.assign(nil, call); br.returns {
-			f.returns(nil)
+			f.emitReturn(nil)
 		}
 	default:
-		f.assign(gives, call)
+		f.assign(outputs, call)
 		f.block.next = br.exits
 	}
 	if returned != "" {
 		f.block = f.newBlock()
-		f.returns(results)
+		f.emitReturn(results)
 		calls[0].cond, calls[0].next = returned, []*block{f.block, br.exits[0]}
 		calls = append(calls, f.block)
 	}
 	return calls
 }
 
-// keepSigns adds to in the reciprocal of each float64 in it, and returns the
+// preserveNegativeZero adds to in the reciprocal of each float64 in it, and returns the
 // statements that compute those. Yaegi does not pass an argument that equals zero,
 // and so loses the sign of -0; entry gets it back from the infinity.
-func (f *function) keepSigns(entry *block, in []int) (before []statement, all []int) {
+func (f *function) preserveNegativeZero(entry *block, in []int) (before []statement, all []int) {
 	caller, callee := &block{}, &block{}
 	all = slices.Clone(in)
 	for _, n := range in {
@@ -240,13 +240,13 @@ func (f *function) keepSigns(entry *block, in []int) (before []statement, all []
 	return caller.statements, all
 }
 
-// redirect makes each way out of br end in one return of gives. If br can also
+// mergeExits makes each way out of br end in one return of outputs. If br can also
 // return from the whole function, it sets results and returned first.
-func (f *function) redirect(br *branch, results, gives []string, returned string) {
+func (f *function) mergeExits(br *branch, results, outputs []string, returned string) {
 	end, exit := f.newBlock(), f.newBlock()
-	truth := func(value bool) {
+	jumpToEnd := func(value bool) {
 		if returned != "" {
-			f.assign([]string{returned}, f.truth(value))
+			f.assign([]string{returned}, f.boolean(value))
 		}
 		f.block.next = []*block{end}
 	}
@@ -261,19 +261,19 @@ func (f *function) redirect(br *branch, results, gives []string, returned string
 			if f.block.statements = f.block.statements[:n-1]; values != "" {
 				f.assign(results, values[1:])
 			}
-			truth(true)
+			jumpToEnd(true)
 		}
 	}
 	f.block = exit
-	truth(false)
+	jumpToEnd(false)
 	f.block = end
-	f.returns(gives)
+	f.emitReturn(outputs)
 	end.home, exit.home = br.blocks[0].home, br.blocks[0].home
 	br.blocks = append(br.blocks, exit, end)
 }
 
-// writePart writes blocks as a function of the registers in, and returns its name.
-func (f *function) writePart(blocks []*block, in []int, gives []string) string {
+// writeOutlined writes blocks as a function of the registers in, and returns its name.
+func (f *function) writeOutlined(blocks []*block, in []int, outputs []string) string {
 	part := f.extract(blocks, in)
 	var params []string
 	for i := range in {
@@ -281,8 +281,8 @@ func (f *function) writePart(blocks []*block, in []int, gives []string) string {
 		r.name, r.pinned = "p"+strconv.Itoa(i), true
 		params = append(params, r.name+" "+f.typeName(r.typ))
 	}
-	results := each(gives, func(reg string) string { return f.typeName(f.registers[registersIn(reg)[0]].typ) })
-	part.assignSlots()
+	results := each(outputs, func(reg string) string { return f.typeName(f.registers[registersIn(reg)[0]].typ) })
+	part.assignVariables()
 	// Yaegi wraps each exported function as it loads, and this one needs no wrapper.
 	name := "part" + strconv.Itoa(len(f.unit.Sources))
 	if f.origin != nil {

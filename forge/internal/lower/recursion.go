@@ -21,10 +21,10 @@ type jump struct {
 func (f *function) jumpTo(results []string, callee *ssa.Function, args []string) {
 	j := &jump{from: f.block, caller: f.owner, results: results}
 	if f.owner == nil {
-		f.shared = map[*ssa.Function]*instance{}
-		defer func() { f.shared = nil }()
+		f.jumpTargets = map[*ssa.Function]*instance{}
+		defer func() { f.jumpTargets = nil }()
 	}
-	if j.callee = f.shared[callee]; j.callee == nil {
+	if j.callee = f.jumpTargets[callee]; j.callee == nil {
 		j.callee = f.writeRecursive(callee)
 	}
 	// The arguments may be the very registers that they are about to replace.
@@ -48,8 +48,8 @@ func (f *function) writeRecursive(callee *ssa.Function) *instance {
 	outer, in := f.owner, &instance{}
 	f.owner = in
 	*in = *f.newInstance(callee)
-	in.entry.looping, in.exit.looping = true, true
-	in.caller, f.shared[callee] = f.temp(intType), in
+	in.entry.inLoop, in.exit.inLoop = true, true
+	in.returnIndex, f.jumpTargets[callee] = f.temp(intType), in
 	f.writeInstance(in, callee)
 	f.owner = outer
 	return in
@@ -61,25 +61,25 @@ func (f *function) linkJumps() {
 		return
 	}
 	liveOut := f.liveness()
-	stack := f.newRegister(register{typ: f.view(wordType), pinned: true, isZero: true})
+	stack := f.newRegister(register{typ: f.view(unsafePointerType), pinned: true, isZero: true})
 	for _, j := range f.jumps {
 		saved := append([]string{stack}, f.toSave(j, liveOut)...)
 		f.block, j.from.next = j.from, []*block{j.callee.entry}
 		if j.caller != nil {
-			f.operate(OpSave, nil, saved...)
+			f.tryOperation(OpSave, nil, saved...)
 		}
 		for i, arg := range j.args {
 			f.assign(j.callee.params[i:i+1], arg)
 		}
 		number := slices.Index(j.callee.calls, j)
-		f.assign([]string{j.callee.caller}, f.integer(int64(number)))
+		f.assign([]string{j.callee.returnIndex}, f.integer(int64(number)))
 
 		f.block, j.back.statements = j.back, nil
 		for i := range j.results {
 			f.assign(j.results[i:i+1], j.callee.results[i])
 		}
 		if j.caller != nil {
-			f.operate(OpRestore, saved[1:], stack)
+			f.tryOperation(OpRestore, saved[1:], stack)
 		}
 		if number == 0 {
 			f.jumpBack(j.callee.exit, j.callee, 0, len(j.callee.calls))
@@ -95,7 +95,7 @@ func (f *function) toSave(j *jump, liveOut map[*block]registerSet) []string {
 		if j.caller == nil || r.owner != j.caller || r.isZero || slices.Contains(j.results, text) {
 			continue
 		}
-		if r.pinned || text == j.caller.caller || liveOut == nil || liveOut[j.from][i] {
+		if r.pinned || text == j.caller.returnIndex || liveOut == nil || liveOut[j.from][i] {
 			saved = append(saved, text)
 		}
 	}
@@ -110,7 +110,7 @@ func (f *function) jumpBack(b *block, in *instance, low, high int) {
 	}
 	middle := (low + high) / 2
 	f.home = b.home
-	b.cond, b.next = in.caller+" < "+f.integer(int64(middle)), []*block{f.newBlock(), f.newBlock()}
+	b.cond, b.next = in.returnIndex+" < "+f.integer(int64(middle)), []*block{f.newBlock(), f.newBlock()}
 	f.jumpBack(b.next[0], in, low, middle)
 	f.jumpBack(b.next[1], in, middle, high)
 }
@@ -129,6 +129,6 @@ func (f *function) writeAsRecursion() *block {
 	}
 	results := each(members(f.fn.Signature.Results()), f.temp)
 	f.jumpTo(results, f.fn, args)
-	f.returns(results)
+	f.emitReturn(results)
 	return entry
 }

@@ -14,8 +14,8 @@ import (
 
 const needsToolchain = "do without it, or install Go so that the plugin is built natively"
 
-// screen refuses what can be told from the syntax alone.
-func (p *program) screen() {
+// refuseBySyntax refuses what can be told from the syntax alone.
+func (p *program) refuseBySyntax() {
 	file := p.plugin.files[0]
 	for _, group := range file.Comments {
 		for _, c := range group.List {
@@ -32,7 +32,7 @@ func (p *program) screen() {
 			p.refuse("package "+path+" is not in the interpreter", needsToolchain)
 		}
 	}
-	idents(file, p.screenIdent)
+	idents(file, p.refuseSymbol)
 	for _, decl := range file.Decls {
 		if fn, ok := decl.(*ast.FuncDecl); ok && fn.Body == nil {
 			p.pos = fn.Pos()
@@ -62,7 +62,7 @@ func countBranches(decl ast.Decl) (count int) {
 	return count
 }
 
-func (p *program) screenIdent(id *ast.Ident) {
+func (p *program) refuseSymbol(id *ast.Ident) {
 	obj := p.plugin.info.Uses[id]
 	if obj == nil || obj.Pkg() == nil || obj.Pkg() == p.plugin.pkg {
 		return

@@ -9,7 +9,7 @@ import (
 // text returns the body of a function that begins at entry.
 func (c *code) text(entry *block) string {
 	body := c.render(entry)
-	return c.declarations(false) + c.binding() + body
+	return c.declarations(false) + c.bindAddresses() + body
 }
 
 // declarations declares the variables of the body, or of the function around
@@ -37,11 +37,12 @@ func (c *code) declarations(outside bool) string {
 	return fmt.Sprintf("goto %[1]s\n%[2]s%[1]s:\n{}\n", label, &text)
 }
 
-func (c *code) named(text string) string {
+func (c *code) substituteNames(text string) string {
 	return replaceRegisters(text, func(n int) string { return c.registers[n].name })
 }
 
-// lines returns the statements of b, less the moves that sharing made idle.
+// lines returns the statements of b, without the moves between registers that share a
+// variable.
 func (c *code) lines(b *block) string {
 	var text strings.Builder
 	var run []statement
@@ -51,7 +52,7 @@ func (c *code) lines(b *block) string {
 		case s.op != nil:
 			run = append(run, s)
 		default:
-			text.WriteString(c.step(run) + c.named(s.text) + "\n")
+			text.WriteString(c.step(run) + c.substituteNames(s.text) + "\n")
 			run = nil
 		}
 	}
@@ -75,7 +76,7 @@ func (c *code) render(entry *block) string {
 	}
 	for i, b := range order {
 		if b.cond != "" {
-			lines[b] += fmt.Sprintf("if %s { %s }\n", c.named(b.cond), jump(b.next[0]))
+			lines[b] += fmt.Sprintf("if %s { %s }\n", c.substituteNames(b.cond), jump(b.next[0]))
 		}
 		if n := len(b.next); n > 0 && (i+1 == len(order) || order[i+1] != b.next[n-1]) {
 			lines[b] += jump(b.next[n-1]) + "\n"

@@ -11,7 +11,7 @@ import (
 // removeMarks deletes the calls that order.go wrote, and connects their values.
 func (m *marks) removeMarks(fn *ssa.Function) {
 	kept := map[token.Pos][]ssa.Value{}
-	stands := func(v ssa.Value) []ssa.Value {
+	valuesOf := func(v ssa.Value) []ssa.Value {
 		call, ok := v.(*ssa.Call)
 		switch {
 		case !ok:
@@ -24,9 +24,9 @@ func (m *marks) removeMarks(fn *ssa.Function) {
 	}
 	resolve := func(v ssa.Value) ssa.Value {
 		for {
-			if part, ok := v.(*ssa.Extract); ok && stands(part.Tuple) != nil {
-				v = stands(part.Tuple)[part.Index]
-			} else if values := stands(v); len(values) == 1 {
+			if part, ok := v.(*ssa.Extract); ok && valuesOf(part.Tuple) != nil {
+				v = valuesOf(part.Tuple)[part.Index]
+			} else if values := valuesOf(v); len(values) == 1 {
 				v = values[0]
 			} else {
 				return v
@@ -42,7 +42,7 @@ func (m *marks) removeMarks(fn *ssa.Function) {
 		return false
 	})
 	drop(fn, func(instr ssa.Instruction) bool {
-		if v, ok := instr.(ssa.Value); ok && (stands(v) != nil || resolve(v) != v) {
+		if v, ok := instr.(ssa.Value); ok && (valuesOf(v) != nil || resolve(v) != v) {
 			return true
 		}
 		for _, operand := range instr.Operands(nil) {
@@ -108,8 +108,8 @@ func unboxed(v ssa.Value) ssa.Value {
 	return v
 }
 
-// isVariable reports whether alloc is one of the author's variables, whose
-// name could be anything that SSA construction calls its own allocations.
+// isVariable reports whether alloc is a variable in the plugin's source. Its Comment
+// cannot tell, since a variable may be called "varargs" or "makeslice" too.
 func (f *function) isVariable(alloc *ssa.Alloc) bool { return f.plugin.isName(alloc.Pos()) }
 
 // operands returns the values that instr reads.
@@ -125,19 +125,19 @@ func (f *function) operands(instr ssa.Instruction) []ssa.Value {
 	return values
 }
 
-// findUses records who reads each value, and numbers the stretches of code in
+// findUses records the users of each value, and numbers the runs of instructions in
 // which no memory changes.
 func (f *function) findUses() {
-	stretch := 0
+	epoch := 0
 	for _, b := range f.fn.Blocks {
-		stretch++
+		epoch++
 		for _, instr := range b.Instrs {
-			f.stretch[instr] = stretch
+			f.memoryEpoch[instr] = epoch
 			for _, v := range f.operands(instr) {
 				f.uses[v] = append(f.uses[v], instr)
 			}
 			if mayWrite(instr) {
-				stretch++
+				epoch++
 			}
 		}
 	}
@@ -181,7 +181,7 @@ func onlyOne(list []ssa.Instruction) ssa.Instruction {
 // changes between the two; v can then be computed where it is used.
 func (f *function) soleUser(v ssa.Value) ssa.Instruction {
 	uses := f.uses[v]
-	if len(uses) != 1 || f.stretch[uses[0]] != f.stretch[v.(ssa.Instruction)] {
+	if len(uses) != 1 || f.memoryEpoch[uses[0]] != f.memoryEpoch[v.(ssa.Instruction)] {
 		return nil
 	}
 	if _, isPhi := uses[0].(*ssa.Phi); isPhi {

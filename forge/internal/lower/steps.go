@@ -31,14 +31,14 @@ func isOperand(text string) bool {
 	return (isRegister(parts[0]) || isSymbol(parts[0])) && !slices.ContainsFunc(parts[1:], func(field string) bool { return !token.IsIdentifier(field) })
 }
 
-// canOperate reports whether an operation on args can stand here.
-func (c *code) canOperate(args ...string) bool {
-	return c.block.looping && !slices.ContainsFunc(args, func(arg string) bool { return !isOperand(arg) })
+// canUseOperation reports whether an operation on args can stand here.
+func (c *code) canUseOperation(args ...string) bool {
+	return c.block.inLoop && !slices.ContainsFunc(args, func(arg string) bool { return !isOperand(arg) })
 }
 
-// operate adds an operation that sets regs, if it can, and reports whether it did.
-func (f *function) operate(kind OpKind, regs []string, args ...string) bool {
-	if !f.canOperate(args...) {
+// tryOperation adds an operation that sets regs, if it can, and reports whether it did.
+func (f *function) tryOperation(kind OpKind, regs []string, args ...string) bool {
+	if !f.canUseOperation(args...) {
 		return false
 	}
 	f.compute(regs, "", strings.Join(args, " "))
@@ -46,16 +46,17 @@ func (f *function) operate(kind OpKind, regs []string, args ...string) bool {
 	return true
 }
 
-// assignOr adds the operation, or where it cannot, the statement "regs = expr".
-func (f *function) assignOr(kind OpKind, regs []string, expr string, args ...string) {
-	if !f.operate(kind, regs, args...) {
+// operationOrAssign adds the operation, or where it cannot, the statement "regs = expr".
+func (f *function) operationOrAssign(kind OpKind, regs []string, expr string, args ...string) {
+	if !f.tryOperation(kind, regs, args...) {
 		f.assign(regs, expr)
 	}
 }
 
-// mayMove has a Step carry out the last statement, which copies from to place.
-func (c *code) mayMove(place, from string) {
-	if c.canOperate(place, from) {
+// markAsMove makes the last statement, which copies from to place, an operation if it
+// can be one.
+func (c *code) markAsMove(place, from string) {
+	if c.canUseOperation(place, from) {
 		c.last().op = &operation{kind: OpMove, results: []string{place}, args: []string{from}}
 	}
 }
@@ -101,8 +102,8 @@ func (c *code) resolve(text string) Operand {
 	return o
 }
 
-// binding returns the statement that takes the addresses which the steps need.
-func (c *code) binding() string {
+// bindAddresses returns the statement that takes the addresses which the steps need.
+func (c *code) bindAddresses() string {
 	if !c.hasSteps {
 		return ""
 	}

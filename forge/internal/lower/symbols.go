@@ -82,7 +82,7 @@ func truncated(value constant.Value) constant.Value {
 
 func (p *program) integer(n int64) string { return p.constant(constant.MakeInt64(n), intType) }
 
-func (p *program) truth(value bool) string { return p.constant(constant.MakeBool(value), boolType) }
+func (p *program) boolean(value bool) string { return p.constant(constant.MakeBool(value), boolType) }
 
 func (p *program) global(g *ssa.Global) string {
 	s := Symbol{Kind: GlobalSymbol, Type: p.view(g.Type()), Value: g.Name()}
@@ -92,21 +92,22 @@ func (p *program) global(g *ssa.Global) string {
 	return p.symbol("G", s)
 }
 
-// name returns the lowered name of a function with a body, and sees to it that
-// the function is written. Only an exported one can be had as a value.
+// name returns the lowered name of a function with a body, and queues the function to
+// be written. The name is exported, since Yaegi hands out no other function as a
+// value.
 func (p *program) name(fn *ssa.Function) string {
 	if p.names[fn] == "" {
 		p.names[fn] = "F" + strconv.Itoa(len(p.names))
 		p.queue = append(p.queue, fn)
-		each(fn.TypeArgs(), p.typeText) // while it is known whose local types these are
+		each(fn.TypeArgs(), p.typeText) // names their local types while the declaring function is current
 	}
 	return p.names[fn]
 }
 
 func isCompiled(fn *ssa.Function) bool { return fn.Blocks == nil }
 
-// plain returns sig with its receiver, if any, as a first parameter.
-func plain(sig *types.Signature) *types.Signature {
+// withReceiverAsParam returns sig with its receiver, if any, as a first parameter.
+func withReceiverAsParam(sig *types.Signature) *types.Signature {
 	params := members(sig.Params())
 	if sig.Recv() != nil {
 		params = append([]types.Type{sig.Recv().Type()}, params...)
@@ -116,7 +117,7 @@ func plain(sig *types.Signature) *types.Signature {
 
 // funcSymbol returns a compiled function itself, or a pointer to a lowered one.
 func (p *program) funcSymbol(fn *ssa.Function) string {
-	view := p.view(plain(fn.Signature))
+	view := p.view(withReceiverAsParam(fn.Signature))
 	if isCompiled(fn) {
 		return p.compiled(fn, view)
 	}
@@ -167,5 +168,5 @@ func (p *program) funcView(in, out []synth.ID) synth.ID {
 
 func (p *program) viewsOf(list ...types.Type) []synth.ID { return each(list, p.view) }
 
-// anything is the parameter list of a helper that takes one value of any view.
-func (p *program) anything() []synth.ID { return []synth.ID{p.real(anyType)} }
+// anyParam is the parameter list of a helper that takes one value of any view.
+func (p *program) anyParam() []synth.ID { return []synth.ID{p.real(anyType)} }

@@ -12,20 +12,20 @@ import (
 )
 
 var (
-	errorType   = types.Universe.Lookup("error").Type()
-	anyType     = types.Universe.Lookup("any").Type()
-	intType     = types.Typ[types.Int]
-	boolType    = types.Typ[types.Bool]
-	float64Type = types.Typ[types.Float64]
-	stringType  = types.Typ[types.String]
-	uintptrType = types.Typ[types.Uintptr]
-	wordType    = types.Typ[types.UnsafePointer]
+	errorType         = types.Universe.Lookup("error").Type()
+	anyType           = types.Universe.Lookup("any").Type()
+	intType           = types.Typ[types.Int]
+	boolType          = types.Typ[types.Bool]
+	float64Type       = types.Typ[types.Float64]
+	stringType        = types.Typ[types.String]
+	uintptrType       = types.Typ[types.Uintptr]
+	unsafePointerType = types.Typ[types.UnsafePointer]
 )
 
 // A typeTable describes, for package synth, the plugin's real types and the
 // views of them that Yaegi is given.
 type typeTable struct {
-	*locals
+	*localTypes
 	specs           []synth.Spec
 	plugin, prelude *types.Package
 	reals, views    typeutil.Map
@@ -34,7 +34,7 @@ type typeTable struct {
 }
 
 func newTypeTable(plugin, prelude *source) *typeTable {
-	t := &typeTable{locals: findLocals(plugin.files...), plugin: plugin.pkg, prelude: prelude.pkg, interned: map[string]synth.ID{}}
+	t := &typeTable{localTypes: findLocals(plugin.files...), plugin: plugin.pkg, prelude: prelude.pkg, interned: map[string]synth.ID{}}
 	t.real(boolType) // so that ID zero can mean "none" where no bool can stand
 	return t
 }
@@ -121,7 +121,7 @@ func (t *typeTable) named(typ *types.Named) synth.ID {
 	return t.declare(typ, func() synth.Spec {
 		spec := synth.Spec{Kind: synth.Native, Pkg: obj.Pkg().Path(), Name: obj.Name()}
 		if !t.isNative(typ) {
-			spec.Kind, spec.Text, spec.Elem = synth.Named, t.typeText(typ), t.real(t.origin(typ.Underlying()))
+			spec.Kind, spec.Text, spec.Elem = synth.Named, t.typeText(typ), t.real(t.libraryStruct(typ.Underlying()))
 		}
 		return spec
 	})
@@ -134,9 +134,9 @@ func (t *typeTable) isNative(typ *types.Named) bool {
 	return obj.Pkg() != t.plugin && obj.Pkg() != t.prelude && typ.TypeArgs().Len() == 0 && obj.Name() != "noCopy"
 }
 
-// origin returns the library's type whose underlying struct is under, if there
-// is one, since only the binary knows its true layout.
-func (t *typeTable) origin(under types.Type) types.Type {
+// libraryStruct returns the library's type whose underlying struct is under, since
+// only the binary knows its true layout. If there is none, it returns under.
+func (t *typeTable) libraryStruct(under types.Type) types.Type {
 	s, ok := under.(*types.Struct)
 	if !ok || s.NumFields() == 0 || s.Field(0).Pkg() == nil || s.Field(0).Pkg() == t.plugin {
 		return under

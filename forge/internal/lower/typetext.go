@@ -14,15 +14,15 @@ import (
 	"github.com/mentask-go/mentask/internal/limits"
 )
 
-// locals is what the compiler adds to the names of types declared in functions.
-type locals struct {
+// localTypes is what the compiler adds to the names of types declared in functions.
+type localTypes struct {
 	ordinals map[token.Pos]int
 	implicit map[*types.TypeName][]types.Type // the type arguments of that function
-	instance *ssa.Function                    // the function being lowered
+	current  *ssa.Function                    // the function being lowered
 }
 
-func findLocals(files ...*ast.File) *locals {
-	l := &locals{ordinals: map[token.Pos]int{}, implicit: map[*types.TypeName][]types.Type{}}
+func findLocals(files ...*ast.File) *localTypes {
+	l := &localTypes{ordinals: map[token.Pos]int{}, implicit: map[*types.TypeName][]types.Type{}}
 	for _, file := range files {
 		ast.PreorderStack(file, nil, func(n ast.Node, stack []ast.Node) bool {
 			if spec, ok := n.(*ast.TypeSpec); ok && len(stack) > 2 && !spec.Assign.IsValid() {
@@ -36,26 +36,26 @@ func findLocals(files ...*ast.File) *locals {
 
 // arguments returns the type arguments of the function that declares obj. That
 // function is the first to need the type spelled.
-func (l *locals) arguments(obj *types.TypeName) []types.Type {
+func (l *localTypes) arguments(obj *types.TypeName) []types.Type {
 	args, known := l.implicit[obj]
-	if !known && l.instance != nil && l.ordinals[obj.Pos()] > 0 && obj.Parent() == nil {
-		args = l.instance.TypeArgs()
+	if !known && l.current != nil && l.ordinals[obj.Pos()] > 0 && obj.Parent() == nil {
+		args = l.current.TypeArgs()
 		l.implicit[obj] = args
 	}
 	return args
 }
 
 // typeText spells typ as %T does.
-func (l *locals) typeText(typ types.Type) string { return speller{locals: l}.spell(typ) }
+func (l *localTypes) typeText(typ types.Type) string { return typePrinter{localTypes: l}.spell(typ) }
 
 func basicName(typ *types.Basic) string {
 	return types.Typ[types.Default(typ).(*types.Basic).Kind()].String()
 }
 
-// A speller spells types. Among type arguments, the compiler qualifies names by
+// A typePrinter spells types. Among type arguments, the compiler qualifies names by
 // the package's path.
-type speller struct {
-	*locals
+type typePrinter struct {
+	*localTypes
 	inArguments bool
 	depth       int
 }
@@ -64,7 +64,7 @@ type speller struct {
 // interface literal that embeds the type it is part of, or that doubles at each level.
 type tooComplex struct{}
 
-func (s speller) spell(typ types.Type) string {
+func (s typePrinter) spell(typ types.Type) string {
 	if s.depth++; s.depth <= limits.InterpretedTypeDepth {
 		if text := s.spellParts(typ); len(text) <= limits.InterpretedTypeText {
 			return text
@@ -73,7 +73,7 @@ func (s speller) spell(typ types.Type) string {
 	panic(tooComplex{})
 }
 
-func (s speller) spellParts(typ types.Type) string {
+func (s typePrinter) spellParts(typ types.Type) string {
 	switch typ := types.Unalias(typ).(type) {
 	case *types.Basic:
 		return basicName(typ)
@@ -107,12 +107,12 @@ func (s speller) spellParts(typ types.Type) string {
 	panic(fmt.Sprintf("unexpected type %s", typ))
 }
 
-func (s speller) named(typ *types.Named) string {
+func (s typePrinter) named(typ *types.Named) string {
 	text := s.qualify(typ.Obj())
 	var lists []string
 	for _, args := range [][]types.Type{s.arguments(typ.Obj()), slices.Collect(typ.TypeArgs().Types())} {
 		if len(args) > 0 {
-			lists = append(lists, strings.Join(each(args, speller{s.locals, true, s.depth}.spell), ","))
+			lists = append(lists, strings.Join(each(args, typePrinter{s.localTypes, true, s.depth}.spell), ","))
 		}
 	}
 	if lists != nil {
@@ -124,7 +124,7 @@ func (s speller) named(typ *types.Named) string {
 	return text
 }
 
-func (s speller) qualify(obj types.Object) string {
+func (s typePrinter) qualify(obj types.Object) string {
 	switch {
 	case obj.Pkg() == nil:
 		return obj.Name()
@@ -134,7 +134,7 @@ func (s speller) qualify(obj types.Object) string {
 	return obj.Pkg().Name() + "." + obj.Name()
 }
 
-func (s speller) fields(typ *types.Struct) []string {
+func (s typePrinter) fields(typ *types.Struct) []string {
 	var fields []string
 	for i := range typ.NumFields() {
 		f := typ.Field(i)
@@ -154,7 +154,7 @@ func (s speller) fields(typ *types.Struct) []string {
 	return fields
 }
 
-func (s speller) signature(sig *types.Signature) string {
+func (s typePrinter) signature(sig *types.Signature) string {
 	params, results := each(members(sig.Params()), s.spell), each(members(sig.Results()), s.spell)
 	if last := len(params) - 1; sig.Variadic() {
 		params[last] = "..." + strings.TrimPrefix(params[last], "[]")

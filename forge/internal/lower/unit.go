@@ -8,32 +8,31 @@ const (
 	SymbolsPath = "symbols" // the one import, which holds Unit.Symbols
 )
 
-// A Unit is a lowered plugin. It survives a round trip through JSON, and is
-// good only for the binary that made it.
+// A Unit is a lowered plugin.
 type Unit struct {
-	File string `json:"file"`
+	File string
 	// Sources is one package. It has a file for each function because Yaegi
 	// searches a function's whole file each time that a panic leaves it.
-	Sources []string         `json:"sources"`
-	Types   []synth.Spec     `json:"types"`
-	Symbols []Symbol         `json:"symbols"`
-	Steps   []Step           `json:"steps,omitempty"`
-	Init    string           `json:"init"` // the symbol of the package's initialiser
-	Entries map[string]Entry `json:"entries"`
-	Funcs   map[string]*Func `json:"funcs"` // the author's, by lowered name
+	Sources []string
+	Types   []synth.Spec
+	Symbols []Symbol
+	Steps   []Step
+	Init    string // the symbol of the package's initialiser
+	Entries map[string]Entry
+	Funcs   map[string]*Func // the author's, by lowered name
 }
 
 // An Entry is a function that the agent can call.
 type Entry struct {
-	Func string   `json:"func"` // its symbol
-	Type synth.ID `json:"type"` // its real type
+	Func string   // its symbol
+	Type synth.ID // its real type
 }
 
-// A Func says where a lowered function came from, to place a panic. Like every
+// A Func says where a lowered function came from, to give a panic its line. Like every
 // site, its own is "line:column".
 type Func struct {
-	Site  string              `json:"site"`
-	Calls map[string][]string `json:"calls,omitempty"` // sites, by lowered function, symbol or one of the keys below
+	Site  string
+	Calls map[string][]string // sites, by lowered function, symbol or one of the keys below
 }
 
 // Keys of Func.Calls.
@@ -59,28 +58,28 @@ const (
 
 // A Symbol is a name that the source uses and the interpreter must supply.
 type Symbol struct {
-	Name   string     `json:"name"`
-	Kind   SymbolKind `json:"kind"`
-	Type   synth.ID   `json:"type,omitempty"` // zero for a helper that keeps its own
-	Pkg    string     `json:"pkg,omitempty"`
-	Value  string     `json:"value,omitempty"`
-	Member string     `json:"member,omitempty"` // the method or field, for a helper that finds one
-	Real   []synth.ID `json:"real,omitempty"`
+	Name   string
+	Kind   SymbolKind
+	Type   synth.ID // zero for a helper that keeps its own
+	Pkg    string
+	Value  string
+	Member string // the method or field, for a helper that finds one
+	Real   []synth.ID
 }
 
 // A Step is operations that the source asks for by converting, to Type, the
 // addresses of its variables.
 type Step struct {
-	Type synth.ID `json:"type"`
-	Ops  []Op     `json:"ops"`
+	Type synth.ID
+	Ops  []Op
 }
 
 // An Op is one operation of a Step. It panics as the compiled one would.
 type Op struct {
-	Kind    OpKind    `json:"kind"`
-	Site    string    `json:"site,omitempty"`
-	Results []Operand `json:"results,omitempty"`
-	Args    []Operand `json:"args,omitempty"`
+	Kind    OpKind
+	Site    string
+	Results []Operand
+	Args    []Operand
 }
 
 // OpKind says what an Op does.
@@ -105,9 +104,9 @@ const (
 
 // An Operand is a variable or a symbol, or memory that is reached from one.
 type Operand struct {
-	Symbol   string   `json:"symbol,omitempty"`
-	Variable int      `json:"variable,omitempty"` // its place among the addresses
-	Type     synth.ID `json:"type,omitempty"`     // the variable's
-	Target   bool     `json:"target,omitempty"`   // it is what the variable or symbol points to
-	Fields   []string `json:"fields,omitempty"`   // it is this field of that, and so on
+	Symbol   string
+	Variable int      // its place among the addresses
+	Type     synth.ID // the variable's
+	Target   bool     // it is what the variable or symbol points to
+	Fields   []string // it is this field of that, and so on
 }

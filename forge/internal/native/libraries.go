@@ -19,26 +19,26 @@ import (
 type imports struct {
 	source       string // the plugin's, with each import under its canonical path
 	requirements string // lines of go.mod
-	files        [][2]string
+	files        []file
 }
 
 // resolveImports supplies the versions that the interpreter has, from the user's
 // module cache. Nothing is downloaded: if a module is missing, it fails.
 func (b *Builder) resolveImports(source string) (imports, error) {
 	fset := token.NewFileSet()
-	file, err := parser.ParseFile(fset, "", source, parser.ImportsOnly)
+	parsed, err := parser.ParseFile(fset, "", source, parser.ImportsOnly)
 	if err != nil {
 		return imports{}, err
 	}
 	im := imports{source: source}
 	var modules []string
-	for _, spec := range slices.Backward(file.Imports) {
+	for _, spec := range slices.Backward(parsed.Imports) {
 		path, _ := strconv.Unquote(spec.Path.Value) // the parser has checked it
 		start := fset.PositionFor(spec.Path.Pos(), false).Offset
 		im.source = im.source[:start] + strings.Replace(im.source[start:], path, stdlib.Canonical(path), 1)
 		modules = append(modules, stdlib.Modules(path)...)
 		if path == stdlib.SQLitePath {
-			im.files = [][2]string{{"sqlite.go", sqliteSource}}
+			im.files = []file{{"sqlite.go", sqliteSource}}
 		}
 	}
 	slices.Sort(modules)

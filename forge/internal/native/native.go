@@ -9,7 +9,6 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
-	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -20,18 +19,11 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/mentask-go/mentask/forge/internal/check"
-	"github.com/mentask-go/mentask/forge/internal/embedded"
 	"github.com/mentask-go/mentask/forge/internal/fault"
-	"github.com/mentask-go/mentask/forge/internal/guest"
 	"github.com/mentask-go/mentask/forge/internal/plugin"
-	"github.com/mentask-go/mentask/forge/internal/stdlib"
 	"github.com/mentask-go/mentask/internal/limits"
 	"github.com/mentask-go/mentask/internal/sys/proc"
 )
-
-// SourcePath is the plugin's file in the module that is built, and so in traces.
-const SourcePath = "plugin/" + plugin.SourceFile
 
 // Options configure a [Builder].
 type Options struct {
@@ -65,11 +57,12 @@ func (b *Builder) Toolchain() (string, error) {
 type Build struct {
 	builder *Builder
 	version *plugin.Version
-	files   [][2]string
+	files   []file
 	dir     string
 }
 
-// Locate fails only if the toolchain, or a module that v imports, is missing.
+// Locate returns the build of v. It fails only if the toolchain, or a module that v
+// imports, is missing.
 func (b *Builder) Locate(v *plugin.Version) (*Build, error) {
 	t, err := b.toolchain()
 	if err != nil {
@@ -79,119 +72,22 @@ func (b *Builder) Locate(v *plugin.Version) (*Build, error) {
 	if err != nil {
 		return nil, err
 	}
-	files, sum := append(module(v, im), im.files...), sha256.New()
+	files, sum := module(v, im), sha256.New()
 	fmt.Fprintf(sum, "%s %s/%s %q", t.version, runtime.GOOS, runtime.GOARCH, files)
 	return &Build{b, v, files, filepath.Join(b.opts.Dir, "builds", hex.EncodeToString(sum.Sum(nil)))}, nil
-}
-
-// module lists the files to compile. The module's name is what makes the import
-// "mentask/host" resolve.
-func module(v *plugin.Version, im imports) [][2]string {
-	var entries strings.Builder
-	names := v.Extensions()
-	if v.IsTool() {
-		names = append([]string{"Run"}, names...)
-	}
-	for _, name := range names {
-		function := "plugin." + name
-		if name == check.Context {
-			function = "func(ctx context.Context, _ struct{}) (string, error) { return plugin.Context(ctx) }"
-		}
-		fmt.Fprintf(&entries, "\t\t%q: guest.Native(%s),\n", name, function)
-	}
-	files := [][2]string{
-		{"go.mod", "module mentask\n\ngo " + language + ".0\n" + im.requirements},
-		{"guest/guest.go", guest.Source},
-		{"host/host.go", stdlib.HostSource},
-		{"host/connect.go", connectSource},
-		{SourcePath, im.source},
-		{"main.go", fmt.Sprintf(mainSource, entries.String())},
-	}
-	if len(v.Allow.Hosts()) > 0 {
-		files = append(files, [2]string{"proxy.go", proxySource})
-	}
-	carried := v.Embedded(embedded.Patterns(v.Code)...)
-	for _, name := range slices.Sorted(maps.Keys(carried)) {
-		files = append(files, [2]string{filepath.Join(filepath.Dir(SourcePath), name), string(carried[name])})
-	}
-	return files
-}
-
-// ProxiedMark is set in the environment of a worker that is held to some hosts.
-const ProxiedMark = "MENTASK_PROXIED"
-
-// proxySource does for a build what proxyEverything does for the interpreter.
-const proxySource = `package main
-
-import (
-	"net/http"
-	"net/url"
-	"os"
-)
-
-func init() {
-	if address, err := url.Parse(os.Getenv("HTTP_PROXY")); err == nil && os.Getenv("` + ProxiedMark + `") != "" {
-		http.DefaultTransport.(*http.Transport).Proxy = http.ProxyURL(address)
-	}
-}
-`
-
-const connectSource = `package host
-
-import (
-	"context"
-	"encoding/json"
-)
-
-func Connect(f func(context.Context, string, json.RawMessage) (string, error)) { send = f }
-`
-
-const mainSource = `package main
-
-import (
-	"context"
-
-	"mentask/guest"
-	"mentask/host"
-	plugin "mentask/plugin"
-)
-
-func main() {
-	entries := map[string]func(context.Context, guest.Request) guest.Response{
-%s	}
-	conn := guest.Connect()
-	host.Connect(conn.Call)
-	conn.Serve(func(ctx context.Context, req guest.Request) guest.Response { return entries[req.Entry](ctx, req) })
-}
-`
-
-// withoutConstraints disarms a //go:build line, which people add to keep a
-// plugin out of their own module's build, and which the interpreter ignores.
-func withoutConstraints(source string) string {
-	lines := strings.SplitAfter(source, "\n")
-	for i, line := range lines {
-		line = strings.TrimSpace(line)
-		if strings.HasPrefix(line, "package ") {
-			break
-		}
-		if strings.HasPrefix(line, "//go:build") || strings.HasPrefix(line, "// +build") {
-			lines[i] = "//\n"
-		}
-	}
-	return strings.Join(lines, "")
 }
 
 // Binary is the path of the program.
 func (b *Build) Binary() string { return filepath.Join(b.dir, "plugin") }
 
-func (b *Build) mark() string { return filepath.Join(b.dir, "passed-"+b.version.ID) }
+func (b *Build) acceptedMark() string { return filepath.Join(b.dir, "passed-"+b.version.ID) }
 
 // Accept records that calls of this version may use the build.
-func (b *Build) Accept() error { return os.WriteFile(b.mark(), nil, 0o600) }
+func (b *Build) Accept() error { return os.WriteFile(b.acceptedMark(), nil, 0o600) }
 
 // Accepted reports whether the build exists and was accepted.
 func (b *Build) Accepted() bool {
-	_, err := os.Stat(b.mark())
+	_, err := os.Stat(b.acceptedMark())
 	return err == nil && b.Exists()
 }
 
@@ -202,8 +98,8 @@ func (b *Build) Exists() bool {
 	return os.Chtimes(b.Binary(), now, now) == nil
 }
 
-// Make compiles the plugin unless that was done before. In the background it
-// gives way to whatever else wants the processors.
+// Make compiles the plugin unless that was done before. In the background it runs at a
+// low priority.
 func (b *Build) Make(ctx context.Context, background bool) error {
 	if b.Exists() {
 		return nil
@@ -217,15 +113,15 @@ func (b *Build) Make(ctx context.Context, background bool) error {
 		return err
 	}
 	defer os.RemoveAll(work)
-	home := [][2]string{
+	home := []file{
 		{"tmp/.keep", ""},
 		// The toolchain starts a process that outlives it unless its telemetry is off.
 		{".config/go/telemetry/mode", "off"},
 		{"Library/Application Support/go/telemetry/mode", "off"},
 	}
 	for _, f := range slices.Concat(b.files, home) {
-		path := filepath.Join(work, f[0])
-		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(f[1]), 0o600)); err != nil {
+		path := filepath.Join(work, f.path)
+		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(f.content), 0o600)); err != nil {
 			return err
 		}
 	}

@@ -21,7 +21,7 @@ const language = "1.26"
 
 type toolchain struct{ command, version string }
 
-// findToolchain looks along PATH. It passes over the workspace, because the
+// findToolchain searches PATH. It skips the workspace, because the
 // toolchain runs unconfined and a repository must not supply it.
 func (b *Builder) findToolchain() (toolchain, error) {
 	for _, dir := range filepath.SplitList(b.opts.Getenv("PATH")) {
@@ -54,7 +54,7 @@ func toolchainAt(root string) toolchain {
 	return toolchain{filepath.Join(root, "bin", "go"), name}
 }
 
-// askShim finds the toolchain behind a version manager's stand-in.
+// askShim finds the toolchain behind a version manager's shim.
 func (b *Builder) askShim(command string) toolchain {
 	ctx, cancel := context.WithTimeout(context.Background(), 5*time.Second)
 	defer cancel()

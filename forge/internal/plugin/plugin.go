@@ -71,8 +71,8 @@ func Quote(message, file string, code []byte) string {
 	return fmt.Sprintf("%s\n%5d | %.*s", message, n, limits.PluginProblemBytes, line)
 }
 
-// Origin guesses where an error that the plugin returned was made, from the
-// fixed text in its calls of errors.New and fmt.Errorf. It returns "" for none.
+// Origin guesses the file:line that made an error which the plugin returned, from the
+// fixed text in its calls of errors.New and fmt.Errorf. It returns "" if none matches.
 func (v *Version) Origin(message string) string {
 	const shortest = 4 // less would match by chance
 	best, bestLine := shortest-1, 0

@@ -21,7 +21,7 @@ type Text struct {
 	// File is what messages call the source.
 	File             string
 	Source, Examples []byte
-	// Files are the others that it carries, by their path in its folder.
+	// Files are the files that it embeds, by their path in its folder.
 	Files map[string][]byte
 }
 

@@ -173,8 +173,8 @@ func newShell(like reflect.Type, text, pkg string, params, methods int) *header 
 
 func (h *header) bytes(size uintptr) []byte { return unsafe.Slice((*byte)(unsafe.Pointer(h)), size) }
 
-// adopt gives h the element, key or fields of t.
-func (h *header) adopt(t reflect.Type) {
+// copyParts gives h the element, key or fields of t.
+func (h *header) copyParts(t reflect.Type) {
 	size, from := kindSize(t.Kind()), unsafe.Sizeof(header{})
 	copy(h.bytes(size)[from:], headerOf(t).bytes(size)[from:])
 }
@@ -196,14 +196,14 @@ func (b *builder) finish(h *header, under ID) {
 		}
 		as[interfaceType](h).methods = methods
 	case Func:
-		h.adopt(b.build(under))
+		h.copyParts(b.build(under))
 		params := append(b.buildAll(spec.In), b.buildAll(spec.Out)...)
 		slots := h.params(len(params))
 		for i, t := range params {
 			slots[i] = headerOf(t)
 		}
 	default:
-		h.adopt(b.build(under))
+		h.copyParts(b.build(under))
 	}
 }
 

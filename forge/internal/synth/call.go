@@ -13,13 +13,13 @@ import (
 // amd64 has nine integer registers for this, and arm64 more.
 const intRegisters, floatRegisters = 9, 2
 
-type everyRegister func(a, b, c, d, e, f, g, h, i uintptr, x, y float64) (j, k, l, m, n, o, p, q, r uintptr, z, w float64)
+type allRegistersFunc func(a, b, c, d, e, f, g, h, i uintptr, x, y float64) (j, k, l, m, n, o, p, q, r uintptr, z, w float64)
 
-// MostValues bounds the arguments of a Caller, and its results.
-const MostValues = intRegisters + floatRegisters
+// maxValues is the most arguments, and the most results, that a Caller handles.
+const maxValues = intRegisters + floatRegisters
 
 // Addresses are where a call's arguments are, or where its results go.
-type Addresses [MostValues]unsafe.Pointer
+type Addresses [maxValues]unsafe.Pointer
 
 // A part is the piece of a value that takes one register.
 type part struct {
@@ -81,13 +81,12 @@ func assignRegisters(count int, typeOf func(int) reflect.Type) (parts []part, fi
 			return nil, false
 		}
 	}
-	return parts, count <= MostValues && ints <= intRegisters && floats <= floatRegisters
+	return parts, count <= maxValues && ints <= intRegisters && floats <= floatRegisters
 }
 
-// Call calls fn, which is the word of a func.
-//
-// The collector cannot see a pointer while it is in r. An argument is still at
-// its address, and a result is stored before any other call can stop the goroutine.
+// Call calls fn, which is a func value as a pointer. The collector cannot see a
+// pointer while it is in r. That is safe because an argument is still at its address,
+// and a result is stored before any other call can stop the goroutine.
 //
 //go:norace
 //go:nocheckptr
@@ -96,7 +95,7 @@ func (c *Caller) Call(fn unsafe.Pointer, in, out *Addresses) {
 		ints   [intRegisters]uintptr
 		floats [floatRegisters]float64
 	}
-	all := (*[MostValues]uint64)(unsafe.Pointer(&r))
+	all := (*[maxValues]uint64)(unsafe.Pointer(&r))
 	for _, p := range c.in {
 		switch from := unsafe.Add(in[p.value], p.offset); p.size {
 		case 8:
@@ -110,7 +109,7 @@ func (c *Caller) Call(fn unsafe.Pointer, in, out *Addresses) {
 		}
 	}
 	i, f := &r.ints, &r.floats
-	i[0], i[1], i[2], i[3], i[4], i[5], i[6], i[7], i[8], f[0], f[1] = (*(*everyRegister)(unsafe.Pointer(&fn)))(
+	i[0], i[1], i[2], i[3], i[4], i[5], i[6], i[7], i[8], f[0], f[1] = (*(*allRegistersFunc)(unsafe.Pointer(&fn)))(
 		i[0], i[1], i[2], i[3], i[4], i[5], i[6], i[7], i[8], f[0], f[1])
 	for _, p := range c.out {
 		switch to, word := unsafe.Add(out[p.value], p.offset), &all[p.register]; {

@@ -5,7 +5,7 @@
 //
 // Package reflect can make no such type, so this one writes the runtime's type
 // descriptors itself. All that it assumes of their layout is in abi.go, and
-// layout.go checks that against the running binary before the first type is made.
+// probe.go checks that against the running binary before the first type is made.
 // Like reflect's, the types are never freed.
 package synth
 
@@ -39,37 +39,37 @@ const (
 
 // A Spec describes one type.
 type Spec struct {
-	Kind       Kind     `json:"kind"`
-	Pkg        string   `json:"pkg,omitempty"`
-	Name       string   `json:"name,omitempty"`
-	Text       string   `json:"text,omitempty"` // as %T prints it
-	Of         ID       `json:"of,omitempty"`
-	Key        ID       `json:"key,omitempty"`
-	Elem       ID       `json:"elem,omitempty"`
-	Len        int      `json:"len,omitempty"`
-	Dir        int      `json:"dir,omitempty"` // a reflect.ChanDir
-	In         []ID     `json:"in,omitempty"`
-	Out        []ID     `json:"out,omitempty"`
-	Variadic   bool     `json:"variadic,omitempty"`
-	Instance   string   `json:"instance,omitempty"` // if set, a compiled type of this name in Pkg is preferred
-	Fields     []Field  `json:"fields,omitempty"`
-	Methods    []Method `json:"methods,omitempty"`
-	PtrMethods []Method `json:"ptr_methods,omitempty"`
+	Kind       Kind
+	Pkg        string
+	Name       string
+	Text       string // as %T prints it
+	Of         ID
+	Key        ID
+	Elem       ID
+	Len        int
+	Dir        int // a reflect.ChanDir
+	In         []ID
+	Out        []ID
+	Variadic   bool
+	Instance   string // if set, a compiled type of this name in Pkg is preferred
+	Fields     []Field
+	Methods    []Method
+	PtrMethods []Method
 }
 
 // A Field is a field of a struct.
 type Field struct {
-	Name     string `json:"name"`
-	Index    int    `json:"index,omitempty"`
-	Type     ID     `json:"type"`
-	Tag      string `json:"tag,omitempty"`
-	Embedded bool   `json:"embedded,omitempty"`
+	Name     string
+	Index    int
+	Type     ID
+	Tag      string
+	Embedded bool
 }
 
 // A Method is a method of an interface, or of a concrete type.
 type Method struct {
-	Name string `json:"name"`
-	Pkg  string `json:"pkg,omitempty"`  // of an unexported method
-	Type ID     `json:"type"`           // its signature, less the receiver
-	Func string `json:"func,omitempty"` // what Set.Bind calls its code
+	Name string
+	Pkg  string // of an unexported method
+	Type ID     // its signature, less the receiver
+	Func string // what Set.Bind calls its code
 }

@@ -20,7 +20,7 @@ func (b *builder) view(id ID, spec *Spec) reflect.Type {
 		h.flags = flagNamed | flagUncommon // two words can differ and still be equal
 	case MapView:
 		b.unfinished = append(b.unfinished, func() {
-			h.adopt(of)
+			h.copyParts(of)
 			m := as[mapType](h)
 			m.key, m.elem = headerOf(b.build(spec.Key)), headerOf(b.build(spec.Elem))
 		})

@@ -12,7 +12,7 @@ import (
 // runtime's report from what the plugin had printed.
 func explainExit(status, output, file string, memory int64) (printed string, err error) {
 	noMemory := fault.New(fault.Limit, "the plugin passed its memory limit of %s; work on less at a time, or raise plugins.max_memory", fault.Size(memory))
-	if at := starvedAt(output); at >= 0 {
+	if at := allocationCrashStart(output); at >= 0 {
 		return output[:at], noMemory
 	}
 	at := reportStart(output, file)
@@ -22,7 +22,7 @@ func explainExit(status, output, file string, memory int64) (printed string, err
 	printed, report := output[:at], output[at:]
 	head, trace, _ := strings.Cut(report, "\n\n")
 	head = strings.TrimSpace(head)
-	where := placeIn(trace, file)
+	where := pluginFrame(trace, file)
 	switch {
 	case strings.HasPrefix(head, "runtime: goroutine stack exceeds"):
 		return printed, fault.New(fault.Run, "%s: stack overflow: the recursion does not end, or goes too deep", where)
@@ -35,10 +35,10 @@ func explainExit(status, output, file string, memory int64) (printed string, err
 	return printed, fault.New(fault.Run, "%s: %s", where, head)
 }
 
-// starvedAt finds the report of a runtime that was refused memory for itself and
-// used the nil pointer unchecked, as its collector does. A nil pointer of the
-// plugin's own is a panic instead.
-func starvedAt(output string) int {
+// allocationCrashStart returns where the output reports a crash of the runtime itself
+// for lack of memory, or -1. The collector then dereferences a nil pointer, which
+// gives a SIGSEGV. A nil pointer in the plugin gives a panic instead.
+func allocationCrashStart(output string) int {
 	// In a build with cgo, a new thread's stack counts against the limit too.
 	if at := strings.LastIndex(output, "runtime/cgo: pthread_create failed"); at >= 0 {
 		return at
@@ -54,7 +54,8 @@ func starvedAt(output string) int {
 	return at
 }
 
-// reportStart finds where the runtime, or the interpreter, took over the output.
+// reportStart returns where the runtime's or the interpreter's crash report begins, or
+// -1.
 func reportStart(output, file string) int {
 	if at := strings.LastIndex(output, "fatal error: "); at >= 0 {
 		for _, lead := range []string{"runtime: goroutine stack exceeds", "runtime: out of memory", "runtime: mmap"} {
@@ -75,8 +76,8 @@ func reportStart(output, file string) int {
 	return at
 }
 
-// placeIn returns the plugin's innermost frame in the trace of a native build.
-func placeIn(trace, file string) string {
+// pluginFrame returns the plugin's innermost frame in the trace of a native build.
+func pluginFrame(trace, file string) string {
 	_, rest, _ := strings.Cut(trace, native.SourcePath+":")
 	var line int
 	if _, err := fmt.Sscanf(rest, "%d", &line); err != nil {

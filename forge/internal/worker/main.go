@@ -22,7 +22,7 @@ func Main() {
 		return
 	}
 	os.Args = os.Args[:1]
-	proxyEverything()
+	proxyLoopbackToo()
 	in := &interpreter{conn: guest.Connect()}
 	in.conn.Serve(in.answer)
 }

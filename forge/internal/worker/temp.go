@@ -8,7 +8,8 @@ import (
 	"github.com/mentask-go/mentask/internal/limits"
 )
 
-// checkTemp holds the worker's temp folder, which lies in memory, to the memory limit.
+// checkTemp returns an error if the worker's temp folder, which lies in memory,
+// exceeds the memory limit.
 func (w *Worker) checkTemp() error {
 	if w.temp == nil || w.temp.Used() <= w.opts.Memory {
 		return nil

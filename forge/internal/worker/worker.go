@@ -1,4 +1,4 @@
-// Package worker runs plugin code in a confined process and holds it to its
+// Package worker runs plugin code in a confined process and enforces its
 // limits. That code never runs in the agent's own process, which a panic in a
 // goroutine, endless recursion or one large allocation would end.
 package worker
@@ -23,13 +23,13 @@ import (
 	"github.com/mentask-go/mentask/internal/sandbox/proxy"
 )
 
-// Options say what to start, and under which terms.
+// Options say what to start, and with which limits.
 type Options struct {
 	// Binary is a native build. Without one, the worker is an interpreter.
 	Binary string
 	Policy sandbox.Policy
 	Env    []string
-	// Hosts are all that a Proxied worker may reach.
+	// Hosts are the only ones that a Proxied worker may reach.
 	Hosts []proxy.Target
 	// Secret says how a secret path is shown. With nil, all are hidden.
 	Secret func(path string) sandbox.Visibility
@@ -164,7 +164,7 @@ func (w *Worker) Call(ctx context.Context, c Call) (result json.RawMessage, prin
 	output := startCapture(w.output, int(w.opts.Output), c.Print, cancel)
 	res, err := w.exchange(ctx, c, deadline)
 	late, overfull := time.Now().After(deadline), w.checkTemp()
-	if err != nil || res.Spent || late {
+	if err != nil || res.Dirty || late {
 		w.process.Kill()
 		defer w.Close()
 	}
@@ -187,7 +187,7 @@ func (w *Worker) Call(ctx context.Context, c Call) (result json.RawMessage, prin
 	case err == nil:
 		err = failureOf(res)
 	}
-	printed = w.hosts.explain(printed)
+	printed = w.hosts.appendRefusals(printed)
 	if sweep := w.process.Sweep(); sweep != nil {
 		err = errors.Join(err, sweep)
 	}
@@ -222,8 +222,8 @@ func (w *Worker) exchange(ctx context.Context, c Call, deadline time.Time) (gues
 	if !w.loaded {
 		req.File, req.Source, req.Embeds = c.File, string(c.Source), c.Embeds
 	}
-	// Only killing stops a plugin that is deep in a loop. It ends our reads and
-	// writes too, which is why it stays armed until the inner calls are over.
+	// Only a kill stops a plugin in a busy loop. It also ends our reads and writes, so
+	// this is deferred first and stays in force until the inner calls have ended.
 	defer context.AfterFunc(ctx, w.process.Kill)()
 	var pending sync.WaitGroup
 	defer pending.Wait()
@@ -231,7 +231,7 @@ func (w *Worker) exchange(ctx context.Context, c Call, deadline time.Time) (gues
 	defer cancel()
 
 	w.send(req)
-	// The guest keeps to the same bound, so only a plugin that writes to the pipe itself waits here.
+	// The guest enforces the same limit, so only a plugin that writes to the pipe itself waits here.
 	slots := make(chan struct{}, limits.PluginInnerCalls)
 	for w.incoming.Scan() {
 		var res guest.Response
@@ -266,7 +266,7 @@ func invoke(ctx context.Context, c Call, inner guest.Response) guest.Request {
 	return guest.Request{ID: inner.ID, Content: content}
 }
 
-// send ignores errors: a worker that is gone shows when its answer is read.
+// send ignores errors: if the worker has exited, reading its answer fails.
 func (w *Worker) send(req guest.Request) {
 	line, _ := json.Marshal(req)
 	_, _ = w.requests.Write(append(line, '\n'))

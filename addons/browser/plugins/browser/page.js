@@ -71,11 +71,11 @@ function selectorOf(e) {
 
 /** @returns {string} */
 function describe() {
-  const [mostCharacters, mostControls] = [8000, 60];
+  const [maxCharacters, maxControls] = [8000, 60];
   const text = (document.body?.innerText ?? "").replace(/\n{2,}/g, "\n").trim();
   const all = [...document.querySelectorAll(controls)].filter(isVisible);
-  const lines = all.slice(0, mostControls).map((e) => `${selectorOf(e)} ${JSON.stringify((namesOf(e)[0] ?? "").slice(0, 60))}`);
-  if (all.length > mostControls) lines.push(`[${all.length - mostControls} more]`);
-  const shown = text.length > mostCharacters ? `${text.slice(0, mostCharacters)}\n[the rest is left out]` : text;
+  const lines = all.slice(0, maxControls).map((e) => `${selectorOf(e)} ${JSON.stringify((namesOf(e)[0] ?? "").slice(0, 60))}`);
+  if (all.length > maxControls) lines.push(`[${all.length - maxControls} more]`);
+  const shown = text.length > maxCharacters ? `${text.slice(0, maxCharacters)}\n[the rest is left out]` : text;
   return `${document.title} (${location.href})\n\nText:\n${shown}\n\nControls:\n${lines.join("\n") || "(none)"}`;
 }

@@ -34,9 +34,10 @@ import (
 var pageScript string
 
 const (
-	// patience is how long a step waits for its element, and replyTime how long Chromium may take to answer.
-	patience  = 10 * time.Second
-	replyTime = 45 * time.Second
+	// elementWait is how long a step waits for its element, and replyTime how long
+	// Chromium may take to answer.
+	elementWait = 10 * time.Second
+	replyTime   = 45 * time.Second
 	// A page has settled when it has had no request open for quietTime, or after settleTime.
 	quietTime  = 300 * time.Millisecond
 	settleTime = 5 * time.Second
@@ -76,7 +77,7 @@ func Run(ctx context.Context, in Input) (string, error) {
 	}
 	var failure error
 	for i, step := range in.Steps {
-		if failure = b.take(step); failure != nil {
+		if failure = b.runStep(step); failure != nil {
 			failure = fmt.Errorf("step %d (%s) failed: %w", i+1, step.Action, failure)
 			break
 		}
@@ -199,7 +200,7 @@ func (b *browser) call(method string, params object, result any) error {
 				log := fmt.Sprint(b.cmd.Stderr)
 				return fmt.Errorf("Chromium ended: %s", log[max(0, len(log)-1500):])
 			case m.ID != id:
-				b.note(m)
+				b.handleEvent(m)
 			case m.Error != nil:
 				return errors.New(m.Error.Message)
 			case result == nil:
@@ -246,8 +247,8 @@ type exception struct {
 	Exception value
 }
 
-// note follows the page's console, dialogs and requests.
-func (b *browser) note(m message) {
+// handleEvent follows the page's console, dialogs and requests.
+func (b *browser) handleEvent(m message) {
 	var p struct {
 		Type, Message, RequestID string
 		Args                     []value
@@ -319,9 +320,9 @@ func (b *browser) newPage(in Input) error {
 	for _, domain := range []string{"Page", "Runtime", "Log", "Network"} {
 		b.send(domain+".enable", object{})
 	}
-	const least, most = 200, 4000
+	const minSize, maxSize = 200, 4000
 	return b.call("Emulation.setDeviceMetricsOverride", object{
-		"width": min(max(cmp.Or(in.Width, 1280), least), most), "height": min(max(cmp.Or(in.Height, 800), least), most),
+		"width": min(max(cmp.Or(in.Width, 1280), minSize), maxSize), "height": min(max(cmp.Or(in.Height, 800), minSize), maxSize),
 		"deviceScaleFactor": 1, "mobile": false,
 	}, nil)
 }
@@ -371,13 +372,13 @@ func (b *browser) inPage(function string, args ...string) (value, error) {
 // await calls a function of page.js until it no longer fails.
 func (b *browser) await(function string, args ...string) (value, error) {
 	for start := time.Now(); ; time.Sleep(quietTime) {
-		if v, err := b.inPage(function, args...); err == nil || time.Since(start) > patience {
+		if v, err := b.inPage(function, args...); err == nil || time.Since(start) > elementWait {
 			return v, err
 		}
 	}
 }
 
-func (b *browser) take(s Step) (err error) {
+func (b *browser) runStep(s Step) (err error) {
 	if s.Target == "" && slices.Contains([]string{"click", "type", "wait"}, s.Action) {
 		return errors.New("it needs a target")
 	}

@@ -22,8 +22,8 @@ import (
 //go:embed python_docs.py
 var pythonDocs string
 
-// mostDeclarations keeps a common name from filling the result.
-const mostDeclarations = 12
+// maxDeclarations keeps a common name from filling the result.
+const maxDeclarations = 12
 
 type Input struct {
 	// a Go import path, a Python module or distribution, or an npm package
@@ -184,7 +184,7 @@ func declarations(dir, name string) (found []string) {
 			if !declares.MatchString(line) {
 				continue
 			}
-			if len(found) == mostDeclarations {
+			if len(found) == maxDeclarations {
 				found = append(found, "[more declarations are left out]")
 				return fs.SkipAll
 			}
@@ -196,7 +196,7 @@ func declarations(dir, name string) (found []string) {
 }
 
 func declarationAt(lines []string, at int) string {
-	const mostLines = 120
+	const maxLines = 120
 	isComment := func(line string) bool {
 		line = strings.TrimSpace(line)
 		return strings.HasPrefix(line, "*") || strings.HasPrefix(line, "/*") || strings.HasPrefix(line, "//")
@@ -212,7 +212,7 @@ func declarationAt(lines []string, at int) string {
 		}
 	}
 	for end < len(lines) && (end == at || depth > 0) {
-		if end-at == mostLines {
+		if end-at == maxLines {
 			return strings.Join(lines[start:end], "\n") + "\n[it goes on]"
 		}
 		if line := lines[end]; !isComment(line) {

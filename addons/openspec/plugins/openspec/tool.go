@@ -19,8 +19,8 @@ import (
 
 const (
 	changesDir = "openspec/changes"
-	// mostListed keeps the standing text short, since every request pays for it.
-	mostListed = 8
+	// maxListed keeps the text of Context short, since every request pays for it.
+	maxListed = 8
 )
 
 // Input picks the changes.
@@ -76,7 +76,7 @@ func Context(ctx context.Context) (string, error) {
 	text := "Unfinished OpenSpec changes. When you finish a task, tick it in " + changesDir + "/NAME/tasks.md. The tool openspec gives the current counts."
 	for i, p := range open {
 		switch {
-		case i == mostListed:
+		case i == maxListed:
 			return fmt.Sprintf("%s\n- and %d more", text, len(open)-i), nil
 		case p.Problem != "":
 			text += fmt.Sprintf("\n- %s: %s", p.Change, p.Problem)

@@ -23,9 +23,9 @@ const service = "{{url}}"
 
 const (
 	bravePath = "/res/v1/web/search"
-	// mostResults is all that Brave gives for one request.
-	mostResults = 20
-	replyBytes  = 4 << 20
+	// maxResults is all that Brave gives for one request.
+	maxResults = 20
+	replyBytes = 4 << 20
 )
 
 type Input struct {
@@ -45,7 +45,7 @@ func Run(ctx context.Context, in Input) (results []Result, err error) {
 	if strings.TrimSpace(in.Query) == "" {
 		return nil, errors.New("the query is empty")
 	}
-	count := min(in.Count, mostResults)
+	count := min(in.Count, maxResults)
 	if count <= 0 {
 		count = 8
 	}

@@ -25,8 +25,8 @@ import (
 	"mentask/host"
 )
 
-// ToolCall never fails, since that would refuse the call. What it cannot
-// understand it leaves for the tool to judge.
+// ToolCall never returns an error for bad arguments, since that would refuse the call.
+// It leaves them for the tool to report.
 func ToolCall(ctx context.Context, e host.Event) (host.Verdict, error) {
 	var args map[string]any
 	if json.Unmarshal(e.Arguments, &args) != nil {
@@ -66,8 +66,9 @@ func withLF(s string) string { return strings.ReplaceAll(s, "\r\n", "\n") }
 // span is a range of bytes.
 type span struct{ start, end int }
 
-// edit restates an edit as the text that the file really has, from the first
-// match to the last, and what is to stand there.
+// edit rewrites an edit so that its new text has a sentence a line. It returns the
+// file's real text from the first match to the last, and the text to replace that
+// with.
 func edit(path, old, replacement string, all bool) (before, after string, ok bool) {
 	data, _ := os.ReadFile(path) // a file that is new or hidden has no matches
 	doc := withLF(string(data))
@@ -229,7 +230,8 @@ func endsSentence(before string) bool {
 	return !isNumbering && !initials.MatchString(word) && !slices.Contains(abbreviations, strings.ToLower(strings.TrimSuffix(word, ".")))
 }
 
-// startsSentence is false for all that would begin a list, a fence or another block on a line of its own.
+// startsSentence is false for any text that would begin a list, a fence or another
+// block if it started a line.
 func startsSentence(after string) bool {
 	after = strings.TrimLeft(after, `"'([*_“‘`)
 	r, _ := utf8.DecodeRuneInString(after)

@@ -27,11 +27,11 @@ func TestThisGoIsKnown(t *testing.T) {
 func TestANewFieldInAnyDescriptorIsNoticed(t *testing.T) {
 	for _, probe := range probes() {
 		size := kindSize(probe.Kind())
-		if !describes(withNewField(probe, 60*word), probe) {
+		if !matchesProbe(withNewField(probe, 60*word), probe) {
 			t.Errorf("%s: an unchanged copy is rejected", probe.Kind())
 		}
 		for at := uintptr(0); at <= size; at += word {
-			if describes(withNewField(probe, at), probe) {
+			if matchesProbe(withNewField(probe, at), probe) {
 				t.Errorf("%s: a new field at offset %d passes", probe.Kind(), at)
 			}
 		}

@@ -9,10 +9,10 @@ import (
 	"github.com/mentask-go/mentask/internal/limits"
 )
 
-// assignSlots gives each register a variable. Yaegi allocates every variable of
+// assignVariables gives each register a variable. Yaegi allocates every variable of
 // a function on each call and pays for each copy, so registers of one type
 // share a variable whenever their values are never needed at the same time.
-func (c *code) assignSlots() {
+func (c *code) assignVariables() {
 	conflicts := c.conflicts()
 	if conflicts == nil {
 		for i := range c.registers {
@@ -164,4 +164,26 @@ func (c *code) liveness() map[*block]registerSet {
 		}
 	}
 	return liveOut
+}
+
+// dropUnread removes the moves and closures whose results nothing reads.
+func (c *code) dropUnread() {
+	for dropped := true; dropped; {
+		dropped = false
+		read := registerSet{}
+		for _, b := range c.all {
+			for _, s := range b.withCondition() {
+				for _, r := range s.reads {
+					read[r] = true
+				}
+			}
+		}
+		for _, b := range c.all {
+			b.statements = slices.DeleteFunc(b.statements, func(s statement) bool {
+				unread := (s.isMove || s.isPure) && !read[s.writes[0]] && !c.registers[s.writes[0]].pinned
+				dropped = dropped || unread
+				return unread
+			})
+		}
+	}
 }

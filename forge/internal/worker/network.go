@@ -16,8 +16,8 @@ import (
 	"github.com/mentask-go/mentask/internal/sandbox/proxy"
 )
 
-// hostGuard holds a worker to the hosts that its plugin names. It runs in the
-// agent, as the judge of the proxy that is the worker's only way out.
+// hostGuard limits a worker to the hosts that its plugin names. It runs in the agent,
+// and decides on each request to the proxy, which is the worker's only network access.
 type hostGuard struct {
 	hosts []proxy.Target
 
@@ -25,9 +25,10 @@ type hostGuard struct {
 	refusals []string
 }
 
-// apply also forwards the named ports of this machine as plain TCP, which suits a database.
+// apply sets up the proxy in spec. It also forwards the named local ports as plain
+// TCP, for databases.
 func (g *hostGuard) apply(spec *sandbox.Spec) {
-	spec.Judge, spec.Env = g.judge, append(slices.Clone(spec.Env), native.ProxiedMark+"=1")
+	spec.Judge, spec.Env = g.authorize, append(slices.Clone(spec.Env), native.ProxiedMark+"=1")
 	for _, host := range g.hosts {
 		if isLocalhost(host) && host.Port != 0 {
 			spec.Ports = append(spec.Ports, host.Port)
@@ -39,7 +40,7 @@ func isLocalhost(t proxy.Target) bool {
 	return t.Host == "localhost" || t.Host == "127.0.0.1" || t.Host == "::1"
 }
 
-func (g *hostGuard) judge(_ context.Context, t proxy.Target) error {
+func (g *hostGuard) authorize(_ context.Context, t proxy.Target) error {
 	if slices.ContainsFunc(g.hosts, func(h proxy.Target) bool {
 		return (h.Host == t.Host || isLocalhost(h) && isLocalhost(t)) && (h.Port == 0 || h.Port == t.Port)
 	}) {
@@ -57,9 +58,9 @@ func (g *hostGuard) judge(_ context.Context, t proxy.Target) error {
 	return err
 }
 
-// explain adds the refusals since its last use to what a plugin printed, which
-// itself saw only a status 403.
-func (g *hostGuard) explain(printed string) string {
+// appendRefusals adds the refusals since its last call to what a plugin printed. The
+// plugin itself sees only a status 403.
+func (g *hostGuard) appendRefusals(printed string) string {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	if len(g.refusals) > 0 && printed != "" && !strings.HasSuffix(printed, "\n") {
@@ -70,9 +71,9 @@ func (g *hostGuard) explain(printed string) string {
 	return printed
 }
 
-// proxyEverything makes package http use the proxy for this machine too, which
-// by itself it never does. A native build does the same in its init.
-func proxyEverything() {
+// proxyLoopbackToo makes package http use the proxy for loopback addresses too, which
+// by default it never does. A native build does the same in its init.
+func proxyLoopbackToo() {
 	if address, err := url.Parse(os.Getenv("HTTP_PROXY")); err == nil && os.Getenv(native.ProxiedMark) != "" {
 		http.DefaultTransport.(*http.Transport).Proxy = http.ProxyURL(address)
 	}

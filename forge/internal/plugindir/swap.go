@@ -1,4 +1,4 @@
-package shelf
+package plugindir
 
 import (
 	"crypto/rand"
@@ -12,12 +12,12 @@ import (
 	"github.com/mentask-go/mentask/internal/sys/textfile"
 )
 
-// replaceFolder makes the plugin in folder t in place of old, in one step: it
-// builds the new folder beside the old, and swaps the two. The folder's other
-// files come along as hard links.
+// replaceFolder atomically replaces the plugin old in folder with t: it builds the new
+// folder beside the old one, and swaps the two. The folder's other files are kept, as
+// hard links.
 func replaceFolder(folder string, old, t plugin.Text) error {
 	staged := filepath.Join(filepath.Dir(folder), ".new-"+filepath.Base(folder))
-	// What a killed save left here is in the folder itself, or in the history.
+	// Whatever a killed save left in staged is also in the folder itself, or in the history.
 	if err := os.RemoveAll(staged); err != nil {
 		return err
 	}
@@ -49,12 +49,12 @@ func replaceFolder(folder string, old, t plugin.Text) error {
 		return err
 	}
 	maps.Copy(files, old.All())
-	return moveLatecomers(staged, folder, files)
+	return moveFilesSavedMeanwhile(staged, folder, files)
 }
 
-// moveLatecomers brings over the files that someone saved in the old folder while
-// the new one was being built, except for the plugin's own.
-func moveLatecomers(old, folder string, own map[string][]byte) error {
+// moveFilesSavedMeanwhile moves to folder the files that someone saved in old while
+// folder was being built, except for the plugin's own.
+func moveFilesSavedMeanwhile(old, folder string, own map[string][]byte) error {
 	return fs.WalkDir(os.DirFS(old), ".", func(name string, d fs.DirEntry, err error) error {
 		if _, isOwn := own[name]; err != nil || d.IsDir() || isOwn {
 			return err
@@ -84,7 +84,8 @@ func swap(staged, folder string) error {
 	return os.Rename(aside, staged)
 }
 
-// linkTree gives every file below from a second name below to, or else a copy.
+// linkTree recreates the folder from at to, with hard links, or with copies where
+// linking fails.
 func linkTree(from, to string) error {
 	return fs.WalkDir(os.DirFS(from), ".", func(name string, d fs.DirEntry, err error) error {
 		if err != nil {

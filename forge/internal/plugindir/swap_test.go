@@ -1,4 +1,4 @@
-package shelf
+package plugindir
 
 import (
 	"os"
@@ -17,7 +17,7 @@ func TestAFileSavedDuringAnUpdateIsKept(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	if err := moveLatecomers(old, folder, map[string][]byte{"tool.go": nil}); err != nil {
+	if err := moveFilesSavedMeanwhile(old, folder, map[string][]byte{"tool.go": nil}); err != nil {
 		t.Fatal(err)
 	}
 	for name, want := range map[string]string{"tool.go": "new", "NOTES.md": "edited", "more/late.md": "late"} {

@@ -15,8 +15,8 @@ type computation struct {
 	memory int // for a load, which state of memory it reads
 }
 
-// shareRepeats replaces each pure instruction by an earlier one like it.
-func (f *function) shareRepeats() {
+// eliminateCommonSubexpressions replaces each pure instruction by an earlier one like it.
+func (f *function) eliminateCommonSubexpressions() {
 	earlier := map[computation]ssa.Value{}
 	replaced := map[ssa.Value]ssa.Value{}
 	memoryAfter := map[*ssa.BasicBlock]int{}

@@ -1,4 +1,4 @@
-package shelf
+package plugindir
 
 import (
 	"errors"
@@ -17,34 +17,35 @@ import (
 
 // Current returns the files saved under name, in either layout. The error is
 // [fs.ErrNotExist] if there are none.
-func (s *Shelf) Current(name string) (plugin.Text, error) {
-	for _, lone := range []bool{false, true} {
-		if textfile.StampOf(s.Path(name, lone)).Exists() {
-			return s.Read(name, lone)
+func (d *Dir) Current(name string) (plugin.Text, error) {
+	for _, singleFile := range []bool{false, true} {
+		if textfile.StampOf(d.Path(name, singleFile)).Exists() {
+			return d.Read(name, singleFile)
 		}
 	}
 	return plugin.Text{}, fs.ErrNotExist
 }
 
 // Read returns the files of a plugin as they are now.
-func (s *Shelf) Read(name string, lone bool) (plugin.Text, error) {
-	path := s.Path(name, lone)
+func (d *Dir) Read(name string, singleFile bool) (plugin.Text, error) {
+	path := d.Path(name, singleFile)
 	// Errors quote the source, so a link must not make them quote a secret.
-	for _, file := range []string{path, s.ExamplesPath(name)} {
-		if target := paths.Real("/", file); target != file && s.opts.Dirs.Secrets().Match(target) {
+	for _, file := range []string{path, d.examplesPath(name)} {
+		if target := paths.Real("/", file); target != file && d.opts.Dirs.Secrets().Match(target) {
 			return plugin.Text{}, fault.New(fault.Check, "%s is a link to a secret file", filepath.Base(file))
 		}
 	}
-	return ReadFiles(path, s.opts.Secret)
+	return ReadFiles(path, d.opts.Secret)
 }
 
 // Embedded returns the files in a plugin's folder that source would embed.
-func (s *Shelf) Embedded(name string, source []byte) (map[string][]byte, error) {
-	return readEmbedded(s.Folder(name), source, s.opts.Secret)
+func (d *Dir) Embedded(name string, source []byte) (map[string][]byte, error) {
+	return readEmbedded(d.Folder(name), source, d.opts.Secret)
 }
 
-// ReadFiles reads a source file. With a tool.go come the examples beside it and
-// the files that it embeds, of which none may be secret, unless that is nil.
+// ReadFiles reads a source file. For a tool.go it also reads the examples beside it
+// and the files that it embeds. If secret is not nil, it refuses to embed a secret
+// file.
 func ReadFiles(path string, secret func(path string) bool) (t plugin.Text, err error) {
 	// A save swaps the whole folder, so one in mid-read would mix two versions.
 	for range limits.PluginSaveTries {
@@ -111,14 +112,14 @@ func readError(path string, err error) error {
 	return fault.New(fault.Parse, "%v", err)
 }
 
-// treeStamp changes when anything in a folder does.
+// treeStamp returns a stamp that changes when anything in a folder does.
 func treeStamp(folder string) (sum textfile.Stamp) {
 	seen := 0
 	_ = fs.WalkDir(os.DirFS(folder), ".", func(name string, _ fs.DirEntry, _ error) error { // what cannot be listed cannot be embedded
 		s := textfile.StampOf(filepath.Join(folder, name))
 		sum = textfile.Stamp{Inode: sum.Inode + s.Inode, Length: sum.Length + s.Length, Changed: max(sum.Changed, s.Changed)}
 		if seen++; seen > 2*limits.PluginFiles {
-			sum.Changed = unsettled
+			sum.Changed = invalidTime
 			return fs.SkipAll
 		}
 		return nil

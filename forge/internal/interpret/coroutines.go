@@ -8,9 +8,10 @@ import (
 	"unsafe"
 )
 
-// turnHelper returns the helpers of lower's turns.go. Each but Resume makes a
-// coroutine whose callback stores its arguments where it was told to, and waits.
-func turnHelper(name string) any {
+// coroutineHelper returns the helpers that lower's coroutines.go calls. Each but
+// Resume starts a library function as a coroutine, whose callback stores its arguments
+// in the given variables and waits for Resume to supply its result.
+func coroutineHelper(name string) any {
 	sorter := func(run func(any, func(i, j int) bool)) any {
 		return func(slice any, i, j *int) unsafe.Pointer {
 			return startCoroutine(func(ask func() bool) {

@@ -1,4 +1,4 @@
-package shelf
+package plugindir
 
 import "golang.org/x/sys/unix"
 

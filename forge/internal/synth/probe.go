@@ -10,7 +10,7 @@ import (
 )
 
 // A LayoutError reports that the Go which built this binary lays out its types
-// otherwise than abi.go says.
+// differently from what abi.go says.
 type LayoutError struct{ Part string }
 
 func (e *LayoutError) Error() string {
@@ -51,11 +51,11 @@ func probes() []reflect.Type {
 // memory. If they agree, it makes some types and has the runtime use them.
 var checkLayout = sync.OnceValue(func() error {
 	for _, t := range probes() {
-		if !describes(headerOf(t), t) {
+		if !matchesProbe(headerOf(t), t) {
 			return &LayoutError{t.Kind().String() + " descriptor"}
 		}
 	}
-	if part := tryMadeTypes(); part != "" {
+	if part := selfTest(); part != "" {
 		return &LayoutError{part}
 	}
 	return nil
@@ -79,8 +79,8 @@ func measureMap(h *header) uintptr {
 	return 0
 }
 
-// describes reports whether h, read as abi.go says, is the descriptor of the probe t.
-func describes(h *header, t reflect.Type) bool {
+// matchesProbe reports whether h, read as abi.go says, is the descriptor of the probe t.
+func matchesProbe(h *header, t reflect.Type) bool {
 	flag := func(bit uint8) bool { return h.flags&bit != 0 }
 	if h.size != t.Size() || reflect.Kind(h.kind) != t.Kind() || int(h.align[0]) != t.Align() || (h.equal != nil) != t.Comparable() ||
 		!flag(flagUncommon) || flag(flagNamed) != (t.Name() != "") || flag(flagDirect) != (h.size == unsafe.Sizeof(h)) {
@@ -91,10 +91,10 @@ func describes(h *header, t reflect.Type) bool {
 		methods = 0 // they are in the part for its kind
 	}
 	u, pkg := h.uncommon(), headerOf(reflect.TypeFor[probeInt]()).uncommon().pkg
-	return u.pkg == pkg && u.count == methods && u.exported == methods && describesParts(h, t)
+	return u.pkg == pkg && u.count == methods && u.exported == methods && partsMatch(h, t)
 }
 
-func describesParts(h *header, t reflect.Type) bool {
+func partsMatch(h *header, t reflect.Type) bool {
 	switch t.Kind() {
 	case reflect.Pointer, reflect.Slice:
 		return as[elemType](h).elem == headerOf(t.Elem())
@@ -109,12 +109,12 @@ func describesParts(h *header, t reflect.Type) bool {
 	case reflect.Interface:
 		return len(as[interfaceType](h).methods) == t.NumMethod()
 	case reflect.Struct:
-		return describesFields(as[structType](h).fields, t)
+		return fieldsMatch(as[structType](h).fields, t)
 	}
 	return true
 }
 
-func describesFields(fields []structField, t reflect.Type) bool {
+func fieldsMatch(fields []structField, t reflect.Type) bool {
 	if len(fields) != t.NumField() {
 		return false
 	}
@@ -128,12 +128,12 @@ func describesFields(fields []structField, t reflect.Type) bool {
 	return true
 }
 
-// tryMadeTypes makes these, and returns the first use of them that goes wrong, or "":
+// selfTest makes the types below and uses them. It names the first use that fails, or returns "".
 //
 //	type table map[string]string
 //	func (table) Get(key string) string
 //	type getter interface{ Get(string) string }
-func tryMadeTypes() (part string) {
+func selfTest() (part string) {
 	defer func() { _ = recover() }() // part names the use that panicked
 	const text, plainMap, method, table, plainInterface, getter, view ID = 0, 1, 2, 3, 4, 5, 6
 	get := []Method{{Name: "Get", Type: method, Func: "get"}}

@@ -9,8 +9,8 @@ import (
 	"github.com/mentask-go/mentask/internal/sandbox/proxy"
 )
 
-// Hosts lists what the words net=HOST[:PORT] name, with the port 0 for any. It
-// is empty if bare net opens the whole network.
+// Hosts lists the targets of the words net=HOST[:PORT], with port 0 for any port. It
+// is empty if the plugin has bare net, which opens the whole network.
 func (c Capabilities) Hosts() (hosts []proxy.Target) {
 	for _, word := range c {
 		if address, ok := strings.CutPrefix(word, "net="); ok && !c.Has("net") {
@@ -21,7 +21,7 @@ func (c Capabilities) Hosts() (hosts []proxy.Target) {
 	return hosts
 }
 
-// networked reports whether the plugin may reach any host.
+// networked reports whether the plugin may reach at least one host.
 func (c Capabilities) networked() bool { return c.Has("net") || len(c.Hosts()) > 0 }
 
 func parseHost(address string) (proxy.Target, error) {
@@ -33,7 +33,7 @@ func parseHost(address string) (proxy.Target, error) {
 	return host, err
 }
 
-// addHost keeps one spelling of a host, so that rules match it.
+// addHost adds net=address in its canonical spelling, so that rules match it.
 func (c *Capabilities) addHost(address string) error {
 	host, err := parseHost(address)
 	switch {

@@ -1,4 +1,4 @@
-package shelf
+package plugindir
 
 import (
 	"errors"
@@ -12,7 +12,7 @@ import (
 	"github.com/mentask-go/mentask/internal/sys/textfile"
 )
 
-// Revision is one kept version of a plugin.
+// Revision is one version in a plugin's history.
 type Revision struct {
 	Number int
 	Digest string
@@ -21,11 +21,11 @@ type Revision struct {
 
 const approvedMark = "approved"
 
-// History lists the kept versions of a plugin, the oldest first.
-func (s *Shelf) History(name string) []Revision {
-	dir := filepath.Join(s.state, "history", name)
+// History lists the saved versions of a plugin, the oldest first.
+func (d *Dir) History(name string) []Revision {
+	dir := filepath.Join(d.state, "history", name)
 	var list []Revision
-	for _, folder := range names(dir) {
+	for _, folder := range listNames(dir) {
 		r := Revision{dir: filepath.Join(dir, folder)}
 		if _, err := fmt.Sscanf(folder, "%d-%s", &r.Number, &r.Digest); err == nil {
 			list = append(list, r)
@@ -34,18 +34,18 @@ func (s *Shelf) History(name string) []Revision {
 	return list
 }
 
-// Keep adds a version to the history, unless it is there. Approved says that
+// AddToHistory adds a version to the history, unless it is there. Approved says that
 // the user has let this version run.
-func (s *Shelf) Keep(name string, t plugin.Text, approved bool) error {
-	history, r := s.History(name), Revision{Number: 1, Digest: t.Digest()}
+func (d *Dir) AddToHistory(name string, t plugin.Text, approved bool) error {
+	history, r := d.History(name), Revision{Number: 1, Digest: t.Digest()}
 	if i := slices.IndexFunc(history, func(kept Revision) bool { return kept.Digest == r.Digest }); i >= 0 {
 		r = history[i]
 	} else {
 		if len(history) > 0 {
 			r.Number = history[len(history)-1].Number + 1
 		}
-		r.dir = filepath.Join(s.state, "history", name, fmt.Sprintf("%06d-%s", r.Number, r.Digest))
-		// Another agent may have kept the same version just now.
+		r.dir = filepath.Join(d.state, "history", name, fmt.Sprintf("%06d-%s", r.Number, r.Digest))
+		// Another agent may have added the same version just now.
 		if err := writeFolder(r.dir, t); err != nil && !textfile.StampOf(r.dir).Exists() {
 			return fmt.Errorf("keep a version of %s: %w", name, err)
 		}
@@ -57,8 +57,8 @@ func (s *Shelf) Keep(name string, t plugin.Text, approved bool) error {
 }
 
 // WasApproved reports whether the user has ever let this version of a plugin run.
-func (s *Shelf) WasApproved(name, digest string) bool {
-	return slices.ContainsFunc(s.History(name), func(r Revision) bool { return r.Digest == digest && r.Approved() })
+func (d *Dir) WasApproved(name, digest string) bool {
+	return slices.ContainsFunc(d.History(name), func(r Revision) bool { return r.Digest == digest && r.Approved() })
 }
 
 // writeFolder fills a hidden folder, then renames it.
@@ -80,18 +80,18 @@ func writeFolder(folder string, t plugin.Text) error {
 	return os.Rename(tmp, folder)
 }
 
-func (s *Shelf) removedMark(name string) string {
-	return filepath.Join(s.state, "history", name, "removed")
+func (d *Dir) removedMark(name string) string {
+	return filepath.Join(d.state, "history", name, "removed")
 }
 
-// Removed returns the digest of the version that [Shelf.Remove] last took away,
-// and a time that orders such removals. Both are zero if it took none.
-func (s *Shelf) Removed(name string) (digest string, when int64) {
-	data, _ := os.ReadFile(s.removedMark(name))
-	return string(data), textfile.StampOf(s.removedMark(name)).Changed
+// Removed returns the digest of the version that [Dir.Remove] last deleted, and the
+// time of that. Both are zero if it has deleted none.
+func (d *Dir) Removed(name string) (digest string, when int64) {
+	data, _ := os.ReadFile(d.removedMark(name))
+	return string(data), textfile.StampOf(d.removedMark(name)).Changed
 }
 
-// Path is the kept source file.
+// Path is the version's source file.
 func (r Revision) Path() string { return filepath.Join(r.dir, plugin.SourceFile) }
 
 // Saved is when the version was first seen.

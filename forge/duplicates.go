@@ -14,18 +14,18 @@ import (
 	"github.com/mentask-go/mentask/tools"
 )
 
-// rivals names the tools that sound like a new plugin. If one of them passes the
-// plugin's own examples, that is evidence that it does the job, and the plugin
-// is sent back, once, unless it is the user's own, or its author forged the
-// other too and so cannot have overlooked it.
-func (f *Forge) rivals(ctx context.Context, d *draft, call *tools.Call) (similar []string, err error) {
+// checkDuplicates returns the tools whose name and description resemble those of a new
+// plugin. If one of them passes the new plugin's examples, it probably does the same
+// job, and the plugin is refused once. That does not apply when the user forges it, or
+// when the same conversation forged the other tool.
+func (f *Forge) checkDuplicates(ctx context.Context, d *draft, call *tools.Call) (similar []string, err error) {
 	if d.old.Source != nil || len(d.Extensions()) > 0 {
 		return nil, nil
 	}
 	for _, tool := range f.similarTools(d) {
 		author, _ := f.authors.Load(tool.Name)
-		if !call.ByUser && author != call.Session && f.passes(ctx, tool.Name, d.Cases) {
-			if _, again := f.warned.LoadOrStore(d.Name, true); !again {
+		if !call.ByUser && author != call.Session && f.passesExamples(ctx, tool.Name, d.Cases) {
+			if _, again := f.warnedOfDuplicate.LoadOrStore(d.Name, true); !again {
 				return nil, fmt.Errorf("the tool %s exists already and passes these very examples: %q. Call it with call_tool, or extend it by forging under its name. If a second tool is really needed, send this call again", tool.Name, tool.Description)
 			}
 		}
@@ -45,10 +45,11 @@ func (f *Forge) similarTools(d *draft) []tools.Tool {
 	return found[:min(len(found), limits.PluginRivals)]
 }
 
-// passes tries only a plugin that can change nothing, since nobody asked to run it.
-func (f *Forge) passes(ctx context.Context, name string, cases []example.Example) bool {
+// passesExamples reports whether the plugin called name passes cases. It runs only a
+// plugin that can change nothing, since nobody asked to run it.
+func (f *Forge) passesExamples(ctx context.Context, name string, cases []example.Example) bool {
 	s := f.find(name)
-	if s == nil || s.status != loaded || !s.Spec.Allow.ReadOnly() || f.unconfined(s.Spec.Allow) != nil ||
+	if s == nil || s.status != statusLoaded || !s.Spec.Allow.ReadOnly() || f.unconfined(s.Spec.Allow) != nil ||
 		!slices.ContainsFunc(cases, func(e example.Example) bool { return e.Want != nil }) {
 		return false
 	}
@@ -56,11 +57,12 @@ func (f *Forge) passes(ctx context.Context, name string, cases []example.Example
 	if err != nil {
 		return false
 	}
-	trials, err := f.runner.Try(ctx, v, cases, engine.Call{Timeout: limits.PluginRivalTimeout})
-	return err == nil && !slices.ContainsFunc(trials, func(t engine.Trial) bool { return t.Verdict != nil })
+	results, err := f.runner.RunExamples(ctx, v, cases, engine.Call{Timeout: limits.PluginRivalTimeout})
+	return err == nil && !slices.ContainsFunc(results, func(t engine.ExampleResult) bool { return t.Mismatch != nil })
 }
 
-// keywords are sorted, and cut short so that "counts" and "counting" are one.
+// keywords returns the sorted word stems of text, so that "counts" and "counting"
+// match.
 func keywords(text string) []string {
 	const stem = 5
 	var words []string
