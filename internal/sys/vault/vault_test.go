@@ -165,3 +165,14 @@ func BenchmarkScrub(b *testing.B) {
 		s.Scrub(text)
 	}
 }
+
+// The fixture was written by the first release.
+func TestTheReleasedKeyFileOpens(t *testing.T) {
+	s, ring := newStore(t)
+	s.path, ring.keys["gemini"] = "testdata/keys.json", "from-the-keyring"
+	for name, want := range map[string]string{"openai": key, "gemini": "from-the-keyring"} {
+		if got, err := s.Get(name); got != want || err != nil {
+			t.Errorf("Get(%q) = %q, %v", name, got, err)
+		}
+	}
+}
