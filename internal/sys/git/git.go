@@ -1,4 +1,4 @@
-// Package git runs git on a repository that may be a stranger's.
+// Package git runs git on a repository that may be untrusted.
 //
 // A repository's settings can make even "git status" run a program, through a
 // file monitor, a filter, a diff driver or a hook, and git has no switch to
@@ -23,21 +23,17 @@ import (
 	"github.com/mentask-go/mentask/internal/sys/textfile"
 )
 
-// Root returns the top folder of the repository that holds the absolute path,
-// or "" if there is none.
-func Root(path string) string { return paths.Repository(path) }
-
 // Output runs a git command that reads, such as status, diff or log, in the
 // repository at root. It sees HEAD but no branches, and the user's own settings
 // but none of the repository's. Submodules are not entered.
 func Output(ctx context.Context, dirs paths.Dirs, root string, args ...string) ([]byte, error) {
 	ctx, cancel := context.WithTimeout(ctx, limits.GitTimeout)
 	defer cancel()
-	return runBorrowed(ctx, dirs, root, args...)
+	return runPrivate(ctx, dirs, root, args...)
 }
 
-// runBorrowed is [Output] with no limit on its time.
-func runBorrowed(ctx context.Context, dirs paths.Dirs, root string, args ...string) ([]byte, error) {
+// runPrivate is [Output] with no limit on its time.
+func runPrivate(ctx context.Context, dirs paths.Dirs, root string, args ...string) ([]byte, error) {
 	env := userEnv(dirs)
 	// rev-parse reads the settings but runs nothing that they name. Before the
 	// first commit it fails, after printing the rest.
@@ -53,7 +49,7 @@ func runBorrowed(ctx context.Context, dirs paths.Dirs, root string, args ...stri
 		return nil, err
 	}
 	defer os.RemoveAll(private)
-	if err := borrow(private, common, format, head); err != nil {
+	if err := writePrivateRepository(private, common, format, head); err != nil {
 		return nil, err
 	}
 	if args[0] == "status" || args[0] == "diff" {
@@ -73,7 +69,9 @@ func userEnv(dirs paths.Dirs) []string {
 	}
 }
 
-func borrow(private, common, format, head string) error {
+// writePrivateRepository fills the empty folder private with a repository at head that
+// has the ignore rules and attributes of the one in common, but none of its settings.
+func writePrivateRepository(private, common, format, head string) error {
 	if head == "" {
 		head = "ref: refs/heads/unborn"
 	}
@@ -105,22 +103,22 @@ func run(ctx context.Context, dir string, env []string, args ...string) ([]byte,
 	return stdout.Bytes(), err
 }
 
-// Change is a file whose present content no commit holds.
-type Change struct {
-	// Path is absolute. For a nested repository it is that folder.
-	Path      string
-	Untracked bool
+// runDirect runs git on the real repository, for the commands that need its branches.
+// Hooks and the file monitor are off, and only a checkout would run a filter.
+func runDirect(ctx context.Context, dirs paths.Dirs, dir string, args ...string) (string, error) {
+	env := append(userEnv(dirs),
+		"GIT_CONFIG_COUNT=2", "GIT_CONFIG_KEY_0=core.hooksPath", "GIT_CONFIG_VALUE_0=/dev/null",
+		"GIT_CONFIG_KEY_1=core.fsmonitor", "GIT_CONFIG_VALUE_1=false")
+	out, err := run(ctx, dir, env, args...)
+	return strings.TrimSuffix(string(out), "\n"), err
 }
 
-// Uncommitted lists the changes in the repository at root. Ignored files are
-// not among them, nor deleted ones, which hold nothing to lose.
-func Uncommitted(ctx context.Context, dirs paths.Dirs, root string) ([]Change, error) {
-	out, err := Output(ctx, dirs, root, "status", "--porcelain", "-z", "--no-renames", "--untracked-files=all")
-	var changes []Change
-	for entry := range strings.SplitSeq(string(out), "\x00") {
-		if len(entry) > 3 && entry[:2] != " D" && entry[:2] != "D " {
-			changes = append(changes, Change{filepath.Join(root, entry[3:]), entry[:2] == "??"})
-		}
-	}
-	return changes, err
+// query runs a git command that only reads settings or refs, and so starts no program
+// that they name. It returns what git printed, less the last newline. Such commands
+// fail when there is nothing to print, so the error is dropped.
+func query(ctx context.Context, dirs paths.Dirs, dir string, args ...string) string {
+	ctx, cancel := context.WithTimeout(ctx, limits.GitTimeout)
+	defer cancel()
+	out, _ := run(ctx, dir, userEnv(dirs), args...)
+	return strings.TrimSuffix(string(out), "\n")
 }

@@ -4,6 +4,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -68,5 +69,22 @@ func TestRepositorySettingsAreIgnored(t *testing.T) {
 	}
 	if sh("git status; git diff HEAD"); len(ran()) != 3 {
 		t.Errorf("plain git ran only %v, so the fixture proves too little", ran())
+	}
+}
+
+func TestPointerFilesAreReadAsBytes(t *testing.T) {
+	names := []string{"plain", "ends in a space "}
+	if runtime.GOOS == "linux" {
+		names = append(names, "caf\xe9")
+	}
+	for _, name := range names {
+		dirs, _ := setUp(t, "git init -q --separate-git-dir '../"+name+"'; git commit -qm one --allow-empty; git worktree add -q ../linked")
+		want := filepath.Join(dirs.Workspace, "..", name)
+		if got := Dir(dirs.Workspace); got != want {
+			t.Errorf("Dir = %q, want %q", got, want)
+		}
+		if own, common := Dirs(filepath.Join(dirs.Workspace, "../linked")); own != want+"/worktrees/linked" || common != want {
+			t.Errorf("Dirs = %q, %q; want them in %q", own, common, want)
+		}
 	}
 }

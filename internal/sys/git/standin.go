@@ -15,10 +15,11 @@ import (
 	"github.com/mentask-go/mentask/internal/sys/textfile"
 )
 
-// StagedStandIns returns pairs of files: an object that holds the staged content
-// of a hidden path, and one with a note to show in its place. They are only for a
-// process that cannot write to the repository, which could else store the note
-// as the real content. Content that HEAD or a visible file shares is left alone.
+// StagedStandIns returns pairs of paths: a git object with the staged content of a
+// hidden file, and an object with a placeholder note to show instead. Use them only for
+// a process that cannot write to the repository, since it could otherwise commit the
+// note as the real content. Content that HEAD or a visible file also has is not
+// replaced.
 func StagedStandIns(ctx context.Context, dirs paths.Dirs, root string, hidden func(path string) bool) (pairs []string) {
 	staged, committed, _ := Blobs(ctx, dirs, root) // what git cannot list, it cannot show
 	private := map[string]bool{}
@@ -39,7 +40,7 @@ func StagedStandIns(ctx context.Context, dirs paths.Dirs, root string, hidden fu
 		return nil
 	}
 	for hash := range private {
-		// What "git add" stores is a file of its own, until git packs it.
+		// "git add" stores a loose object. One that git has packed since is not replaced.
 		object := paths.Real(root, filepath.Join(strings.TrimSuffix(string(objects), "\n"), hash[:2], hash[2:]))
 		if info, err := os.Lstat(object); err == nil && info.Mode().IsRegular() {
 			pairs = append(pairs, object, standIn)

@@ -11,16 +11,6 @@ import (
 	"github.com/mentask-go/mentask/internal/sys/textfile"
 )
 
-// Dir returns the folder that holds HEAD and the index of the checkout at root.
-// In a worktree or a submodule, .git is a file that names it.
-func Dir(root string) string {
-	dir := filepath.Join(root, ".git")
-	if link, err := textfile.Read(dir); err == nil {
-		return paths.Real(root, strings.TrimSpace(strings.TrimPrefix(string(link), "gitdir:")))
-	}
-	return dir
-}
-
 // Tracked remembers which files a repository tracks, until its index changes.
 // The zero value is ready, and it is safe for concurrent use.
 type Tracked struct {
@@ -43,7 +33,7 @@ func (t *Tracked) In(ctx context.Context, dirs paths.Dirs, dir string) func(path
 	}
 }
 
-// list is in the index's order, which is that of the names' bytes.
+// list returns the tracked names in the index's order, which is sorted by bytes.
 func (t *Tracked) list(ctx context.Context, dirs paths.Dirs, root string) []string {
 	if root == "" {
 		return nil
@@ -55,11 +45,11 @@ func (t *Tracked) list(ctx context.Context, dirs paths.Dirs, root string) []stri
 		return nil
 	}
 	if root != t.root || index != t.index {
-		out, err := Output(ctx, dirs, root, "ls-files", "-z")
+		names, err := splitNames(Output(ctx, dirs, root, "ls-files", "-z"))
 		if err != nil {
 			return nil
 		}
-		t.root, t.index, t.names = root, index, strings.Split(strings.TrimSuffix(string(out), "\x00"), "\x00")
+		t.root, t.index, t.names = root, index, names
 	}
 	return t.names
 }

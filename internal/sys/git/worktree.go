@@ -1,6 +1,7 @@
 package git
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,11 +11,11 @@ import (
 	"strings"
 
 	"github.com/mentask-go/mentask/internal/sys/paths"
-	"github.com/mentask-go/mentask/internal/sys/textfile"
 )
 
-// worktreesSuffix makes, from a repository's folder, the one beside it that holds
-// its worktrees. Inside the repository, its own searches and builds would find them.
+// worktreesSuffix is appended to a repository's path to name the folder that holds its
+// worktrees. That folder is outside the repository, so that searches and builds there do
+// not find the worktrees.
 const worktreesSuffix = ".worktrees"
 
 // Worktree is a second checkout of a repository, on a branch of its own name.
@@ -23,48 +24,36 @@ type Worktree struct {
 	Path, GitDir string
 }
 
-// MainCheckout returns the top folder of the repository that root is one of our
-// worktrees of, or "". The repository itself must name the worktree, so that a
-// stranger's folder cannot claim to be one.
+// MainCheckout returns the top folder of the main repository if root is a worktree that
+// [OpenWorktree] made, and otherwise "". The repository must point back to the worktree,
+// so that an untrusted folder cannot claim to be one.
 func MainCheckout(root string) string {
 	main, ok := strings.CutSuffix(filepath.Dir(root), worktreesSuffix)
 	if !ok {
 		return ""
 	}
-	gitDir := linkIn(filepath.Join(root, ".git"))
-	if filepath.Dir(gitDir) != filepath.Join(main, ".git", "worktrees") || linkIn(filepath.Join(gitDir, "gitdir")) != filepath.Join(root, ".git") {
+	gitDir := LinkedDir(filepath.Join(root, ".git"))
+	if filepath.Dir(gitDir) != filepath.Join(main, ".git", "worktrees") || readPointer(filepath.Join(gitDir, "gitdir"), "") != filepath.Join(root, ".git") {
 		return ""
 	}
 	return main
-}
-
-// linkIn returns the path that one of git's pointer files holds, or "".
-func linkIn(file string) string {
-	data, err := textfile.ReadBytes(file)
-	if err != nil {
-		return ""
-	}
-	return paths.Real(filepath.Dir(file), strings.TrimSuffix(strings.TrimPrefix(string(data), "gitdir: "), "\n"))
 }
 
 // OpenWorktree returns the worktree name of the repository at root. If there is
 // none it makes one, on the branch name, which starts at HEAD unless it exists.
 // The filters that the repository's own settings name run only if it is trusted.
 func OpenWorktree(ctx context.Context, dirs paths.Dirs, root, name string, trusted bool) (Worktree, error) {
-	if _, err := plain(ctx, dirs, root, "check-ref-format", "refs/heads/"+name); err != nil || strings.HasPrefix(name, "-") {
+	if _, err := runDirect(ctx, dirs, root, "check-ref-format", "refs/heads/"+name); err != nil || strings.HasPrefix(name, "-") {
 		return Worktree{}, fmt.Errorf("%q cannot name a branch", name)
 	}
-	main := root
-	if origin := MainCheckout(root); origin != "" {
-		main = origin
-	}
+	main := cmp.Or(MainCheckout(root), root)
 	path := paths.Real("/", filepath.Join(main+worktreesSuffix, strings.ReplaceAll(name, "/", "~"))) // no branch has a ~ in its name
 	if _, err := os.Lstat(path); errors.Is(err, fs.ErrNotExist) {
 		if err := addWorktree(ctx, dirs, root, path, name, trusted); err != nil {
 			return Worktree{}, err
 		}
 	}
-	gitDir := linkIn(filepath.Join(path, ".git"))
+	gitDir := LinkedDir(filepath.Join(path, ".git"))
 	if gitDir == "" {
 		return Worktree{}, fmt.Errorf("%s exists and is no worktree; move it, or choose another name", path)
 	}
@@ -72,24 +61,24 @@ func OpenWorktree(ctx context.Context, dirs paths.Dirs, root, name string, trust
 }
 
 func addWorktree(ctx context.Context, dirs paths.Dirs, root, path, branch string, trusted bool) error {
-	if _, err := plain(ctx, dirs, root, "rev-parse", "--verify", "--quiet", "HEAD"); err != nil {
+	if _, err := runDirect(ctx, dirs, root, "rev-parse", "--verify", "--quiet", "HEAD"); err != nil {
 		return errors.New("the repository has no commit yet to start a worktree from")
 	}
 	// Git still has a record of a worktree whose folder the user deleted.
-	_, _ = plain(ctx, dirs, root, "worktree", "remove", path) // most often git has never heard of it
+	_, _ = runDirect(ctx, dirs, root, "worktree", "remove", path) // fails in the usual case, where there is no such record
 	args := []string{"worktree", "add", "--quiet"}
 	if !trusted {
 		args = append(args, "--no-checkout")
 	}
-	if _, err := plain(ctx, dirs, root, "show-ref", "--verify", "--quiet", "refs/heads/"+branch); err == nil {
+	if _, err := runDirect(ctx, dirs, root, "show-ref", "--verify", "--quiet", "refs/heads/"+branch); err == nil {
 		args = append(args, path, branch)
 	} else {
 		args = append(args, "-b", branch, path)
 	}
-	if _, err := plain(ctx, dirs, root, args...); err != nil || trusted {
+	if _, err := runDirect(ctx, dirs, root, args...); err != nil || trusted {
 		return err
 	}
-	_, err := runBorrowed(ctx, dirs, path, "read-tree", "--reset", "-u", "HEAD")
+	_, err := runPrivate(ctx, dirs, path, "read-tree", "--reset", "-u", "HEAD")
 	if err != nil { // half a checkout would look as if the other files had been deleted
 		err = errors.Join(err, os.RemoveAll(path))
 	}

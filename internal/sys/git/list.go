@@ -2,23 +2,18 @@ package git
 
 import (
 	"context"
-	"os"
 	"path/filepath"
 	"strings"
 
-	"github.com/mentask-go/mentask/internal/limits"
 	"github.com/mentask-go/mentask/internal/sys/paths"
 )
 
 // Files lists the absolute paths that "git ls-files" prints in dir for the given arguments.
 func Files(ctx context.Context, dirs paths.Dirs, dir string, args ...string) ([]string, error) {
 	root := Root(dir)
-	out, err := Output(ctx, dirs, root, append([]string{"-C", dir, "ls-files", "-z", "--full-name"}, args...)...)
-	var files []string
-	for name := range strings.SplitSeq(string(out), "\x00") {
-		if name != "" {
-			files = append(files, filepath.Join(root, name))
-		}
+	files, err := splitNames(Output(ctx, dirs, root, append([]string{"-C", dir, "ls-files", "-z", "--full-name"}, args...)...))
+	for i, name := range files {
+		files[i] = filepath.Join(root, name)
 	}
 	return files, err
 }
@@ -46,12 +41,26 @@ func Blobs(ctx context.Context, dirs paths.Dirs, root string) (staged, committed
 	return staged, committed, err
 }
 
-// UserAttributes returns the content of the user's own attributes file, if there is one.
-func UserAttributes(ctx context.Context, dirs paths.Dirs) []byte {
-	ctx, cancel := context.WithTimeout(ctx, limits.GitTimeout)
-	defer cancel()
-	standard := filepath.Join(filepath.Dir(dirs.Config), "git", "attributes")
-	name, _ := run(ctx, "/", userEnv(dirs), "config", "--path", "--default", standard, "--get", "core.attributesFile") // then no file is read
-	data, _ := os.ReadFile(strings.TrimSpace(string(name)))                                                            // most users have none
-	return data
+// Ignored returns a test for the absolute paths in the workspace's repository that
+// git ignores now. A tracked file is never among them. If git cannot tell, none is.
+func Ignored(ctx context.Context, dirs paths.Dirs) func(path string) bool {
+	ignored := map[string]bool{}
+	if root := Root(dirs.Workspace); root != "" {
+		list, _ := splitNames(Output(ctx, dirs, root, "ls-files", "--others", "--ignored", "--exclude-standard", "--directory", "-z"))
+		for _, name := range list {
+			ignored[filepath.Join(root, name)] = true
+		}
+	}
+	return func(path string) bool {
+		for !ignored[path] && path != filepath.Dir(path) {
+			path = filepath.Dir(path)
+		}
+		return ignored[path]
+	}
+}
+
+// splitNames splits the output of a command that was run with -z, and passes its error
+// on.
+func splitNames(out []byte, err error) ([]string, error) {
+	return strings.FieldsFunc(string(out), func(r rune) bool { return r == 0 }), err
 }
