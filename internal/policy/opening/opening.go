@@ -1,5 +1,6 @@
-// Package opening works out what the allow rules open to sandboxed commands. The
-// gate uses it to keep such a command in the sandbox, and the shell to set that up.
+// Package opening works out which paths and ports the allow rules open to sandboxed
+// commands. The gate uses it to decide that a command can stay in the sandbox, and
+// the shell tool to set the sandbox up for it.
 package opening
 
 import (
@@ -15,14 +16,16 @@ import (
 	"github.com/mentask-go/mentask/internal/sys/paths"
 )
 
-// Origin marks a rule that was saved in answer to a question about the sandbox.
-// No other saved rule reaches commands: the user said yes to something else.
+// Origin marks a rule that was saved in answer to a question about the sandbox. Other
+// saved rules open nothing to sandboxed commands, because the user was not asked about
+// that.
 const Origin = `an "always" answer for the sandbox`
 
 // Set holds rules of any kind. With none, it opens nothing.
 type Set struct {
 	Dirs paths.Dirs
-	// Allow are the allow rules that reach commands, and Forbid the deny and ask rules.
+	// Allow are the allow rules that apply to sandboxed commands, and Forbid the
+	// deny and ask rules.
 	Allow, Forbid []rule.Rule
 }
 
@@ -30,39 +33,39 @@ func anyOf(rules []rule.Rule, kind rule.Kind, is func(glob string) bool) bool {
 	return slices.ContainsFunc(rules, func(r rule.Rule) bool { return r.Kind == kind && is(r.Pattern) })
 }
 
-// real follows the links in a glob outside the workspace. One inside could have
-// been made by a command.
-func (s Set) real(glob string) string {
+// followLinks resolves the symlinks in a glob outside the workspace. It leaves a glob
+// inside as it is, because a command could have made the link.
+func (s Set) followLinks(glob string) string {
 	if paths.Within(s.Dirs.Workspace, s.Dirs.GlobPath(glob)) {
 		return glob
 	}
 	return s.Dirs.RealGlob(glob)
 }
 
-func (s Set) start(glob string) string {
-	dir, _ := s.Dirs.SplitGlob(s.real(glob))
+func (s Set) startDir(glob string) string {
+	dir, _ := s.Dirs.SplitGlob(s.followLinks(glob))
 	return dir
 }
 
 // Forbids reports whether a deny or an ask rule covers the path.
 func (s Set) Forbids(kind rule.Kind, path string) bool {
-	return anyOf(s.Forbid, kind, func(glob string) bool { return s.Dirs.Covers(glob, path) || s.Dirs.Covers(s.real(glob), path) })
+	return anyOf(s.Forbid, kind, func(glob string) bool { return s.Dirs.Covers(glob, path) || s.Dirs.Covers(s.followLinks(glob), path) })
 }
 
-// Names reports whether a rule opens a secret path. A broad rule such as read(**)
-// does not: its own text must name a secret.
+// Names reports whether an allow rule opens a secret path by naming it. A broad rule
+// such as read(**) does not count: the rule's own glob must look secret.
 func (s Set) Names(kind rule.Kind, path string) bool {
-	return anyOf(s.Allow, kind, func(glob string) bool { return s.namesSecret(glob) && s.Dirs.MatchGlob(s.real(glob), path) }) &&
+	return anyOf(s.Allow, kind, func(glob string) bool { return s.isSecretGlob(glob) && s.Dirs.MatchGlob(s.followLinks(glob), path) }) &&
 		!s.Forbids(kind, path) && !paths.Within(s.Dirs.Data, path)
 }
 
-func (s Set) namesSecret(glob string) bool { return s.Dirs.Secrets().Match(s.Dirs.GlobPath(glob)) }
+func (s Set) isSecretGlob(glob string) bool { return s.Dirs.Secrets().Match(s.Dirs.GlobPath(glob)) }
 
-// Divides reports whether a secret folder must be judged entry by entry, because
-// a read(…) rule starts inside it.
+// Divides reports whether a read(…) rule opens or forbids only part of a secret folder,
+// so that each entry must be judged by itself.
 func (s Set) Divides(dir string) bool {
 	inside := func(glob string) bool {
-		start, rest := s.Dirs.SplitGlob(s.real(glob))
+		start, rest := s.Dirs.SplitGlob(s.followLinks(glob))
 		return paths.Within(dir, start) && (start != dir || rest != "" && rest != "**")
 	}
 	if s.Names(rule.Read, dir) {
@@ -71,14 +74,15 @@ func (s Set) Divides(dir string) bool {
 	return !s.Forbids(rule.Read, dir) && anyOf(s.Allow, rule.Read, inside)
 }
 
-// opensWrite reports whether a write(…) rule reaches outside the workspace, to
-// where no rule forbids writing. A mount could not hold a command to such a rule.
+// opensWrite reports whether a write(…) rule opens a folder outside the workspace to
+// commands. It does not if a deny or ask rule overlaps that folder, since a mount cannot
+// enforce such an exception.
 func (s Set) opensWrite(glob string) bool {
-	dir := s.start(glob)
+	dir := s.startDir(glob)
 	return dir != "/" && !paths.Within(s.Dirs.Workspace, dir) && !s.Dirs.IsProtected(dir) &&
 		!anyOf(s.Forbid, rule.Write, func(other string) bool {
-			start := s.start(other)
-			return !paths.Within(s.Dirs.Workspace, start) && (paths.Within(dir, start) || s.Dirs.Covers(s.real(other), dir) || paths.Within(start, dir))
+			start := s.startDir(other)
+			return !paths.Within(s.Dirs.Workspace, start) && (paths.Within(dir, start) || s.Dirs.Covers(s.followLinks(other), dir) || paths.Within(start, dir))
 		})
 }
 
@@ -90,7 +94,7 @@ func (s Set) Writable() (list []string) {
 		if r.Kind != rule.Write || !s.opensWrite(r.Pattern) {
 			continue
 		}
-		dir, rest := s.Dirs.SplitGlob(s.real(r.Pattern))
+		dir, rest := s.Dirs.SplitGlob(s.followLinks(r.Pattern))
 		matches := []string{dir}
 		if rest == "**" {
 			_ = os.MkdirAll(dir, 0o777) // the command will say what is wrong
@@ -106,20 +110,22 @@ func (s Set) Writable() (list []string) {
 	return list
 }
 
-// Writes reports whether commands can make, change and remove a path outside the
-// workspace, which takes its whole folder.
+// Writes reports whether commands can create, change and remove a path outside the
+// workspace. For that, a rule must open the whole folder that holds it.
 func (s Set) Writes(path string) bool {
 	return anyOf(s.Allow, rule.Write, func(glob string) bool {
-		dir, rest := s.Dirs.SplitGlob(s.real(glob))
+		dir, rest := s.Dirs.SplitGlob(s.followLinks(glob))
 		return (rest == "" || rest == "**") && paths.Within(dir, filepath.Dir(path)) && s.opensWrite(glob)
 	})
 }
+
+var loopbackHosts = []string{"127.0.0.1", "localhost", "::1"}
 
 // LocalPort returns the port of a pattern such as 127.0.0.1:5432, or 0.
 func LocalPort(pattern string) int {
 	host, text, _ := net.SplitHostPort(strings.ToLower(pattern)) // with no port, text is empty
 	port, err := strconv.ParseUint(text, 10, 16)
-	if err != nil || host != "127.0.0.1" && host != "localhost" && host != "::1" {
+	if err != nil || !slices.Contains(loopbackHosts, host) {
 		return 0
 	}
 	return int(port)
@@ -127,7 +133,7 @@ func LocalPort(pattern string) int {
 
 // LoopbackSpellings are the ways in which a net(…) rule can cover a port of the machine.
 func LoopbackSpellings(port int) (all []string) {
-	for _, host := range []string{"127.0.0.1", "localhost", "::1"} {
+	for _, host := range loopbackHosts {
 		all = append(all, host, net.JoinHostPort(host, strconv.Itoa(port)))
 	}
 	return all
@@ -150,14 +156,14 @@ func (s Set) Ports() (ports []int) {
 	return ports
 }
 
-// Widens reports whether an allow rule, which also means something to other
-// tools, opens anything to commands.
+// Widens reports whether an allow rule gives sandboxed commands access that they lack by
+// default.
 func (s Set) Widens(r rule.Rule) bool {
 	switch r.Kind {
 	case rule.Net:
-		return !slices.Contains([]string{"127.0.0.1", "localhost", "::1"}, strings.ToLower(r.Pattern))
+		return !slices.Contains(loopbackHosts, strings.ToLower(r.Pattern))
 	case rule.Read:
-		return s.namesSecret(r.Pattern)
+		return s.isSecretGlob(r.Pattern)
 	case rule.Write:
 		return s.opensWrite(r.Pattern)
 	}

@@ -66,7 +66,7 @@ func (r *reader) classify(p *Part, name string, args []word, stdin *word) {
 	}
 	r.operands(p, args)
 	r.scripts(p, name, args)
-	r.deleting(p, name, args)
+	r.otherDeletions(p, name, args)
 	network(p, name, args)
 }
 

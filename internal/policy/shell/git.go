@@ -26,7 +26,7 @@ func (r *reader) git(p *Part, args []word) {
 		r.changeDir(p, w)
 	}
 	r.gitPaths(p, verb, rest)
-	p.Content, p.gitHooks = r.gitContent(p, global, verb, rest), runsGitHooks(verb)
+	p.Content, p.runsHooks = r.gitContent(p, global, verb, rest), runsGitHooks(verb)
 	if gitReads(verb, o) {
 		return
 	}
@@ -160,7 +160,7 @@ func (r *reader) pathspec(d *Discard, specs []word) *Discard {
 		return nil
 	}
 	if !slices.ContainsFunc(specs, func(w word) bool { return strings.ContainsAny(w.text, ":*?[") }) {
-		d.Paths, _ = r.atStake(specs)
+		d.Paths, _ = r.discardedPaths(specs)
 	}
 	return d
 }

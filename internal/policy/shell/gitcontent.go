@@ -6,8 +6,9 @@ import (
 	"strings"
 )
 
-// GitContent says how a git command shows the content of files that it need not
-// name. Git takes that content from its own store, where hiding a file has no effect.
+// GitContent describes a git command that can show the content of files that its
+// arguments do not name. Git reads that content from its object store, so hiding the
+// file in the sandbox has no effect.
 type GitContent struct {
 	// Dir is where the command runs, and Pathspecs are the words that narrow it.
 	Dir       string
@@ -17,16 +18,16 @@ type GitContent struct {
 	Diffs, Raw bool
 	// Files are the paths in words such as HEAD:a.txt, from the top of the repository.
 	Files []string
-	// Hashes may each name the content of a file.
+	// Hashes are the words that could be the hash, or the start of the hash, of a blob.
 	Hashes []string
 }
 
-// HidesInDiffs reports whether a line has diffs that can be run with attributes
-// that hide secret files. With a part that runs hooks they cannot: a hook that
-// looks for secrets in a commit would no longer see them.
+// HidesInDiffs reports whether a line shows diffs, and can be run with git attributes
+// that leave secret files out of them. A line that runs git hooks cannot: a hook that
+// checks a commit for secrets would no longer see them.
 func HidesInDiffs(parts []Part) bool {
 	return slices.ContainsFunc(parts, func(p Part) bool { return p.Content != nil && p.Content.Diffs }) &&
-		!slices.ContainsFunc(parts, func(p Part) bool { return p.gitHooks })
+		!slices.ContainsFunc(parts, func(p Part) bool { return p.runsHooks })
 }
 
 func runsGitHooks(verb string) bool {

@@ -5,15 +5,15 @@ import (
 	"strings"
 )
 
-// GitWrite describes a git command that changes .git, but as a rule neither its
-// settings nor its hooks. It can run in a sandbox that opens the rest.
+// GitWrite describes a git command that changes .git, but normally not its settings or
+// hooks. It can run in a sandbox where the rest of .git is writable.
 type GitWrite struct {
 	// Dir is where it runs.
 	Dir string
 	// Everyday is set if it only stages, commits or starts a branch where HEAD is.
 	Everyday bool
 	// Fetches is set if it contacts a remote, and OnlyFetches if it can change no
-	// more than what is known of that remote.
+	// local branch or file, only the remote-tracking refs and tags.
 	Fetches, OnlyFetches bool
 	// Commits is set if it may make a commit, and so sign one.
 	Commits bool

@@ -53,7 +53,7 @@ type Part struct {
 	// those that its words name.
 	Network bool
 	Hosts   []string
-	// Proxied is set if the sandbox's proxy is all the network that it needs.
+	// Proxied is set if it works through the sandbox's proxy, with no direct connection.
 	Proxied bool
 	// Discards is set if the part can destroy uncommitted work.
 	Discards *Discard
@@ -63,12 +63,12 @@ type Part struct {
 	Links []Link
 	// Git is set for a git command, which obeys the repository's settings.
 	Git bool
-	// GitWrite is set for one that needs no more than .git to work in the sandbox.
+	// GitWrite is set for a git command that works in the sandbox if .git is writable.
 	GitWrite *GitWrite
 	// Content is set for a git command that can show the content of files.
 	Content *GitContent
-	// gitHooks is set for a git command that lets hooks look at a change.
-	gitHooks bool
+	// runsHooks is set for a git command that lets hooks look at a change.
+	runsHooks bool
 }
 
 // Use is what a part does with a path.

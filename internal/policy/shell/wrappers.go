@@ -251,7 +251,7 @@ func (r *reader) find(p *Part, args []word) {
 	for _, w := range starts {
 		r.addPath(p, w, Listed)
 	}
-	found.Paths, _ = r.atStake(starts)
+	found.Paths, _ = r.discardedPaths(starts)
 	negated := slices.ContainsFunc(args, func(w word) bool { return slices.Contains([]string{"-o", "-or", "!", "-not", ","}, w.text) })
 
 	for ; len(args) > 0; args = args[1:] {

@@ -63,7 +63,7 @@ func (r *reader) copying(p *Part, name string, args []word) {
 		}
 	}
 	if (name == "ln" || name == "cp") && o.has("-s --symbolic --symbolic-link") {
-		r.linking(p, sources, targets, o.has("-r --relative") && name == "ln")
+		r.noteLinks(p, sources, targets, o.has("-r --relative") && name == "ln")
 	}
 	first := len(p.Paths)
 	for _, target := range targets {
@@ -80,9 +80,10 @@ func (r *reader) copying(p *Part, name string, args []word) {
 	}
 }
 
-// linking notes the links to sources that are made at places, or in them if they
-// are folders. With fromHere, the sources are relative to where the part runs.
-func (r *reader) linking(p *Part, sources, places []word, fromHere bool) {
+// noteLinks adds the symbolic links to sources that a part makes at the last of places,
+// or inside it if that is a folder. With fromHere, as for "ln -r", sources are relative
+// to the current folder and not to the link.
+func (r *reader) noteLinks(p *Part, sources, places []word, fromHere bool) {
 	if len(places) == 0 {
 		places = []word{literal(".")}
 	}
@@ -105,8 +106,9 @@ func (p *Part) overwrite(written []Path) {
 	}
 }
 
-// deleting marks the other programs that delete what they are given, some only with a flag.
-func (r *reader) deleting(p *Part, name string, args []word) {
+// otherDeletions marks the programs besides rm that delete their operands, some only
+// with a flag.
+func (r *reader) otherDeletions(p *Part, name string, args []word) {
 	switch name {
 	case "rimraf", "del-cli":
 		r.discards(p, scan(args, "").operands)
@@ -132,14 +134,14 @@ func (r *reader) deleting(p *Part, name string, args []word) {
 }
 
 func (r *reader) discards(p *Part, files []word) {
-	if paths, some := r.atStake(files); some {
+	if paths, some := r.discardedPaths(files); some {
 		p.Discards = &Discard{Dir: r.dir, Paths: paths, Changed: true, Untracked: true}
 	}
 }
 
-// atStake turns words into a Discard's paths. If one is unknown there are none,
-// which stands for all.
-func (r *reader) atStake(files []word) (paths []string, some bool) {
+// discardedPaths turns words into a Discard's paths, and reports whether any file is
+// affected. If a word is unknown it returns no paths, which stands for all.
+func (r *reader) discardedPaths(files []word) (paths []string, some bool) {
 	for _, w := range files {
 		switch {
 		case w.scratch:

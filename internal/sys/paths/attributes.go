@@ -39,8 +39,8 @@ func (d Dirs) DeniedAttributes(top string, globs []string) string {
 	var b strings.Builder
 	for _, glob := range globs {
 		dir, rest := d.SplitGlob(Anywhere(glob))
-		for _, pattern := range alternatives(OrLiteral(rest)) {
-			if pattern, ok := fromTop(top, dir, pattern); ok {
+		for _, pattern := range expandBraces(OrLiteral(rest)) {
+			if pattern, ok := rebasePattern(top, dir, pattern); ok {
 				fmt.Fprintf(&b, "/%s -diff\n/%[1]s/** -diff\n", gitPattern(pattern))
 			}
 		}
@@ -48,8 +48,9 @@ func (d Dirs) DeniedAttributes(top string, globs []string) string {
 	return b.String()
 }
 
-// fromTop turns a pattern that starts in dir into one that starts in top.
-func fromTop(top, dir, pattern string) (_ string, ok bool) {
+// rebasePattern turns a pattern that is relative to dir into one that is relative to
+// top. It reports false if the pattern can match nothing below top.
+func rebasePattern(top, dir, pattern string) (_ string, ok bool) {
 	below := func(outer, inner string) string { return strings.TrimPrefix(inner[len(outer):], "/") }
 	switch {
 	case Within(top, dir):
@@ -74,8 +75,9 @@ func fromTop(top, dir, pattern string) (_ string, ok bool) {
 	return pattern, true
 }
 
-// alternatives spells out the braces of a glob, which git does not know.
-func alternatives(glob string) (all []string) {
+// expandBraces returns one glob for each alternative in braces, which git does not
+// support.
+func expandBraces(glob string) (all []string) {
 	depth, open, start := 0, 0, 0
 	var choices []string
 	for i := 0; i < len(glob); i++ {
@@ -92,7 +94,7 @@ func alternatives(glob string) (all []string) {
 			depth--
 		case c == '}' && depth == 1:
 			for _, choice := range append(choices, glob[start:i]) {
-				if all = append(all, alternatives(glob[:open]+choice+glob[i+1:])...); len(all) > limits.GlobAlternatives {
+				if all = append(all, expandBraces(glob[:open]+choice+glob[i+1:])...); len(all) > limits.GlobAlternatives {
 					return []string{glob[:strings.LastIndexByte(glob[:open], '/')+1] + "**"} // hides more, not less
 				}
 			}
@@ -102,7 +104,8 @@ func alternatives(glob string) (all []string) {
 	return []string{glob}
 }
 
-// gitPattern makes a pattern ignore letter case, and hold no character that would end it.
+// gitPattern rewrites a pattern for an attributes file: it ignores letter case, and has
+// "?" in place of white space, which would end the pattern.
 func gitPattern(pattern string) string {
 	var b strings.Builder
 	inClass := false
@@ -122,6 +125,3 @@ func gitPattern(pattern string) string {
 	}
 	return b.String()
 }
-
-// GitAttributes is where the attributes file that key identifies is kept.
-func (d Dirs) GitAttributes(key string) string { return filepath.Join(d.Cache, "git-attributes", key) }

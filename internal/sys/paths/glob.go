@@ -46,7 +46,7 @@ func Matches(dir, pattern string) (all []string) {
 	return all
 }
 
-// SplitGlob parts a glob into the absolute folder that it starts in and the
+// SplitGlob splits a glob into the absolute folder before its first wildcard, and the
 // pattern from there on.
 func (d Dirs) SplitGlob(glob string) (dir, rest string) {
 	dir, rest = d.Workspace, glob

@@ -2,5 +2,5 @@
 
 package paths
 
-// hasNoLinks cannot tell here.
+// hasNoLinks is always false here: only Linux can check a whole path in one call.
 func hasNoLinks(string) bool { return false }

@@ -13,7 +13,7 @@ func OrLiteral(glob string) string {
 	for i, name := range names {
 		names[i] = orLiteralBrackets(name)
 		// Braces that span folders can only be alternatives.
-		if strings.Contains(name, "{") && bracesPair(name) && !strings.Contains(name, `\`) && !strings.Contains(name, "**") {
+		if strings.Contains(name, "{") && bracesBalance(name) && !strings.Contains(name, `\`) && !strings.Contains(name, "**") {
 			names[i] = "{" + escape(name, "[]{},") + ",{" + names[i] + "}}"
 		}
 	}
@@ -40,7 +40,7 @@ func orLiteralBrackets(name string) string {
 	return b.String()
 }
 
-func bracesPair(name string) bool {
+func bracesBalance(name string) bool {
 	depth := 0
 	for _, c := range name {
 		switch c {

@@ -28,21 +28,6 @@ func (d Dirs) Project(elem ...string) string {
 	return filepath.Join(append([]string{d.Workspace, ".mentask"}, elem...)...)
 }
 
-// Database is the SQLite file of conversations.
-func (d Dirs) Database() string { return filepath.Join(d.Data, "mentask.db") }
-
-// Snapshots holds the copies of workspaces that undo restores from.
-func (d Dirs) Snapshots() string { return filepath.Join(d.Data, "undo") }
-
-// TrustFile holds the user's approvals.
-func (d Dirs) TrustFile() string { return filepath.Join(d.Data, "trust.json") }
-
-// KeyFile holds provider keys and tokens where there is no OS keyring.
-func (d Dirs) KeyFile() string { return filepath.Join(d.Data, "keys.json") }
-
-// Output holds the saved output of commands, which the agent reads unasked.
-func (d Dirs) Output() string { return filepath.Join(d.Cache, "output") }
-
 // UserConfig is the user's config.toml.
 func (d Dirs) UserConfig() string { return filepath.Join(d.Config, "config.toml") }
 

@@ -78,10 +78,28 @@ func TestSecrets(t *testing.T) {
 			t.Errorf("%s is misjudged", name)
 		}
 	}
-	if got, want := s.Outside(), append(s.Fixed(), filepath.Join(d.Home, "notes/a.txt")); !slices.Equal(got, want) {
+	if got, want := s.Outside(), append(slices.Clone(s.fixed), filepath.Join(d.Home, "notes/a.txt")); !slices.Equal(got, want) {
 		t.Errorf("got  %q\nwant %q", got, want)
 	}
 	if !s.MatchEntry(filepath.Join(d.Workspace, "vault"), true) || s.MatchEntry(filepath.Join(d.Workspace, "venv/.env"), true) {
 		t.Error("a folder is misjudged")
+	}
+}
+
+// Users' files are stored under these names.
+func TestStoredLocationsStay(t *testing.T) {
+	d := Dirs{Workspace: "abc", Data: "/data"}
+	for got, want := range map[string]string{
+		d.PromptHistory():            "/data/history/ba7816bf8f01cfea.jsonl",
+		d.WorkspaceSnapshots():       "/data/undo/ba7816bf8f01cfea4141",
+		d.Server():                   "/data/server/ba7816bf8f01cfea4141",
+		d.Events("abc"):              "/data/events/ba7816bf8f01cfea414140de",
+		d.Attachments("abc"):         "/data/files/ba7816bf8f01cfea",
+		d.PluginState("abc"):         "/data/plugins/ba7816bf8f01cfea",
+		d.PluginStoreFile("", "abc"): "/data/plugin-stores/ba7816bf8f01cfea/ba7816bf8f01cfea.json",
+	} {
+		if got != want {
+			t.Errorf("got %s, want %s", got, want)
+		}
 	}
 }

@@ -10,7 +10,7 @@ import (
 // run code or widen rights later. Each path covers all below it, and need not
 // exist. Where one is a symlink, its target is listed too.
 func (d Dirs) Protected() []string {
-	list := append(d.ProjectMCP(), filepath.Join(d.Workspace, ".git"), d.Project("config.toml"), d.UserConfig(), d.UserMCP())
+	list := append(ProtectedIn(d.Workspace), d.UserConfig(), d.UserMCP())
 	for _, path := range list {
 		if target := Real("/", path); target != path {
 			list = append(list, target)
@@ -18,6 +18,12 @@ func (d Dirs) Protected() []string {
 	}
 	list = slices.DeleteFunc(list, func(path string) bool { return Within(d.Config, path) })
 	return append(list, d.Config, d.Data, d.Cache)
+}
+
+// ProtectedIn lists the protected paths of a project in the folder dir. They need not exist.
+func ProtectedIn(dir string) []string {
+	d := Dirs{Workspace: dir}
+	return append(d.ProjectMCP(), filepath.Join(dir, ".git"), d.Project("config.toml"))
 }
 
 // IsProtected reports whether the clean absolute path is protected. Beyond

@@ -19,10 +19,10 @@ func Repository(path string) string {
 	}
 }
 
-// Projects lists the folders whose settings, plugins and skills hold in the
-// workspace: the top of its repository, each folder down from there, and the
-// workspace last. Each is d with that folder as its Workspace. A repository that
-// holds the home folder is one of dotfiles, and no project.
+// Projects lists the folders whose settings, plugins and skills apply in the workspace:
+// the top of its repository, each folder down from there, and the workspace last. Each
+// is d with that folder as its Workspace. A repository that contains the home folder is
+// taken for a dotfiles repository, and is not a project.
 func (d Dirs) Projects() []Dirs {
 	all := []Dirs{d}
 	if top := Repository(d.Workspace); top != "" && !Within(top, d.Home) {

@@ -35,12 +35,12 @@ func Resolve(workspace string) (Dirs, error) {
 	if d.Home, err = home(); err != nil {
 		return Dirs{}, err
 	}
-	reloading.Lock()
-	defer reloading.Unlock()
+	xdgMutex.Lock()
+	defer xdgMutex.Unlock()
 	xdg.Reload()
-	d.Config = d.own(xdg.ConfigHome, "XDG_CONFIG_HOME", ".config")
-	d.Data = d.own(xdg.DataHome, "XDG_DATA_HOME", ".local/share")
-	d.Cache = d.own(xdg.CacheHome, "XDG_CACHE_HOME", ".cache")
+	d.Config = d.ownFolder(xdg.ConfigHome, "XDG_CONFIG_HOME", ".config")
+	d.Data = d.ownFolder(xdg.DataHome, "XDG_DATA_HOME", ".local/share")
+	d.Cache = d.ownFolder(xdg.CacheHome, "XDG_CACHE_HOME", ".cache")
 	return d, nil
 }
 
@@ -55,14 +55,14 @@ func home() (string, error) {
 	return Real("/", u.HomeDir), nil
 }
 
-// reloading guards the package variables of xdg.
-var reloading sync.Mutex
+// xdgMutex guards the package variables of xdg.
+var xdgMutex sync.Mutex
 
-// own returns mentask's folder in a base folder that xdg found. Unless the
+// ownFolder returns mentask's folder in a base folder that xdg found. Unless the
 // variable names that base exactly, the specification's default is used: xdg
 // would choose ~/Library on macOS, expand a "~", or take "/" for an unset HOME,
 // and users' files are in none of those places.
-func (d Dirs) own(base, variable, standard string) string {
+func (d Dirs) ownFolder(base, variable, standard string) string {
 	if base == "" || base != os.Getenv(variable) {
 		base = filepath.Join(d.Home, standard)
 	}
@@ -76,7 +76,7 @@ func Real(dir, path string) string {
 	if !filepath.IsAbs(path) {
 		path = dir + "/" + path
 	}
-	// Asking name by name takes time that grows with the square of the depth.
+	// Try one system call first. Going name by name takes time quadratic in the depth.
 	if !strings.Contains(path, "/..") && filepath.IsAbs(path) && hasNoLinks(path) {
 		return filepath.Clean(path)
 	}

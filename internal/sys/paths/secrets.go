@@ -34,7 +34,7 @@ func (d Dirs) Secrets(denied ...string) Secrets {
 // Match reports whether the clean absolute path is secret, or lies in a secret
 // folder. It does not touch the disk, so the caller follows symlinks.
 func (s Secrets) Match(path string) bool {
-	if secretName(filepath.Base(path)) && !isFixture(s.dirs.Show(path)) {
+	if secretName(filepath.Base(path)) && !inTestdata(s.dirs.Show(path)) {
 		return true
 	}
 	for _, dir := range s.fixed {
@@ -42,6 +42,10 @@ func (s Secrets) Match(path string) bool {
 			return true
 		}
 	}
+	return s.isDenied(path)
+}
+
+func (s Secrets) isDenied(path string) bool {
 	return slices.ContainsFunc(s.denied, func(glob string) bool { return s.dirs.Covers(glob, path) })
 }
 
@@ -67,23 +71,20 @@ func secretName(name string) bool {
 	return slices.Contains(secretNames, name) || strings.HasPrefix(name, ".env.")
 }
 
-// isFixture spares the throwaway keys that Go tests read, or those tests would
-// fail in the sandbox.
-func isFixture(path string) bool {
+// inTestdata reports whether a path lies in a testdata folder. The throwaway keys there
+// are not secret, or Go tests that read them would fail in the sandbox.
+func inTestdata(path string) bool {
 	return strings.HasPrefix(path, "testdata/") || strings.Contains(path, "/testdata/")
 }
-
-// Fixed lists the secret files and folders that have a known place, such as
-// ~/.ssh. They need not exist.
-func (s Secrets) Fixed() []string { return slices.Clone(s.fixed) }
 
 // Equal reports whether two lists for the same folders name the same paths.
 func (s Secrets) Equal(other Secrets) bool { return slices.Equal(s.denied, other.denied) }
 
-// Outside lists the secret paths that a walk of the workspace would not find:
-// those of [Secrets.Fixed], and what the deny rules match elsewhere.
+// Outside lists the secret paths that a walk of the workspace would not find: those with
+// a fixed place, such as ~/.ssh, which need not exist, and what the deny rules match
+// elsewhere.
 func (s Secrets) Outside() []string {
-	candidates := s.Fixed()
+	candidates := slices.Clone(s.fixed)
 	for _, glob := range s.denied {
 		switch dir, rest := s.dirs.SplitGlob(glob); {
 		case Within(s.dirs.Workspace, dir):
@@ -100,7 +101,7 @@ func (s Secrets) Outside() []string {
 // ".env" is also a common name for a Python virtual environment.
 func (s Secrets) MatchEntry(path string, isDir bool) bool {
 	if isDir && secretName(filepath.Base(path)) {
-		return slices.ContainsFunc(s.denied, func(glob string) bool { return s.dirs.Covers(glob, path) })
+		return s.isDenied(path)
 	}
 	return s.Match(path)
 }

@@ -48,12 +48,27 @@ func signalMarked(mark string, except int, sig syscall.Signal) (found bool) {
 		if group, err := syscall.Getpgid(pid); err != nil || group == except || group == 0 {
 			continue
 		}
-		env, _ := os.ReadFile("/proc/" + strconv.Itoa(pid) + "/environ") // not ours if unreadable
-		if bytes.Contains(env, []byte(mark)) && syscall.Kill(pid, sig) == nil {
+		if hasMark(pid, mark) && syscall.Kill(pid, sig) == nil {
 			found = true
 		}
 	}
 	return found
+}
+
+func hasMark(pid int, mark string) bool {
+	env, _ := os.ReadFile("/proc/" + strconv.Itoa(pid) + "/environ") // not ours if unreadable
+	return bytes.Contains(env, []byte(mark))
+}
+
+// Family lists the running members of the process's family.
+func (p *Process) Family() (members []int) {
+	for pid := range pids() {
+		group, err := syscall.Getpgid(pid)
+		if err == nil && group != 0 && (group == p.pid || p.mark != "" && hasMark(pid, p.mark.entry())) {
+			members = append(members, pid)
+		}
+	}
+	return members
 }
 
 func pids() iter.Seq[int] {

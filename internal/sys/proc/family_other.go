@@ -14,3 +14,6 @@ func groupMember(pgid, _ int) int {
 
 // signalMarked finds nothing: there is no /proc to read environments from.
 func signalMarked(string, int, syscall.Signal) bool { return false }
+
+// Family lists only the child itself: there is no /proc to find the others in.
+func (p *Process) Family() []int { return []int{p.pid} }

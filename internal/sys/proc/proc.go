@@ -144,10 +144,10 @@ func Adopt(pid int, mark Mark, wait func() Exit) *Process {
 }
 
 // followSurvivors forgets the group once it is empty, because from then on its
-// number may be given to a stranger.
+// number may be given to an unrelated process.
 func (p *Process) followSurvivors() {
-	for witness := p.pid; p.Lingers(); {
-		if witness = groupMember(p.pid, witness); witness == 0 {
+	for member := p.pid; p.Lingers(); {
+		if member = groupMember(p.pid, member); member == 0 {
 			p.forget()
 			return
 		}
@@ -191,17 +191,17 @@ func (p *Process) Stop() {
 	if !await(limits.StopGrace, func() bool { return !p.signal(0) }) {
 		p.Kill()
 	}
-	p.settle()
+	p.waitAndForget()
 }
 
 // Kill ends the family at once, and returns when they are gone.
 func (p *Process) Kill() {
 	// Repeated, because a member may fork between being found and being killed.
 	await(limits.KillWait, func() bool { return !p.signal(syscall.SIGKILL) })
-	p.settle()
+	p.waitAndForget()
 }
 
-func (p *Process) settle() {
+func (p *Process) waitAndForget() {
 	select {
 	case <-p.done:
 	case <-time.After(limits.KillWait):

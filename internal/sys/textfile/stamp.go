@@ -3,7 +3,8 @@ package textfile
 import "golang.org/x/sys/unix"
 
 // Stamp identifies one version of a file, at the cost of a stat call. Stamps
-// are comparable, and a missing file has the zero Stamp.
+// are comparable, and a missing file has the zero Stamp. Undo journals store the
+// fields under these names.
 type Stamp struct {
 	Inode, Length int64
 	// Changed is the time of the last change, in nanoseconds. Unlike the time

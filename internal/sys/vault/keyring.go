@@ -21,25 +21,25 @@ const keyringService = "mentask"
 type systemKeyring struct{}
 
 func (systemKeyring) get(name string) (string, error) {
-	return bounded(func() (string, error) { return oskeyring.Get(keyringService, name) })
+	return withTimeout(func() (string, error) { return oskeyring.Get(keyringService, name) })
 }
 
 func (systemKeyring) set(name, key string) error {
-	_, err := bounded(func() (string, error) { return "", oskeyring.Set(keyringService, name, key) })
+	_, err := withTimeout(func() (string, error) { return "", oskeyring.Set(keyringService, name, key) })
 	return err
 }
 
 func (systemKeyring) remove(name string) error {
-	_, err := bounded(func() (string, error) { return "", oskeyring.Delete(keyringService, name) })
+	_, err := withTimeout(func() (string, error) { return "", oskeyring.Delete(keyringService, name) })
 	if errors.Is(err, oskeyring.ErrNotFound) {
 		return nil
 	}
 	return err
 }
 
-// bounded gives up on a call to the keyring, which cannot be cancelled and
+// withTimeout gives up on a call to the keyring, which cannot be cancelled and
 // waits for ever on a prompt that nobody sees.
-func bounded(call func() (string, error)) (string, error) {
+func withTimeout(call func() (string, error)) (string, error) {
 	type result struct {
 		value string
 		err   error

@@ -6,11 +6,13 @@ import (
 	"unicode"
 )
 
-// IsLookupKey reports whether a variable such as CACHE_KEY=application_settings
-// only names something: its name says "key" or "token" but not what a credential
-// is called, and its value is made of words. Masking that value would garble
-// every file that holds it.
-func IsLookupKey(name, value string) bool {
+// IsLookupKey reports whether a variable such as CACHE_KEY=application_settings is
+// an identifier and not a credential: its name has "key" or "token" in it but no
+// word that marks a credential, and its value is made of words. Masking that value
+// would garble every file that holds it.
+func IsLookupKey(name, value string) bool { return isLookupName(name) && isWords(value) }
+
+func isLookupName(name string) bool {
 	words := strings.FieldsFunc(strings.ToUpper(name), func(c rune) bool { return c == '_' || c == '-' })
 	has := func(wanted ...string) bool {
 		return slices.ContainsFunc(words, func(word string) bool { return slices.Contains(wanted, word) })
@@ -19,19 +21,19 @@ func IsLookupKey(name, value string) bool {
 	case has("SECRET", "PASSWORD"):
 		return false
 	case has("KEY", "TOKEN") && !slices.Contains([]string{"KEY", "TOKEN"}, words[len(words)-1]) && has("NAME", "PREFIX", "FIELD", "HEADER", "TYPE"):
+		return true // as in API_KEY_HEADER
 	case has("API", "PRIVATE", "ACCESS", "AUTH", "SIGNING", "ENCRYPTION", "MASTER", "LICENSE", "APP", "JWT", "HMAC", "DEPLOY", "ADMIN"):
 		return false
-	case has("KEY"):
-	case !has("TOKEN") || !has("PAGE", "PAD", "EOS", "BOS", "STOP", "MASK", "UNK", "SEP", "DESIGN", "PLACEHOLDER"):
-		return false // nearly every other token is a credential
 	}
-	return isWords(value)
+	// Tokens other than these are nearly always credentials.
+	return has("KEY") || has("TOKEN") && has("PAGE", "PAD", "EOS", "BOS", "STOP", "MASK", "UNK", "SEP", "DESIGN", "PLACEHOLDER")
 }
 
 // isWords reports whether text reads like an identifier or a path, and not like
 // something random: it is words and short numbers, in snake, kebab or camel case.
 func isWords(text string) bool {
 	const longestWord, longestNumber = 15, 8
+	const longestAbbreviation = 4 // a word up to this length needs no vowel
 	pieces := strings.FieldsFunc(text, func(c rune) bool { return strings.ContainsRune("_-.:/ #<>|", c) })
 	if len(pieces) == 0 || slices.Contains([]string{"sk", "pk", "rk", "ghp", "xoxb"}, pieces[0]) {
 		return false
@@ -43,8 +45,7 @@ func isWords(text string) bool {
 		}
 		words := camelWords(letters)
 		for _, word := range words {
-			const abbreviation = 4 // letters, which need no vowel
-			if len(word) > longestWord || len(word) == 1 && len(words) > 1 || len(word) > abbreviation && !strings.ContainsAny(word, "aeiouyAEIOUY") {
+			if len(word) > longestWord || len(word) == 1 && len(words) > 1 || len(word) > longestAbbreviation && !strings.ContainsAny(word, "aeiouyAEIOUY") {
 				return false
 			}
 		}

@@ -70,8 +70,8 @@ func (s *Scrubber) Scrub(text string) string {
 	return out.String()
 }
 
-// Settled returns how much of text can be scrubbed and shown before the rest of
-// it has arrived: all but an end that may turn out to be part of a secret.
+// Settled returns how many bytes of a streamed text can be scrubbed and shown now. It
+// holds back a tail that could be the start of a secret, and never cuts a secret in two.
 func (s *Scrubber) Settled(text string) int {
 	if s == nil {
 		return len(text)

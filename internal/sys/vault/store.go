@@ -55,8 +55,8 @@ func (s *Store) List() (map[string]Place, error) {
 	return places, err
 }
 
-// Conceal tells a scrubber the keys in the file, which a command with no sandbox
-// could print.
+// Conceal adds the keys in the file to a scrubber, since a command that runs with no
+// sandbox could print them.
 func (s *Store) Conceal(scrubber *Scrubber) {
 	entries, _ := s.read() // a damaged file is reported when a key is needed from it
 	for _, e := range entries {

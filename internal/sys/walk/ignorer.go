@@ -6,8 +6,8 @@ import (
 	"strings"
 )
 
-// Ignorer says of single paths what a walk would, without listing any folder.
-// It reads the rules of each folder once, and is not safe for concurrent use.
+// Ignorer applies a walk's ignore rules to single paths, without listing any folder. It
+// reads the rules of each folder once, and is not safe for concurrent use.
 type Ignorer struct {
 	root, prefix string
 	outer        *ruleSet
@@ -33,7 +33,8 @@ func (g *Ignorer) Ignores(path string, isDir bool) bool {
 	return f.ignored || f.rules.ignores(g.prefix+path, name, isDir)
 }
 
-// folder takes a path that is empty or ends in a slash.
+// folder returns the rules in force in dir, which is empty or ends in a slash, and
+// whether dir itself is ignored.
 func (g *Ignorer) folder(dir string) folderRules {
 	f, known := g.folders[dir]
 	if known {
