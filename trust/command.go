@@ -15,92 +15,40 @@ import (
 	"github.com/mentask-go/mentask/internal/sys/paths"
 )
 
-// part is one part of a command line under judgement. Its methods take nil, for
-// a path that a tool names itself.
-type part struct {
-	shell.Part
-	j *judgement
-	// unsandboxed is set if the sandbox would stop what the part is asked to do.
-	unsandboxed bool
-	// scratch are paths that matter only if the line runs outside the sandbox.
-	scratch []shell.Path
-}
-
-func (p *part) leavesSandbox() {
-	if p != nil {
-		p.unsandboxed = true
-	}
-}
-
-// allowedExactly reports whether a rule with no wildcard allows the part, and
-// so every path that it names.
-func (p *part) allowedExactly() bool {
-	return p != nil && p.j.allowed(rule.Shell, risky, func(r rule.Rule) bool {
-		_, whole := r.Fixed()
-		return whole && r.Match(p.Text)
-	})
-}
-
-func (p *part) allowed(l level) bool {
-	return p.j.toolAllowed(l) || p.j.allowed(rule.Shell, l, func(r rule.Rule) bool { return r.Match(p.Text) })
-}
-
-// remedy is the narrowest rule that is still of use the next time.
-func (p *part) remedy() rule.Rule {
-	r := rule.Exactly(rule.Shell, p.Text)
-	if p.Family != "" {
-		r = rule.Exactly(rule.Shell, p.Family)
-		r.Pattern += " *"
-	}
-	// What an unknown word stands for can differ next time.
-	if _, err := rule.Parse(r.String()); err != nil || p.Family == "" && len(p.Beginnings) > 0 || strings.Contains(r.Pattern, "\n") {
-		return rule.Rule{}
-	}
-	return r
-}
-
-func (p *part) String() string {
-	const most = 120
-	if len(p.Text) > most {
-		return "`" + strings.ToValidUTF8(p.Text[:most], "") + "…`"
-	}
-	return "`" + p.Text + "`"
-}
-
-// command judges each part of a command line, and decides where the line runs.
-func (j *judgement) command(ctx context.Context) {
+// checkCommand judges each part of a command line, and decides where the line runs.
+func (j *judgement) checkCommand(ctx context.Context) {
 	read, err := shell.Read(j.req.Access.Command, j.dirs.Workspace, j.dirs.Home)
 	if err != nil {
-		j.unparsed(err)
+		j.checkUnparsed(err)
 	}
 	parts := make([]*part, len(read))
 	for i := range read {
 		parts[i] = &part{Part: read[i], j: j}
 		j.forbidPart(parts[i])
-		j.partPaths(parts[i])
+		j.checkPartPaths(parts[i])
 		j.grant.ReadOnly = j.grant.ReadOnly && parts[i].Kind != shell.Runs
 	}
 	if j.mode == Full {
 		j.grant.Unsandboxed = true
-		j.indirectReads(ctx, read, false)
+		j.checkIndirectReads(ctx, read, false)
 		return
 	}
-	j.discards(ctx, parts)
+	j.checkDiscards(ctx, parts)
 	if j.refusal != nil {
 		return
 	}
 
 	why := j.whyUnconfined(ctx, parts)
-	j.indirectReads(ctx, read, why == "")
+	j.checkIndirectReads(ctx, read, why == "")
 	for _, p := range parts {
 		for _, path := range p.scratch {
 			if why != "" {
-				j.partPath(p, path, j.target(path.Name))
+				j.checkPartPath(p, path, j.target(path.Name))
 			}
 		}
 		switch {
 		case j.grant.Git:
-			j.besideOpenGit(p)
+			j.checkWithWritableGit(p)
 		case why != "" && j.needsSandbox(p) && !p.allowed(risky):
 			j.raise(concern{risky, fmt.Sprintf("runs %s %s", p, why), p.remedy()})
 		case why == "" && p.Kind == shell.Runs && !p.allowed(change):
@@ -109,13 +57,13 @@ func (j *judgement) command(ctx context.Context) {
 	}
 }
 
-// unparsed asks, since the line could do anything. Full mode asks only where
+// checkUnparsed asks, since the line could do anything. Full mode asks only where
 // there is a rule that the line might break.
-func (j *judgement) unparsed(err error) {
+func (j *judgement) checkUnparsed(err error) {
 	j.grant.ReadOnly = false
 	c := concern{level: risky, reason: fmt.Sprintf("has a command line that cannot be read (%v)", err)}
-	if j.mode == Full && slices.ContainsFunc(j.rules, func(r parsedRule) bool { return r.effect != "allow" && r.Kind != rule.Tool }) {
-		c.level = always
+	if j.mode == Full && slices.ContainsFunc(j.rules, func(r parsedRule) bool { return r.effect != effectAllow && r.Kind != rule.Tool }) {
+		c.level = mustAsk
 	}
 	j.raise(c)
 }
@@ -124,8 +72,8 @@ func (j *judgement) forbidPart(p *part) {
 	matches := func(r rule.Rule) bool { return slices.ContainsFunc(p.Spellings, r.Match) }
 	j.forbid(rule.Shell, p.String(), matches)
 	for _, r := range j.rules {
-		if r.Kind == rule.Shell && r.effect != "allow" && !matches(r.Rule) && slices.ContainsFunc(p.Beginnings, r.MayMatch) {
-			j.raiseFor(r.guard, concern{level: always, reason: fmt.Sprintf("%s is not known until it runs, and may match the %s rule %s", p, r.effect, r.cite())})
+		if r.Kind == rule.Shell && r.effect != effectAllow && !matches(r.Rule) && slices.ContainsFunc(p.Beginnings, r.MayMatch) {
+			j.raiseFor(r.guard, concern{level: mustAsk, reason: fmt.Sprintf("%s is not known until it runs, and may match the %s rule %s", p, r.effect, r.cite())})
 		}
 	}
 	for _, host := range p.Hosts {
@@ -133,7 +81,7 @@ func (j *judgement) forbidPart(p *part) {
 	}
 }
 
-func (j *judgement) partPaths(p *part) {
+func (j *judgement) checkPartPaths(p *part) {
 	for _, path := range p.Paths {
 		switch t := j.target(path.Name); {
 		case isDevice(t.named):
@@ -143,30 +91,30 @@ func (j *judgement) partPaths(p *part) {
 				p.Kind, p.Text = shell.Runs, "> "+t.named
 			}
 		default:
-			j.partPath(p, path, t)
+			j.checkPartPath(p, path, t)
 		}
 	}
 }
 
-func (j *judgement) partPath(p *part, path shell.Path, t target) {
+func (j *judgement) checkPartPath(p *part, path shell.Path, t target) {
 	switch path.Use {
 	case shell.Named:
 		if t.info != nil && t.real != "/" {
-			j.read(t, p)
+			j.checkRead(t, p)
 		}
 	case shell.Executed:
-		j.secret(t, p)
+		j.checkSecret(t, p)
 	case shell.Listed:
 		j.forbidPath(rule.Read, "reading", t)
-		j.list(t, p)
+		j.checkLocation(t, p)
 	case shell.Opened, shell.Searched:
-		j.read(t, p)
+		j.checkRead(t, p)
 	case shell.Written:
-		if j.write(t, p); p.Text == "" {
-			j.edit(t)
+		if j.checkWrite(t, p); p.Text == "" {
+			j.checkEdit(t)
 		}
 	case shell.Removed:
-		j.remove(path.Name, p)
+		j.checkRemove(path.Name, p)
 	}
 }
 
@@ -187,23 +135,24 @@ func isDevice(path string) bool {
 	return ok && slices.Contains([]string{"null", "zero", "random", "urandom", "stdin", "stdout", "stderr", "fd/0", "fd/1", "fd/2"}, name)
 }
 
-// remove judges taking a name away, with whatever is protected or denied below it.
-func (j *judgement) remove(name string, p *part) {
+// checkRemove judges deleting or moving a path, and whatever is protected or denied
+// below it.
+func (j *judgement) checkRemove(name string, p *part) {
 	gone := j.target(name)
 	gone.real = unfollowed(name)
 	j.moves = j.moves || p.Discards == nil
-	j.write(gone, p)
+	j.checkWrite(gone, p)
 	j.creates = slices.DeleteFunc(j.creates, func(path string) bool { return path == gone.real })
 	below := slices.Clone(j.protected())
 	for _, r := range j.rules {
-		if r.Kind == rule.Write && r.effect != "allow" {
+		if r.Kind == rule.Write && r.effect != effectAllow {
 			below = append(below, strings.TrimSuffix(j.dirs.GlobPath(r.Pattern), "/**"))
 		}
 	}
 	for _, path := range below {
 		if path != gone.real && paths.Within(gone.real, path) {
 			if t := j.target(path); t.info != nil {
-				j.write(t, p)
+				j.checkWrite(t, p)
 			}
 		}
 	}
@@ -216,14 +165,14 @@ func unfollowed(name string) string {
 	return filepath.Join(paths.Real("/", dir), base)
 }
 
-// whyUnconfined decides whether the line runs outside the sandbox, and returns
-// the words that tell the user so.
+// whyUnconfined sets whether the line runs outside the sandbox. If it does, it returns
+// the phrase that tells the user so, and otherwise "".
 func (j *judgement) whyUnconfined(ctx context.Context, parts []*part) string {
 	j.grant.Unsandboxed = true
-	if err := j.confined(j.grant.ReadOnly); err != nil {
+	if err := j.sandboxError(j.grant.ReadOnly); err != nil {
 		return fmt.Sprintf("with no sandbox (%v)", err)
 	}
-	if j.gitStaysInside(ctx, parts) {
+	if j.gitRunsInSandbox(ctx, parts) {
 		j.grant.Unsandboxed, j.grant.Git = false, true
 		return ""
 	}
@@ -238,9 +187,10 @@ func (j *judgement) whyUnconfined(ctx context.Context, parts []*part) string {
 	if slices.ContainsFunc(parts, func(p *part) bool { return p.unsandboxed || j.req.Access.Unsandboxed && p.Kind == shell.Runs }) {
 		return "outside the sandbox"
 	}
-	// That a part wants the network adds no question: the proxy asks, host by host.
-	// A line that the user has let out does leave, with their logins and keys; so
-	// does one that is asked about anyway, if the proxy would not do for it.
+	// A line that needs the network normally stays in the sandbox, where the proxy asks
+	// about each host. It runs outside, with the user's logins and keys, if the user
+	// typed it or rules allow all of it. It also does if it needs a direct connection
+	// and manual mode asks about it anyway.
 	if slices.ContainsFunc(parts, func(p *part) bool { return p.Network }) && !j.gate.opts.Guest {
 		direct := slices.ContainsFunc(parts, func(p *part) bool { return p.Network && !p.Proxied })
 		if !j.anyUnapproved(parts, risky) || j.req.ByUser || direct && j.mode == Manual && j.anyUnapproved(parts, change) {
@@ -251,16 +201,9 @@ func (j *judgement) whyUnconfined(ctx context.Context, parts []*part) string {
 	return ""
 }
 
-func (p *part) subject(parts int) string {
-	if parts == 1 {
-		return "it"
-	}
-	return p.String()
-}
-
 // needsSandbox reports whether a part is safe only inside one. Searching a
-// folder would reach the secrets that the sandbox masks, and git obeys a
-// stranger's settings.
+// folder would reach the secrets that the sandbox masks, and git obeys the
+// settings of an untrusted repository.
 func (j *judgement) needsSandbox(p *part) bool {
 	store := j.gate.opts.Store
 	return p.Kind == shell.Runs ||

@@ -71,9 +71,9 @@ func (j *judgement) isSecret(path string) bool {
 	return j.secrets.Match(path)
 }
 
-// ours reports whether the path is one that the agent is pointed to outside the
-// workspace: saved output, and the user's skills and plugins.
-func (j *judgement) ours(t target) bool {
+// isAgentResource reports whether the path is one of those outside the workspace that
+// the agent is told to read: saved output, and the user's skills and plugins.
+func (j *judgement) isAgentResource(t target) bool {
 	holds := func(dir string) bool { return paths.Within(paths.Real("/", dir), t.real) }
 	if paths.Within(j.dirs.Output(), t.real) || holds(filepath.Join(j.dirs.Config, "plugins")) {
 		return true
@@ -87,20 +87,21 @@ func (j *judgement) ours(t target) bool {
 	})
 }
 
-// read judges reading a file, by a tool or by a part of a command.
-func (j *judgement) read(t target, by *part) {
-	j.secret(t, by)
-	j.list(t, by)
+// checkRead judges reading a file, by a tool or by a part of a command.
+func (j *judgement) checkRead(t target, by *part) {
+	j.checkSecret(t, by)
+	j.checkLocation(t, by)
 }
 
-func (j *judgement) secret(t target, by *part) {
+// checkSecret applies the rules that forbid reading, and asks about a secret path.
+func (j *judgement) checkSecret(t target, by *part) {
 	j.forbidPath(rule.Read, "reading", t)
 	if len(t.real) > limits.PathBytes {
 		j.raise(concern{level: risky, reason: "reads a path that is too long to be checked for links"})
 	}
 	// A folder with such a name is a Python environment, as a rule.
 	isPlainFolder := t.info != nil && t.info.IsDir() && !j.isSecret(filepath.Join(t.real, "x"))
-	if isPlainFolder || !t.either(j.isSecret) || j.staysFor(t, by) || j.isCommitted(t, by) {
+	if isPlainFolder || !t.either(j.isSecret) || j.readableInSandbox(t, by) || j.isCommitted(t, by) {
 		return
 	}
 	by.leavesSandbox()
@@ -109,10 +110,10 @@ func (j *judgement) secret(t target, by *part) {
 	}
 }
 
-// list judges looking at a path at all.
-func (j *judgement) list(t target, by *part) {
+// checkLocation asks before a path outside the workspace is read or listed.
+func (j *judgement) checkLocation(t target, by *part) {
 	switch {
-	case j.inside(t), j.ours(t), by != nil && isSystem(t.real):
+	case j.inside(t), j.isAgentResource(t), by != nil && isSystem(t.real):
 	case j.pathAllowed(rule.Read, risky, t, nil), j.pathAllowed(rule.Write, risky, t, nil):
 	case by.allowedExactly(), by == nil && j.toolAllowed(risky):
 	default:
@@ -120,7 +121,8 @@ func (j *judgement) list(t target, by *part) {
 	}
 }
 
-// isSystem knows where installed programs live, which commands name all the time.
+// isSystem reports whether a path lies among the installed programs, which commands
+// often name.
 func isSystem(path string) bool {
 	dirs := []string{"/usr", "/bin", "/sbin", "/lib", "/lib64", "/opt/homebrew", "/nix/store"}
 	return slices.ContainsFunc(dirs, func(dir string) bool { return paths.Within(dir, path) }) && !paths.Within("/usr/home", path)
@@ -134,27 +136,28 @@ func (j *judgement) isProtected(path string) bool {
 
 // protected lists the protected paths that have a fixed place, and where they lead.
 func (j *judgement) protected() []string {
-	if j.guarded == nil {
-		j.guarded = j.dirs.Protected()
+	if j.protectedPaths == nil {
+		j.protectedPaths = j.dirs.Protected()
 		if j.gate.opts.Protected != nil {
 			for _, path := range j.gate.opts.Protected() {
-				j.guarded = append(j.guarded, path, paths.Real("/", path))
+				j.protectedPaths = append(j.protectedPaths, path, paths.Real("/", path))
 			}
 		}
 	}
-	return j.guarded
+	return j.protectedPaths
 }
 
-// write judges what makes changing a path a risky act.
-func (j *judgement) write(t target, by *part) {
+// checkWrite asks before a change to a path that is protected, secret, read-only or
+// outside the workspace.
+func (j *judgement) checkWrite(t target, by *part) {
 	j.grant.ReadOnly = false
 	j.forbidPath(rule.Write, "writing", t)
 	if t.info == nil {
 		j.creates = append(j.creates, t.real)
 	} else {
-		j.secret(t, by) // an edit shows and tests what the file holds
-		if j.staysFor(t, by) && !j.opened().Names(rule.Write, t.real) {
-			by.leavesSandbox() // in there it is only readable
+		j.checkSecret(t, by) // an edit shows and tests what the file holds
+		if j.readableInSandbox(t, by) && !j.sandboxRules().Names(rule.Write, t.real) {
+			by.leavesSandbox() // the sandbox shows it read-only
 		}
 	}
 
@@ -164,7 +167,7 @@ func (j *judgement) write(t target, by *part) {
 	switch {
 	case t.either(j.isProtected):
 		why, special, guard = "which is protected", j.isProtected, protectedGuard
-	case by != nil && !j.inside(t) && !t.either(j.isSecret) && j.opened().Writes(t.real):
+	case by != nil && !j.inside(t) && !t.either(j.isSecret) && j.sandboxRules().Writes(t.real):
 		return
 	case !j.inside(t):
 		why = "outside the workspace"
@@ -179,11 +182,23 @@ func (j *judgement) write(t target, by *part) {
 	}
 }
 
-// edit judges a change as such, which needs a yes in manual mode.
-func (j *judgement) edit(t target) {
+// checkEdit asks about any change to a file, which needs a yes in manual mode.
+func (j *judgement) checkEdit(t target) {
 	remedy := j.pathRule(rule.Write, t.real)
 	raised := slices.ContainsFunc(j.concerns, func(c concern) bool { return c.remedy == remedy })
 	if !raised && !j.pathAllowed(rule.Write, change, t, nil) && !j.toolAllowed(change) {
 		j.raise(concern{change, "changes " + j.dirs.Show(t.real), remedy})
 	}
+}
+
+// readableInSandbox reports whether a part can read a secret path without leaving the sandbox.
+func (j *judgement) readableInSandbox(t target, by *part) bool {
+	return by != nil && j.sandboxRules().Names(rule.Read, t.real)
+}
+
+// isCommitted reports whether a command may read a secret-looking file because
+// the repository holds the same bytes.
+func (j *judgement) isCommitted(t target, by *part) bool {
+	committed := j.gate.opts.Committed
+	return by != nil && committed != nil && !j.sandboxRules().Forbids(rule.Read, t.real) && committed(t.real)
 }

@@ -6,10 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"sync"
 
-	"github.com/mentask-go/mentask/internal/policy/rule"
 	"github.com/mentask-go/mentask/internal/sys/paths"
 )
 
@@ -57,8 +55,8 @@ type Options struct {
 type Gate struct {
 	opts Options
 	dirs paths.Dirs
-	// turn is held while a question is open.
-	turn chan struct{}
+	// questionSlot is held while a question is open.
+	questionSlot chan struct{}
 
 	mu   sync.Mutex
 	mode Mode
@@ -71,7 +69,7 @@ type Gate struct {
 // NewGate returns a gate. It touches nothing until the first check.
 func NewGate(opts Options) *Gate {
 	return &Gate{
-		opts: opts, dirs: paths.Dirs(opts.Dirs), turn: make(chan struct{}, 1),
+		opts: opts, dirs: paths.Dirs(opts.Dirs), questionSlot: make(chan struct{}, 1),
 		mode: cmp.Or(opts.Mode, Manual), ask: opts.Ask, made: map[string]bool{},
 	}
 }
@@ -106,6 +104,7 @@ func (g *Gate) state() (Mode, Asker) {
 // may not, written for both the model and the user.
 func (g *Gate) Check(ctx context.Context, req Request) (Grant, error) {
 	if req.ByUser && req.Inner {
+		// The user's yes to the outer call covers this one only if it does nothing risky.
 		req.ByUser = false
 		req.ByUser = !slices.ContainsFunc(g.judge(ctx, req).concerns, func(c concern) bool { return c.level >= risky })
 	}
@@ -113,17 +112,17 @@ func (g *Gate) Check(ctx context.Context, req Request) (Grant, error) {
 	_, ask := g.state()
 	if j.refusal == nil && len(j.concerns) > 0 && ask != nil && !req.ByUser {
 		select {
-		case g.turn <- struct{}{}:
+		case g.questionSlot <- struct{}{}:
 		default:
 			select {
-			case g.turn <- struct{}{}:
+			case g.questionSlot <- struct{}{}:
 			case <-ctx.Done():
 				return Grant{}, errInterrupted
 			}
 			// The answer to the other question may have settled this one.
 			j = g.judge(ctx, req)
 		}
-		defer func() { <-g.turn }()
+		defer func() { <-g.questionSlot }()
 	}
 
 	j.reportFired()
@@ -134,104 +133,14 @@ func (g *Gate) Check(ctx context.Context, req Request) (Grant, error) {
 		return Grant{}, fmt.Errorf(`%w: %s works only in a trusted folder; the user can run "mentask trust", or pass --trust for one run`, ErrRefused, req.Tool)
 	case len(j.concerns) == 0, req.ByUser:
 	case ask == nil:
-		return Grant{}, j.unasked()
+		return Grant{}, j.nobodyToAsk()
 	default:
 		if err := g.askUser(ctx, ask, j); err != nil {
 			return Grant{}, err
 		}
 	}
-	g.remember(j)
+	g.noteMade(j)
 	return j.grant, nil
 }
 
 var errInterrupted = errors.New("interrupted before the user answered")
-
-// askUser puts the question, and acts on the answer.
-func (g *Gate) askUser(ctx context.Context, ask Asker, j *judgement) error {
-	q := Question{Request: j.req, Reason: j.reasons(), TrustFolder: j.untrusted}
-	var always []savedRule
-	if g.opts.Store != nil && !j.once {
-		always = j.remedies()
-	}
-	// One rule for this very code takes the place of any that other code could use too.
-	if digest := j.req.Access.Digest; digest != "" && len(always) > 0 {
-		isRisky := slices.ContainsFunc(always, func(r savedRule) bool { return r.Risky })
-		always = []savedRule{{Allow: rule.Exactly(rule.Tool, j.req.Tool).String(), Risky: isRisky, Digest: digest}}
-	}
-	for _, r := range always {
-		q.Rules = append(q.Rules, r.Allow)
-	}
-	answer, err := ask(ctx, q)
-	switch {
-	case ctx.Err() != nil:
-		return errInterrupted
-	case err != nil:
-		return fmt.Errorf("%w: the user could not be asked: %w", ErrRefused, err)
-	case !answer.Allow && answer.Instructions != "":
-		return fmt.Errorf("%w by the user, who says: %s", ErrRefused, answer.Instructions)
-	case !answer.Allow:
-		return fmt.Errorf("%w by the user. Do not try another way to do the same; ask what they would like instead", ErrRefused)
-	}
-	if j.untrusted {
-		err = g.opts.Store.Trust()
-	}
-	if answer.Always && len(always) > 0 {
-		err = errors.Join(err, g.opts.Store.saveRules(always))
-	}
-	return err
-}
-
-// reasons says why the call needs a yes.
-func (j *judgement) reasons() string {
-	const most = 5
-	var all []string
-	for _, c := range j.concerns {
-		if !slices.Contains(all, c.reason) && len(all) <= most {
-			all = append(all, c.reason)
-		}
-	}
-	if len(all) > most {
-		all[most] = "and more"
-	}
-	return strings.Join(all, "; ")
-}
-
-// remedies are the narrowest allow rules that lift every concern, if rules can.
-func (j *judgement) remedies() []savedRule {
-	var all []savedRule
-	at := map[string]int{}
-	for _, c := range j.concerns {
-		if c.remedy.Pattern == "" {
-			return nil
-		}
-		text := c.remedy.String()
-		if _, seen := at[text]; !seen {
-			at[text], all = len(all), append(all, savedRule{Allow: text, Sandbox: j.forSandbox[c]})
-		}
-		all[at[text]].Risky = all[at[text]].Risky || c.level >= risky && !all[at[text]].Sandbox
-	}
-	return all
-}
-
-// unasked is the refusal for when there is nobody to ask.
-func (j *judgement) unasked() error {
-	var ways []string
-	switch worst := slices.MaxFunc(j.concerns, func(a, b concern) int { return cmp.Compare(a.level, b.level) }); {
-	case worst.level == always:
-	case worst.level == risky || j.mode == Auto:
-		ways = append(ways, "pass --mode full")
-	default:
-		ways = append(ways, "pass --mode auto")
-	}
-	if remedies := j.remedies(); len(remedies) > 0 {
-		var quoted []string
-		for _, r := range remedies {
-			quoted = append(quoted, fmt.Sprintf("%q", r.Allow))
-		}
-		ways = append(ways, fmt.Sprintf("add allow = [%s] under [permissions] in %s", strings.Join(quoted, ", "), j.dirs.Show(j.dirs.UserConfig())))
-	}
-	if len(ways) == 0 {
-		ways = []string{"run mentask in a terminal and approve it there"}
-	}
-	return fmt.Errorf("%w: this needs approval (%s) and there is nobody to ask. To allow it, the user can %s", ErrRefused, j.reasons(), strings.Join(ways, ", or "))
-}

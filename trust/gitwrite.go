@@ -13,12 +13,11 @@ import (
 	"github.com/mentask-go/mentask/internal/sys/paths"
 )
 
-// gitStaysInside reports whether a line that writes to .git runs in the sandbox,
-// with .git opened to it.
-//
-// Everyday commands do, unless the user has let them out. So does any that can
-// where the repository has hooks: those run what a command could have edited.
-func (j *judgement) gitStaysInside(ctx context.Context, parts []*part) bool {
+// gitRunsInSandbox reports whether a line that writes to .git runs in the sandbox, with
+// .git writable. Everyday commands do, unless the user typed them or rules allow them
+// outside. In a repository with hooks, every command that can do so does, because hooks
+// run code that a sandboxed command could have edited.
+func (j *judgement) gitRunsInSandbox(ctx context.Context, parts []*part) bool {
 	if j.req.Access.Unsandboxed || !slices.ContainsFunc(parts, func(p *part) bool { return p.GitWrite != nil }) {
 		return false
 	}
@@ -31,7 +30,7 @@ func (j *judgement) gitStaysInside(ctx context.Context, parts []*part) bool {
 			continue
 		}
 		root := git.Root(paths.Real("/", w.Dir))
-		if !j.canOpen(root) {
+		if !j.canOpenGit(root) {
 			return false
 		}
 		setup, known := setups[root]
@@ -41,20 +40,21 @@ func (j *judgement) gitStaysInside(ctx context.Context, parts []*part) bool {
 		}
 		j.gitHooks = j.gitHooks || setup.Hooks
 		if w.Commits && setup.Signs || w.Fetches && setup.SSH {
-			return false // the user's keys are out of reach
+			return false // the sandbox hides the user's keys
 		}
 		if w.Checkout && !paths.Within(j.dirs.Workspace, root) {
 			return false // git would move HEAD, and fail to update the files outside the workspace
 		}
 		everyday = everyday && (w.Everyday || w.OnlyFetches)
 	}
-	letOut := !j.gate.opts.Guest && (j.req.ByUser || !j.anyUnapproved(parts, risky))
-	return j.gitHooks || everyday && !letOut
+	allowedOutside := !j.gate.opts.Guest && (j.req.ByUser || !j.anyUnapproved(parts, risky))
+	return j.gitHooks || everyday && !allowedOutside
 }
 
-// canOpen reports whether root is a repository of the workspace, or a linked
-// worktree of one. A submodule keeps its data among the settings of another.
-func (j *judgement) canOpen(root string) bool {
+// canOpenGit reports whether the sandbox can make the .git of root writable: root must
+// be a repository of the workspace, or a linked worktree. A submodule is neither, since
+// its data lies in the protected part of another repository's .git.
+func (j *judgement) canOpenGit(root string) bool {
 	if root == "" || !paths.Within(j.dirs.Workspace, root) && root != git.Root(j.dirs.Workspace) {
 		return false
 	}
@@ -63,12 +63,13 @@ func (j *judgement) canOpen(root string) bool {
 	return err == nil && (own == filepath.Join(root, ".git") && own == common || filepath.Dir(own) == filepath.Join(common, "worktrees"))
 }
 
-// besideOpenGit judges a part of a line to which .git is open.
-func (j *judgement) besideOpenGit(p *part) {
+// checkWithWritableGit judges one part of a line that runs in the sandbox with .git
+// writable.
+func (j *judgement) checkWithWritableGit(p *part) {
 	everyday := shell.EverydayGit()
 	isEveryday := p.GitWrite != nil && p.GitWrite.Everyday
 	// The saved "git branch *" was for starting a branch, not for deleting one.
-	saved := j.opens(rule.Shell, func(r rule.Rule) bool {
+	saved := j.sandboxAllows(rule.Shell, func(r rule.Rule) bool {
 		return r.Match(p.Text) && (isEveryday || !slices.Contains(everyday, r.Pattern))
 	})
 	switch {
@@ -92,13 +93,6 @@ func (j *judgement) besideOpenGit(p *part) {
 	default:
 		j.askToOpen(fmt.Sprintf("runs %s in a line that may write to .git", p), p.remedy())
 	}
-}
-
-// exactRemedy is the part's remedy without its family.
-func (p *part) exactRemedy() rule.Rule {
-	alone := *p
-	alone.Family = ""
-	return alone.remedy()
 }
 
 // anyUnapproved reports whether a part that is safe only in the sandbox lacks an allow rule of that level.

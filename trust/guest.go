@@ -7,10 +7,10 @@ import (
 	"github.com/mentask-go/mentask/internal/policy/rule"
 )
 
-// holdGuest refuses what only the owner may allow. A guest's yes covers edits,
+// limitGuest refuses what only the owner may allow. A guest's yes covers edits,
 // sandboxed commands and public hosts, and is never saved.
-func (j *judgement) holdGuest() {
-	j.once = true
+func (j *judgement) limitGuest() {
+	j.noAlways = true
 	for _, c := range j.concerns {
 		if c.level > change && (c.remedy.Kind != rule.Net || !isPublicName(c.remedy.Pattern)) {
 			j.refuse("%w: only the owner can allow this: the call %s", ErrRefused, c.reason)

@@ -15,22 +15,22 @@ import (
 	"github.com/mentask-go/mentask/internal/sys/paths"
 )
 
-// indirectReads judges the secret and denied files that a line would show without
+// checkIndirectReads judges the secret and denied files that a line would show without
 // naming them: through git's store, or by searching a folder outside the sandbox.
 // An allow rule for the command does not cover those.
-func (j *judgement) indirectReads(ctx context.Context, parts []shell.Part, confined bool) {
-	forbidsReads := slices.ContainsFunc(j.rules, func(r parsedRule) bool { return r.Kind == rule.Read && r.effect != "allow" })
+func (j *judgement) checkIndirectReads(ctx context.Context, parts []shell.Part, confined bool) {
+	forbidsReads := slices.ContainsFunc(j.rules, func(r parsedRule) bool { return r.Kind == rule.Read && r.effect != effectAllow })
 	if j.refusal != nil || j.mode == Full && !forbidsReads {
 		return
 	}
 	for _, p := range parts {
 		by := &part{Part: p, j: j}
 		if p.Content != nil {
-			j.gitContent(ctx, by, parts)
+			j.checkGitContent(ctx, by, parts)
 		}
 		for _, path := range p.Paths {
 			if t := j.target(path.Name); !confined && path.Use == shell.Searched && t.info != nil && t.info.IsDir() {
-				j.reaches(by, j.hiddenBelow(ctx, t.real), "Use grep_search, which leaves it out, or run this part by itself on other folders")
+				j.checkShownFiles(by, j.hiddenBelow(ctx, t.real), "Use grep_search, which leaves it out, or run this part by itself on other folders")
 			}
 		}
 	}
@@ -38,7 +38,7 @@ func (j *judgement) indirectReads(ctx context.Context, parts []shell.Part, confi
 
 // isHidden reports whether the absolute path is secret, or a rule forbids reading it.
 func (j *judgement) isHidden(path string) bool {
-	return j.mode != Full && j.isSecret(path) || j.readRule("deny", path) != nil || j.readRule("ask", path) != nil
+	return j.mode != Full && j.isSecret(path) || j.readRule(effectDeny, path) != nil || j.readRule(effectAsk, path) != nil
 }
 
 func (j *judgement) readRule(effect, path string) *parsedRule {
@@ -50,17 +50,18 @@ func (j *judgement) readRule(effect, path string) *parsedRule {
 	return nil
 }
 
-// reaches judges files as if the part had named them. The advice says how to do without them.
-func (j *judgement) reaches(by *part, files []string, advice string) {
+// checkShownFiles judges files that a part would show as if it had named them. A refusal
+// ends with advice, which tells the model what to do instead.
+func (j *judgement) checkShownFiles(by *part, files []string, advice string) {
 	for _, file := range files {
-		if r := j.readRule("deny", file); r != nil {
+		if r := j.readRule(effectDeny, file); r != nil {
 			j.refuse("%w: %s would show %s, which is denied by the rule %s. %s", ErrRefused, by, j.dirs.Show(file), r.cite(), advice)
 			j.refusing = append(j.refusing, r.guard)
 			return
 		}
 		if j.isHidden(file) {
 			known := len(j.concerns)
-			j.secret(j.target(file), by)
+			j.checkSecret(j.target(file), by)
 			for i := known; i < len(j.concerns); i++ {
 				j.concerns[i].reason += ", through " + by.String()
 			}
@@ -68,9 +69,10 @@ func (j *judgement) reaches(by *part, files []string, advice string) {
 	}
 }
 
-// hiddenBelow skips installed packages, as the sandbox does.
+// hiddenBelow lists the secret and forbidden files below dir. Like the sandbox, it skips
+// installed packages.
 func (j *judgement) hiddenBelow(ctx context.Context, dir string) (found []string) {
-	_ = filepath.WalkDir(dir, func(path string, e fs.DirEntry, _ error) error { // the walk only ever ends itself
+	_ = filepath.WalkDir(dir, func(path string, e fs.DirEntry, _ error) error { // its only error is that of ctx, which is recorded below
 		switch {
 		case ctx.Err() != nil:
 			j.refusal = errors.Join(j.refusal, ctx.Err())
@@ -86,7 +88,8 @@ func (j *judgement) hiddenBelow(ctx context.Context, dir string) (found []string
 	return found
 }
 
-func (j *judgement) gitContent(ctx context.Context, p *part, line []shell.Part) {
+// checkGitContent judges the files whose content a git command could print.
+func (j *judgement) checkGitContent(ctx context.Context, p *part, line []shell.Part) {
 	c := p.Content
 	dir := paths.Real("/", c.Dir)
 	root := git.Root(dir)
@@ -108,7 +111,7 @@ func (j *judgement) gitContent(ctx context.Context, p *part, line []shell.Part) 
 			}
 		}
 	}
-	j.reaches(p, named, "Do not try another way to read it")
+	j.checkShownFiles(p, named, "Do not try another way to read it")
 	if !c.Diffs && !c.Raw {
 		return
 	}
@@ -128,7 +131,7 @@ func (j *judgement) gitContent(ctx context.Context, p *part, line []shell.Part) 
 	}
 	files, err := git.Files(ctx, j.dirs, dir, args...)
 	if err != nil && !hides {
-		j.raise(concern{level: risky, reason: fmt.Sprintf("%s may show secret files, which could not be listed (%v)", p, err)})
+		j.raiseFor(secretGuard, concern{level: risky, reason: fmt.Sprintf("%s may show secret files, which could not be listed (%v)", p, err)})
 	}
-	j.reaches(p, files, "Run it by itself, and name the paths that you need after --")
+	j.checkShownFiles(p, files, "Run it by itself, and name the paths that you need after --")
 }

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/mentask-go/mentask/internal/sys/paths"
@@ -48,7 +49,7 @@ type Store struct {
 
 	mu     sync.Mutex
 	stamp  textfile.Stamp
-	ledger ledger
+	cached trustFile
 }
 
 // NewStore returns the store that file keeps for workspace. With assume, the
@@ -57,7 +58,7 @@ func NewStore(file, workspace string, assume bool) *Store {
 	if abs, err := filepath.Abs(workspace); err == nil {
 		workspace = paths.Real("/", abs)
 	}
-	return &Store{file: file, workspace: workspace, assumed: assume, origin: originOf(workspace)}
+	return &Store{file: file, workspace: workspace, assumed: assume, origin: mainCheckoutFolder(workspace)}
 }
 
 // Trusted reports whether the workspace is trusted, by itself or through a
@@ -88,8 +89,8 @@ func (s *Store) Trust(items ...Item) error { return s.approve(true, items) }
 func (s *Store) Approve(items ...Item) error { return s.approve(false, items) }
 
 func (s *Store) approve(trustFolder bool, items []Item) error {
-	return s.update(func(l ledger) error {
-		f := l.Folders[s.workspace]
+	return s.update(func(t trustFile) error {
+		f := t.Folders[s.workspace]
 		if trustFolder {
 			f.State = trusted
 		}
@@ -102,7 +103,7 @@ func (s *Store) approve(trustFolder bool, items []Item) error {
 			}
 			f.Approved[item.key()] = item.hash()
 		}
-		l.Folders[s.workspace] = f
+		t.Folders[s.workspace] = f
 		return nil
 	})
 }
@@ -110,10 +111,10 @@ func (s *Store) approve(trustFolder bool, items []Item) error {
 // Revoke withdraws the workspace's trust, its approvals and its saved rules. It
 // holds even where a folder above is trusted.
 func (s *Store) Revoke() error {
-	return s.update(func(l ledger) error {
-		delete(l.Folders, s.workspace)
-		if l.trusts(s.workspace) || s.origin != "" {
-			l.Folders[s.workspace] = folder{State: revoked}
+	return s.update(func(t trustFile) error {
+		delete(t.Folders, s.workspace)
+		if t.trusts(s.workspace) || s.origin != "" {
+			t.Folders[s.workspace] = folder{State: revoked}
 		}
 		return nil
 	})
@@ -121,9 +122,9 @@ func (s *Store) Revoke() error {
 
 // Folders lists every folder that the user has trusted, in order.
 func (s *Store) Folders() ([]string, error) {
-	l, err := readLedger(s.file)
+	t, err := readTrustFile(s.file)
 	var list []string
-	for dir, f := range l.Folders {
+	for dir, f := range t.Folders {
 		if f.State == trusted {
 			list = append(list, dir)
 		}
@@ -135,50 +136,50 @@ func (s *Store) Folders() ([]string, error) {
 func (s *Store) savedRules() []savedRule { return s.current().Folders[s.workspace].Rules }
 
 func (s *Store) saveRules(rules []savedRule) error {
-	return s.update(func(l ledger) error {
-		f := l.Folders[s.workspace]
+	return s.update(func(t trustFile) error {
+		f := t.Folders[s.workspace]
 		for _, r := range rules {
 			if !slices.Contains(f.Rules, r) {
 				f.Rules = append(f.Rules, r)
 			}
 		}
-		l.Folders[s.workspace] = f
+		t.Folders[s.workspace] = f
 		return nil
 	})
 }
 
-// current returns a ledger that nobody changes afterwards.
-func (s *Store) current() ledger {
+// current returns the file's content, which is shared and must not be changed.
+func (s *Store) current() trustFile {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if stamp := textfile.StampOf(s.file); stamp != s.stamp {
 		s.stamp = stamp
-		s.ledger, _ = readLedger(s.file) // Folders and every write report the fault
-		s.ledger.inherit(s.workspace, s.origin)
+		s.cached, _ = readTrustFile(s.file) // Folders and every write report the fault
+		s.cached.inherit(s.workspace, s.origin)
 	}
-	return s.ledger
+	return s.cached
 }
 
-func (s *Store) update(change func(ledger) error) error {
+func (s *Store) update(change func(trustFile) error) error {
 	err := textfile.Update(s.file, 0o600, func(text []byte) ([]byte, error) {
-		l, err := parseLedger(s.file, text)
+		t, err := parseTrustFile(s.file, text)
 		if err != nil {
 			return nil, err
 		}
-		before := l.hashes()
-		if err := change(l); err != nil {
+		before := t.hashes()
+		if err := change(t); err != nil {
 			return nil, err
 		}
-		after := l.hashes()
+		after := t.hashes()
 		for hash := range before {
 			if !after[hash] {
 				os.Remove(s.copyOf(hash))
 			}
 		}
-		return l.encode()
+		return t.encode()
 	})
 	s.mu.Lock()
-	s.stamp, s.ledger = textfile.Stamp{}, ledger{}
+	s.stamp, s.cached = textfile.Stamp{}, trustFile{}
 	s.mu.Unlock()
 	if err != nil {
 		return fmt.Errorf("save the approvals: %w", err)
@@ -186,7 +187,7 @@ func (s *Store) update(change func(ledger) error) error {
 	return nil
 }
 
-// keepCopy saves approved content for a later diff. It stays out of the ledger,
+// keepCopy saves approved content for a later diff. It stays out of the trust file,
 // which is read at every start.
 func (s *Store) keepCopy(item Item) error {
 	path := s.copyOf(item.hash())
@@ -195,4 +196,37 @@ func (s *Store) keepCopy(item Item) error {
 
 func (s *Store) copyOf(hash string) string {
 	return filepath.Join(filepath.Dir(s.file), "approved", filepath.Base(hash))
+}
+
+// Approvals maps the name of each approved item of one kind to its [Item.Hash],
+// for a caller with too many to ask about one by one. They are in force only
+// while the folder is trusted.
+func (s *Store) Approvals(kind string) map[string]string {
+	hashes, prefix := map[string]string{}, Item{Kind: kind}.key()
+	for key, hash := range s.current().Folders[s.workspace].Approved {
+		if name, ok := strings.CutPrefix(key, prefix); ok {
+			hashes[name] = hash
+		}
+	}
+	return hashes
+}
+
+// Withdraw forgets the approval under the item's kind and name.
+func (s *Store) Withdraw(item Item) error {
+	if _, ok := s.current().Folders[s.workspace].Approved[item.key()]; !ok {
+		return nil
+	}
+	return s.update(func(t trustFile) error {
+		delete(t.Folders[s.workspace].Approved, item.key())
+		return nil
+	})
+}
+
+// Rules lists the rules that the user saved here by answering "always".
+func (s *Store) Rules() []Rule {
+	var rules []Rule
+	for _, saved := range s.savedRules() {
+		rules = append(rules, saved.rule())
+	}
+	return rules
 }

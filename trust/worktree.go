@@ -9,9 +9,9 @@ import (
 	"github.com/mentask-go/mentask/internal/sys/git"
 )
 
-// originOf returns, for a folder in one of mentask's worktrees, the same folder
+// mainCheckoutFolder returns, for a folder in one of mentask's worktrees, the same folder
 // in the main checkout. For any other it returns "".
-func originOf(workspace string) string {
+func mainCheckoutFolder(workspace string) string {
 	root := git.Root(workspace)
 	if main := git.MainCheckout(root); main != "" {
 		return filepath.Join(main, strings.TrimPrefix(workspace, root))
@@ -19,18 +19,18 @@ func originOf(workspace string) string {
 	return ""
 }
 
-// inherit gives a worktree's folder the trust, the approvals and the saved rules
-// of its origin, beside its own. Such a ledger is for reading, and is never saved.
-func (l ledger) inherit(workspace, origin string) {
-	own := l.Folders[workspace]
-	if origin == "" || l.Folders == nil || own.State == revoked {
+// inherit adds to a worktree's folder the trust, the approvals and the saved rules of
+// origin, the same folder in the main checkout. The result must never be saved.
+func (t trustFile) inherit(workspace, origin string) {
+	own := t.Folders[workspace]
+	if origin == "" || t.Folders == nil || own.State == revoked {
 		return
 	}
-	if l.trusts(origin) {
+	if t.trusts(origin) {
 		own.State = trusted
 	}
 	approved := map[string]string{}
-	maps.Copy(approved, l.Folders[origin].Approved)
+	maps.Copy(approved, t.Folders[origin].Approved)
 	maps.Copy(approved, own.Approved)
-	l.Folders[workspace] = folder{State: own.State, Approved: approved, Rules: slices.Concat(l.Folders[origin].Rules, own.Rules)}
+	t.Folders[workspace] = folder{State: own.State, Approved: approved, Rules: slices.Concat(t.Folders[origin].Rules, own.Rules)}
 }

@@ -15,16 +15,16 @@ import (
 	"github.com/mentask-go/mentask/internal/sys/textfile"
 )
 
-const ledgerVersion = 1
+const trustFileVersion = 1
 
-// ledger is the content of trust.json.
-type ledger struct {
+// trustFile is the content of trust.json.
+type trustFile struct {
 	Version int `json:"version"`
 	// Folders are keyed by canonical path.
 	Folders map[string]folder `json:"folders"`
 }
 
-// A folder with neither state takes after the one above it.
+// A folder with neither state inherits that of the folder above it.
 const (
 	trusted = "trusted"
 	revoked = "revoked"
@@ -50,49 +50,50 @@ type savedRule struct {
 	Digest string `json:"digest,omitempty"`
 }
 
-func readLedger(file string) (ledger, error) {
+func readTrustFile(file string) (trustFile, error) {
 	data, err := textfile.ReadBytes(file)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return ledger{}, err
+		return trustFile{}, err
 	}
-	return parseLedger(file, data)
+	return parseTrustFile(file, data)
 }
 
-func parseLedger(file string, data []byte) (ledger, error) {
-	l := ledger{Version: ledgerVersion}
+func parseTrustFile(file string, data []byte) (trustFile, error) {
+	t := trustFile{Version: trustFileVersion}
 	if len(bytes.TrimSpace(data)) > 0 {
-		if err := textfile.DecodeJSON(file, data, &l); err != nil {
-			return ledger{}, fmt.Errorf("%w; no folder is trusted until you mend or delete that file", err)
+		if err := textfile.DecodeJSON(file, data, &t); err != nil {
+			return trustFile{}, fmt.Errorf("%w; no folder is trusted until you mend or delete that file", err)
 		}
 	}
-	if l.Version > ledgerVersion {
-		return ledger{}, fmt.Errorf("%s was written by a newer mentask; upgrade this one", file)
+	if t.Version > trustFileVersion {
+		return trustFile{}, fmt.Errorf("%s was written by a newer mentask; upgrade this one", file)
 	}
-	return l.respelled(unquoteBytes), nil
+	return t.mapTexts(unquoteBytes), nil
 }
 
-func (l ledger) encode() ([]byte, error) {
+func (t trustFile) encode() ([]byte, error) {
 	var buf bytes.Buffer
 	enc := json.NewEncoder(&buf)
 	enc.SetIndent("", "  ")
 	enc.SetEscapeHTML(false)
-	err := enc.Encode(l.respelled(quoteBytes))
+	err := enc.Encode(t.mapTexts(quoteBytes))
 	return buf.Bytes(), err
 }
 
-// respelled returns a copy in which spell has changed each text that can hold a file's name.
-func (l ledger) respelled(spell func(string) string) ledger {
-	out := ledger{Version: l.Version, Folders: map[string]folder{}}
-	for dir, f := range l.Folders {
+// mapTexts returns a copy in which convert has been applied to each text that can hold a
+// file's name.
+func (t trustFile) mapTexts(convert func(string) string) trustFile {
+	out := trustFile{Version: t.Version, Folders: map[string]folder{}}
+	for dir, f := range t.Folders {
 		copied := folder{State: f.State, Approved: map[string]string{}}
 		for key, hash := range f.Approved {
-			copied.Approved[spell(key)] = hash
+			copied.Approved[convert(key)] = hash
 		}
 		for _, r := range f.Rules {
-			r.Allow = spell(r.Allow)
+			r.Allow = convert(r.Allow)
 			copied.Rules = append(copied.Rules, r)
 		}
-		out.Folders[spell(dir)] = copied
+		out.Folders[convert(dir)] = copied
 	}
 	return out
 }
@@ -114,10 +115,10 @@ func unquoteBytes(text string) string {
 }
 
 // trusts walks up to the nearest folder with a state, and not past the root of
-// a git repository: a clone inside a trusted folder is still a stranger's.
-func (l ledger) trusts(dir string) bool {
-	for len(l.Folders) > 0 {
-		if state := l.Folders[dir].State; state != "" {
+// a git repository: a clone inside a trusted folder is still untrusted.
+func (t trustFile) trusts(dir string) bool {
+	for len(t.Folders) > 0 {
+		if state := t.Folders[dir].State; state != "" {
 			return state == trusted
 		}
 		if _, err := os.Lstat(filepath.Join(dir, ".git")); err == nil || dir == filepath.Dir(dir) {
@@ -128,9 +129,9 @@ func (l ledger) trusts(dir string) bool {
 	return false
 }
 
-func (l ledger) hashes() map[string]bool {
+func (t trustFile) hashes() map[string]bool {
 	all := map[string]bool{}
-	for _, f := range l.Folders {
+	for _, f := range t.Folders {
 		for _, hash := range f.Approved {
 			all[hash] = true
 		}
@@ -140,12 +141,12 @@ func (l ledger) hashes() map[string]bool {
 
 func (s savedRule) rule() Rule {
 	if s.Sandbox {
-		return Rule{Effect: "allow", Text: s.Allow, Origin: opening.Origin}
+		return Rule{Effect: effectAllow, Text: s.Allow, Origin: opening.Origin}
 	}
 	if s.Digest != "" {
-		return Rule{Effect: "allow", Text: s.Allow, Origin: fmt.Sprintf(`an "always" answer, for version %.8s`, s.Digest)}
+		return Rule{Effect: effectAllow, Text: s.Allow, Origin: fmt.Sprintf(`an "always" answer, for version %.8s`, s.Digest)}
 	}
-	return Rule{Effect: "allow", Text: s.Allow, Origin: `an "always" answer`}
+	return Rule{Effect: effectAllow, Text: s.Allow, Origin: `an "always" answer`}
 }
 
 func (s savedRule) upTo() level {
