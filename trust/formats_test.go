@@ -11,7 +11,7 @@ import (
 // same answers, and the forms added since: a rule for the sandbox, a rule for one
 // version of a plugin, and a folder whose name is not UTF-8.
 func TestStoredTrustFilesKeepTheirMeaning(t *testing.T) {
-	const workspace = "/home/user/project"
+	const workspace = "/example/project"
 	for format, extended := range map[string]bool{"release": false, "extended": true} {
 		t.Run(format, func(t *testing.T) {
 			f := newFixture(t, Manual)
@@ -25,7 +25,7 @@ func TestStoredTrustFilesKeepTheirMeaning(t *testing.T) {
 			if previous, _ := store.Previous(hook); !store.Approved(hook) || previous != hook.Content {
 				t.Errorf("the hook is not approved, or its copy is %q", previous)
 			}
-			if NewStore(file, workspace+"/vendor", false).Trusted() || NewStore(file, "/home/user/caf\xe9", false).Trusted() != extended {
+			if NewStore(file, workspace+"/vendor", false).Trusted() || NewStore(file, "/example/caf\xe9", false).Trusted() != extended {
 				t.Error("another folder's trust is wrong")
 			}
 			f.expect(command("go test ./pkg"), "runs")
