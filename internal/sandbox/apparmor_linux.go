@@ -6,7 +6,8 @@ import (
 	"strings"
 )
 
-// appArmorProfile grants user namespaces to this program, where it really lies.
+// appArmorProfile returns a profile that grants user namespaces to this program's real
+// path.
 func appArmorProfile() string {
 	path, err := os.Executable()
 	if err != nil {

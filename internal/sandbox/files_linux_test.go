@@ -327,3 +327,11 @@ func FuzzAssumeUnchanged(f *testing.F) {
 		}
 	})
 }
+
+func TestASeparateGitFolderIsProtectedWhateverItsName(t *testing.T) {
+	f := newFixture(t, whole)
+	f.put("caf\xe9/config")
+	f.must(os.WriteFile(f.path(".git"), []byte("gitdir: caf\xe9\n"), 0o644))
+	f.sh(Command(false), "echo changed | tee caf*/config")
+	f.intact("caf\xe9/config")
+}

@@ -25,10 +25,10 @@ import (
 // sandbox shows git a copy of its index that says to assume the file unchanged.
 type gitIndex struct {
 	mu sync.Mutex
-	// pair was made for the index as of source, and for names.
+	// pairs caches the result of replacement for the index source and the hidden files names.
 	source identity
 	names  []string
-	pair   []string
+	pairs  []string
 }
 
 // replacement returns the index and the staged content of hidden files, each
@@ -52,15 +52,15 @@ func (c *gitIndex) replacement(dirs paths.Dirs, hidden []string) []string {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	gone := func(path string) bool { return !identify(path).exists() } // as after "git gc"
-	if source != c.source || slices.ContainsFunc(c.pair, gone) || !slices.Equal(names, c.names) {
-		c.source, c.names, c.pair = source, names, nil
+	if source != c.source || slices.ContainsFunc(c.pairs, gone) || !slices.Equal(names, c.names) {
+		c.source, c.names, c.pairs = source, names, nil
 		standIn := dirs.GitIndex(fmt.Sprintf("%.8x", sha256.Sum256([]byte(index))))
 		if writeStandIn(index, standIn, names) {
 			isHidden := func(path string) bool { return withinAny(hidden, path) }
-			c.pair = append([]string{index, standIn}, git.StagedStandIns(context.Background(), dirs, top, isHidden)...)
+			c.pairs = append([]string{index, standIn}, git.StagedStandIns(context.Background(), dirs, top, isHidden)...)
 		}
 	}
-	return c.pair
+	return c.pairs
 }
 
 func findGitIndex(dir string) (top, index string) {

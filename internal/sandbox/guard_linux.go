@@ -23,29 +23,30 @@ type pathGuard struct {
 	policy   Policy
 	opened   Opened
 	writable []string
-	// running ends with the process, and gone is closed then. Done follows, once
-	// the guard has let go of it.
+	// When the process has ended, gone is closed and running is cancelled. Then done is
+	// closed, once the guard has cleaned up.
 	running context.Context
 	gone    <-chan struct{}
 	done    chan struct{}
-	// absentGitSettings must stay absent from a .git that is writable.
+	// absentGitSettings are the settings that a writable .git lacked at the start. The
+	// process may not create them.
 	absentGitSettings []string
 
 	mu sync.Mutex
-	// covered is what its mounts were made for.
-	covered *survey
-	// known holds the protected paths that it cannot have made.
-	known           *survey
+	// covered are the restrictions that the process's mounts enforce.
+	covered *restrictions
+	// known holds the protected paths that the process cannot have made.
+	known           *restrictions
 	detached, ended bool
-	// watched are the hidden paths of which the helper can say whether they were
-	// touched, and found those that were.
-	watched, found []string
+	// watched are the hidden paths that the helper watches, and touchedPaths those that
+	// it has reported and touched has not returned yet.
+	watched, touchedPaths []string
 	// sockets says, by inode, which listening sockets are the process's own.
-	sockets   map[string]bool
-	published []func()
+	sockets        map[string]bool
+	stopPublishing []func()
 }
 
-// begin adds to r what must be closed within the folders that r opens.
+// begin adds to r the paths to hide and protect within the folders that r opens.
 func (g *pathGuard) begin(r *helper.Request) {
 	dirs := g.sandbox.opts.Dirs
 	for _, own := range []string{dirs.Config, dirs.Data, dirs.Cache} {
@@ -54,29 +55,27 @@ func (g *pathGuard) begin(r *helper.Request) {
 			_ = os.MkdirAll(own, 0o700) // if we cannot make it, nor can the process
 		}
 	}
-	g.covered = g.sandbox.surveyFor(g.opened, g.policy, g.writable)
+	g.covered = g.sandbox.findRestrictions(g.opened, g.policy, g.writable)
 	g.known = g.covered
-	r.Hidden, r.Protected = keys(g.covered.hidden), keys(g.covered.protected)
+	r.Hidden, r.Protected = sortedPaths(g.covered.hidden), sortedPaths(g.covered.protected)
 	if g.conn.Namespaces {
 		r.Pinned = g.covered.pinned(g.writable)
 		if g.policy.Exec && g.sandbox.readsWorkspace(g.policy) && len(g.opened.Repositories) == 0 {
 			r.Replaced = g.sandbox.gitIndex.replacement(dirs, r.Hidden)
 		}
-		if g.watches() {
-			g.watched = g.toWatch()
+		if g.watchesSecrets() {
+			g.watched = g.pathsToWatch()
 			r.Watched = g.watched
 		}
 	}
 	g.absentGitSettings = slices.DeleteFunc(g.opened.gitSettings(), func(path string) bool { return identify(path).exists() })
 }
 
-func keys(set map[string]identity) []string { return slices.Sorted(maps.Keys(set)) }
-
 func (g *pathGuard) follow() {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	if !g.ended && g.conn.Namespaces && g.sandbox.readsWorkspace(g.policy) {
-		g.sandbox.surveyor.setFollowing(g, true)
+		g.sandbox.finder.setFollowing(g, true)
 	}
 }
 
@@ -93,11 +92,11 @@ func (g *pathGuard) end() {
 	defer g.mu.Unlock()
 	defer close(g.done)
 	g.ended = true
-	for _, stop := range g.published {
+	for _, stop := range g.stopPublishing {
 		stop()
 	}
-	g.poll(false)
-	g.sandbox.surveyor.setFollowing(g, false)
+	g.collectTouched(false)
+	g.sandbox.finder.setFollowing(g, false)
 	if g.child.Mounts != nil {
 		g.child.Mounts.Close()
 	}
@@ -128,7 +127,7 @@ func (g *pathGuard) refresh() error {
 // cover compares identities and not only names, because a mount goes away when
 // an editor replaces the file under it.
 func (g *pathGuard) cover() error {
-	now := g.sandbox.surveyFor(g.opened, g.policy, g.writable)
+	now := g.sandbox.findRestrictions(g.opened, g.policy, g.writable)
 	same := maps.Equal(now.hidden, g.covered.hidden)
 	if !g.conn.Namespaces {
 		// Landlock's rules name the neighbours of each secret, and cannot be changed.
@@ -136,8 +135,8 @@ func (g *pathGuard) cover() error {
 			return errors.New("the workspace has changed since the process was confined")
 		}
 	} else if !same || !maps.Equal(now.protected, g.covered.protected) {
-		g.poll(false)
-		if err := g.conn.Cover(g.child, keys(now.protected), keys(now.hidden)); err != nil {
+		g.collectTouched(false)
+		if err := g.conn.Cover(g.child, sortedPaths(now.protected), sortedPaths(now.hidden)); err != nil {
 			return err
 		}
 	}
@@ -151,15 +150,15 @@ func (g *pathGuard) sweep() error {
 	}
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	s, now := g.sandbox, &survey{protected: map[string]identity{}}
+	s, now := g.sandbox, &restrictions{protected: map[string]identity{}}
 	dirs := s.opts.Dirs
 	if s.readsWorkspace(g.policy) {
-		_, found, _ := s.surveyor.workspace(s.opts).current()
+		_, found, _ := s.finder.workspace(s.opts).current()
 		now.protectNamed(dirs, found, g.writable)
 	}
 	var notes []string
-	for _, path := range sorted(slices.Concat(now.named, g.known.awaited, g.absentGitSettings)) {
-		if id := identify(path); !id.exists() || g.knows(path, id) || slices.Contains(g.opened.gitDirs(), path) || s.isHarmlessRepository(path) {
+	for _, path := range sortedUnique(slices.Concat(now.named, g.known.danglingTargets, g.absentGitSettings)) {
+		if id := identify(path); !id.exists() || g.isKnown(path, id) || slices.Contains(g.opened.gitDirs(), path) || s.isHarmlessRepository(path) {
 			continue
 		}
 		if g.detached && !slices.Contains(g.absentGitSettings, path) {
@@ -178,9 +177,10 @@ func (g *pathGuard) sweep() error {
 	return errors.New(strings.Join(notes, "; "))
 }
 
-// knows is true for a known name with a new file, which an editor saved, and
-// for a known file under a new name, whose folder the user moved.
-func (g *pathGuard) knows(path string, id identity) bool {
+// isKnown reports whether a protected path existed before. That includes a known name
+// with a new file, which an editor saved, and a known file under a new name, whose
+// folder the user moved.
+func (g *pathGuard) isKnown(path string, id identity) bool {
 	for name, known := range g.known.protected {
 		if name == path || known.device == id.device && known.inode == id.inode && identify(name).inode != id.inode {
 			return true
@@ -189,7 +189,8 @@ func (g *pathGuard) knows(path string, id identity) bool {
 	return false
 }
 
-// setAside never deletes, since the user may have made the path at that very moment.
+// setAside moves path into dir, or else renames it in place. It never deletes, since the
+// user may have made the path at that very moment.
 func setAside(path, dir string) (to string, err error) {
 	suffix := ".blocked-" + strings.ToLower(rand.Text()[:6])
 	to = filepath.Join(dir, filepath.Base(path)+suffix)

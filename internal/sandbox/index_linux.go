@@ -25,7 +25,7 @@ import (
 type index struct {
 	dirs    paths.Dirs
 	secrets paths.Secrets
-	// without, if set, is a folder that is left to another index.
+	// without, if set, is a folder to skip, because another index covers it.
 	without string
 	// changed is signalled when found changes.
 	changed chan<- struct{}
@@ -142,7 +142,7 @@ func (x *index) current() (secrets, protecteds []string, creations int) {
 	return secrets, protecteds, x.creations
 }
 
-func (x *index) gap() error {
+func (x *index) incomplete() error {
 	x.mu.Lock()
 	defer x.mu.Unlock()
 	if x.readEvents(); x.tooLarge {

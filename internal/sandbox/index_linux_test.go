@@ -42,7 +42,7 @@ func TestIndexFollowsRandomChanges(t *testing.T) {
 				}
 				secrets, protecteds, _ := x.current()
 				// A polled folder may still list what is gone, which does no harm.
-				got := slices.DeleteFunc(sorted(append(secrets, protecteds...)), func(path string) bool { return !identify(path).exists() })
+				got := slices.DeleteFunc(sortedUnique(append(secrets, protecteds...)), func(path string) bool { return !identify(path).exists() })
 				if want := filesIn(dirs.Workspace); !slices.Equal(got, want) {
 					t.Fatalf("step %d:\n got %q\nwant %q", step, got, want)
 				}
@@ -58,7 +58,7 @@ func filesIn(dir string) (files []string) {
 		}
 		return nil
 	})
-	return sorted(files)
+	return sortedUnique(files)
 }
 
 func TestIndexSaysWhenItGaveUp(t *testing.T) {
@@ -68,7 +68,7 @@ func TestIndexSaysWhenItGaveUp(t *testing.T) {
 	}
 	for b, wantGap := range map[budget]bool{{9, 9, 9}: false, {9, 3, 9}: true, {9, 9, 2}: true} {
 		x := newIndex(dirs, "", dirs.Secrets(), b, make(chan struct{}))
-		if err := x.gap(); (err != nil) != wantGap {
+		if err := x.incomplete(); (err != nil) != wantGap {
 			t.Errorf("%+v: gap = %v", b, err)
 		}
 		x.close()

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"net"
-	"net/url"
 	"os"
 	"sync"
 
@@ -13,10 +12,10 @@ import (
 	"github.com/mentask-go/mentask/internal/limits"
 	"github.com/mentask-go/mentask/internal/sandbox/helper"
 	"github.com/mentask-go/mentask/internal/sandbox/proxy"
-	"github.com/mentask-go/mentask/internal/sys/proc"
 )
 
-// network is a loopback inside the sandbox, with the ways out that we hold open on it.
+// network is a network namespace of the sandbox, with the proxy and the forwarded ports
+// that listen on its loopback.
 type network struct {
 	conn *helper.Conn
 	// namespace is nil for the loopback that commands share.
@@ -32,7 +31,8 @@ type network struct {
 	closed bool
 }
 
-// forward is a port of the machine that is open inside, for as long as it has users.
+// forward is a port of the machine that is forwarded into the sandbox, for as long as a
+// process uses it.
 type forward struct {
 	users int
 	stop  context.CancelFunc
@@ -49,9 +49,10 @@ func (s *Sandbox) sharedNetwork(conn *helper.Conn) *network {
 	return s.network
 }
 
-// connectProcess gives a process its way out until ctx ends. It returns the
-// process's network namespace, or nil for the shared one.
-func (s *Sandbox) connectProcess(ctx context.Context, conn *helper.Conn, spec Spec, p Policy, r *helper.Request) (namespace *os.File, err error) {
+// setUpNetwork gives a process the proxy and its forwarded ports until ctx ends, and
+// names the proxy in r.Env. It returns the process's network namespace, or nil for the
+// shared one.
+func (s *Sandbox) setUpNetwork(ctx context.Context, conn *helper.Conn, spec Spec, p Policy, r *helper.Request) (namespace *os.File, err error) {
 	if !conn.Namespaces || spec.Judge == nil || p.Net || !p.command && !p.Proxied {
 		return nil, nil
 	}
@@ -77,36 +78,6 @@ func (s *Sandbox) connectProcess(ctx context.Context, conn *helper.Conn, spec Sp
 	return namespace, nil
 }
 
-// proxyEnv names the proxy in every spelling that programs read.
-func proxyEnv(env []string, proxyURL, direct string) []string {
-	entries := []string{"NO_PROXY=" + direct, "no_proxy=" + direct}
-	for _, name := range []string{"HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "http_proxy", "https_proxy", "all_proxy"} {
-		entries = append(entries, name+"="+proxyURL)
-	}
-	// These would win over the usual names, and lead to a proxy that is out of reach.
-	for _, name := range []string{"npm_config_proxy", "npm_config_https_proxy", "NPM_CONFIG_PROXY", "NPM_CONFIG_HTTPS_PROXY", "PIP_PROXY", "CARGO_HTTP_PROXY"} {
-		if proc.Getenv(env, name) != "" {
-			entries = append(entries, name+"="+proxyURL)
-		}
-	}
-	return proc.SetEnv(env, entries...)
-}
-
-// gradleEnv names the proxy to Gradle and its wrapper, which read no such variable.
-func gradleEnv(env []string, proxyURL string) []string {
-	u, err := url.Parse(proxyURL)
-	if err != nil {
-		return env
-	}
-	password, _ := u.User.Password()
-	options := proc.Getenv(env, "GRADLE_OPTS") + " -Djdk.http.auth.tunneling.disabledSchemes="
-	for _, scheme := range []string{"http", "https"} {
-		options += fmt.Sprintf(" -D%[1]s.proxyHost=%[2]s -D%[1]s.proxyPort=%[3]s -D%[1]s.proxyUser=%[4]s -D%[1]s.proxyPassword=%[5]s",
-			scheme, u.Hostname(), u.Port(), u.User.Username(), password)
-	}
-	return proc.SetEnv(env, "GRADLE_OPTS="+options)
-}
-
 func (n *network) admit(ctx context.Context, judge proxy.Judge) (proxyURL string, err error) {
 	n.mu.Lock()
 	defer n.mu.Unlock()
@@ -119,8 +90,8 @@ func (n *network) admit(ctx context.Context, judge proxy.Judge) (proxyURL string
 	return n.proxy.Admit(ctx, judge), nil
 }
 
-// forward opens a port of the machine's loopback until ctx ends. A port on which
-// a process of the sandbox listens stays that process's.
+// forward makes a port of the machine's loopback reachable in the sandbox until ctx
+// ends. It does nothing if a sandboxed process already listens on that port.
 func (n *network) forward(ctx context.Context, port int) {
 	n.mu.Lock()
 	defer n.mu.Unlock()
@@ -128,7 +99,7 @@ func (n *network) forward(ctx context.Context, port int) {
 	if f == nil {
 		stop, err := forwardLoopback(
 			func(ipv6 bool) (net.Listener, error) { return n.listen(ipv6, port) },
-			func(ctx context.Context) (net.Conn, error) { return n.dialer.DialLoopback(ctx, port) })
+			func() (net.Conn, error) { return n.dialer.DialLoopback(port) })
 		if err != nil {
 			return
 		}
@@ -150,8 +121,8 @@ func (n *network) forward(ctx context.Context, port int) {
 }
 
 // forwardLoopback listens on 127.0.0.1, and on ::1 where it can, until stop is
-// called. What is under way then is still delivered.
-func forwardLoopback(listen func(ipv6 bool) (net.Listener, error), dial func(context.Context) (net.Conn, error)) (stop func(), err error) {
+// called. Connections that are open then stay open.
+func forwardLoopback(listen func(ipv6 bool) (net.Listener, error), dial func() (net.Conn, error)) (stop func(), err error) {
 	first, err := listen(false)
 	if err != nil {
 		return nil, err
@@ -161,7 +132,7 @@ func forwardLoopback(listen func(ipv6 bool) (net.Listener, error), dial func(con
 		listeners = append(listeners, second)
 	}
 	for _, l := range listeners {
-		go proxy.Forward(context.Background(), l, dial)
+		go proxy.Forward(l, dial)
 	}
 	return func() {
 		for _, l := range listeners {

@@ -22,8 +22,8 @@ func isGitMarker(dirs paths.Dirs, path string) bool {
 	return err == nil && info.Name() == ".git" && info.Mode().IsRegular() && info.Size() == 0 && filepath.Dir(path) != dirs.Workspace
 }
 
-// inertSetting matches the lines that "git init" and "git clone" write to a config file.
-var inertSetting = sync.OnceValue(func() *regexp.Regexp {
+// harmlessSetting matches the lines that "git init" and "git clone" write to a config file.
+var harmlessSetting = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`^(|\[(core|user|extensions|(remote|branch) "[\w./-]+")\]|` +
 		`(repositoryformatversion|filemode|logallrefupdates|ignorecase|precomposeunicode|symlinks|objectformat|refstorage|tagOpt) = [\w-]+|` +
 		`bare = false|remote = \w+|(name|email) = [^\\]*|(fetch|merge) = [\w+*:./-]+|url = https?://[^\\\s]+)$`)
@@ -41,7 +41,7 @@ func (s *Sandbox) isHarmlessRepository(path string) bool {
 		return false
 	}
 	for line := range strings.Lines(string(config)) {
-		if !inertSetting().MatchString(strings.TrimSpace(line)) {
+		if !harmlessSetting().MatchString(strings.TrimSpace(line)) {
 			return false
 		}
 	}

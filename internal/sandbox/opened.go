@@ -1,9 +1,13 @@
 package sandbox
 
-import "errors"
+import (
+	"errors"
+
+	"github.com/mentask-go/mentask/internal/sandbox/helper"
+)
 
 // Temp is the $TMPDIR of commands, where there are user namespaces.
-const Temp = "/dev/shm/tmp"
+const Temp = helper.PrivateTemp
 
 // Opened is what one command may do beyond its policy. Paths are absolute, with
 // links followed. Nothing here opens mentask's data folder.
@@ -13,8 +17,8 @@ type Opened struct {
 	Writable []string
 	// Secret says how a secret path is shown. With nil, all are hidden.
 	Secret func(path string) Visibility
-	// Repositories are the top folders of those whose .git it may change, less
-	// settings and hooks. Nothing that such a command starts outlives it.
+	// Repositories are the top folders of the repositories whose .git it may change,
+	// less settings and hooks. Nothing that such a command starts outlives it.
 	Repositories []string
 	// ScratchCaches lets a read-only command build and test. What it writes to the
 	// build caches ends with it.
@@ -29,8 +33,8 @@ type Visibility int
 // The visibilities.
 const (
 	Hidden   Visibility = iota
-	InParts             // a folder whose entries each have their own
-	Readable            // and not writable
+	InParts             // a folder in which each entry has its own visibility
+	Readable            // readable, but not writable
 	Ordinary            // as if it were not secret
 )
 
@@ -52,9 +56,9 @@ func (s *Sandbox) Fixtures(caller string) func(path string) Visibility {
 // Hides lists the paths that a command would find hidden.
 func (s *Sandbox) Hides(o Opened) []string { return s.hides(o) }
 
-// Touched returns the hidden paths that a process with Exec has looked at since
-// the last call, even if only for their size. Among many, only the first are
-// watched: unwatched lists the rest.
+// Touched returns the hidden paths that a process with Exec has tried to open or stat
+// since the last call. Only a limited number can be watched: unwatched lists the other
+// hidden paths of the workspace.
 func (p *Process) Touched() (touched, unwatched []string) {
 	if p.guard == nil {
 		return nil, nil

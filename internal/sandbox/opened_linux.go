@@ -8,11 +8,11 @@ import (
 	"github.com/mentask-go/mentask/internal/sys/paths"
 )
 
-// surveyFor is the survey of a process for which its spec opens more than its policy.
-func (s *Sandbox) surveyFor(o Opened, p Policy, writable []string) *survey {
-	v := s.survey(p, writable)
+// findRestrictions returns the restrictions of a policy, adjusted for what o opens.
+func (s *Sandbox) findRestrictions(o Opened, p Policy, writable []string) *restrictions {
+	v := s.policyRestrictions(p, writable)
 	if o.Secret != nil {
-		for _, path := range keys(v.hidden) {
+		for _, path := range sortedPaths(v.hidden) {
 			if data := s.opts.Dirs.Data; !paths.Within(data, path) && !paths.Within(path, data) {
 				v.reveal(path, o.Secret, writable)
 			}
@@ -20,11 +20,11 @@ func (s *Sandbox) surveyFor(o Opened, p Policy, writable []string) *survey {
 	}
 	// A plugin could reach saved output only in a workspace that holds it.
 	if output := s.opts.Dirs.Output(); o.WithoutOutput || !p.command && p.Read && paths.Within(p.Root, output) {
-		v.hideOwn(output)
+		v.hideOwnFolder(output)
 	}
 	for _, dir := range o.Writable {
-		for _, name := range []string{".git", ".mcp.json", ".mentask/config.toml", ".mentask/mcp.json"} {
-			v.protect(filepath.Join(dir, name), writable)
+		for _, path := range paths.ProtectedIn(dir) {
+			v.protect(path, writable)
 		}
 	}
 	for _, dir := range o.gitDirs() {
@@ -36,7 +36,8 @@ func (s *Sandbox) surveyFor(o Opened, p Policy, writable []string) *survey {
 	return v
 }
 
-func (v *survey) reveal(path string, secret func(string) Visibility, writable []string) {
+// reveal gives a hidden path the visibility that secret chooses for it.
+func (v *restrictions) reveal(path string, secret func(string) Visibility, writable []string) {
 	switch secret(path) {
 	case Hidden:
 		v.hidden[path] = identify(path)
@@ -58,13 +59,13 @@ func (v *survey) reveal(path string, secret func(string) Visibility, writable []
 	}
 }
 
-// withOpened adds to the writable folders. One inside another is left out: as a
-// mount of its own it would fail every rename across its edge.
+// withOpened adds the folders that o opens to writable. It leaves out a folder that lies
+// inside another, because a rename across the edge of a separate mount would fail.
 func withOpened(writable []string, o Opened) []string {
 	if len(o.Writable)+len(o.Repositories) == 0 {
 		return writable
 	}
-	all := sorted(slices.Concat(writable, o.Writable, o.gitDirs()))
+	all := sortedUnique(slices.Concat(writable, o.Writable, o.gitDirs()))
 	return slices.DeleteFunc(slices.Clone(all), func(path string) bool { return path == "/" || withinAny(all, filepath.Dir(path)) })
 }
 
@@ -72,18 +73,18 @@ func withOpened(writable []string, o Opened) []string {
 // worktree has a folder of its own inside the one that it shares.
 func (o Opened) gitDirs() (dirs []string) {
 	for _, root := range o.Repositories {
-		git := filepath.Join(root, ".git")
-		if own := gitFileTarget(git); own != "" {
-			dirs = append(dirs, own, gitDirOf(git))
+		dotGit := filepath.Join(root, ".git")
+		if own := gitFileTarget(dotGit); own != "" {
+			dirs = append(dirs, own, commonGitDir(dotGit))
 		} else {
-			dirs = append(dirs, canonical(git))
+			dirs = append(dirs, canonical(dotGit))
 		}
 	}
 	return dirs
 }
 
-// gitSettings lists the places in those folders, existing or not, from which
-// git takes programs to run or the way to other settings.
+// gitSettings lists the paths in the opened git folders, existing or not, that can make
+// git run a program or read other settings.
 func (o Opened) gitSettings() (list []string) {
 	dirs := o.gitDirs()
 	for _, dir := range dirs {

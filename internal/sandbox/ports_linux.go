@@ -3,7 +3,6 @@ package sandbox
 import (
 	"bufio"
 	"cmp"
-	"context"
 	"errors"
 	"io"
 	"maps"
@@ -27,7 +26,7 @@ func readListeners(table io.Reader, ports map[string]int) {
 	for lines.Scan() {
 		fields := strings.Fields(lines.Text())
 		if len(fields) < 10 || fields[3] != listening {
-			return // the kernel lists those first
+			return // the kernel lists the listening sockets first
 		}
 		_, hex, _ := strings.Cut(fields[1], ":")
 		port, _ := strconv.ParseUint(hex, 16, 16) // written by the kernel
@@ -63,8 +62,9 @@ func (n *network) listeners() map[string]int {
 	return ports
 }
 
-// ports looks for the owner of a socket only when that is new, since it means
-// reading the descriptors of every process in the family.
+// ports lists the ports on which the family listens. It looks for a socket's owner only
+// the first time it sees the socket, since that means reading the descriptors of every
+// process in the family.
 func (g *pathGuard) ports(family func() []int) (ports []int) {
 	if !g.conn.Namespaces || g.running.Err() != nil {
 		return nil
@@ -118,7 +118,7 @@ func (g *pathGuard) publish(port int) error {
 			}
 			return net.ListenTCP("tcp4", &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1), Port: port})
 		},
-		func(context.Context) (net.Conn, error) {
+		func() (net.Conn, error) {
 			conn, err := n.dial(false, port)
 			if err != nil {
 				return n.dial(true, port)
@@ -128,7 +128,7 @@ func (g *pathGuard) publish(port int) error {
 	if err == nil {
 		g.mu.Lock()
 		defer g.mu.Unlock()
-		if g.published = append(g.published, stop); g.ended {
+		if g.stopPublishing = append(g.stopPublishing, stop); g.ended {
 			stop()
 		}
 	}

@@ -12,8 +12,8 @@ import (
 	"github.com/mentask-go/mentask/internal/sys/proc"
 )
 
-// request turns a policy into what is open to the process. What is closed again
-// within that is added by its guard.
+// request turns a policy into the paths and flags that are open to the process. Its
+// guard then adds the paths to hide and protect.
 func (s *Sandbox) request(spec Spec, p Policy, config helper.Config) *helper.Request {
 	r := &helper.Request{Path: spec.Path, Args: spec.Args, Env: spec.Env, Dir: p.Root, Memory: spec.Memory}
 	// A mount on "/" has no effect on a running process, so that stays read-only.
@@ -44,7 +44,7 @@ func (s *Sandbox) request(spec Spec, p Policy, config helper.Config) *helper.Req
 		s.openForPlugin(r, p)
 	}
 	if config.Namespaces && p.Exec {
-		s.keepInSight(r, p)
+		s.isolateTemp(r, p)
 		if !p.command && spec.Memory > 0 {
 			r.Flags |= helper.OwnTemp
 		}
@@ -88,7 +88,7 @@ func (s *Sandbox) openCertificates(r *helper.Request) {
 		"/etc/ca-certificates", "/usr/share/ca-certificates", "/usr/local/share/ca-certificates", "/var/lib/ca-certificates")
 	for _, name := range []string{"SSL_CERT_FILE", "SSL_CERT_DIR"} {
 		if value := proc.Getenv(s.opts.Dialer.Environ, name); value != "" {
-			r.Read = append(r.Read, s.outside(filepath.SplitList(value))...)
+			r.Read = append(r.Read, s.safeToOpen(filepath.SplitList(value))...)
 			r.Env = proc.SetEnv(r.Env, name+"="+value)
 		}
 	}
@@ -107,20 +107,20 @@ var sharedObjects = sync.OnceValues(func() (loader, libraries []string) {
 			libraries = append(libraries, filepath.Dir(path), "/etc/ld.so.cache")
 		}
 	}
-	return sorted(loader), sorted(libraries)
+	return sortedUnique(loader), sortedUnique(libraries)
 })
 
-// keepInSight gives a command a /tmp of its own, since the real one holds other
+// isolateTemp gives a command a /tmp of its own, since the real one holds other
 // programs' files and sockets. Entries that it is plainly meant to find, because
 // the command line, the environment or the policy names them, stay visible.
-func (s *Sandbox) keepInSight(r *helper.Request, p Policy) {
-	needed := append([]string{r.Path, p.Root, s.opts.Dirs.Home, s.opts.Dirs.Cache, gitDirOf(filepath.Join(p.Root, ".git"))}, r.Write...)
+func (s *Sandbox) isolateTemp(r *helper.Request, p Policy) {
+	needed := append([]string{r.Path, p.Root, s.opts.Dirs.Home, s.opts.Dirs.Cache, commonGitDir(filepath.Join(p.Root, ".git"))}, r.Write...)
 	private := []string{"/dev/shm"}
 	if p.command && !paths.Within(p.Root, "/tmp") {
 		r.Flags |= helper.PrivateTmp
 		private = append(private, "/tmp")
 		for _, text := range slices.Concat(r.Args, r.Env) {
-			needed = append(needed, mentioned("/tmp/", text)...)
+			needed = append(needed, pathsMentioned("/tmp/", text)...)
 		}
 	}
 	for _, dir := range private {
@@ -131,14 +131,15 @@ func (s *Sandbox) keepInSight(r *helper.Request, p Policy) {
 			}
 		}
 	}
-	r.Kept = slices.DeleteFunc(sorted(r.Kept), func(path string) bool {
+	r.Kept = slices.DeleteFunc(sortedUnique(r.Kept), func(path string) bool {
 		_, err := os.Stat(path)
 		return err != nil
 	})
 }
 
-// mentioned returns the words of text that begin with prefix.
-func mentioned(prefix, text string) (words []string) {
+// pathsMentioned returns each path in text that begins with prefix, cut after the next
+// name.
+func pathsMentioned(prefix, text string) (words []string) {
 	for {
 		i := strings.Index(text, prefix)
 		if i < 0 {
@@ -155,9 +156,4 @@ func mentioned(prefix, text string) (words []string) {
 		}
 		words = append(words, prefix+text[:end])
 	}
-}
-
-func sorted(list []string) []string {
-	slices.Sort(list)
-	return slices.Compact(list)
 }

@@ -114,7 +114,7 @@ func New(opts Options) *Sandbox {
 func (s *Sandbox) Status() Status { return s.status() }
 
 // Enforces returns nil if the kernel enforces all of p, or else says what it does not.
-func (s *Sandbox) Enforces(p Policy) error { return s.gap(s.complete(p)) }
+func (s *Sandbox) Enforces(p Policy) error { return s.enforcementGap(s.normalize(p)) }
 
 // Start starts a process under as much of p as the machine enforces.
 func (s *Sandbox) Start(spec Spec, p Policy) (*Process, error) {
@@ -129,10 +129,10 @@ func (s *Sandbox) Start(spec Spec, p Policy) (*Process, error) {
 		files[i] = cmp.Or(f, null)
 	}
 	spec.Files = files
-	return s.start(spec, s.complete(p))
+	return s.start(spec, s.normalize(p))
 }
 
-func (s *Sandbox) complete(p Policy) Policy {
+func (s *Sandbox) normalize(p Policy) Policy {
 	p.Root, p.Read = paths.Real(s.opts.Dirs.Workspace, p.Root), p.Read || p.Write
 	return p
 }
@@ -170,7 +170,8 @@ type Process struct {
 	ownTemp string
 }
 
-// guard keeps secret and protected paths so while a process runs.
+// guard keeps secret paths hidden and protected paths read-only while a process runs.
+// Its methods are documented on [Process].
 type guard interface {
 	refresh() error
 	sweep() error
@@ -211,3 +212,10 @@ func (p *Process) Detach() {
 		p.guard.detach()
 	}
 }
+
+// Secret returns a test for the absolute paths that no confined process may open.
+func (s *Sandbox) Secret() func(path string) bool { return s.opts.Secrets().Match }
+
+// OwnTemp names the temp folder that only this process has, and that its memory
+// limit bounds. It is empty for a process without one.
+func (p *Process) OwnTemp() string { return p.ownTemp }

@@ -18,12 +18,12 @@ type platform struct {
 
 	mu   sync.Mutex
 	conn *helper.Conn
-	// lacking says why there are no namespaces, or with no conn, no sandbox at all.
-	lacking error
-	closed  bool
-	network *network
+	// limitation says why there are no namespaces, or with no conn, no sandbox at all.
+	limitation error
+	closed     bool
+	network    *network
 
-	surveyor surveyor
+	finder   pathFinder
 	gitIndex gitIndex
 }
 
@@ -31,19 +31,19 @@ var errClosed = errors.New("the sandbox is closed")
 
 // connect returns the helper, which it starts if need be. It is nil where the
 // kernel can enforce nothing.
-func (s *Sandbox) connect() (conn *helper.Conn, lacking error) {
+func (s *Sandbox) connect() (conn *helper.Conn, limitation error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.closed {
 		return nil, errClosed
 	}
-	if s.conn == nil && s.lacking == nil {
-		s.conn, s.lacking = s.launch()
+	if s.conn == nil && s.limitation == nil {
+		s.conn, s.limitation = s.launch()
 	}
-	return s.conn, s.lacking
+	return s.conn, s.limitation
 }
 
-func (s *Sandbox) launch() (conn *helper.Conn, lacking error) {
+func (s *Sandbox) launch() (conn *helper.Conn, limitation error) {
 	config := helper.Config{Namespaces: true, Landlock: helper.LandlockVersion(), Temp: Temp}
 	if s.landlockAtMost != 0 {
 		config.Landlock = min(config.Landlock, s.landlockAtMost)
@@ -51,24 +51,24 @@ func (s *Sandbox) launch() (conn *helper.Conn, lacking error) {
 	if config.Landlock <= 0 {
 		return nil, errors.New("this kernel has no Landlock")
 	}
-	lacking = errors.New("user namespaces are off")
+	limitation = errors.New("user namespaces are off")
 	if !s.withoutNamespaces {
 		conn, err := helper.Launch(config)
 		if err == nil {
 			return conn, nil
 		}
-		lacking = fmt.Errorf("%w (%w)", lacking, err)
+		limitation = fmt.Errorf("%w (%w)", limitation, err)
 	}
 	var err error
 	config.Namespaces = false
 	if config.Temp, err = os.MkdirTemp("", "mentask-"); err != nil {
-		return nil, fmt.Errorf("%w, and there is no temp folder: %w", lacking, err)
+		return nil, fmt.Errorf("%w, and there is no temp folder: %w", limitation, err)
 	}
 	if conn, err = helper.Launch(config); err != nil {
 		os.Remove(config.Temp)
 		return nil, fmt.Errorf("the sandbox did not start: %w", err)
 	}
-	return conn, lacking
+	return conn, limitation
 }
 
 // disconnect lets the next start replace a helper that has died.
@@ -77,26 +77,26 @@ func (s *Sandbox) disconnect(conn *helper.Conn) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.conn == conn {
-		s.conn, s.lacking = nil, nil
+		s.conn, s.limitation = nil, nil
 	}
 }
 
 func (s *Sandbox) status() Status {
-	conn, lacking := s.connect()
+	conn, limitation := s.connect()
 	switch {
 	case conn == nil:
 		return Status{
-			Summary: fmt.Sprintf("nothing is enforced: %v", lacking),
+			Summary: fmt.Sprintf("nothing is enforced: %v", limitation),
 			Remedy:  "use Linux 5.13 or later with landlock in its lsm= list; until then commands and plugins ask first",
 		}
 	case !conn.Namespaces:
 		return Status{
-			Summary: fmt.Sprintf("Landlock %d and seccomp only, so whatever can write asks first: %v", conn.Landlock, lacking),
+			Summary: fmt.Sprintf("Landlock %d and seccomp only, so whatever can write asks first: %v", conn.Landlock, limitation),
 			Remedy:  `allow unprivileged user namespaces; where AppArmor restricts them, as on Ubuntu, save this as /etc/apparmor.d/mentask and run "sudo systemctl reload apparmor"`,
 			Profile: appArmorProfile(),
 		}
 	}
-	if err := s.gap(s.complete(Command(false))); err != nil {
+	if err := s.enforcementGap(s.normalize(Command(false))); err != nil {
 		return Status{Summary: err.Error(), Remedy: "start mentask in the folder of one project"}
 	}
 	summary := fmt.Sprintf("namespaces, Landlock %d and seccomp", conn.Landlock)
@@ -106,11 +106,11 @@ func (s *Sandbox) status() Status {
 	return Status{Complete: true, Summary: summary}
 }
 
-func (s *Sandbox) gap(p Policy) error {
-	conn, lacking := s.connect()
+func (s *Sandbox) enforcementGap(p Policy) error {
+	conn, limitation := s.connect()
 	switch {
 	case conn == nil:
-		return fmt.Errorf("there is no sandbox: %w", lacking)
+		return fmt.Errorf("there is no sandbox: %w", limitation)
 	case !conn.Namespaces && p.writes():
 		return errors.New("user namespaces are off, so the sandbox cannot guard protected and secret paths from what can write")
 	case !conn.Namespaces && p.Proxied && !p.Net:
@@ -118,18 +118,19 @@ func (s *Sandbox) gap(p Policy) error {
 	case !conn.Namespaces && conn.Landlock < helper.LandlockTruncate:
 		return errors.New("user namespaces are off, and this kernel's Landlock cannot stop a file from being emptied")
 	case s.readsWorkspace(p):
-		return s.surveyor.workspace(s.opts).gap()
+		return s.finder.workspace(s.opts).incomplete()
 	}
 	return nil
 }
 
-// writes covers the build caches too.
+// writes reports whether the process can write outside its temp folder. A plugin with
+// Exec can, to the build caches.
 func (p Policy) writes() bool { return p.Write || p.Exec && !p.command }
 
 func (s *Sandbox) start(spec Spec, p Policy) (*Process, error) {
-	conn, lacking := s.connect()
-	if errors.Is(lacking, errClosed) {
-		return nil, lacking
+	conn, limitation := s.connect()
+	if errors.Is(limitation, errClosed) {
+		return nil, limitation
 	}
 	if conn == nil {
 		return startUnconfined(spec, p)
@@ -166,7 +167,7 @@ func (s *Sandbox) startWith(conn *helper.Conn, spec Spec, p Policy) (*Process, e
 	}
 	running, ended := context.WithCancel(context.Background())
 	g.running = running
-	network, err := s.connectProcess(running, conn, spec, p, r)
+	network, err := s.setUpNetwork(running, conn, spec, p, r)
 	if err == nil {
 		g.child, err = conn.Start(r, spec.Files, network)
 	}
@@ -191,10 +192,10 @@ func (s *Sandbox) startWith(conn *helper.Conn, spec Spec, p Policy) (*Process, e
 	return started, nil
 }
 
-func (s *Sandbox) repositories() []string { return s.surveyor.workspace(s.opts).repositories() }
+func (s *Sandbox) repositories() []string { return s.finder.workspace(s.opts).repositories() }
 
 func (s *Sandbox) hides(o Opened) []string {
-	return keys(s.surveyFor(o, s.complete(Command(true)), nil).hidden)
+	return sortedPaths(s.findRestrictions(o, s.normalize(Command(true)), nil).hidden)
 }
 
 func (s *Sandbox) close() {
@@ -205,7 +206,7 @@ func (s *Sandbox) close() {
 	s.mu.Unlock()
 	var wg sync.WaitGroup
 	// Side by side, because the kernel takes some milliseconds over each.
-	wg.Go(s.surveyor.close)
+	wg.Go(s.finder.close)
 	if conn != nil {
 		conn.Close()
 	}

@@ -15,7 +15,7 @@ func (*Sandbox) status() Status {
 	return Status{Summary: noSandbox, Remedy: "commands and plugins ask first; to have them confined, run mentask in a Linux virtual machine"}
 }
 
-func (*Sandbox) gap(Policy) error { return errors.New(noSandbox) }
+func (*Sandbox) enforcementGap(Policy) error { return errors.New(noSandbox) }
 
 func (*Sandbox) start(spec Spec, p Policy) (*Process, error) { return startUnconfined(spec, p) }
 

@@ -16,16 +16,17 @@ import (
 // never all of ~/.cache, where shells and editors keep code that they run.
 func (s *Sandbox) buildCaches(spec Spec) []string {
 	home, env := s.opts.Dirs.Home, spec.Env
-	or := func(variable string, elem ...string) string {
+	envOr := func(variable string, elem ...string) string {
 		return cmp.Or(proc.Getenv(env, variable), filepath.Join(elem...))
 	}
-	cache, cargo := or("XDG_CACHE_HOME", home, ".cache"), or("CARGO_HOME", home, ".cargo")
-	goEnv, _ := os.ReadFile(or("GOENV", or("XDG_CONFIG_HOME", home, ".config"), "go", "env")) // most have none
+	cache, cargo := envOr("XDG_CACHE_HOME", home, ".cache"), envOr("CARGO_HOME", home, ".cargo")
+	goEnv, _ := os.ReadFile(envOr("GOENV", envOr("XDG_CONFIG_HOME", home, ".config"), "go", "env")) // most have none
 	env = append(strings.Split(string(goEnv), "\n"), env...)
-	goPath, _, _ := strings.Cut(or("GOPATH", home, "go"), ":")
-	goCache := or("GOCACHE", cache, "go-build")
-	goMod, npm, uv := or("GOMODCACHE", goPath, "pkg", "mod"), or("npm_config_cache", home, ".npm"), or("UV_CACHE_DIR", cache, "uv")
-	// These refuse to work without their caches, and cannot make them from inside.
+	goPath, _, _ := strings.Cut(envOr("GOPATH", home, "go"), ":")
+	goCache := envOr("GOCACHE", cache, "go-build")
+	goMod, npm := envOr("GOMODCACHE", goPath, "pkg", "mod"), envOr("npm_config_cache", home, ".npm")
+	pip, uv := envOr("PIP_CACHE_DIR", cache, "pip"), envOr("UV_CACHE_DIR", cache, "uv")
+	// These programs refuse to work without their caches, and cannot create them in the sandbox.
 	if _, err := os.Stat(goCache); err != nil && filepath.IsAbs(goCache) && onPath(env, "go") {
 		_ = os.MkdirAll(goCache, 0o755) // go will say what is wrong
 	}
@@ -33,13 +34,13 @@ func (s *Sandbox) buildCaches(spec Spec) []string {
 	s.makeCaches(spec, "npm", "package.json", npm)
 	s.makeCaches(spec, "uv", "uv.lock", uv)
 	s.makeCaches(spec, "cargo", "Cargo.toml", cargo+"/registry", cargo+"/git")
-	s.makeCaches(spec, "pip", "requirements.txt", or("PIP_CACHE_DIR", cache, "pip"))
-	return s.outside([]string{
+	s.makeCaches(spec, "pip", "requirements.txt", pip)
+	return s.safeToOpen([]string{
 		goCache, goMod, goPath + "/pkg/sumdb", cache + "/golangci-lint", cache + "/staticcheck",
 		npm, cache + "/yarn", cache + "/pnpm", cache + "/deno",
-		or("PIP_CACHE_DIR", cache, "pip"), uv,
-		cargo + "/registry", cargo + "/git", home + "/.m2/repository", or("GRADLE_USER_HOME", home, ".gradle") + "/caches",
-		or("CCACHE_DIR", cache, "ccache"), cache + "/zig",
+		pip, uv,
+		cargo + "/registry", cargo + "/git", home + "/.m2/repository", envOr("GRADLE_USER_HOME", home, ".gradle") + "/caches",
+		envOr("CCACHE_DIR", cache, "ccache"), cache + "/zig",
 	})
 }
 
@@ -87,13 +88,13 @@ func (s *Sandbox) toolchains(env []string) []string {
 			own = append(own, above)
 		}
 	}
-	return append(s.outside(own), "/usr", "/bin", "/sbin", "/lib", "/lib64", "/etc", "/opt", "/nix", "/snap", "/proc", "/sys")
+	return append(s.safeToOpen(own), "/usr", "/bin", "/sbin", "/lib", "/lib64", "/etc", "/opt", "/nix", "/snap", "/proc", "/sys")
 }
 
-// outside returns, with links followed, those of list that exist and that open
-// neither the workspace nor the home. One inside the workspace could have been
-// made a link to anywhere.
-func (s *Sandbox) outside(list []string) (kept []string) {
+// safeToOpen returns, with links followed, the paths in list that exist and would expose
+// neither the workspace nor the home folder. It drops a path inside the workspace, which
+// a command could have replaced with a link to anywhere.
+func (s *Sandbox) safeToOpen(list []string) (kept []string) {
 	dirs := s.opts.Dirs
 	for _, path := range list {
 		if _, err := os.Stat(path); err != nil || !filepath.IsAbs(path) || paths.Within(dirs.Workspace, filepath.Clean(path)) {
@@ -104,5 +105,5 @@ func (s *Sandbox) outside(list []string) (kept []string) {
 			kept = append(kept, path)
 		}
 	}
-	return sorted(kept)
+	return sortedUnique(kept)
 }

@@ -9,15 +9,17 @@ import (
 	"github.com/mentask-go/mentask/internal/sys/paths"
 )
 
-// watches is true of a command, and of a plugin that runs programs in the workspace.
-func (g *pathGuard) watches() bool {
+// watchesSecrets is true for a command, and for a plugin that runs programs in the
+// workspace.
+func (g *pathGuard) watchesSecrets() bool {
 	return g.conn.Namespaces && g.policy.Exec && g.sandbox.readsWorkspace(g.policy)
 }
 
-// toWatch chooses among the hidden paths: the workspace's first, and of those the
-// nearest to its top. A path inside a hidden folder is out of reach anyway.
-func (g *pathGuard) toWatch() []string {
-	dirs, hidden := g.sandbox.opts.Dirs, keys(g.covered.hidden)
+// pathsToWatch chooses a limited number of the hidden paths: those of the workspace
+// first, and the shallowest of those first. It skips a path inside a hidden folder,
+// which cannot be reached.
+func (g *pathGuard) pathsToWatch() []string {
+	dirs, hidden := g.sandbox.opts.Dirs, sortedPaths(g.covered.hidden)
 	list := slices.DeleteFunc(hidden, func(path string) bool {
 		return paths.Within(dirs.Data, path) || g.covered.insideHidden(path)
 	})
@@ -31,31 +33,22 @@ func (g *pathGuard) toWatch() []string {
 	return list[:min(len(list), limits.WatchedSecrets)]
 }
 
-func (v *survey) insideHidden(path string) bool {
-	for i := strings.LastIndexByte(path, '/'); i > 0; i = strings.LastIndexByte(path[:i], '/') {
-		if _, ok := v.hidden[path[:i]]; ok {
-			return true
-		}
-	}
-	return false
-}
-
-// poll collects what was touched. Unless again, it ends the watch, as it must
-// before the mounts change: a later poll could take away the only one that hides
-// a path. The caller holds g.mu.
-func (g *pathGuard) poll(again bool) {
+// collectTouched asks the helper which watched paths were touched. Unless again is set
+// it also ends the watch. That must happen before the mounts change, or a later call
+// could remove the only mount that hides a path. The caller holds g.mu.
+func (g *pathGuard) collectTouched(again bool) {
 	if len(g.watched) == 0 {
 		return
 	}
 	found, err := g.conn.Touched(g.child, g.watched, again)
-	g.found = append(g.found, found...)
+	g.touchedPaths = append(g.touchedPaths, found...)
 	if err != nil || !again && !g.ended {
 		g.watched = nil
 	}
 }
 
 func (g *pathGuard) touched() (touched, unwatched []string) {
-	if !g.watches() {
+	if !g.watchesSecrets() {
 		return nil, nil
 	}
 	select {
@@ -66,10 +59,10 @@ func (g *pathGuard) touched() (touched, unwatched []string) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	if !g.ended {
-		g.poll(true)
+		g.collectTouched(true)
 	}
-	touched, g.found = sorted(g.found), nil
-	return touched, slices.DeleteFunc(keys(g.covered.hidden), func(path string) bool {
+	touched, g.touchedPaths = sortedUnique(g.touchedPaths), nil
+	return touched, slices.DeleteFunc(sortedPaths(g.covered.hidden), func(path string) bool {
 		return !paths.Within(g.sandbox.opts.Dirs.Workspace, path) || slices.Contains(g.watched, path) || slices.Contains(touched, path)
 	})
 }

@@ -50,10 +50,3 @@ func (v *View) Used() int64 {
 
 // Close frees the view, and with it what an ended process left there.
 func (v *View) Close() error { return errors.Join(v.Root.Close(), v.mounts.Close()) }
-
-// OwnTemp names the temp folder that only this process has, and that its memory
-// limit bounds. It is empty for a process without one.
-func (p *Process) OwnTemp() string { return p.ownTemp }
-
-// Secret returns a test for the absolute paths that no confined process may open.
-func (s *Sandbox) Secret() func(path string) bool { return s.opts.Secrets().Match }

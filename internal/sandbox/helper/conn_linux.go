@@ -142,7 +142,7 @@ func (c *Child) Wait() syscall.WaitStatus {
 
 // Cover protects and hides more paths in the mount namespace of a running child.
 func (c *Conn) Cover(child *Child, protected, hidden []string) error {
-	_, err := c.call(&Request{Flags: refresh, Protected: protected, Hidden: hidden}, []*os.File{child.Mounts})
+	_, err := c.call(&Request{op: opCover, Protected: protected, Hidden: hidden}, []*os.File{child.Mounts})
 	return err
 }
 

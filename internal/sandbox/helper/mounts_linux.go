@@ -8,14 +8,9 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-const (
-	// PrivateTemp is the temp folder of a helper with namespaces. It is not in
-	// /tmp, where a right would pass down to the real entries that are kept.
-	PrivateTemp = "/dev/shm/tmp"
-	// stage holds the helper's private folders. It lies where no workspace can,
-	// and where each process gets another mount on top.
-	stage = "/dev/pts"
-)
+// stage holds the helper's private folders. It lies where no workspace can, and where
+// each process gets another mount on top.
+const stage = "/dev/pts"
 
 // setUpMounts prepares the helper's own mount namespace, from which the others are copied.
 func setUpMounts() error {
@@ -96,7 +91,7 @@ func privateFolders(r *Request) []string {
 	return folders
 }
 
-// coverIn applies a refresh to the mount namespace of a running process.
+// coverIn is cover in the mount namespace of a running process.
 func coverIn(mounts int, r *Request) error {
 	if err := enterMounts(mounts); err != nil {
 		return err

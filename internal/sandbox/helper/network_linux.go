@@ -7,24 +7,24 @@ import (
 )
 
 // NewNetwork returns a network namespace that holds only a loopback. The caller closes it.
-func (c *Conn) NewNetwork() (*os.File, error) { return c.descriptor(&Request{Flags: newNetwork}, nil) }
+func (c *Conn) NewNetwork() (*os.File, error) { return c.descriptor(&Request{op: opNewNetwork}, nil) }
 
 // Socket returns a TCP socket that belongs to a namespace from [Conn.NewNetwork],
 // or with nil to the one that commands share. Whoever holds it can listen or
 // connect there.
 func (c *Conn) Socket(network *os.File, ipv6 bool) (*os.File, error) {
 	if ipv6 {
-		return c.descriptor(&Request{Flags: socket6}, network)
+		return c.descriptor(&Request{op: opSocket6}, network)
 	}
-	return c.descriptor(&Request{Flags: socket4}, network)
+	return c.descriptor(&Request{op: opSocket4}, network)
 }
 
 // SocketTable opens /proc/net/tcp, or tcp6, of the namespace that commands share.
 func (c *Conn) SocketTable(ipv6 bool) (*os.File, error) {
 	if ipv6 {
-		return c.descriptor(&Request{Flags: socketTable, Path: "tcp6"}, nil)
+		return c.descriptor(&Request{op: opSocketTable, Path: "tcp6"}, nil)
 	}
-	return c.descriptor(&Request{Flags: socketTable, Path: "tcp"}, nil)
+	return c.descriptor(&Request{op: opSocketTable, Path: "tcp"}, nil)
 }
 
 func (c *Conn) descriptor(r *Request, network *os.File) (*os.File, error) {
@@ -42,9 +42,10 @@ func (c *Conn) descriptor(r *Request, network *os.File) (*os.File, error) {
 	return os.NewFile(uintptr(m.fds[0]), "network"), nil
 }
 
-// openInNetwork answers the requests above. It moves the calling thread.
+// openInNetwork opens the descriptor that a network request asks for. It moves the
+// calling thread to that namespace.
 func (s *server) openInNetwork(r *Request, given []int) (int, error) {
-	if r.Flags&newNetwork != 0 {
+	if r.op == opNewNetwork {
 		return makeNetwork()
 	}
 	network := s.network
@@ -54,12 +55,12 @@ func (s *server) openInNetwork(r *Request, given []int) (int, error) {
 	if err := enterNetwork(network); err != nil {
 		return -1, err
 	}
-	if r.Flags&socketTable != 0 {
+	if r.op == opSocketTable {
 		fd, err := unix.Open("/proc/thread-self/net/"+r.Path, unix.O_RDONLY|unix.O_CLOEXEC, 0)
 		return fd, failed("open", r.Path, err)
 	}
 	family := unix.AF_INET
-	if r.Flags&socket6 != 0 {
+	if r.op == opSocket6 {
 		family = unix.AF_INET6
 	}
 	fd, err := unix.Socket(family, unix.SOCK_STREAM|unix.SOCK_CLOEXEC, 0)

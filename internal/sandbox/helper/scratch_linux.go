@@ -38,12 +38,13 @@ func mountScratch(r *Request) error {
 	return overlay(r.Dir, changes, r.Layers...)
 }
 
-// overlay shows the layers at target, the first on top, and keeps what is written there in changes.
+// overlay mounts the layers at target, the first on top. Writes go to the folder
+// changes.
 func overlay(target, changes string, layers ...string) error {
 	if err := errors.Join(os.MkdirAll(changes+"/upper", 0o755), os.Mkdir(changes+"/work", 0o700)); err != nil {
 		return err
 	}
-	// Descriptors stand for the layers, whose names may hold the options' separators.
+	// The layers are named by descriptor, since their paths may hold "," or ":".
 	var lower []string
 	for _, dir := range layers {
 		fd, err := unix.Open(dir, unix.O_PATH|unix.O_CLOEXEC, 0)

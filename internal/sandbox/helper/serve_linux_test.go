@@ -42,7 +42,7 @@ func TestHelperMountsNothingOutsideItsNamespaces(t *testing.T) {
 }
 
 func TestRequestSurvivesTheWire(t *testing.T) {
-	want := &Request{Path: "/bin/\xff", Dir: "/", Memory: 1 << 40, Flags: Exec | Alone}
+	want := &Request{op: opSocket6, Path: "/bin/\xff", Dir: "/", Memory: 1 << 40, Flags: Exec | Alone}
 	// By reflection, so that a list that is added but not sent fails here.
 	fields := reflect.ValueOf(want).Elem()
 	for i := range fields.NumField() {

@@ -7,17 +7,20 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// The kernel logs no refusal, and a program that finds a device where its .env
-// should be says nothing. But a mount can be marked as expired, and any look-up
-// that reaches it clears the mark. So each watched path gets a second mount on top
-// of the one that hides it. Asking for the expiry again then fails if the path was
-// touched, and otherwise removes only that second mount.
+// The kernel does not report an attempt to open a hidden path, and a program that
+// finds a device where its .env should be often stays silent.
+//
+// But a mount can be marked as expired, and any look-up that reaches it clears the
+// mark. So each watched path gets a second mount on top of the one that hides it.
+// Asking for the expiry again then fails if the path was touched, and otherwise
+// removes only that second mount.
 
-// Touched returns those of the paths in [Request.Watched] that a child has looked
-// at. It may be asked about a path again only if again was set, and the child has
-// had no [Conn.Cover] since.
+// Touched returns those of the paths in [Request.Watched] that a child has looked up.
+// This removes the watches, unless again is set. Call it a second time only if again was
+// set and the child has had no [Conn.Cover] since: otherwise it could remove the mount
+// that hides a path.
 func (c *Conn) Touched(child *Child, watched []string, again bool) ([]string, error) {
-	r := &Request{Flags: poll, Hidden: watched}
+	r := &Request{op: opTouched, Hidden: watched}
 	if again {
 		r.Watched = watched
 	}
@@ -30,9 +33,9 @@ func (c *Conn) Touched(child *Child, watched []string, again bool) ([]string, er
 
 func expire(path string) error { return unix.Unmount(path, unix.MNT_EXPIRE|unix.UMOUNT_NOFOLLOW) }
 
-func watch(path string) error {
+func watchPath(path string) error {
 	if !isMountPoint(path) {
-		return nil // it has gone, or is out of sight
+		return nil // it has gone, or lies under another mount
 	}
 	if err := bind(path, path, unix.MOUNT_ATTR_RDONLY); err != nil {
 		return err
@@ -41,8 +44,8 @@ func watch(path string) error {
 	return nil
 }
 
-// pollIn answers [Conn.Touched].
-func pollIn(mounts int, r *Request) (touched []string, err error) {
+// touchedIn answers [Conn.Touched].
+func touchedIn(mounts int, r *Request) (touched []string, err error) {
 	if err := enterMounts(mounts); err != nil {
 		return nil, err
 	}
@@ -50,7 +53,7 @@ func pollIn(mounts int, r *Request) (touched []string, err error) {
 		if err := expire(path); errors.Is(err, unix.EAGAIN) || errors.Is(err, unix.EBUSY) {
 			touched = append(touched, path)
 		} else if err == nil && len(r.Watched) > 0 {
-			if err := watch(path); err != nil {
+			if err := watchPath(path); err != nil {
 				return nil, err
 			}
 		}

@@ -1,11 +1,8 @@
 package proxy
 
 import (
-	"bufio"
 	"cmp"
 	"context"
-	"crypto/tls"
-	"encoding/base64"
 	"errors"
 	"fmt"
 	"net"
@@ -14,11 +11,7 @@ import (
 	"net/url"
 	"strconv"
 
-	"golang.org/x/net/http/httpproxy"
-	socks "golang.org/x/net/proxy"
-
 	"github.com/mentask-go/mentask/internal/limits"
-	"github.com/mentask-go/mentask/internal/sys/proc"
 )
 
 // Dialer makes the connections that a judge allows. The zero value connects directly.
@@ -37,9 +30,9 @@ type RefusedError struct{ Err error }
 func (e *RefusedError) Error() string { return e.Err.Error() }
 func (e *RefusedError) Unwrap() error { return e.Err }
 
-// route is the way to a target that has been allowed: through an upstream proxy,
-// or else to the very addresses that were checked, so that a name which answers
-// differently the second time gains nothing.
+// route says how to reach an allowed target: through an upstream proxy, or else at the
+// addresses that were checked. The name is not resolved again, which defeats DNS
+// rebinding.
 type route struct {
 	target   Target
 	upstream *url.URL
@@ -93,20 +86,6 @@ func loopbacks() []netip.Addr {
 	return []netip.Addr{netip.AddrFrom4([4]byte{127, 0, 0, 1}), netip.IPv6Loopback()}
 }
 
-// upstream returns the user's proxy for a target, or nil.
-func (d Dialer) upstream(scheme string, t Target) (*url.URL, error) {
-	variable := func(lower, upper string) string {
-		return cmp.Or(proc.Getenv(d.Environ, lower), proc.Getenv(d.Environ, upper))
-	}
-	all := variable("all_proxy", "ALL_PROXY")
-	config := httpproxy.Config{
-		HTTPProxy:  cmp.Or(variable("http_proxy", "HTTP_PROXY"), all),
-		HTTPSProxy: cmp.Or(variable("https_proxy", "HTTPS_PROXY"), all),
-		NoProxy:    variable("no_proxy", "NO_PROXY"),
-	}
-	return config.ProxyFunc()(&url.URL{Scheme: scheme, Host: t.String()})
-}
-
 func (d Dialer) dial(ctx context.Context, network, address string) (net.Conn, error) {
 	if d.Dial != nil {
 		return d.Dial(ctx, network, address)
@@ -128,8 +107,8 @@ func (d Dialer) dialAny(ctx context.Context, addrs []netip.Addr, port int) (net.
 }
 
 // DialLoopback connects to a port of this machine. The caller has judged it.
-func (d Dialer) DialLoopback(ctx context.Context, port int) (net.Conn, error) {
-	return d.dialAny(ctx, loopbacks(), port)
+func (d Dialer) DialLoopback(port int) (net.Conn, error) {
+	return d.dialAny(context.Background(), loopbacks(), port)
 }
 
 // Connect opens a stream to HOST:PORT, if the judge allows it.
@@ -149,44 +128,6 @@ func (d Dialer) Connect(ctx context.Context, judge Judge, address string) (net.C
 	}
 	return conn, nil
 }
-
-func (d Dialer) tunnel(ctx context.Context, upstream *url.URL, t Target) (net.Conn, error) {
-	if upstream.Scheme != "http" && upstream.Scheme != "https" {
-		through, err := socks.FromURL(upstream, dialFunc(func(network, address string) (net.Conn, error) { return d.dial(ctx, network, address) }))
-		if err != nil {
-			return nil, err
-		}
-		return through.(socks.ContextDialer).DialContext(ctx, "tcp", t.String())
-	}
-	conn, err := d.dial(ctx, "tcp", addressOf(upstream))
-	if err != nil {
-		return nil, err
-	}
-	if upstream.Scheme == "https" {
-		conn = tls.Client(conn, &tls.Config{ServerName: upstream.Hostname()})
-	}
-	defer context.AfterFunc(ctx, func() { conn.Close() })()
-	req := &http.Request{Method: http.MethodConnect, URL: &url.URL{Opaque: t.String()}, Host: t.String(), Header: http.Header{}}
-	if user := upstream.User; user != nil {
-		password, _ := user.Password()
-		req.Header.Set("Proxy-Authorization", "Basic "+base64.StdEncoding.EncodeToString([]byte(user.Username()+":"+password)))
-	}
-	_ = req.Write(conn) // reading the answer fails too
-	buffered := bufio.NewReader(conn)
-	resp, err := http.ReadResponse(buffered, req) //nolint:bodyclose // its body is the tunnel
-	if err == nil && resp.StatusCode != http.StatusOK {
-		err = fmt.Errorf("it answered %d %s", resp.StatusCode, http.StatusText(resp.StatusCode))
-	}
-	if err != nil {
-		conn.Close()
-		return nil, err
-	}
-	return bufferedConn{conn, buffered}, nil
-}
-
-type dialFunc func(network, address string) (net.Conn, error)
-
-func (f dialFunc) Dial(network, address string) (net.Conn, error) { return f(network, address) }
 
 func addressOf(u *url.URL) string {
 	port := "80"

@@ -16,8 +16,8 @@ import (
 	"github.com/mentask-go/mentask/internal/limits"
 )
 
-// Server is the proxy. Processes that share a loopback share its port, so each
-// has a password, by which its connections find its judge.
+// Server is the proxy. Processes that share a loopback also share its port, so each gets
+// a password that tells the server which judge to ask.
 type Server struct {
 	dialer   Dialer
 	listener net.Listener
@@ -132,7 +132,8 @@ func (s *Server) relay(w http.ResponseWriter, r *http.Request, c client, errorLo
 	ctx, cancel := context.WithCancel(r.Context())
 	defer cancel()
 	defer context.AfterFunc(c.ctx, cancel)()
-	// A question outlasts a client that times out and tries again.
+	// The judge gets the process's context and not the request's, so that a question to
+	// the user stays open when the client times out and tries again.
 	judge := func(_ context.Context, t Target) error { return c.judge(c.ctx, t) }
 	r.Header.Del("Upgrade") // such a connection is made with CONNECT
 	relay := httputil.ReverseProxy{

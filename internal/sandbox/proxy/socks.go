@@ -12,11 +12,11 @@ import (
 
 // The numbers of RFC 1928 and RFC 1929.
 const (
-	socksVersion, socksLoginVersion              = 5, 1
-	socksByPassword, socksNoMethod               = 2, 0xff
-	socksConnect                                 = 1
-	socksIPv4, socksName, socksIPv6              = 1, 3, 4
-	socksOK, socksRefused, socksDown, socksNotOn = 0, 2, 4, 7
+	socksVersion, socksLoginVersion                           = 5, 1
+	socksByPassword, socksNoMethod                            = 2, 0xff
+	socksConnect                                              = 1
+	socksIPv4, socksName, socksIPv6                           = 1, 3, 4
+	socksOK, socksRefused, socksUnreachable, socksUnsupported = 0, 2, 4, 7
 )
 
 // socksPeer reads and writes a handshake. After an error it reads zeros.
@@ -53,7 +53,7 @@ func (s *Server) serveSOCKS(conn net.Conn) {
 	}
 	p.write(socksVersion, socksByPassword)
 	p.read(1)
-	p.readCounted() // the user's name
+	p.readCounted() // the user name, which is ignored
 	c, ok := s.client(string(p.readCounted()))
 	if !ok {
 		p.write(socksLoginVersion, socksRefused)
@@ -72,14 +72,14 @@ func (s *Server) serveSOCKS(conn net.Conn) {
 	}
 	port := binary.BigEndian.Uint16(p.read(2))
 	if p.err != nil || request[1] != socksConnect || conn.SetReadDeadline(time.Time{}) != nil {
-		p.reply(socksNotOn)
+		p.reply(socksUnsupported)
 		return
 	}
 	to, err := s.dialer.Connect(c.ctx, c.judge, net.JoinHostPort(host, strconv.Itoa(int(port))))
 	if _, refused := errors.AsType[*RefusedError](err); refused {
 		p.reply(socksRefused)
 	} else if err != nil {
-		p.reply(socksDown)
+		p.reply(socksUnreachable)
 	} else {
 		p.reply(socksOK)
 		join(c.ctx, conn, to)

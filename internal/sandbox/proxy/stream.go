@@ -13,12 +13,12 @@ import (
 )
 
 // Forward joins each connection that l accepts to one from dial. It returns when
-// l is closed; the connections go on until they end, or ctx does.
-func Forward(ctx context.Context, l net.Listener, dial func(context.Context) (net.Conn, error)) {
+// l is closed; the connections go on until they end.
+func Forward(l net.Listener, dial func() (net.Conn, error)) {
 	accept(l, func(from net.Conn) {
 		defer from.Close()
-		if to, err := dial(ctx); err == nil {
-			join(ctx, from, to)
+		if to, err := dial(); err == nil {
+			join(context.Background(), from, to)
 		}
 	})
 }

@@ -20,8 +20,8 @@ type Target struct {
 	// Private is set if Host is localhost, or an address that is not on the
 	// public internet. Loopback is set too if it means this machine.
 	Private, Loopback bool
-	// Name is set when Host is the private address of a name that the judge has
-	// just allowed.
+	// Name is set if the judge has allowed a name, and that resolved to the private
+	// address in Host.
 	Name string
 }
 
