@@ -53,8 +53,8 @@ func (h *History) checkpoint(ctx context.Context, s *scanner, turnDir string) (t
 		os.Link(filepath.Join(h.dir, basePack), filepath.Join(turnDir, basePack)))
 }
 
-// usableBase is nil if the base is damaged, lacks the extras, or is mostly contents
-// that are gone.
+// usableBase returns the stored base, or nil if that is damaged, lacks the extras, or
+// has a pack in which much is no longer used.
 func (h *History) usableBase() tree {
 	old, err := readTree(filepath.Join(h.dir, baseIndex))
 	info, statErr := os.Stat(filepath.Join(h.dir, basePack))
@@ -94,45 +94,39 @@ func (h *History) fill(ctx context.Context, now, old tree, p *pack, started time
 		if ctx.Err() != nil {
 			return true, context.Cause(ctx)
 		}
-		if e.state, err = keep(h.abs(n), e.Length, p); err != nil {
+		if e.state, err = saveScanned(h.abs(n), e.Length, p); err != nil {
 			return true, err
 		}
-		if e.Kind != opaque && unsettled(e.Changed, started) {
+		if e.Kind != opaque && mayBeAfter(e.Changed, started) {
 			e.Changed = 0 // no stamp matches this, so the file is read next time too
 		}
 	}
 	return changed, nil
 }
 
-// keep saves a file that the scan found. One that has grown since is being
-// written by someone else.
-func keep(path string, length int64, p *pack) (state, error) {
-	s, content := open(path, length)
-	if s.Kind == folder {
-		return s, nil
-	}
-	if content == nil {
-		return state{Kind: opaque}, nil
-	}
-	defer content.Close()
-	var err error
-	if s.blob, err = p.add(content, length); errors.Is(err, errUnreadable) {
-		return state{Kind: opaque}, nil
+// saveScanned saves a file that the scan found. One that has since grown or gone is
+// being changed by someone else, and counts as opaque.
+func saveScanned(path string, length int64, p *pack) (state, error) {
+	s, err := readState(path, length, p)
+	if s.Kind == absent {
+		s.Kind = opaque
 	}
 	return s, err
 }
 
-// unsettled reports whether a file could change again within the same tick of
-// its file system's clock, and so keep its stamp.
-func unsettled(changed int64, now time.Time) bool {
+// mayBeAfter reports whether a file's timestamp, in nanoseconds, could be from after t.
+// It allows for one tick of the file system's clock, within which a file can change
+// again and keep its stamp.
+func mayBeAfter(changed int64, t time.Time) bool {
 	tick := 25 * time.Millisecond
 	if changed%int64(time.Second) == 0 {
 		tick = 2 * time.Second
 	}
-	return changed > now.Add(-tick).UnixNano()
+	return changed > t.Add(-tick).UnixNano()
 }
 
-// replaceFile is for files of ours, under the lock.
+// replaceFile replaces one of the history's own files atomically. The caller holds the
+// lock. With durable, the data is synced to disk first.
 func replaceFile(path string, data []byte, durable bool) error {
 	f, err := os.OpenFile(path+".tmp", os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
 	if err != nil {

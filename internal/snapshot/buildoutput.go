@@ -8,33 +8,38 @@ import (
 	"strings"
 )
 
-// Names of what a build or an install makes again.
-const (
-	// toolFolders mean that wherever they are.
-	toolFolders = " node_modules __pycache__ .pytest_cache .mypy_cache .ruff_cache .hypothesis .tox .nox .venv .gradle .next .nuxt .svelte-kit" +
-		" .angular .turbo .parcel-cache .vite .nyc_output .dart_tool .zig-cache .stack-work .eggs CMakeFiles DerivedData "
-	// outputFolders mean it only where git ignores that very folder, or all in it.
-	outputFolders = " build dist target out bin obj _build .build zig-out dist-newstyle coverage htmlcov venv vendor Pods .cache _site "
-	// outputEndings mean it for an ignored file or folder.
-	outputEndings = " .o .a .so .dylib .dll .exe .pyc .class .jar .war .wasm .rlib .whl .test .map .tsbuildinfo .egg-info .dSYM "
+// Names of what a build or an install can make again.
+var (
+	// toolFolders are build output wherever they are.
+	toolFolders = []string{
+		"node_modules", "__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".hypothesis", ".tox", ".nox", ".venv", ".gradle",
+		".next", ".nuxt", ".svelte-kit", ".angular", ".turbo", ".parcel-cache", ".vite", ".nyc_output", ".dart_tool", ".zig-cache",
+		".stack-work", ".eggs", "CMakeFiles", "DerivedData",
+	}
+	// outputFolders are build output only if git ignores the folder itself, or all in it.
+	outputFolders = []string{
+		"build", "dist", "target", "out", "bin", "obj", "_build", ".build", "zig-out",
+		"dist-newstyle", "coverage", "htmlcov", "venv", "vendor", "Pods", ".cache", "_site",
+	}
+	// outputEndings mark an ignored file or folder as build output.
+	outputEndings = []string{
+		".o", ".a", ".so", ".dylib", ".dll", ".exe", ".pyc", ".class", ".jar",
+		".war", ".wasm", ".rlib", ".whl", ".test", ".map", ".tsbuildinfo", ".egg-info", ".dSYM",
+	}
 )
-
-func listed(list, word string) bool {
-	return word != "" && !strings.Contains(word, " ") && strings.Contains(list, " "+word+" ")
-}
 
 // inBuildOutput reports whether a path is known build output, or lies in some.
 // TopIgnored is the highest ignored path at or above it, if there is one.
 func (h *History) inBuildOutput(n, topIgnored name) bool {
-	if slices.ContainsFunc(strings.Split(string(n), "/"), func(part string) bool { return listed(toolFolders, part) }) {
+	if slices.ContainsFunc(strings.Split(string(n), "/"), func(part string) bool { return slices.Contains(toolFolders, part) }) {
 		return true
 	}
 	if topIgnored == "" || filepath.IsAbs(string(n)) {
 		return false
 	}
 	path, base := h.abs(topIgnored), filepath.Base(string(topIgnored))
-	if listed(outputFolders, base) || listed(outputFolders, filepath.Base(string(topIgnored.parent()))) && !isFolder(path) ||
-		listed(outputEndings, filepath.Ext(base)) || strings.HasPrefix(base, "cmake-build-") {
+	if slices.Contains(outputFolders, base) || slices.Contains(outputFolders, filepath.Base(string(topIgnored.parent()))) && !isFolder(path) ||
+		slices.Contains(outputEndings, filepath.Ext(base)) || strings.HasPrefix(base, "cmake-build-") {
 		return true
 	}
 	for _, marker := range []string{"CACHEDIR.TAG", "pyvenv.cfg", "CMakeCache.txt"} {

@@ -49,18 +49,18 @@ func (c *coverage) add(s scope) {
 	c.anywhere = c.anywhere || s.Anywhere
 	for _, root := range s.Roots {
 		c.roots[root] = true
-		for n := root.parent(); !n.top(); n = n.parent() {
+		for n := root.parent(); !n.isTop(); n = n.parent() {
 			c.above[n] = true
 		}
 	}
 }
 
-// names reports whether a path is a root, lies below one or leads to one.
-func (c *coverage) names(n name) bool {
+// covers reports whether a path is a root, lies below one or leads to one.
+func (c *coverage) covers(n name) bool {
 	if c.above[n] {
 		return true
 	}
-	for ; len(c.roots) > 0 && !n.top(); n = n.parent() {
+	for ; len(c.roots) > 0 && !n.isTop(); n = n.parent() {
 		if c.roots[n] {
 			return true
 		}
@@ -72,9 +72,10 @@ func (c *coverage) names(n name) bool {
 type runningCall struct {
 	scope
 	endangered []string
-	// started is set once its files have been saved. Rescued are the endangered ones among them.
-	started bool
-	rescued []name
+	// started is set once its files have been saved, and savedEndangered are the
+	// endangered ones among those.
+	started         bool
+	savedEndangered []name
 }
 
 func scopeOf(calls []*runningCall) (all scope) {
@@ -85,8 +86,8 @@ func scopeOf(calls []*runningCall) (all scope) {
 	return all
 }
 
-// Start saves what a call is about to change. What changes from now until end is
-// called is the call's. It fails only when ctx ends: if saving fails, the user is
+// Start saves what a call is about to change. All changes from now until end is called
+// are attributed to the call. It fails only when ctx ends: if saving fails, the user is
 // told and the work goes on.
 func (h *History) Start(ctx context.Context, call Call) (end func(), err error) {
 	c := &runningCall{scope: scope{Anywhere: call.Anywhere}, endangered: call.Endangered}
@@ -103,8 +104,8 @@ func (h *History) Start(ctx context.Context, call Call) (end func(), err error) 
 	return end, nil
 }
 
-// endCall ends a call. Jobs that a command leaves running stand as one more call,
-// until another command finds none or the turn ends.
+// endCall ends a call. With jobs, the background jobs that it left running count as one
+// more call, until a later command ends with none running or the turn ends.
 func (h *History) endCall(c *runningCall, jobs bool) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
@@ -136,8 +137,8 @@ func (h *History) start(ctx context.Context, c *runningCall) {
 			return
 		}
 	}
-	if !h.sized && !c.Anywhere {
-		h.sized, h.oversize = true, h.measure(ctx)
+	if !h.sizeChecked && !c.Anywhere {
+		h.sizeChecked, h.oversize = true, h.checkFileCount(ctx)
 	}
 	h.advance(ctx, append(slices.Clone(h.turn.calls), c))
 	if h.oversize != nil {
@@ -151,7 +152,7 @@ func (h *History) advance(ctx context.Context, calls []*runningCall) {
 	t := h.turn
 	if err := t.advance(ctx, calls); err != nil {
 		t.close()
-		h.turn, h.dropped, h.told = nil, true, ""
+		h.turn, h.dropped, h.lastNotice = nil, true, ""
 		h.notify(fmt.Sprintf("%v.", t.drop(err)))
 	}
 }

@@ -408,3 +408,13 @@ func TestMade(t *testing.T) {
 		}
 	}
 }
+
+func TestAChangedTurnListsEachFileOnce(t *testing.T) {
+	y := newYard(t, `echo 1 >f`).session("c")
+	y.edit("f", "2\n")
+	y.sh(`echo mine >>f`)
+	y.editTurn("f", "3\n")
+	turns, err := y.ChangedTurns("c")
+	y.must(err)
+	y.equal(strings.Join(turns[0].Paths, " "), "f")
+}

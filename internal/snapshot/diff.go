@@ -2,9 +2,7 @@ package snapshot
 
 import (
 	"bytes"
-	"context"
 	"fmt"
-	"io"
 	"strings"
 	"time"
 
@@ -14,21 +12,14 @@ import (
 )
 
 // Diff returns a unified diff of what a conversation's finished turns changed,
-// less what was undone. Skip, if not nil, is given each absolute path.
+// less what was undone. If skip is not nil, it picks absolute paths to leave out.
 func (h *History) Diff(conversation string, skip func(path string) bool) (string, error) {
 	return h.diff(ofConversation(conversation, time.Time{}), skip)
 }
 
 func (h *History) diff(pick picker, skip func(path string) bool) (string, error) {
-	if len(h.recordDirs(turnSuffix)) == 0 {
-		return "", nil
-	}
 	var out strings.Builder
-	err := h.locked(context.Background(), func() error {
-		if _, err := h.finishKilled(); err != nil {
-			return err
-		}
-		records, err := pick(h.finished(turnSuffix))
+	err := h.withTurns(pick, func(records []*record) error {
 		packs := packSet{}
 		defer packs.close()
 		for _, last := range compose(records) {
@@ -42,7 +33,7 @@ func (h *History) diff(pick picker, skip func(path string) bool) (string, error)
 				}
 			}
 		}
-		return err
+		return nil
 	})
 	return out.String(), err
 }
@@ -100,51 +91,4 @@ func unified(path string, before, after side) string {
 		return fmt.Sprintf("--- %s\n+++ %s\n", from, to)
 	}
 	return udiff.Unified(from, to, before.text, after.text)
-}
-
-// describe shows a conflict, and tries to merge it.
-func (h *History) describe(s *step, packs packSet) (Conflict, error) {
-	c := Conflict{Remark: Remark{h.show(s.Path), s.conflict}}
-	before, after, err := s.sides(packs)
-	if err != nil {
-		return c, err
-	}
-	if s.conflict == "" { // this step is clean, and leads to a conflict with the one before
-		previous := s.earlier[len(s.earlier)-1]
-		first, second, err := previous.sides(packs)
-		c.Reason, c.Diff = "was also changed by someone else in between; keeping it goes back to that version", unified(c.Path, second, before)
-		c.Mergeable = previous.Doubt == "" && merge(first, second, before) != nil
-		return c, err
-	}
-	current, err := sideOf(s.current, func(state) ([]byte, error) {
-		if _, content := open(h.abs(s.Path), limits.UndoDiffBytes); content != nil {
-			defer content.Close()
-			return io.ReadAll(content)
-		}
-		return nil, nil
-	})
-	if s.Doubt != "" {
-		c.Diff = unified(c.Path, before, current) // all of it is in doubt
-		return c, err
-	}
-	c.Diff = unified(c.Path, after, current)
-	s.merged = merge(before, after, current)
-	c.Mergeable = s.merged != nil
-	return c, err
-}
-
-// merge takes the change from before to after out of current. It returns nil
-// unless all three are text, and the two changes are to different lines.
-func merge(before, after, current side) []byte {
-	for _, v := range []side{before, after, current} {
-		if v.Kind != file || !v.isText {
-			return nil
-		}
-	}
-	if edits, ok := udiff.Merge(udiff.Lines(after.text, before.text), udiff.Lines(after.text, current.text)); ok {
-		if merged, err := udiff.Apply(after.text, edits); err == nil {
-			return append([]byte{}, merged...)
-		}
-	}
-	return nil
 }

@@ -8,8 +8,8 @@ import (
 	"time"
 )
 
-// finish turns the journal in dir into a record, or into nothing if no file
-// changed. Died is the last sign of life of its agent, if that was killed.
+// finish turns the journal in dir into a record, or deletes it if no file changed. If
+// the turn's agent was killed, died is its last heartbeat; otherwise it is zero.
 func (h *History) finish(dir string, died time.Time) error {
 	if !exists(filepath.Join(dir, recordFile)) {
 		events, err := readJournal(dir)
@@ -17,7 +17,7 @@ func (h *History) finish(dir string, died time.Time) error {
 			return err
 		}
 		if !died.IsZero() {
-			last, err := h.lastCalls(dir, events, died)
+			last, err := h.missingLine(dir, events, died)
 			if err != nil {
 				return err
 			}
@@ -38,7 +38,7 @@ func (h *History) finish(dir string, died time.Time) error {
 		os.Remove(filepath.Join(dir, name))
 	}
 	if died.IsZero() {
-		_, _ = h.publish(dir, turnSuffix) // the last turn is the one that ended last; on failure it keeps its place
+		_, _ = h.publish(dir, turnSuffix) // renumbered, so that turns sort by their end; on failure it keeps its number
 	}
 	h.prune(turnSuffix)
 	h.prune(undoSuffix)

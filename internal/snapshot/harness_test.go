@@ -112,7 +112,7 @@ func (y *yard) editTurn(path, content string) {
 	y.must(y.End())
 }
 
-// kill abandons the turn as a dead process would, just after a pulse.
+// kill abandons the turn as a dead process would, just after a heartbeat.
 func (y *yard) kill() {
 	y.mu.Lock()
 	if t := y.turn; t != nil {

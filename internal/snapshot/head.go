@@ -29,8 +29,8 @@ func (h head) String() string {
 	return fmt.Sprintf("%s (%s)", h.Branch, commit)
 }
 
-// noteHead has the journal say where the repository that holds a path stands, if
-// this is the turn's first dealing with it.
+// noteHead records in the journal the HEAD of the repository that holds a path, the
+// first time the turn touches that repository.
 func (t *turn) noteHead(path string) {
 	if root := git.Root(path); root != "" && !t.repositories[root] {
 		t.repositories[root] = true
@@ -38,23 +38,14 @@ func (t *turn) noteHead(path string) {
 	}
 }
 
-// readHead reads git's files, which takes a hundredth of the time of running it.
+// readHead reads HEAD from git's files, which is a hundred times faster than running
+// git.
 func (h *History) readHead(root name) head {
-	// from resolves a path that a file of git's gives relative to dir.
-	from := func(dir, path string) string {
-		if filepath.IsAbs(path) {
-			return path
-		}
-		return filepath.Join(dir, path)
-	}
 	read := func(dir, path string) string {
-		data, _ := textfile.ReadBytes(from(dir, path)) // a missing file says nothing
+		data, _ := textfile.ReadBytes(filepath.Join(dir, path)) // a missing file counts as empty
 		return strings.TrimSpace(string(data))
 	}
-	dir := filepath.Join(h.abs(root), ".git")
-	if linked, ok := strings.CutPrefix(read(h.abs(root), ".git"), "gitdir: "); ok {
-		dir = from(h.abs(root), linked)
-	}
+	dir, common := git.Dirs(h.abs(root))
 	ref, onBranch := strings.CutPrefix(read(dir, "HEAD"), "ref: ")
 	if !onBranch {
 		return head{Root: root, Commit: ref}
@@ -64,7 +55,6 @@ func (h *History) readHead(root name) head {
 		newest := strings.TrimSuffix(tables, ".ref")
 		return head{Root: root, Commit: newest[strings.LastIndexByte(newest, '-')+1:]}
 	}
-	common := from(dir, read(dir, "commondir"))
 	found := head{Root: root, Branch: name(strings.TrimPrefix(ref, "refs/heads/")), Commit: read(common, ref)}
 	if found.Commit == "" {
 		for line := range strings.Lines(read(common, "packed-refs")) {
@@ -76,8 +66,8 @@ func (h *History) readHead(root name) head {
 	return found
 }
 
-// movedHeads says, by the top folder of each repository that records know, how
-// its HEAD has moved. For one that has not, the text is empty.
+// movedHeads maps the top folder of each repository in the records to a sentence on how
+// its HEAD has moved since, or to "" if it has not.
 func (h *History) movedHeads(records []*record) map[string]string {
 	moved := map[string]string{}
 	for _, r := range records {
@@ -93,7 +83,7 @@ func (h *History) movedHeads(records []*record) map[string]string {
 	return moved
 }
 
-// headMoved looks up the nearest repository above a path.
+// headMoved returns the sentence in moved for the nearest repository above a path.
 func headMoved(moved map[string]string, path string) string {
 	for path != "/" {
 		path = filepath.Dir(path)

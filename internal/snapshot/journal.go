@@ -16,23 +16,24 @@ type event struct {
 	// Label is in the first line, and Version too since version 2.
 	Label   *Label `json:"label,omitempty"`
 	Version int    `json:"version,omitempty"`
-	// Tree says that the base was linked here, and NoTree that it should have been.
+	// Tree says that the base was linked into the turn's folder, and NoTree that
+	// copying the workspace failed.
 	Tree   bool `json:"tree,omitempty"`
 	NoTree bool `json:"no_tree,omitempty"`
 
 	// Running is set when a call has started or ended, and is the scope from now on.
 	// Held are the present states of its named paths, and Seen those of the paths
 	// that differ from the base since the last line.
-	Running *scope     `json:"running,omitempty"`
-	Held    []sighting `json:"held,omitempty"`
-	Seen    []sighting `json:"seen,omitempty"`
-	// Changes and Uncovered are what the calls did that were running until now.
+	Running *scope      `json:"running,omitempty"`
+	Held    []pathEntry `json:"held,omitempty"`
+	Seen    []pathEntry `json:"seen,omitempty"`
+	// Changes and Uncovered come from the calls that ran up to this line.
 	Changes   []change    `json:"changes,omitempty"`
 	Uncovered []uncovered `json:"uncovered,omitempty"`
 	Heads     []head      `json:"heads,omitempty"`
 
-	// Gone and Overlapped are noted while calls run, in case of a kill: paths that
-	// they deleted, and that another conversation's call ran too.
+	// The heartbeat writes these while calls run, in case the agent is killed. Gone are
+	// paths that were deleted, and Overlapped says that another conversation's call ran too.
 	Gone       []name `json:"gone,omitempty"`
 	Overlapped bool   `json:"overlapped,omitempty"`
 
@@ -44,8 +45,8 @@ type event struct {
 
 const journalVersion = 2
 
-// sighting is what stood at a path.
-type sighting struct {
+// pathEntry is an entry with its path, as the journal stores it.
+type pathEntry struct {
 	Path name `json:"path"`
 	entry
 }

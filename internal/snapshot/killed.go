@@ -33,15 +33,15 @@ func (h *History) finishKilled() (running []string, err error) {
 type killedTurn struct {
 	*turn
 	died time.Time
-	// gone and overlapped are what the pulse noted about its last calls.
+	// gone and overlapped are what the heartbeat noted about its last calls.
 	gone       map[name]bool
 	overlapped bool
-	// newFolders are not the folders that had those paths when the calls began.
+	// newFolders marks the folders that were made or replaced since the calls began.
 	newFolders map[name]bool
 }
 
-// lastCalls works out the journal line that a killed agent did not get to write.
-func (h *History) lastCalls(dir string, events []event, died time.Time) (line event, err error) {
+// missingLine works out the journal line that a killed agent did not get to write.
+func (h *History) missingLine(dir string, events []event, died time.Time) (line event, err error) {
 	k := &killedTurn{turn: h.newTurn(dir), died: died, gone: map[name]bool{}, newFolders: map[name]bool{}}
 	defer k.close()
 	if k.replay(events); k.scope.idle() {
@@ -55,15 +55,15 @@ func (h *History) lastCalls(dir string, events []event, died time.Time) (line ev
 	}
 	alone, size := h.aloneNow(), k.pack.size
 	for _, root := range k.scope.Roots {
-		h.swept.Delete(filepath.Dir(h.abs(root)))
-		h.sweepFolders(alone, filepath.Dir(h.abs(root)), h.abs(root))
+		h.cleaned.Delete(filepath.Dir(h.abs(root)))
+		h.removeLeftoversIn(alone, filepath.Dir(h.abs(root)), h.abs(root))
 	}
 	found, err := k.compare()
 	for _, d := range found {
 		k.newFolders[d.path] = d.after.Kind == folder && (d.before.Kind != folder || d.before.Inode != d.after.Inode)
 	}
 	if err == nil {
-		err = errors.Join(k.attribute(found, k.doubt), k.pack.out.Flush())
+		err = errors.Join(k.recordChanges(found, k.doubt), k.pack.out.Flush())
 	}
 	if err != nil {
 		_ = os.Truncate(k.pack.file.Name(), size) // the disk may be full; the next try starts afresh
@@ -80,7 +80,7 @@ func (k *killedTurn) replay(events []event) {
 		if e.Tree {
 			var err error
 			if k.view, err = readTree(filepath.Join(k.dir, baseIndex)); err != nil {
-				k.uncovered(".", "what commands changed: the copy of the workspace is damaged")
+				k.noteUncovered(".", "what commands changed: the copy of the workspace is damaged")
 			}
 		}
 		switch {
@@ -105,11 +105,11 @@ func (k *killedTurn) replay(events []event) {
 	}
 }
 
-// replayVersion1 takes a whole turn for one call, since such a journal does not
-// say when calls ended. The earliest known state of a path counts.
+// replayVersion1 treats a whole turn as one call, since a version 1 journal does not say
+// when calls ended. The earliest known state of a path counts.
 func (k *killedTurn) replayVersion1(e event) {
 	k.scope.Anywhere = k.scope.Anywhere || e.Tree
-	if e.Path == "" || k.held[e.Path] != nil || k.view != nil && k.view.sees(e.Path) {
+	if e.Path == "" || k.held[e.Path] != nil || k.view != nil && k.view.knows(e.Path) {
 		return
 	}
 	if k.held[e.Path] = (&entry{state: e.Before, Local: true}); e.Named {
@@ -117,13 +117,14 @@ func (k *killedTurn) replayVersion1(e event) {
 	}
 }
 
-// doubt gives the calls only what is known to have changed while their agent lived.
+// doubt says why a path's change may not be the turn's. It returns "" only for a change
+// that is known to have happened while the agent was alive.
 func (k *killedTurn) doubt(n name) string {
 	const reason = "may have changed after the agent was killed"
 	if k.overlapped {
 		return overlapReason
 	}
-	// The path's own time tells or, if it is gone, that of the nearest folder. A
+	// The path's own ctime decides or, if it is gone, that of the nearest folder. A
 	// folder that was moved here brought its files along with their old times.
 	decided := false
 	for at := n; ; at = at.parent() {
@@ -132,12 +133,12 @@ func (k *killedTurn) doubt(n name) string {
 		case missing && k.gone[at]:
 			return ""
 		case missing:
-		case (!decided || k.newFolders[at]) && unsettled(st.Ctim.Nano(), k.died):
+		case (!decided || k.newFolders[at]) && mayBeAfter(st.Ctim.Nano(), k.died):
 			return reason
 		default:
 			decided = true
 		}
-		if at.top() {
+		if at.isTop() {
 			return ""
 		}
 	}

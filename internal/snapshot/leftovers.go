@@ -33,32 +33,33 @@ func (h *History) aloneNow() time.Time {
 	return time.Now()
 }
 
-// sweep removes those temporary files that killed agents left: the old ones, and
-// those from before aloneAt, a time at which nobody was writing.
-func (h *History) sweep(temporaries []name, aloneAt time.Time) {
+// removeLeftovers removes the temporary files that killed agents left: those that are
+// old, and those from before aloneAt, a time at which no call was running.
+func (h *History) removeLeftovers(temporaries []name, aloneAt time.Time) {
 	before := time.Now().Add(-limits.UndoLeftoverAge)
 	if aloneAt.After(before) {
 		before = aloneAt
 	}
 	for _, n := range temporaries {
 		var st unix.Stat_t
-		if unix.Lstat(h.abs(n), &st) == nil && !unsettled(st.Ctim.Nano(), before) {
+		if unix.Lstat(h.abs(n), &st) == nil && !mayBeAfter(st.Ctim.Nano(), before) {
 			_ = unix.Unlink(h.abs(n)) // tried again at the next run
 		}
 	}
 }
 
-// sweepFolders sweeps each folder once in the life of a history.
-func (h *History) sweepFolders(aloneAt time.Time, folders ...string) {
+// removeLeftoversIn is removeLeftovers for the entries of folders. It lists each folder
+// only once in the life of a History.
+func (h *History) removeLeftoversIn(aloneAt time.Time, folders ...string) {
 	for _, dir := range folders {
-		if _, swept := h.swept.Load(dir); swept || !isFolder(dir) {
+		if _, swept := h.cleaned.Load(dir); swept || !isFolder(dir) {
 			continue
 		}
-		h.swept.Store(dir, true)
-		entries, _ := os.ReadDir(dir) // what cannot be listed cannot be swept
+		h.cleaned.Store(dir, true)
+		entries, _ := os.ReadDir(dir) // what cannot be listed cannot be cleaned
 		for _, e := range entries {
 			if isTemporary(e.Name()) {
-				h.sweep([]name{h.name(filepath.Join(dir, e.Name()))}, aloneAt)
+				h.removeLeftovers([]name{h.name(filepath.Join(dir, e.Name()))}, aloneAt)
 			}
 		}
 	}

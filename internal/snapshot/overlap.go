@@ -16,11 +16,12 @@ import (
 	"github.com/mentask-go/mentask/internal/sys/paths"
 )
 
-// callLogPath is where turns tell each other what their running calls may change.
-// Each holds a shared lock on it while it has one. A repository has one log, since
-// agents that were started in different folders of it can change the same files.
+// callLogPath names the call log: the file in which turns announce what their running
+// calls may change. A turn holds a shared lock on it while it has a running call. A
+// repository has one log, since agents that were started in different folders of it can
+// change the same files.
 func (h *History) callLogPath() string {
-	return filepath.Join(historyDir(h.opts.Dirs.Projects()[0]), "calls")
+	return filepath.Join(h.opts.Dirs.Projects()[0].WorkspaceSnapshots(), "calls")
 }
 
 // announcement is a line of the call log.
@@ -35,8 +36,9 @@ type announcement struct {
 	Done []change `json:"done,omitempty"`
 }
 
-// translate names an announcement's paths from this workspace. A command that runs
-// in a folder below or beside it stands for that folder alone.
+// translate makes an announcement's paths relative to this workspace. A command that
+// runs in a folder below or beside this workspace is taken to change only its own
+// folder.
 func (h *History) translate(a announcement) announcement {
 	theirs := string(a.Workspace)
 	if theirs == "" || theirs == h.opts.Dirs.Workspace {
@@ -67,17 +69,18 @@ type callLog struct {
 	file    *os.File
 	lock    *flock.Flock
 	offset  int64
-	// running are the scopes of the others, as far as the log has been read.
+	// running are the scopes of the other turns, as far as the log has been read.
 	running map[string]scope
 	// aloneAt is when no other call was last known to run.
 	aloneAt time.Time
 
-	// The rest is about the time since this turn's calls began: whether another's
-	// call ran, whether the journal says so, what those could change, and what they
-	// are known to have changed.
-	any, noted bool
-	overlap    *coverage
-	done       map[name][]change
+	// The fields below cover the time since this turn's calls began.
+
+	// overlapped is set if another turn's call ran, and journaled once the journal says so.
+	overlapped, journaled bool
+	// overlap is what those calls could change, and done what they are known to have changed.
+	overlap *coverage
+	done    map[name][]change
 }
 
 func (h *History) openCallLog() (*callLog, error) {
@@ -99,10 +102,10 @@ func (l *callLog) close() {
 	}
 }
 
-// enter announces the first call after a time with none.
+// enter announces a scope when the turn goes from no running call to some.
 func (l *callLog) enter(s scope) error {
 	l.running, l.offset, l.overlap, l.done = map[string]scope{}, 0, coverageOf(scope{}), map[name][]change{}
-	if alone, _ := l.lock.TryLock(); alone { // if locks fail, so does the next
+	if alone, _ := l.lock.TryLock(); alone { // if locking fails, RLock below reports it
 		l.aloneAt = time.Now()
 		if err := errors.Join(l.reset(), l.lock.Unlock()); err != nil {
 			return err
@@ -114,7 +117,7 @@ func (l *callLog) enter(s scope) error {
 	err := l.announce(s, nil)
 	// Of all that came before, only the calls that still run matter.
 	l.read()
-	l.any, l.noted, l.overlap = len(l.running) > 0, false, coverageOf(scope{})
+	l.overlapped, l.journaled, l.overlap = len(l.running) > 0, false, coverageOf(scope{})
 	clear(l.done)
 	for _, other := range l.running {
 		l.overlap.add(other)
@@ -144,7 +147,7 @@ func (l *callLog) announce(s scope, done []change) error {
 func (l *callLog) read() {
 	data, err := io.ReadAll(io.NewSectionReader(l.file, l.offset, math.MaxInt64-l.offset))
 	if err != nil {
-		l.any, l.overlap.anywhere = true, true // there is no telling
+		l.overlapped, l.overlap.anywhere = true, true // assume that anything may have changed
 	}
 	data = data[:bytes.LastIndexByte(data, '\n')+1]
 	l.offset += int64(len(data))
@@ -157,7 +160,7 @@ func (l *callLog) read() {
 		case a.Scope.idle():
 			delete(l.running, a.From)
 		default:
-			l.running[a.From], l.any = a.Scope, true
+			l.running[a.From], l.overlapped = a.Scope, true
 			l.overlap.add(a.Scope)
 		}
 		for _, c := range a.Done {
@@ -168,8 +171,8 @@ func (l *callLog) read() {
 	}
 }
 
-// explains reports whether the others' known changes lead from one state of a
-// path to another.
+// explains reports whether the known changes of other turns account for a path's change
+// from before to after.
 func (l *callLog) explains(n name, before, after state) bool {
 	if l == nil || len(l.done[n]) == 0 {
 		return false
@@ -185,7 +188,7 @@ func (l *callLog) explains(n name, before, after state) bool {
 const overlapReason = "changed while another conversation was changing files too"
 
 func (t *turn) overlapDoubt(n name) string {
-	if overlap := t.others.overlap; overlap.anywhere || overlap.names(n) {
+	if overlap := t.callLog.overlap; overlap.anywhere || overlap.covers(n) {
 		return overlapReason
 	}
 	return ""

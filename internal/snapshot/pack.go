@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 )
 
 var (
@@ -123,4 +124,32 @@ func (p *pack) read(s state) ([]byte, error) {
 		return nil, errDamaged
 	}
 	return data, nil
+}
+
+// packSet opens the packs of records as they are needed.
+type packSet map[*record]*pack
+
+func (set packSet) of(r *record) (p *pack, err error) {
+	if set[r] == nil {
+		if p, err = openPack(filepath.Join(r.dir, recordPack)); err != nil {
+			return nil, err
+		}
+		set[r] = p
+	}
+	return set[r], nil
+}
+
+// copy appends the content of one of a record's states to another pack.
+func (set packSet) copy(r *record, s state, to *pack) (state, error) {
+	from, err := set.of(r)
+	if err != nil {
+		return s, err
+	}
+	return to.copyFrom(from, s)
+}
+
+func (set packSet) close() {
+	for _, p := range set {
+		p.close()
+	}
 }

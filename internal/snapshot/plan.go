@@ -2,12 +2,8 @@ package snapshot
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
-	"path/filepath"
-	"slices"
-	"strings"
 	"time"
 )
 
@@ -88,49 +84,14 @@ func (h *History) Rewind(conversation string, since time.Time) (*Plan, error) {
 	return h.plan(undoCommand, conversation, "was changed by those turns", ofConversation(conversation, since))
 }
 
-// picker chooses among the folders of finished records, which come the oldest first.
-type picker func(dirs []string) ([]*record, error)
-
-func latest(conversation string) picker {
-	return func(dirs []string) ([]*record, error) {
-		for _, dir := range slices.Backward(dirs) {
-			r, err := readRecord(dir)
-			if err != nil || conversation == "" || slices.ContainsFunc(r.Turns, func(l Label) bool { return strings.HasPrefix(l.Conversation, conversation) }) {
-				return []*record{r}, err
-			}
-		}
-		return nil, nil
-	}
-}
-
-func ofConversation(conversation string, since time.Time) picker {
-	return func(dirs []string) (records []*record, err error) {
-		for _, dir := range dirs {
-			r, err := readRecord(dir)
-			if err != nil {
-				return nil, err
-			}
-			if slices.ContainsFunc(r.Turns, func(l Label) bool { return l.Conversation == conversation && !l.Started.Before(since) }) {
-				records = append(records, r)
-			}
-		}
-		return records, nil
-	}
-}
-
-// finished lists the records of a kind, less the turns that are running.
-func (h *History) finished(suffix string) []string {
-	return slices.DeleteFunc(h.recordDirs(suffix), func(dir string) bool { return exists(filepath.Join(dir, journalFile)) })
-}
-
 func (h *History) plan(command, conversation, nothing string, pick picker) (p *Plan, err error) {
 	suffix := turnSuffix
 	if command == redoCommand {
 		suffix = undoSuffix
 	}
 	if len(h.recordDirs(suffix)) > 0 {
-		err = h.idle(conversation, func() error {
-			records, err := pick(h.finished(suffix))
+		err = h.betweenTurns(conversation, func() error {
+			records, err := pick(h.finishedDirs(suffix))
 			if err == nil && len(records) > 0 {
 				p, err = h.planFor(command, conversation, records)
 			}
@@ -146,24 +107,6 @@ func (h *History) plan(command, conversation, nothing string, pick picker) (p *P
 		return nil, fmt.Errorf("%w %s in this conversation", ErrNothing, nothing)
 	}
 	return nil, fmt.Errorf("%w %s in %s", ErrNothing, nothing, h.opts.Dirs.Workspace)
-}
-
-// idle is locked, but only between the turns of a conversation or, if that is
-// empty, of all. Otherwise it would be unclear which turn is the last.
-func (h *History) idle(conversation string, f func() error) error {
-	return h.locked(context.Background(), func() error {
-		running, err := h.finishKilled()
-		if err != nil {
-			return fmt.Errorf("cannot work out what an interrupted turn changed: %w", err)
-		}
-		for _, dir := range running {
-			events, _ := readJournal(dir) // one that cannot be read may be anyone's
-			if len(events) == 0 || events[0].Label == nil || strings.HasPrefix(events[0].Label.Conversation, conversation) {
-				return errors.New("a turn is changing files in this workspace; wait for it to end, or interrupt it")
-			}
-		}
-		return f()
-	})
 }
 
 func (h *History) planFor(command, conversation string, records []*record) (*Plan, error) {
@@ -197,14 +140,14 @@ func (h *History) planFor(command, conversation string, records []*record) (*Pla
 // inspect compares a step with what is there now, and lists it in the plan.
 func (p *Plan) inspect(s *step, headMoved string, packs packSet) (err error) {
 	h := p.history
-	if s.current, err = h.look(s.Path, nil); err != nil {
+	if s.current, err = h.stateOf(s.Path, nil); err != nil {
 		return err
 	}
-	// Extras that someone has changed since stay, and so do those that were not saved.
+	// Keep the present extras if someone has changed them since, or if none were saved.
 	if s.want = s.Before; s.current.Kind == s.Before.Kind && (!s.Before.Extras.Known || s.current.Kind == s.After.Kind && s.After.Extras.Known && s.current.Extras != s.After.Extras) {
 		s.want.Extras = s.current.Extras
 	}
-	s.judge()
+	s.findConflict()
 	path := h.show(s.Path)
 	if headMoved != "" && s.obstacle == "" && !s.done() {
 		if p.HeadMoved = cmp.Or(p.HeadMoved, headMoved); s.conflict == "" {
@@ -218,7 +161,7 @@ func (p *Plan) inspect(s *step, headMoved string, packs packSet) (err error) {
 	case s.obstacle != "" || s.conflict == ignoredReason:
 		p.Uncovered = append(p.Uncovered, Remark{path, cmp.Or(s.obstacle, s.conflict)})
 	case s.conflict != "" || len(s.earlier) > 0 && !s.Ignored:
-		c, err := h.describe(s, packs)
+		c, err := h.describeConflict(s, packs)
 		if err != nil {
 			return s.failed(err)
 		}
@@ -235,7 +178,8 @@ const (
 	leftReason    = "was left by an earlier redo"
 )
 
-func (s *step) judge() {
+// findConflict sets the conflict or the obstacle of a step, if it has one.
+func (s *step) findConflict() {
 	switch {
 	case s.done():
 	case s.current.Kind == opaque:
@@ -250,56 +194,5 @@ func (s *step) judge() {
 		s.conflict = "was deleted since"
 	default:
 		s.conflict = "was changed since"
-	}
-}
-
-// done reports whether the path already is as the step would make it.
-func (s *step) done() bool { return s.current.identical(s.want) }
-
-// visible reports whether a step is worth a line. A folder that comes or goes
-// with its files is not.
-func (s *step) visible() bool {
-	withItsFiles := s.hasChildren && (s.Before.Kind == absent && s.current.Kind == folder || s.Before.Kind == folder && s.current.Kind == absent)
-	return !s.done() && !withItsFiles
-}
-
-func (s *step) action() string {
-	if s.Before.Kind == absent {
-		return "removed"
-	}
-	return "restored"
-}
-
-func (s *step) failed(err error) error {
-	return fmt.Errorf("%s: %w; no file was changed (the snapshot is %s)", s.Path, err, s.first.dir)
-}
-
-func (h *History) show(n name) string { return h.opts.Dirs.Show(h.abs(n)) }
-
-// packSet opens the packs of records as they are needed.
-type packSet map[*record]*pack
-
-func (set packSet) of(r *record) (p *pack, err error) {
-	if set[r] == nil {
-		if p, err = openPack(filepath.Join(r.dir, recordPack)); err != nil {
-			return nil, err
-		}
-		set[r] = p
-	}
-	return set[r], nil
-}
-
-// copy appends the content of one of a record's states to another pack.
-func (set packSet) copy(r *record, s state, to *pack) (state, error) {
-	from, err := set.of(r)
-	if err != nil {
-		return s, err
-	}
-	return to.copyFrom(from, s)
-}
-
-func (set packSet) close() {
-	for _, p := range set {
-		p.close()
 	}
 }

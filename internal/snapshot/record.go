@@ -12,8 +12,6 @@ import (
 	"strconv"
 	"strings"
 	"time"
-
-	"github.com/mentask-go/mentask/internal/limits"
 )
 
 // A record is a folder named by a rising number and one of these suffixes.
@@ -34,11 +32,11 @@ type record struct {
 	Turns     []Label     `json:"turns"`
 	Changes   []change    `json:"changes"`
 	Uncovered []uncovered `json:"uncovered,omitempty"`
-	// Heads are where the repositories stood before the changes, and DormantHeads
-	// the same for the record that this one took back.
-	Heads        []head `json:"heads,omitempty"`
-	DormantHeads []head `json:"dormant_heads,omitempty"`
-	// Contested marks an undo that met other people's work, or content with no copy.
+	// Heads are the repositories' HEADs before the changes. OppositeHeads are the
+	// Heads of the record that this one took back.
+	Heads         []head `json:"heads,omitempty"`
+	OppositeHeads []head `json:"dormant_heads,omitempty"`
+	// Contested marks an undo that had conflicts or uncovered paths. It is never superseded.
 	Contested bool `json:"contested,omitempty"`
 	// Follows names the record that the same undo made just before this one.
 	Follows string `json:"follows,omitempty"`
@@ -50,10 +48,10 @@ type change struct {
 	Path   name  `json:"path"`
 	Before state `json:"before"`
 	After  state `json:"after"`
-	// Doubt, if set, is why After may hold someone else's work, and Dormant is
+	// Doubt, if set, is why After may hold someone else's work, and DoubtBefore is
 	// the same for Before.
-	Doubt   string `json:"doubt,omitempty"`
-	Dormant string `json:"dormant,omitempty"`
+	Doubt       string `json:"doubt,omitempty"`
+	DoubtBefore string `json:"dormant,omitempty"`
 	// Ignored files, such as logs, change all the time. Undo leaves one that has
 	// changed again, unless told to overwrite, and does not ask.
 	Ignored bool `json:"ignored,omitempty"`
@@ -143,8 +141,8 @@ func (h *History) Anonymize(conversation string) error {
 	})
 }
 
-// supersedeUndos marks all that was undone as old, as an editor does at the next
-// change. The records stay, since one may hold the only copy of someone's work.
+// supersedeUndos marks all undo records as outdated, as an editor drops its redo list at
+// the next change. The records stay, since one may hold the only copy of someone's work.
 func (h *History) supersedeUndos() {
 	if dirs := h.recordDirs(undoSuffix); len(dirs) > 0 {
 		_ = replaceFile(filepath.Join(h.dir, supersededFile), []byte(filepath.Base(dirs[len(dirs)-1])), false) // without it, redo only offers more
@@ -154,64 +152,4 @@ func (h *History) supersedeUndos() {
 func (h *History) superseded(r *record) bool {
 	newest, _ := os.ReadFile(filepath.Join(h.dir, supersededFile)) // with no file, none is
 	return !r.Contested && filepath.Base(r.dir) <= string(newest)
-}
-
-// prune drops the oldest records of a kind that are over the limits, but never the newest.
-func (h *History) prune(suffix string) {
-	var count int
-	var size int64
-	for _, dir := range slices.Backward(h.recordDirs(suffix)) {
-		if _, err := os.Stat(filepath.Join(dir, journalFile)); !errors.Is(err, fs.ErrNotExist) {
-			continue
-		}
-		if info, err := os.Stat(filepath.Join(dir, recordPack)); err == nil {
-			size += info.Size()
-		}
-		if count++; count > 1 && (count > h.bounds.turns || size > h.bounds.turnBytes) {
-			_ = h.discard(dir) // tried again after the next turn
-		}
-	}
-}
-
-// pruneOthers drops the snapshots of the workspaces that were used longest ago.
-func (h *History) pruneOthers() {
-	root := filepath.Dir(h.dir)
-	entries, _ := os.ReadDir(root) // pruning can wait
-	inUse := []string{h.dir, filepath.Dir(h.callLogPath())}
-	var others []fs.FileInfo
-	for _, e := range entries {
-		if info, err := e.Info(); err == nil && !slices.Contains(inUse, filepath.Join(root, e.Name())) {
-			others = append(others, info)
-		}
-	}
-	slices.SortFunc(others, func(a, b fs.FileInfo) int { return b.ModTime().Compare(a.ModTime()) })
-	var total int64
-	for _, info := range others {
-		dir := filepath.Join(root, info.Name())
-		size, busy := diskUse(dir)
-		if total += size; busy || total <= h.bounds.storeBytes && time.Since(info.ModTime()) < limits.UndoAge {
-			continue
-		}
-		if lock, err := tryLock(dir); err == nil {
-			os.RemoveAll(dir)
-			lock.Close()
-		}
-	}
-}
-
-// diskUse returns the size of a workspace's snapshots, and whether a turn is running there.
-func diskUse(dir string) (size int64, busy bool) {
-	_ = filepath.Walk(dir, func(path string, info fs.FileInfo, _ error) error { // what vanished takes no room
-		if info != nil {
-			size += info.Size()
-		}
-		if filepath.Base(path) == journalFile {
-			lock, err := tryLock(path)
-			if busy = busy || err != nil; err == nil {
-				lock.Close()
-			}
-		}
-		return nil
-	})
-	return size, busy
 }

@@ -54,7 +54,7 @@ func (h *History) put(n name, want state, contents *pack) error {
 	if err != nil {
 		return err
 	}
-	got, err := h.look(n, nil)
+	got, err := h.stateOf(n, nil)
 	// Some file systems have no modes to restore.
 	if got.Mode = want.Mode; err == nil && !got.same(want) {
 		return errors.New("it does not read back as it was written")

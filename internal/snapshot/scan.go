@@ -22,18 +22,8 @@ import (
 
 var errOversize = errors.New("the workspace is too large to copy")
 
-// entry is a path of the workspace. A scan leaves its blob and extras empty.
-type entry struct {
-	state
-	textfile.Stamp
-	Ignored bool `json:"ignored,omitempty"`
-	// Local is set if the blob is in the turn's pack, and not in the base's.
-	Local bool `json:"local,omitempty"`
-}
-
-type tree map[name]*entry
-
-// gitLog stands for the repository: it grows with each commit, reset or checkout.
+// gitLog is watched in place of the whole repository: it grows with each commit, reset
+// or checkout.
 const gitLog name = ".git/logs/HEAD"
 
 // scanner looks at every path of the workspace that undo covers.
@@ -62,7 +52,7 @@ type scanner struct {
 
 // start prepares for visits.
 func (s *scanner) start() {
-	s.found, s.skip = tree{}, s.notOurs()
+	s.found, s.skip = tree{}, s.excluded()
 	var st unix.Stat_t
 	// "mentask run > log" must not make the log a change of the turn.
 	for _, fd := range []int{unix.Stdout, unix.Stderr} {
@@ -161,9 +151,10 @@ func (s *scanner) classify(e *entry, st *unix.Stat_t, was *entry) state {
 	return state{Kind: opaque}
 }
 
-// notOurs picks what changes by itself in a workspace that holds the home
-// folder: our own folders, and the settings and caches of other programs.
-func (h *History) notOurs() func(*walk.Entry) bool {
+// excluded returns a test for the folders that change by themselves, and that scans
+// skip: mentask's own and, if the workspace holds the home folder, the settings and
+// caches of other programs.
+func (h *History) excluded() func(*walk.Entry) bool {
 	d := h.opts.Dirs
 	data, cache, home := string(h.name(d.Data)), string(h.name(d.Cache)), string(h.name(d.Home))
 	holdsHome := paths.Within(d.Workspace, d.Home)
@@ -173,11 +164,11 @@ func (h *History) notOurs() func(*walk.Entry) bool {
 	}
 }
 
-// measure counts names only, so that even a turn that runs no command can
-// tell the user what undo will cover here.
-func (h *History) measure(ctx context.Context) error {
+// checkFileCount returns an error if the workspace has too many files to copy. It only
+// counts names, so it is cheap enough for a turn that runs no command.
+func (h *History) checkFileCount(ctx context.Context) error {
 	var files atomic.Int64
-	skip := h.notOurs()
+	skip := h.excluded()
 	err := h.walk(ctx, func(e *walk.Entry) error {
 		if files.Add(1) > int64(h.bounds.treeFiles) {
 			return h.tooManyFiles()
@@ -195,27 +186,4 @@ func (h *History) measure(ctx context.Context) error {
 
 func (h *History) tooManyFiles() error {
 	return fmt.Errorf("%w (over %d files)", errOversize, h.bounds.treeFiles)
-}
-
-// topOpaque returns the path at or above n that the tree does not look into.
-func (t tree) topOpaque(n name) name {
-	for at := n; !at.top(); at = at.parent() {
-		if t[at] != nil {
-			return at
-		}
-	}
-	return n
-}
-
-// sees reports whether the tree knows what was at a path, be that nothing.
-func (t tree) sees(n name) bool {
-	if filepath.IsAbs(string(n)) {
-		return false
-	}
-	for ; !n.top(); n = n.parent() {
-		if e := t[n]; e != nil {
-			return e.Kind != opaque
-		}
-	}
-	return true
 }

@@ -10,17 +10,10 @@
 package snapshot
 
 import (
-	"cmp"
 	"context"
-	"crypto/sha256"
-	"errors"
-	"fmt"
-	"os"
 	"path/filepath"
 	"sync"
 	"time"
-
-	"github.com/gofrs/flock"
 
 	"github.com/mentask-go/mentask/internal/limits"
 	"github.com/mentask-go/mentask/internal/sys/paths"
@@ -42,7 +35,7 @@ type Label struct {
 	Started      time.Time `json:"started"`
 }
 
-// History is one session's hold on the undo history of a workspace. All
+// History is one session's handle on the undo history of a workspace. All
 // sessions share that history through the disk, in one process or in several. It
 // is safe for concurrent use.
 type History struct {
@@ -52,19 +45,19 @@ type History struct {
 
 	mu    sync.Mutex
 	label Label
-	depth int   // of Begins that have not ended
+	depth int   // how many Begin calls have had no End yet
 	turn  *turn // nil until something is about to change
 	// dropped is set for the rest of a turn that could not be recorded.
 	dropped bool
-	// sized is set once the workspace has been measured, and oversize is why it
-	// is too large to copy.
-	sized    bool
-	oversize error
-	told     string
+	// sizeChecked is set once the workspace's size is known. Then oversize, if not nil,
+	// says why it is too large to copy.
+	sizeChecked bool
+	oversize    error
+	lastNotice  string
 	// made holds the files that this session's calls created, as they left them.
 	made map[name]state
-	// swept holds the folders that have been cleared of temporary files.
-	swept sync.Map
+	// cleaned holds the folders that have been cleared of temporary files.
+	cleaned sync.Map
 }
 
 // bounds are the limits, which tests lower.
@@ -79,7 +72,7 @@ type bounds struct {
 func New(opts Options) *History {
 	return &History{
 		opts: opts,
-		dir:  historyDir(opts.Dirs),
+		dir:  opts.Dirs.WorkspaceSnapshots(),
 		bounds: bounds{
 			treeFiles: limits.UndoTreeFiles, treeBytes: limits.UndoTreeBytes, fileBytes: limits.UndoFileBytes,
 			turns: limits.UndoTurns, turnBytes: limits.UndoTurnBytes, storeBytes: limits.UndoStoreBytes,
@@ -89,13 +82,8 @@ func New(opts Options) *History {
 	}
 }
 
-func historyDir(dirs paths.Dirs) string {
-	sum := sha256.Sum256([]byte(dirs.Workspace))
-	return filepath.Join(dirs.Snapshots(), fmt.Sprintf("%x", sum[:10]))
-}
-
-// Begin names the turn that is starting, and tidies up after killed agents.
-// Turns that overlap count as one, the first.
+// Begin names the turn that is starting, and records the turns of killed agents. Turns
+// that overlap count as one, under the first label.
 func (h *History) Begin(label Label) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
@@ -144,38 +132,10 @@ func (h *History) end() error {
 }
 
 func (h *History) notify(text string) {
-	if h.opts.Notify != nil && text != h.told {
-		h.told = text
+	if h.opts.Notify != nil && text != h.lastNotice {
+		h.lastNotice = text
 		h.opts.Notify(text)
 	}
-}
-
-// locked runs f while no other agent is changing this workspace's history.
-func (h *History) locked(ctx context.Context, f func() error) error {
-	if err := os.MkdirAll(h.dir, 0o700); err != nil {
-		return err
-	}
-	for deadline := time.Now().Add(limits.UndoWait); ; time.Sleep(5 * time.Millisecond) {
-		lock, err := tryLock(h.dir)
-		if err == nil {
-			defer lock.Close()
-			return f()
-		}
-		if !errors.Is(err, errLocked) || time.Now().After(deadline) || ctx.Err() != nil {
-			return fmt.Errorf("lock %s: %w", h.dir, err)
-		}
-	}
-}
-
-var errLocked = errors.New("another mentask holds it")
-
-// tryLock locks a file or folder until the lock is closed or the process dies.
-func tryLock(path string) (*flock.Flock, error) {
-	lock := flock.New(path, flock.SetFlag(os.O_RDONLY))
-	if locked, err := lock.TryLock(); !locked {
-		return nil, cmp.Or(err, errLocked)
-	}
-	return lock, nil
 }
 
 // name is how a record spells an absolute path: from the workspace, if it lies in it.
@@ -193,3 +153,5 @@ func (h *History) abs(n name) string {
 	}
 	return filepath.Join(h.opts.Dirs.Workspace, string(n))
 }
+
+func (h *History) show(n name) string { return h.opts.Dirs.Show(h.abs(n)) }

@@ -1,7 +1,6 @@
 package snapshot
 
 import (
-	"bytes"
 	"errors"
 	"io"
 	"io/fs"
@@ -14,7 +13,8 @@ import (
 	"github.com/mentask-go/mentask/internal/sys/paths"
 )
 
-// name is a path. Its stored form is escaped, since a path need not be UTF-8.
+// name is a path as records store it: relative to the workspace if it lies inside, and
+// otherwise absolute. Its stored form is escaped, since a path need not be UTF-8.
 type name string
 
 func (n name) MarshalText() ([]byte, error) {
@@ -30,11 +30,11 @@ func (n *name) UnmarshalText(text []byte) error {
 
 func (n name) parent() name { return name(filepath.Dir(string(n))) }
 
-// top reports whether a path has no parent that a record could name.
-func (n name) top() bool { return n == "." || n == "/" }
+// isTop reports whether a path has no parent that a record could name.
+func (n name) isTop() bool { return n == "." || n == "/" }
 
-// below reports whether a path lies inside the folder dir.
-func (n name) below(dir name) bool {
+// isBelow reports whether a path lies inside the folder dir.
+func (n name) isBelow(dir name) bool {
 	return len(n) > len(dir) && n[len(dir)] == '/' && n[:len(dir)] == dir
 }
 
@@ -61,8 +61,8 @@ type state struct {
 	Extras extras `json:"extras,omitzero"`
 }
 
-// same leaves out the extras: backup and sync programs change those all the
-// time, and that is no conflict.
+// same compares kind, mode and content. It ignores the extras, which backup and sync
+// programs change all the time.
 func (s state) same(other state) bool {
 	return s.Kind == other.Kind && s.Mode == other.Mode && s.Sum == other.Sum
 }
@@ -74,26 +74,32 @@ func (s state) identical(other state) bool {
 
 func (s state) hasContent() bool { return s.Kind == file || s.Kind == link }
 
-// look returns the state of a path, and keeps its content in into, if that is
+// stateOf returns the state of a path, and keeps its content in into, if that is
 // not nil. A path that lies behind a symlink is absent: it is another file.
-func (h *History) look(n name, into *pack) (state, error) {
+func (h *History) stateOf(n name, into *pack) (state, error) {
 	path := h.abs(n)
 	if dir := filepath.Dir(path); paths.Real("/", dir) != dir {
 		return state{}, nil
 	}
-	s, content := open(path, h.bounds.fileBytes)
+	return readState(path, h.bounds.fileBytes, into)
+}
+
+// readState is stateOf for an absolute path. A file of over limit bytes is opaque.
+func readState(path string, limit int64, into *pack) (state, error) {
+	s, content := open(path, limit)
 	if content == nil {
 		return s, nil
 	}
 	defer content.Close()
 	var err error
-	if s.blob, err = into.add(content, h.bounds.fileBytes); errors.Is(err, errUnreadable) {
+	if s.blob, err = into.add(content, limit); errors.Is(err, errUnreadable) {
 		return state{Kind: opaque}, nil
 	}
 	return s, err
 }
 
-// open returns a state that lacks only its blob, and the content for that.
+// open returns the state of a path without its blob, and a reader for the content, or
+// nil if it has none.
 func open(path string, limit int64) (state, io.ReadCloser) {
 	info, err := os.Lstat(path)
 	switch {
@@ -104,7 +110,7 @@ func open(path string, limit int64) (state, io.ReadCloser) {
 		return state{Kind: folder, Mode: info.Mode().Perm(), Extras: extrasOf(path, info)}, nil
 	case info.Mode()&fs.ModeSymlink != 0:
 		if target, err := os.Readlink(path); err == nil {
-			return state{Kind: link, Extras: extrasOf(path, info)}, io.NopCloser(bytes.NewReader([]byte(target)))
+			return state{Kind: link, Extras: extrasOf(path, info)}, io.NopCloser(strings.NewReader(target))
 		}
 	case info.Mode().IsRegular() && info.Size() <= limit:
 		if f, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NOFOLLOW|syscall.O_NONBLOCK, 0); err == nil {
@@ -112,4 +118,14 @@ func open(path string, limit int64) (state, io.ReadCloser) {
 		}
 	}
 	return state{Kind: opaque}, nil
+}
+
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
+}
+
+func isFolder(path string) bool {
+	info, err := os.Lstat(path)
+	return err == nil && info.IsDir()
 }

@@ -17,28 +17,29 @@ import (
 // Its history's mutex guards it.
 type turn struct {
 	*History
-	dir       string
-	journal   *os.File
-	alive     *flock.Flock // held on the journal, so that others can tell this turn from a killed one
-	stopPulse context.CancelFunc
-	others    *callLog
+	dir           string
+	journal       *os.File
+	journalLock   *flock.Flock // held on the journal, so that others can tell this turn from a killed one
+	stopHeartbeat context.CancelFunc
+	callLog       *callLog
 
 	// pack holds both sides of the changes, and blobs finds a content in it.
 	pack  *pack
 	blobs map[digest]blob
 
-	// calls are running since that time, and scope is what they may change.
+	// calls are the running calls, scope is what they may change, and since is when a
+	// call last started or ended.
 	calls []*runningCall
 	scope scope
 	since time.Time
-	// held are the states, as of then, of the paths that those calls name.
+	// held has the state, at that time, of each path that those calls name.
 	held tree
 
 	// view is the workspace as it was last seen. It starts as the base, whose
 	// contents are in basePack, and is nil if there is none.
 	view      tree
 	basePack  *pack
-	triedTree bool
+	copyTried bool
 	// watcher knows which paths of the view may be out of date. Linked are the
 	// files that could change through another name, unknown to it.
 	watcher *watcher
@@ -72,8 +73,8 @@ func (h *History) openTurn(ctx context.Context) (t *turn, err error) {
 	if err != nil {
 		return nil, err
 	}
-	ctx, t.stopPulse = context.WithCancel(context.Background())
-	go t.pulse(ctx)
+	ctx, t.stopHeartbeat = context.WithCancel(context.Background())
+	go t.heartbeat(ctx)
 	return t, nil
 }
 
@@ -84,20 +85,20 @@ func (t *turn) create() (err error) {
 	if t.pack, err = openPack(filepath.Join(t.dir, recordPack)); err != nil {
 		return err
 	}
-	if t.others, err = t.openCallLog(); err != nil {
+	if t.callLog, err = t.openCallLog(); err != nil {
 		return err
 	}
-	t.alive = flock.New(t.journal.Name(), flock.SetFlag(os.O_WRONLY))
-	if err = errors.Join(t.alive.Lock(), appendLine(t.journal, event{Label: &t.label, Version: journalVersion})); err == nil {
+	t.journalLock = flock.New(t.journal.Name(), flock.SetFlag(os.O_WRONLY))
+	if err = errors.Join(t.journalLock.Lock(), appendLine(t.journal, event{Label: &t.label, Version: journalVersion})); err == nil {
 		t.dir, err = t.publish(t.dir, turnSuffix)
 	}
 	return err
 }
 
-// close lets go of all that is open. It leaves the turn's folder as it is.
+// close closes all that is open. It leaves the turn's folder as it is.
 func (t *turn) close() {
-	if t.stopPulse != nil {
-		t.stopPulse()
+	if t.stopHeartbeat != nil {
+		t.stopHeartbeat()
 	}
 	for _, p := range []*pack{t.pack, t.basePack} {
 		if p != nil {
@@ -105,10 +106,10 @@ func (t *turn) close() {
 		}
 	}
 	t.watcher.close()
-	t.others.close()
+	t.callLog.close()
 	t.journal.Close()
-	if t.alive != nil {
-		t.alive.Close()
+	if t.journalLock != nil {
+		t.journalLock.Close()
 	}
 }
 
@@ -119,23 +120,23 @@ func (t *turn) drop(cause error) error {
 	return fmt.Errorf("this turn cannot be undone: its record could not be written, and was dropped (%w)", cause)
 }
 
-// advance is called whenever a call starts or ends. It gives what changed since
+// advance is called whenever a call starts or ends. It attributes what changed since
 // the last time to the calls that were running, and prepares for the next ones.
 //
-// Others hear of a call before its files are first looked at, and of its end only
-// after the last look. So no change of theirs can slip in unannounced.
+// A call is announced in the call log before its files are first read, and its end
+// only after they are last read. So every call that overlaps it is noticed.
 func (t *turn) advance(ctx context.Context, calls []*runningCall) error {
 	next := scopeOf(calls)
 	var done []change
 	if t.scope.idle() {
-		if err := t.others.enter(next); err != nil {
+		if err := t.callLog.enter(next); err != nil {
 			return err
 		}
 	} else {
 		found, err := t.compare()
 		if err == nil {
-			t.others.read()
-			err = t.attribute(found, t.overlapDoubt)
+			t.callLog.read()
+			err = t.recordChanges(found, t.overlapDoubt)
 		}
 		if err != nil {
 			return err
@@ -146,11 +147,11 @@ func (t *turn) advance(ctx context.Context, calls []*runningCall) error {
 		}
 	}
 	if next.Anywhere && !t.scope.Anywhere {
-		if err := t.catchUp(ctx); err != nil {
+		if err := t.updateView(ctx); err != nil {
 			return err
 		}
 	}
-	if err := t.hold(calls); err != nil {
+	if err := t.saveNamedPaths(calls); err != nil {
 		return err
 	}
 	wasIdle := t.scope.idle()
@@ -166,13 +167,14 @@ func (t *turn) advance(ctx context.Context, calls []*runningCall) error {
 	if t.line = (event{}); wasIdle {
 		return nil
 	}
-	return t.others.announce(next, done)
+	return t.callLog.announce(next, done)
 }
 
-// catchUp brings the view up to date, and gives the changes to nobody.
-func (t *turn) catchUp(ctx context.Context) error {
-	if t.triedTree {
-		_, err := t.refresh()
+// updateView copies the workspace or, after the first time, rescans it. What changed is
+// attributed to no call.
+func (t *turn) updateView(ctx context.Context) error {
+	if t.copyTried {
+		_, err := t.rescan()
 		return err
 	}
 	started, err := time.Now(), t.oversize
@@ -182,7 +184,7 @@ func (t *turn) catchUp(ctx context.Context) error {
 	if ctx.Err() != nil && err != nil {
 		return nil //nolint:nilerr // the call will not run, and the next one tries again
 	}
-	t.sized, t.triedTree = true, true
+	t.sizeChecked, t.copyTried = true, true
 	t.line.Tree, t.line.NoTree = err == nil, err != nil
 	if errors.Is(err, errOversize) {
 		t.oversize = err
@@ -191,7 +193,7 @@ func (t *turn) catchUp(ctx context.Context) error {
 	}
 	// What someone saved while the copy was being made is not the call's.
 	if t.watcher.working() || time.Since(started) > limits.UndoSlowCopy {
-		_, err = t.refresh()
+		_, err = t.rescan()
 		return err
 	}
 	return nil
@@ -208,51 +210,9 @@ func (t *turn) copyTree(ctx context.Context) error {
 		return err
 	}
 	t.view, t.watcher, t.linked = view, s.watcher, s.linked
-	t.sweep(s.leftovers, t.others.aloneAt)
+	t.removeLeftovers(s.leftovers, t.callLog.aloneAt)
 	for _, n := range append(s.repositories, ".") {
 		t.noteHead(t.abs(n))
 	}
 	return nil
-}
-
-// pulse marks, while calls run, that the agent is alive. After a kill, that tells
-// their changes from later ones.
-func (t *turn) pulse(ctx context.Context) {
-	for tick := time.Tick(limits.UndoPulse); ; {
-		select {
-		case <-ctx.Done():
-			return
-		case <-tick:
-		}
-		t.mu.Lock()
-		if ctx.Err() == nil && !t.scope.idle() {
-			t.beat()
-		}
-		t.mu.Unlock()
-	}
-}
-
-// beat may fail: a missed one only makes undo ask.
-func (t *turn) beat() {
-	now := time.Now()
-	var line event
-	// A deletion has no time of its own, so it is written down.
-	for _, n := range t.watcher.read() {
-		if t.scope.Anywhere && t.view[n] != nil && !exists(t.abs(n)) {
-			line.Gone = append(line.Gone, n)
-		}
-	}
-	if t.others.read(); t.others.any && !t.others.noted {
-		line.Overlapped, t.others.noted = true, true
-	}
-	if (line.Overlapped || len(line.Gone) > 0) && appendLine(t.journal, line) != nil {
-		t.stopPulse()
-		return
-	}
-	_ = os.Chtimes(filepath.Join(t.dir, journalFile), time.Time{}, now)
-}
-
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
 }

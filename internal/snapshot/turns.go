@@ -1,7 +1,6 @@
 package snapshot
 
 import (
-	"context"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -20,14 +19,7 @@ func (r *record) id() string { return strings.TrimSuffix(filepath.Base(r.dir), t
 
 // ChangedTurns lists a conversation's turns that changed files, the latest first.
 func (h *History) ChangedTurns(conversation string) (turns []ChangedTurn, err error) {
-	if len(h.recordDirs(turnSuffix)) == 0 {
-		return nil, nil
-	}
-	err = h.locked(context.Background(), func() error {
-		if _, err := h.finishKilled(); err != nil {
-			return err
-		}
-		records, err := ofConversation(conversation, time.Time{})(h.finished(turnSuffix))
+	err = h.withTurns(ofConversation(conversation, time.Time{}), func(records []*record) error {
 		for _, r := range slices.Backward(records) {
 			turn := ChangedTurn{ID: r.id(), Label: r.Turns[0]}
 			for _, c := range r.Changes {
@@ -35,11 +27,12 @@ func (h *History) ChangedTurns(conversation string) (turns []ChangedTurn, err er
 					turn.Paths = append(turn.Paths, h.show(c.Path))
 				}
 			}
-			if len(turn.Paths) > 0 {
+			// A record has a path more than once if someone else changed it in between.
+			if turn.Paths = slices.Compact(turn.Paths); len(turn.Paths) > 0 {
 				turns = append(turns, turn)
 			}
 		}
-		return err
+		return nil
 	})
 	return turns, err
 }

@@ -25,12 +25,12 @@ func (h *History) isMade(n name) bool {
 	if !made {
 		return false
 	}
-	now, err := h.look(n, nil)
+	now, err := h.stateOf(n, nil)
 	return err == nil && now.same(left)
 }
 
-// noteMade takes in the changes of calls. Where those also removed someone else's
-// file, a new one may be that file under another name.
+// noteMade updates the files that this session made. If the same changes also removed
+// someone else's file, no new file counts, since it may be that file under another name.
 func (h *History) noteMade(changes []change) {
 	wasOurs := func(c change) bool { left, made := h.made[c.Path]; return made && left.same(c.Before) }
 	moves := slices.ContainsFunc(changes, func(c change) bool { return c.Before.hasContent() && !c.After.hasContent() && !wasOurs(c) })
@@ -49,9 +49,9 @@ func (h *History) noteMade(changes []change) {
 func (h *History) Unsaved(ctx context.Context, roots []string, found func(path string) bool) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	u := &unsavedSearch{History: h, ignorer: walk.NewIgnorer(h.opts.Dirs.Workspace), rescued: map[name]bool{}}
-	for _, n := range h.rescuable(roots, nil) {
-		u.rescued[n] = true
+	u := &unsavedSearch{History: h, ignorer: walk.NewIgnorer(h.opts.Dirs.Workspace), savedAnyway: map[name]bool{}}
+	for _, n := range h.smallEndangered(roots, nil) {
+		u.savedAnyway[n] = true
 	}
 	more := true
 	for _, root := range roots {
@@ -75,8 +75,8 @@ func (h *History) Unsaved(ctx context.Context, roots []string, found func(path s
 type unsavedSearch struct {
 	*History
 	ignorer *walk.Ignorer
-	// rescued is what will be saved for the command even with no copy of the workspace.
-	rescued map[name]bool
+	// savedAnyway is what will be saved for the command even with no copy of the workspace.
+	savedAnyway map[name]bool
 	// measured is set once tooLarge says whether the workspace cannot be copied.
 	measured, tooLarge bool
 }
@@ -87,7 +87,7 @@ func (u *unsavedSearch) visit(ctx context.Context, n name, d fs.DirEntry) (lost,
 	}
 	inside := paths.Within(u.opts.Dirs.Workspace, u.abs(n))
 	var topIgnored name
-	for at, isDir := n, d.IsDir(); inside && !at.top() && u.ignorer.Ignores(string(at), isDir); at, isDir = at.parent(), true {
+	for at, isDir := n, d.IsDir(); inside && !at.isTop() && u.ignorer.Ignores(string(at), isDir); at, isDir = at.parent(), true {
 		topIgnored = at
 	}
 	if u.inBuildOutput(n, topIgnored) {
@@ -100,13 +100,13 @@ func (u *unsavedSearch) visit(ctx context.Context, n name, d fs.DirEntry) (lost,
 	case info.Size() > u.bounds.fileBytes, topIgnored != "" && (topIgnored != n || info.Size() > limits.UndoIgnoredBytes):
 		return true, false
 	}
-	return !u.rescued[n] && (!inside || !u.copied(ctx, n)), false
+	return !u.savedAnyway[n] && (!inside || !u.copied(ctx, n)), false
 }
 
 // copied reports whether the workspace's copy will take in a path of ordinary size.
 func (u *unsavedSearch) copied(ctx context.Context, n name) bool {
-	if t := u.turn; t != nil && t.triedTree {
-		return t.view != nil && t.view.sees(n)
+	if t := u.turn; t != nil && t.copyTried {
+		return t.view != nil && t.view.knows(n)
 	}
 	if !u.measured && u.oversize == nil {
 		_, err := (&scanner{History: u.History}).scan(ctx)

@@ -122,8 +122,8 @@ func (w *watcher) isLocal(path string) bool {
 	return w.local[device]
 }
 
-// read takes in the queued events, and returns the paths that they say went.
-func (w *watcher) read() (went []name) {
+// read takes in the queued events, and returns the paths that were deleted or moved away.
+func (w *watcher) read() (gone []name) {
 	if w == nil {
 		return nil
 	}
@@ -139,12 +139,12 @@ func (w *watcher) read() (went []name) {
 			id, mask := int32(binary.NativeEndian.Uint32(data)), binary.NativeEndian.Uint32(data[4:])
 			end := unix.SizeofInotifyEvent + binary.NativeEndian.Uint32(data[12:])
 			if n := w.note(id, mask, unix.ByteSliceToString(data[unix.SizeofInotifyEvent:end])); n != "" && mask&(unix.IN_DELETE|unix.IN_MOVED_FROM) != 0 {
-				went = append(went, n)
+				gone = append(gone, n)
 			}
 			data = data[end:]
 		}
 	}
-	return went
+	return gone
 }
 
 // note returns the path that an event touches, if any.
@@ -169,8 +169,8 @@ func (w *watcher) note(id int32, mask uint32, base string) name {
 	return n
 }
 
-// take returns the paths touched since the last time, each with whether it came,
-// went or was replaced, and reports whether those are all.
+// take returns the paths touched since the last time, each with whether it was
+// created, removed or replaced. It reports whether the list is complete.
 func (w *watcher) take() (touched map[name]bool, complete bool) {
 	if w.read(); w == nil {
 		return nil, false

@@ -15,12 +15,12 @@ import (
 	"github.com/mentask-go/mentask/internal/sys/walk"
 )
 
-// suspects returns the paths that may differ from the view, as a scan finds them
+// candidates returns the paths that may differ from the view, as a scan finds them
 // now. With a watcher that costs only as much as there are changes.
-func (t *turn) suspects() (tree, error) {
+func (t *turn) candidates() (tree, error) {
 	if touched, complete := t.watcher.take(); complete {
-		if suspects, err := t.amongTouched(touched); err == nil {
-			return suspects, nil
+		if candidates, err := t.candidatesAmong(touched); err == nil {
+			return candidates, nil
 		}
 	}
 	s := &scanner{History: t.History, earlier: t.view, watcher: t.watcher}
@@ -33,23 +33,18 @@ func (t *turn) suspects() (tree, error) {
 		err = nil
 	}
 	t.linked = s.linked
-	suspects := tree{}
+	candidates := tree{}
 	for n, e := range now {
 		if t.view.differs(n, e) {
-			suspects[n] = e
+			candidates[n] = e
 		}
 	}
 	for n := range t.view {
-		if now[n] == nil && now.sees(n) {
-			suspects[n] = &entry{}
+		if now[n] == nil && now.knows(n) {
+			candidates[n] = &entry{}
 		}
 	}
-	return suspects, err
-}
-
-func (t tree) differs(n name, now *entry) bool {
-	was := t[n]
-	return was == nil || was.Stamp != now.Stamp || was.Mode != now.Mode && was.Kind != opaque
+	return candidates, err
 }
 
 var errScanAll = errors.New("the watcher's events are not enough")
@@ -60,15 +55,15 @@ type partialScan struct {
 	ignorer *walk.Ignorer
 }
 
-// amongTouched is [turn.suspects] for the paths that a watcher reported. A path
-// that maps to true came, went or was replaced.
-func (t *turn) amongTouched(touched map[name]bool) (tree, error) {
+// candidatesAmong is [turn.candidates] for the paths that a watcher reported. A path
+// that maps to true was created, removed or replaced.
+func (t *turn) candidatesAmong(touched map[name]bool) (tree, error) {
 	s := &partialScan{scanner{History: t.History, earlier: t.view, watcher: t.watcher, files: int64(len(t.view))}, walk.NewIgnorer(t.opts.Dirs.Workspace)}
 	s.start()
 	var replaced []name // folders of the view, the highest only
 	for _, n := range slices.Sorted(maps.Keys(touched)) {
 		// What lies in a new folder has been listed with it, and what lay in a replaced one is gone.
-		if parent := t.view[n.parent()]; slices.ContainsFunc(replaced, n.below) || !n.parent().top() && (parent == nil || parent.Kind != folder) {
+		if parent := t.view[n.parent()]; slices.ContainsFunc(replaced, n.isBelow) || !n.parent().isTop() && (parent == nil || parent.Kind != folder) {
 			continue
 		}
 		was := t.view[n]
@@ -92,15 +87,15 @@ func (t *turn) amongTouched(touched map[name]bool) (tree, error) {
 		}
 	}
 
-	suspects := tree{}
+	candidates := tree{}
 	for n, e := range s.found {
 		if _, reported := touched[n]; reported || t.view.differs(n, e) {
-			suspects[n] = e
+			candidates[n] = e
 		}
 	}
 	noteIfGone := func(n name) {
 		if t.view[n] != nil && s.found[n] == nil {
-			suspects[n] = &entry{}
+			candidates[n] = &entry{}
 		}
 	}
 	noteIfGone(gitLog)
@@ -109,12 +104,12 @@ func (t *turn) amongTouched(touched map[name]bool) (tree, error) {
 	}
 	if len(replaced) > 0 {
 		for n := range t.view {
-			if slices.ContainsFunc(replaced, n.below) {
+			if slices.ContainsFunc(replaced, n.isBelow) {
 				noteIfGone(n)
 			}
 		}
 	}
-	return suspects, nil
+	return candidates, nil
 }
 
 // add visits a path and, if deep is set, all below it.

@@ -6,8 +6,8 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// born is when a file was made or, where that is not kept, last modified.
-func born(path string) time.Time {
+// createdAt is when a file was made or, where that is not kept, last modified.
+func createdAt(path string) time.Time {
 	var st unix.Statx_t
 	if unix.Statx(unix.AT_FDCWD, path, unix.AT_SYMLINK_NOFOLLOW, unix.STATX_BTIME|unix.STATX_MTIME, &st) != nil {
 		return time.Time{}

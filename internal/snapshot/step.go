@@ -2,6 +2,7 @@ package snapshot
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"slices"
 )
@@ -27,9 +28,9 @@ type step struct {
 	merged      []byte
 }
 
-// continuesWith reports whether no version of someone else's lies between a step
-// and a later change. What changed during a job may be such a version. What an
-// earlier redo left stays apart from what the undo itself changed.
+// continuesWith reports whether a later change can join the step, because no version of
+// someone else's lies between them. A change made during a background job may be such a
+// version, so it joins only its own kind. So does a change that an earlier redo left.
 func (s *step) continuesWith(c change) bool {
 	bothOrNeither := func(reason string) bool { return (s.Doubt == reason) == (c.Doubt == reason) }
 	return (s.After.same(c.Before) || s.Before.same(c.Before)) && bothOrNeither(jobReason) && bothOrNeither(leftReason)
@@ -65,4 +66,32 @@ func compose(records []*record) (steps []step) {
 		}
 	}
 	return steps
+}
+
+// applies reports whether a step is taken under a resolution.
+func (s *step) applies(how Resolution) bool {
+	return !s.Left && s.obstacle == "" && (s.conflict == "" || how == Overwrite || how == Merge && (s.merged != nil || s.conflict == headReason))
+}
+
+func (s *step) merges(how Resolution) bool { return how == Merge && s.merged != nil }
+
+// done reports whether the path already is as the step would make it.
+func (s *step) done() bool { return s.current.identical(s.want) }
+
+// visible reports whether a step is listed for the user. A folder that is created or
+// removed along with its files is not.
+func (s *step) visible() bool {
+	withItsFiles := s.hasChildren && (s.Before.Kind == absent && s.current.Kind == folder || s.Before.Kind == folder && s.current.Kind == absent)
+	return !s.done() && !withItsFiles
+}
+
+func (s *step) action() string {
+	if s.Before.Kind == absent {
+		return "removed"
+	}
+	return "restored"
+}
+
+func (s *step) failed(err error) error {
+	return fmt.Errorf("%s: %w; no file was changed (the snapshot is %s)", s.Path, err, s.first.dir)
 }

@@ -8,8 +8,8 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// born is when a file was made.
-func born(path string) time.Time {
+// createdAt is when a file was made.
+func createdAt(path string) time.Time {
 	var st unix.Stat_t
 	if unix.Lstat(path, &st) != nil {
 		return time.Time{}

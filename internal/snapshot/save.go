@@ -3,7 +3,6 @@ package snapshot
 import (
 	"io/fs"
 	"math"
-	"os"
 	"path/filepath"
 	"slices"
 
@@ -13,11 +12,12 @@ import (
 	"github.com/mentask-go/mentask/internal/sys/textfile"
 )
 
-// hold saves the paths that new calls name, and forgets those of calls that ended.
-func (t *turn) hold(calls []*runningCall) error {
+// saveNamedPaths saves the paths that new calls name or endanger, and forgets those of
+// calls that ended.
+func (t *turn) saveNamedPaths(calls []*runningCall) error {
 	named, held := coverageOf(scopeOf(calls)), tree{}
 	for n, e := range t.held {
-		if named.names(n) {
+		if named.covers(n) {
 			held[n] = e
 		}
 	}
@@ -25,13 +25,13 @@ func (t *turn) hold(calls []*runningCall) error {
 		var fresh []name
 		if !c.started {
 			for _, root := range c.Roots {
-				t.sweepFolders(t.others.aloneAt, filepath.Dir(t.abs(root)), t.abs(root))
+				t.removeLeftoversIn(t.callLog.aloneAt, filepath.Dir(t.abs(root)), t.abs(root))
 				t.noteHead(t.abs(root))
-				fresh = slices.Concat(fresh, t.below(root), t.missingAbove(root))
+				fresh = slices.Concat(fresh, t.listAll(root), t.missingAbove(root))
 			}
-			c.started, c.rescued = true, t.rescuable(c.endangered, t.view)
+			c.started, c.savedEndangered = true, t.smallEndangered(c.endangered, t.view)
 		}
-		for _, n := range slices.Concat(fresh, c.rescued) {
+		for _, n := range slices.Concat(fresh, c.savedEndangered) {
 			if held[n] == nil {
 				held[n] = t.held[n]
 			}
@@ -40,20 +40,20 @@ func (t *turn) hold(calls []*runningCall) error {
 				if err != nil {
 					return err
 				}
-				e.Ignored = !named.names(n) && t.view != nil && !filepath.IsAbs(string(n))
+				e.Ignored = !named.covers(n) && t.view != nil && !filepath.IsAbs(string(n))
 				held[n] = &e
 			}
 		}
 	}
 	t.held = held
 	for n, e := range held {
-		t.line.Held = append(t.line.Held, sighting{n, *e})
+		t.line.Held = append(t.line.Held, pathEntry{n, *e})
 	}
 	return nil
 }
 
-// below lists a path and, if it is a folder, what is in it.
-func (h *History) below(n name) []name {
+// listAll lists a path and, if it is a folder, what is in it.
+func (h *History) listAll(n name) []name {
 	if names, _ := h.list(h.abs(n), math.MaxInt); len(names) > 0 {
 		return names
 	}
@@ -79,19 +79,19 @@ func (h *History) list(root string, limit int) (names []name, size int64) {
 }
 
 func (h *History) missingAbove(n name) (names []name) {
-	for n = n.parent(); !n.top() && !exists(h.abs(n)); n = n.parent() {
+	for n = n.parent(); !n.isTop() && !exists(h.abs(n)); n = n.parent() {
 		names = append(names, n)
 	}
 	return names
 }
 
-// rescuable lists what lies at those endangered paths that a view leaves out, as
-// far as that is quick to save. Build output is not worth it.
-func (h *History) rescuable(endangered []string, view tree) (names []name) {
+// smallEndangered lists the files at and below the endangered paths that view leaves
+// out, as far as they are few and small enough to save quickly. It skips build output.
+func (h *History) smallEndangered(endangered []string, view tree) (names []name) {
 	var total int64
 	for _, path := range endangered {
 		n := h.name(path)
-		if n.top() || view != nil && (view.sees(n) || h.inBuildOutput(n, view.topOpaque(n))) {
+		if n.isTop() || view != nil && (view.knows(n) || h.inBuildOutput(n, view.nearestEntry(n))) {
 			continue
 		}
 		found, size := h.list(path, limits.UndoRescuedFiles-len(names))
@@ -102,8 +102,9 @@ func (h *History) rescuable(endangered []string, view tree) (names []name) {
 	return names
 }
 
-// save returns what stands at a path, with its content in the turn's pack unless
-// that is the content of was. A file that no call named must fit the turn's budget.
+// save returns the entry for a path. It adds the content to the turn's pack, unless the
+// pack or was has it already. A file that no call named must fit the turn's budget, or
+// it is opaque.
 func (t *turn) save(n name, was entry, named bool) (e entry, err error) {
 	var st unix.Stat_t
 	if unix.Lstat(t.abs(n), &st) == nil {
@@ -112,9 +113,10 @@ func (t *turn) save(n name, was entry, named bool) (e entry, err error) {
 	if e.Kind = opaque; n.inGit() {
 		return e, nil
 	}
-	// A first reading is cheap for a small file, and may save room for a large one.
+	// Hash first, to avoid storing a content twice. That is cheap for a small file, and
+	// likely to pay for a large one whose size is unchanged.
 	if e.Length <= t.bounds.smallBytes || e.Length == was.Size {
-		if e.state, err = t.look(n, nil); err != nil || !e.hasContent() {
+		if e.state, err = t.stateOf(n, nil); err != nil || !e.hasContent() {
 			return e, err
 		}
 		if b, saved := t.blobs[e.Sum]; saved {
@@ -133,14 +135,14 @@ func (t *turn) save(n name, was entry, named bool) (e entry, err error) {
 	if !named && t.pack.size+e.Length > budget && st.Mode&unix.S_IFMT == unix.S_IFREG {
 		return entry{state: state{Kind: opaque}, Stamp: e.Stamp}, nil
 	}
-	if e.state, err = t.look(n, t.pack); err == nil && e.hasContent() {
+	if e.state, err = t.stateOf(n, t.pack); err == nil && e.hasContent() {
 		t.blobs[e.Sum], e.Local = e.blob, true
 	}
 	return e, err
 }
 
-// own returns an entry's state with its content in the turn's pack.
-func (t *turn) own(e entry) (s state, err error) {
+// inTurnPack returns an entry's state with its content in the turn's pack.
+func (t *turn) inTurnPack(e entry) (s state, err error) {
 	if !e.hasContent() || e.Local {
 		return e.state, nil
 	}
@@ -152,9 +154,4 @@ func (t *turn) own(e entry) (s state, err error) {
 		t.blobs[s.Sum] = s.blob
 	}
 	return s, err
-}
-
-func isFolder(path string) bool {
-	info, err := os.Lstat(path)
-	return err == nil && info.IsDir()
 }
