@@ -258,12 +258,12 @@ func TestEditorsServer(t *testing.T) {
 
 func TestDiffContent(t *testing.T) {
 	unified := "--- a/x.sql\n+++ b/x.sql\n@@ -1,2 +1,2 @@\n keep\n--- comment\n+++ other\n@@ -9 +9 @@\n-end\n\\ No newline at end of file\n+end\n" +
-		"--- /dev/null\n+++ b/new\n@@ -0,0 +1 @@\n+hi\n"
+		"--- /dev/null\n+++ b/new\n@@ -0,0 +1 @@\n+hi\n--- a/gone\n+++ /dev/null\n@@ -1 +0,0 @@\n-bye\n"
 	var got []string
 	for _, c := range diffContent(unified, "/ws", "") {
 		got = append(got, c.Diff.Path+"|"+*cmp.Or(c.Diff.OldText, new("none"))+"|"+c.Diff.NewText)
 	}
-	want := []string{"/ws/x.sql|keep\n-- comment\n|keep\n++ other\n", "/ws/x.sql|end|end\n", "/ws/new|none|hi\n"}
+	want := []string{"/ws/x.sql|keep\n-- comment\n|keep\n++ other\n", "/ws/x.sql|end|end\n", "/ws/new|none|hi\n", "/ws/gone|bye\n|"}
 	if !slices.Equal(got, want) {
 		t.Errorf("got %q", got)
 	}

@@ -13,19 +13,20 @@ import (
 // is what an editor draws. If path is not empty, it is the diff's one file.
 func diffContent(unified, workspace, path string) []sdk.ToolCallContent {
 	var all []sdk.ToolCallContent
-	var file string
-	var created bool
+	var oldName, file string
 	for lines := strings.SplitAfter(unified, "\n"); len(lines) > 0; {
 		line := strings.TrimSuffix(lines[0], "\n")
 		switch lines = lines[1:]; {
 		case strings.HasPrefix(line, "--- "):
-			created = line == "--- /dev/null"
+			oldName = line[len("--- "):]
+		case line == "+++ /dev/null":
+			file = absolute(workspace, cmp.Or(path, strings.TrimPrefix(oldName, "a/")))
 		case strings.HasPrefix(line, "+++ "):
 			file = absolute(workspace, cmp.Or(path, strings.TrimPrefix(line[len("+++ "):], "b/")))
 		case strings.HasPrefix(line, "@@ "):
 			var before, after string
 			before, after, lines = cutHunk(line, lines)
-			if created {
+			if oldName == "/dev/null" {
 				all = append(all, sdk.ToolDiffContent(file, after))
 			} else {
 				all = append(all, sdk.ToolDiffContent(file, after, before))
