@@ -96,7 +96,7 @@ func (c *chat) conversation(ctx context.Context, fresh bool) (conversation *hub.
 			err = w.Store().SetState(ctx, holder, key, conversation.ID())
 		}
 	}
-	if err != nil || c.view != nil && c.view.conversation == conversation {
+	if err != nil || c.view != nil && c.view.conversation == conversation && c.view.ctx.Err() == nil {
 		return conversation, err
 	}
 	if c.view != nil {

@@ -224,3 +224,22 @@ func TestALongAnswerArrivesWholeAfterARateLimit(t *testing.T) {
 		t.Errorf("%d bytes arrived of %d", got.Len(), answer.Len())
 	}
 }
+
+func TestRepliesArriveAfterAPrincipalIsRemovedAndPairedAgain(t *testing.T) {
+	s := serve(t, "say Apples.\nsay Pears.")
+	ann := s.pair(7, "ann")
+	s.write(ann, "one")
+	s.sees("Apples.")
+	who := principals.Principal{Name: "ann", Mode: trust.Manual}
+	listed, err := s.hub.List(t.Context(), who, "")
+	s.must(err)
+	conversation, err := s.hub.Conversation(t.Context(), who, listed[0].ID)
+	s.must(err)
+
+	s.must(principals.Open(s.dirs).Remove("ann"))
+	conversation.Notify("job", "A job has ended.") // an event ends the view of a removed principal
+	s.write(ann, "hello?")
+	s.sees("pairing code")
+	s.write(s.pair(7, "ann"), "two")
+	s.sees("Pears.")
+}

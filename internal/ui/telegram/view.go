@@ -54,8 +54,10 @@ func (c *chat) show(ctx context.Context, conversation *hub.Conversation) (*view,
 	}
 	v := &view{chat: c, conversation: conversation, asked: map[string]asked{}}
 	v.ctx, v.stop = context.WithCancel(ctx)
-	// When it ends, the next message from the chat starts another.
-	c.background.Go(func() { _ = conversation.Follow(v.ctx, status.Events, v) })
+	c.background.Go(func() {
+		defer v.stop() // so that the chat's next message starts another view
+		_ = conversation.Follow(v.ctx, status.Events, v)
+	})
 	return v, nil
 }
 
