@@ -35,6 +35,9 @@ func fetchCommit(ctx context.Context, address, ref string) (r repository, err er
 		return r, err
 	}
 	if r.commit, err = r.fetch(ctx, address, ref); err != nil {
+		if r.downloadTooLarge() {
+			err = fmt.Errorf("it is too large: the limit for a download is %d MB; clone it yourself, and add the pack from that folder", limits.PackBytes>>20)
+		}
 		os.RemoveAll(r.dir)
 		return r, fmt.Errorf("fetch %s: %w", address, err)
 	}
@@ -60,6 +63,16 @@ func (r repository) fetch(ctx context.Context, address, ref string) (commit stri
 		return "", fmt.Errorf("it has no commit %s: %w", ref, err)
 	}
 	return string(bytes.TrimSpace(out)), nil
+}
+
+// downloadTooLarge reports whether a failed fetch left a file at the size limit
+// that [runGit] sets.
+func (r repository) downloadTooLarge() bool {
+	files, _ := os.ReadDir(filepath.Join(r.dir, "objects", "pack")) // it is missing if git could not start
+	return slices.ContainsFunc(files, func(f fs.DirEntry) bool {
+		info, err := f.Info()
+		return err == nil && info.Size() >= limits.PackBytes
+	})
 }
 
 func (r repository) list(ctx context.Context, below string) (entries []entry, err error) {
@@ -105,12 +118,17 @@ func (r repository) read(ctx context.Context, entries []entry) (contents [][]byt
 }
 
 func (r repository) git(ctx context.Context, input string, args ...string) ([]byte, error) {
-	return runGit(ctx, input, append([]string{"--git-dir", r.dir, "-c", "core.hooksPath=/dev/null", "-c", "fetch.fsckObjects=true"}, args...)...)
+	// With unpackLimit=1 a download stays in one file, which the size limit then covers.
+	options := []string{"--git-dir", r.dir, "-c", "core.hooksPath=/dev/null", "-c", "fetch.fsckObjects=true", "-c", "fetch.unpackLimit=1"}
+	return runGit(ctx, input, append(options, args...)...)
 }
 
 func runGit(ctx context.Context, input string, args ...string) ([]byte, error) {
 	var stdout, stderr bytes.Buffer
-	cmd := exec.Command("git", args...)
+	// Git has no limit for a download, so the kernel limits the size of the files that it
+	// writes, in blocks of 512 bytes. With XFSZ ignored, a write past the limit just fails.
+	script := fmt.Sprintf(`trap '' XFSZ; ulimit -f %d; exec git "$@"`, limits.PackBytes/512)
+	cmd := exec.Command("sh", append([]string{"-c", script, "sh"}, args...)...)
 	// Inside one of git's hooks, these would lead to the user's own repository.
 	env := slices.DeleteFunc(os.Environ(), func(variable string) bool {
 		name, _, _ := strings.Cut(variable, "=")

@@ -80,5 +80,6 @@ func (p *Pack) applySettings(chosen map[string]string) error {
 }
 
 func (p *Pack) mentions(text string) bool {
-	return slices.ContainsFunc(slices.Collect(maps.Values(p.files)), func(f file) bool { return bytes.Contains(f.data, []byte(text)) })
+	return slices.ContainsFunc(slices.Collect(maps.Values(p.files)), func(f file) bool { return bytes.Contains(f.data, []byte(text)) }) ||
+		slices.ContainsFunc(slices.Collect(maps.Values(p.servers)), func(definition string) bool { return strings.Contains(definition, text) })
 }

@@ -2,6 +2,7 @@ package packs
 
 import (
 	"maps"
+	"math/rand/v2"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -86,6 +87,10 @@ func TestBadPacksAreRefused(t *testing.T) {
 		{"front matter", map[string]string{"skills/x/SKILL.md": "Hello."}},
 		{"two servers", map[string]string{"mcp.json": `{"mcpServers": {"a": {"command": "x"}, "a": {"command": "y"}}}`}},
 		{`either a "command"`, map[string]string{"mcp.json": `{"mcpServers": {"a": {}}}`}},
+		{"must be a URL", map[string]string{
+			"pack.toml": "name = 'x'\ndescription = 'x'\n[settings]\nurl = 'example.com'",
+			"mcp.json":  `{"mcpServers": {"a": {"command": "x", "args": ["{{url.host}}"]}}}`,
+		}},
 		{"fails its checks", map[string]string{"plugins/x.go": "package x\nfunc Run("}},
 	} {
 		dir := smallPack(t, c.files)
@@ -133,6 +138,24 @@ func TestGitSources(t *testing.T) {
 		if err := fetchAndTry(t, s); err == nil || !strings.Contains(err.Error(), "core.fsmonitor runs a program") {
 			t.Errorf("%s: %v", s, err)
 		}
+	}
+}
+
+func TestADownloadIsLimited(t *testing.T) {
+	t.Setenv("HOME", t.TempDir())
+	noise := make([]byte, limits.PackBytes+1<<20)
+	_, _ = rand.NewChaCha8([32]byte{}).Read(noise) // it cannot fail
+	// The pack itself is small, so only the limit on the download can refuse it.
+	dir := lay(t, t.TempDir(), map[string]string{
+		"packs.json": `[{"name": "kit", "path": "kit"}]`, "noise": string(noise),
+		"kit/pack.toml": "name = 'kit'\ndescription = 'A kit.'", "kit/commands/hi.md": "Say hi.",
+	})
+	commitAll(t, dir)
+	if _, err := Fetch(t.Context(), Source{URL: "file://" + dir, Member: "kit"}, nil); err == nil || !strings.Contains(err.Error(), "limit for a download") {
+		t.Errorf("through git: %v", err)
+	}
+	if _, err := Fetch(t.Context(), Source{Folder: dir, Member: "kit"}, nil); err != nil {
+		t.Errorf("from a clone: %v", err)
 	}
 }
 
