@@ -1,6 +1,7 @@
 package editor
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -44,5 +45,24 @@ func TestHistoryFileSurvivesDamageAndIsPruned(t *testing.T) {
 		if len(got) > limits.PromptHistory || !slices.Equal(got[len(got)-3:], []string{"1999", "c", "a\nb"}) {
 			t.Fatalf("%d prompts, ending in %q", len(got), got[len(got)-3:])
 		}
+	}
+}
+
+func TestDeletingAConversationsPrompts(t *testing.T) {
+	f := HistoryFile(filepath.Join(t.TempDir(), "history.jsonl"))
+	const saved = `"older, its own"` + "\n" + `"older, another's"` + "\n" + `{"text":"/review","conversation":"a"}` + "\n"
+	err := errors.Join(os.WriteFile(string(f), []byte(saved), 0o600), f.Append("a", "go on"), f.Append("b", "go on"))
+	if err = errors.Join(err, f.Delete("a", []string{"older, its own", "go on"})); err != nil {
+		t.Fatal(err)
+	}
+	if got := f.Read(); !slices.Equal(got, []string{"older, another's", "go on"}) {
+		t.Errorf("left: %q", got)
+	}
+}
+
+func TestBothFormatsOfTheHistoryFileOpen(t *testing.T) {
+	got := HistoryFile("testdata/history.jsonl").Read()
+	if want := []string{"from an older file\nin two lines", "is 1 < 2?"}; !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
 	}
 }
