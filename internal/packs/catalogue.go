@@ -21,7 +21,7 @@ const catalogueFile = "packs.json"
 type Listing struct {
 	Name        string `json:"name"`
 	Description string `json:"description"`
-	// Path is the pack's folder, from that of the catalogue.
+	// Path is the pack's folder, relative to the catalogue's.
 	Path  string `json:"path"`
 	Items []Item `json:"items"`
 }
@@ -34,7 +34,7 @@ func Index(ctx context.Context, dir string) (all []Listing, err error) {
 		return nil, err
 	}
 	defer root.Close()
-	var faults []error
+	var errs []error
 	err = fs.WalkDir(root.FS(), ".", func(name string, d fs.DirEntry, err error) error {
 		switch {
 		case err != nil:
@@ -44,18 +44,18 @@ func Index(ctx context.Context, dir string) (all []Listing, err error) {
 		case !strings.EqualFold(d.Name(), manifestFile):
 			return nil
 		}
-		l, fault := describe(ctx, folder{root.FS()}, path.Dir(name))
-		if i := slices.IndexFunc(all, func(other Listing) bool { return strings.EqualFold(other.Name, l.Name) }); fault == nil && i >= 0 {
-			fault = fmt.Errorf("its name %s clashes with that of the pack in %s", l.Name, all[i].Path)
+		l, packErr := checkedListing(ctx, folder{root.FS()}, path.Dir(name))
+		if i := slices.IndexFunc(all, func(other Listing) bool { return strings.EqualFold(other.Name, l.Name) }); packErr == nil && i >= 0 {
+			packErr = fmt.Errorf("its name %s clashes with that of the pack in %s", l.Name, all[i].Path)
 		}
-		if fault != nil {
-			faults = append(faults, fmt.Errorf("%s: %w", path.Dir(name), fault))
+		if packErr != nil {
+			errs = append(errs, fmt.Errorf("%s: %w", path.Dir(name), packErr))
 		} else {
 			all = append(all, l)
 		}
 		return ctx.Err()
 	})
-	if err = errors.Join(append(faults, err)...); err != nil {
+	if err = errors.Join(append(errs, err)...); err != nil {
 		return nil, fmt.Errorf("%s was not written:\n%w", catalogueFile, err)
 	}
 	if len(all) == 0 {
@@ -67,8 +67,9 @@ func Index(ctx context.Context, dir string) (all []Listing, err error) {
 	return all, writeJSON(filepath.Join(dir, catalogueFile), all)
 }
 
-func describe(ctx context.Context, from tree, dir string) (Listing, error) {
-	p, err := read(ctx, from, dir, nil)
+// checkedListing checks the pack in dir, and returns its entry for the catalogue.
+func checkedListing(ctx context.Context, from tree, dir string) (Listing, error) {
+	p, err := readPack(ctx, from, dir, nil)
 	if err != nil {
 		return Listing{}, err
 	}
@@ -102,7 +103,7 @@ func findMember(ctx context.Context, from tree, name string) (string, error) {
 	case err != nil:
 		return "", err
 	case i < 0:
-		return "", chooseMember(ctx, from, "it has no pack called "+name)
+		return "", errorWithMembers(ctx, from, "it has no pack called "+name)
 	case !isPlainPath(all[i].Path):
 		return "", fmt.Errorf("%s gives %s the path %q, which leaves its folder", catalogueFile, name, all[i].Path)
 	default:
@@ -110,8 +111,9 @@ func findMember(ctx context.Context, from tree, name string) (string, error) {
 	}
 }
 
-// chooseMember returns an error that lists the packs of a tree's catalogue.
-func chooseMember(ctx context.Context, from tree, problem string) error {
+// errorWithMembers returns an error that states problem and lists the packs of a tree's
+// catalogue.
+func errorWithMembers(ctx context.Context, from tree, problem string) error {
 	all, err := readCatalogue(ctx, from)
 	if err != nil {
 		return err
@@ -123,7 +125,7 @@ func chooseMember(ctx context.Context, from tree, problem string) error {
 	return fmt.Errorf("%s; put one of these after the source:%s", problem, &lines)
 }
 
-func writeJSON[T any](path string, v T) error {
+func writeJSON(path string, v any) error {
 	data, err := json.MarshalIndent(v, "", "  ")
 	if err != nil {
 		return err

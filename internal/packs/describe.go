@@ -12,10 +12,9 @@ import (
 
 	"github.com/mentask-go/mentask/internal/config"
 	"github.com/mentask-go/mentask/internal/sys/termtext"
-	"github.com/mentask-go/mentask/internal/sys/textfile"
 )
 
-// String is all that the user says yes to, safe for a terminal.
+// String describes everything that the user is asked to approve. It is safe to print.
 func (t *Trial) String() string {
 	var b strings.Builder
 	fmt.Fprintf(&b, "%s: %s\nFrom %s", t.Name, oneLine(t.Description), oneLine(t.Source))
@@ -34,7 +33,7 @@ func (t *Trial) String() string {
 			fmt.Fprintf(&b, "  %*s  checked; its examples run after your yes\n", width, "")
 		case item.Kind == pluginKind:
 			fmt.Fprintf(&b, "  %*s  checked; examples passed: %d\n", width, "", item.passed)
-		case item.Kind == "skill" || item.Kind == "command":
+		case isSlashCommand(item.Kind):
 			_, commands, _ := strings.Cut(item.content, "\n\n")
 			b.WriteString(quoted(commands))
 		default:
@@ -53,8 +52,8 @@ func (t *Trial) String() string {
 	return b.String()
 }
 
-// Diff shows what installing p would change in the files of old as they are now,
-// safe for a terminal.
+// Diff compares the installed files of old, as they are now, with those of p. It is safe
+// to print.
 func (s Scope) Diff(old Record, p *Pack) string {
 	var b strings.Builder
 	for _, name := range allKeys(old.Files, p.files) {
@@ -75,21 +74,14 @@ func (s Scope) Diff(old Record, p *Pack) string {
 	return quoted(b.String())
 }
 
-func (s Scope) readFile(name string) ([]byte, error) {
-	path, err := s.path(name)
-	if err != nil {
-		return nil, err
-	}
-	return textfile.ReadBytes(path)
-}
-
 func allKeys[A, B any](a map[string]A, b map[string]B) []string {
 	keys := slices.AppendSeq(slices.Collect(maps.Keys(a)), maps.Keys(b))
 	slices.Sort(keys)
 	return slices.Compact(keys)
 }
 
-// quoted puts a bar before each line, so that a pack's text cannot pass for ours.
+// quoted puts a bar before each line, so that a pack's text cannot be mistaken for
+// mentask's own.
 func quoted(text string) string {
 	var b strings.Builder
 	for line := range strings.Lines(termtext.Reveal(text)) {

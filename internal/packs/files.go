@@ -38,19 +38,18 @@ func (s Scope) write(p *Pack) error {
 	return nil
 }
 
-// replacement takes an installed pack's files away to make room for next, which
-// is empty when the pack is removed.
+// replacement removes an installed pack's files to make room for next, which is empty
+// when the pack is uninstalled.
 type replacement struct {
 	Scope
 	old  Record
 	next *Pack
-	// aside is the folder that keeps what the user has changed or added. It is
-	// made when there is something to keep.
-	aside string
+	// backupDir keeps what the user has changed or added. It is created on first use.
+	backupDir string
 }
 
 func (r *replacement) clear() error {
-	names, err := r.displaced()
+	names, err := r.affectedFiles()
 	if err != nil {
 		return err
 	}
@@ -62,9 +61,9 @@ func (r *replacement) clear() error {
 	return r.clearServers()
 }
 
-// displaced lists the files that go or are written over. The folder of a plugin
-// or skill that goes is taken whole.
-func (r *replacement) displaced() ([]string, error) {
+// affectedFiles lists the files that are removed or overwritten. For a plugin or skill
+// that is removed, that is every file in its folder.
+func (r *replacement) affectedFiles() ([]string, error) {
 	names, staying := allKeys(r.old.Files, r.next.files), itemPaths(r.next.files)
 	for _, item := range itemPaths(r.old.Files) {
 		dir, err := r.path(item)
@@ -87,6 +86,8 @@ func (r *replacement) displaced() ([]string, error) {
 	return names, nil
 }
 
+// clearFile backs up a file that the user has changed, and removes it unless next has it
+// too.
 func (r *replacement) clearFile(name string) error {
 	data, err := r.readFile(name)
 	if errors.Is(err, fs.ErrNotExist) {
@@ -94,7 +95,7 @@ func (r *replacement) clearFile(name string) error {
 	}
 	next, stays := r.next.files[name]
 	if err == nil && digest(data) != r.old.Files[name] && (!stays || !bytes.Equal(data, next.data)) {
-		err = r.setAside(name, data)
+		err = r.backUp(name, data)
 	}
 	if err != nil || stays {
 		return err
@@ -102,6 +103,8 @@ func (r *replacement) clearFile(name string) error {
 	return r.remove(name)
 }
 
+// clearServers removes the old pack's servers from mcp.json, after a backup if the user
+// has changed one.
 func (r *replacement) clearServers() error {
 	if len(r.old.Servers) == 0 {
 		return nil
@@ -113,7 +116,7 @@ func (r *replacement) clearServers() error {
 	whole, _ := r.readFile(serversFile) // servers has just read it
 	for name, installed := range r.old.Servers {
 		if definition, found := now[name]; found && digest([]byte(definition)) != installed {
-			if err := r.setAside(serversFile, whole); err != nil {
+			if err := r.backUp(serversFile, whole); err != nil {
 				return err
 			}
 		}
@@ -121,7 +124,7 @@ func (r *replacement) clearServers() error {
 			return err
 		}
 	}
-	// A file with a comment or any other key stays, and so does a link to one.
+	// Remove the file if nothing is left in it, not even a comment, and it is not a link.
 	rest, _ := r.readFile(serversFile)
 	if _, err := os.Readlink(filepath.Join(r.Dir(), serversFile)); err != nil && strings.Join(strings.Fields(string(rest)), "") == `{"mcpServers":{}}` {
 		return r.remove(serversFile)
@@ -129,17 +132,17 @@ func (r *replacement) clearServers() error {
 	return nil
 }
 
-func (r *replacement) setAside(name string, data []byte) (err error) {
-	if r.aside == "" {
+func (r *replacement) backUp(name string, data []byte) (err error) {
+	if r.backupDir == "" {
 		parent := r.Dirs.SetAside()
 		if err := os.MkdirAll(parent, 0o700); err != nil {
 			return err
 		}
-		if r.aside, err = os.MkdirTemp(parent, r.old.Name+"-"); err != nil {
+		if r.backupDir, err = os.MkdirTemp(parent, r.old.Name+"-"); err != nil {
 			return err
 		}
 	}
-	return textfile.WriteAtomic(filepath.Join(r.aside, name), data, 0o600)
+	return textfile.WriteAtomic(filepath.Join(r.backupDir, name), data, 0o600)
 }
 
 // remove deletes a file, and the folders of the scope that this leaves empty.
@@ -152,7 +155,8 @@ func (s Scope) remove(name string) error {
 	return err
 }
 
-// removeIfEmpty leaves a link to a folder alone.
+// removeIfEmpty removes an empty folder, but not a link to one, and reports whether it
+// did.
 func removeIfEmpty(dir string) bool {
 	info, err := os.Lstat(dir)
 	return err == nil && info.IsDir() && os.Remove(dir) == nil

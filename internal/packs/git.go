@@ -18,11 +18,12 @@ import (
 	"github.com/mentask-go/mentask/internal/sys/proc"
 )
 
-// repository is one commit in a temporary bare repository. It is never checked
-// out, so git follows no link and runs no filter or hook of the pack's.
+// repository is one commit in a temporary bare repository. It is never checked out, so
+// git follows none of the pack's links and runs none of its filters or hooks.
 type repository struct{ dir, commit string }
 
-// fetchCommit uses the user's own git settings, which hold their logins.
+// fetchCommit downloads one commit. It uses the user's own git settings, which hold
+// their logins.
 func fetchCommit(ctx context.Context, address, ref string) (r repository, err error) {
 	if local := strings.TrimPrefix(address, "file://"); filepath.IsAbs(local) {
 		if err := checkGitSettings(ctx, local); err != nil {
@@ -50,7 +51,7 @@ func (r repository) fetch(ctx context.Context, address, ref string) (commit stri
 	}
 	fetch, revision := []string{"fetch", "--quiet", "--no-tags", "--no-recurse-submodules", "--no-auto-gc"}, "FETCH_HEAD"
 	_, err = r.git(ctx, "", append(fetch, "--depth=1", "--", address, cmp.Or(ref, "HEAD"))...)
-	// A server cannot be asked for a shortened commit ID, so that takes the history.
+	// A server cannot be asked for an abbreviated commit ID, so fetch the whole history.
 	if err != nil && ref != "" && strings.Trim(ref, "0123456789abcdef") == "" {
 		revision = ref
 		_, err = r.git(ctx, "", append(fetch, "--", address, "refs/heads/*:refs/heads/*", "refs/tags/*:refs/tags/*")...)
@@ -129,7 +130,8 @@ func runGit(ctx context.Context, input string, args ...string) ([]byte, error) {
 	// writes, in blocks of 512 bytes. With XFSZ ignored, a write past the limit just fails.
 	script := fmt.Sprintf(`trap '' XFSZ; ulimit -f %d; exec git "$@"`, limits.PackBytes/512)
 	cmd := exec.Command("sh", append([]string{"-c", script, "sh"}, args...)...)
-	// Inside one of git's hooks, these would lead to the user's own repository.
+	// When mentask runs inside a git hook, these variables point to the user's own
+	// repository.
 	env := slices.DeleteFunc(os.Environ(), func(variable string) bool {
 		name, _, _ := strings.Cut(variable, "=")
 		return slices.Contains([]string{"GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY"}, name)
@@ -143,8 +145,8 @@ func runGit(ctx context.Context, input string, args ...string) ([]byte, error) {
 	return stdout.Bytes(), err
 }
 
-// checkGitSettings refuses a repository on this machine whose own settings name
-// a program, as those of one that came in an archive may.
+// checkGitSettings refuses a local repository whose own settings name a program to run.
+// One that was unpacked from an archive can have such settings.
 func checkGitSettings(ctx context.Context, dir string) error {
 	file := filepath.Join(dir, ".git", "config")
 	if isBareRepository(dir) {
@@ -157,10 +159,10 @@ func checkGitSettings(ctx context.Context, dir string) error {
 	if err != nil {
 		return err
 	}
-	runs := regexp.MustCompile(`^(core\.(fsmonitor|hookspath|sshcommand|gitproxy|alternaterefscommand)|uploadpack\.packobjectshook|diff\.external|` +
+	runsProgram := regexp.MustCompile(`^(core\.(fsmonitor|hookspath|sshcommand|gitproxy|alternaterefscommand)|uploadpack\.packobjectshook|diff\.external|` +
 		`(filter|diff|merge|remote)\..*\.(clean|smudge|process|textconv|command|driver|uploadpack))$`)
 	for line := range strings.SplitSeq(string(out), "\n") {
-		if key, value, _ := strings.Cut(line, "="); runs.MatchString(key) && value != "true" && value != "false" {
+		if key, value, _ := strings.Cut(line, "="); runsProgram.MatchString(key) && value != "true" && value != "false" {
 			return fmt.Errorf("its git setting %s runs a program; install from a fresh clone, which has no such settings", key)
 		}
 	}

@@ -16,8 +16,8 @@ import (
 	"github.com/mentask-go/mentask/trust"
 )
 
-// Clashes says why t cannot be installed in place of old, which is empty for a
-// new pack: it would hide, be hidden by or write over something of the user's.
+// Clashes returns an error if installing t would hide, be hidden by or overwrite
+// something of the user's. Old is the installed version, or empty for a new pack.
 func (s Scope) Clashes(a *app.Session, old Record, t *Trial) (err error) {
 	existing, err := s.existingItems(a, t)
 	if err != nil {
@@ -81,8 +81,8 @@ func (s Scope) WouldTrust(a *app.Session) bool {
 	return !s.Global && !r.Trusted && r.Err == nil && len(r.Pending) == 0 && !paths.Within(s.Dirs.Workspace, s.Dirs.Home)
 }
 
-// Install puts t in the place of old, and approves the content that t showed.
-// With trustFolder it also trusts the workspace.
+// Install replaces old with t, and approves the content that the user was shown. With
+// trustFolder it also trusts the workspace.
 func (s Scope) Install(a *app.Session, old Record, t *Trial, trustFolder bool) (out Outcome, err error) {
 	// Until the end the record names the files of both versions, so that whatever
 	// a failure leaves can be removed.
@@ -94,7 +94,7 @@ func (s Scope) Install(a *app.Session, old Record, t *Trial, trustFolder bool) (
 	if err := writeJSON(path, both); err != nil {
 		return out, err
 	}
-	if out.SetAside, err = s.retire(old, t.Pack, record.Items); err == nil {
+	if out.SetAside, err = s.removeObsolete(old, t.Pack, record.Items); err == nil {
 		err = s.write(t.Pack)
 	}
 	if err != nil {
@@ -109,8 +109,9 @@ func (s Scope) Install(a *app.Session, old Record, t *Trial, trustFolder bool) (
 	return out, errors.Join(err, s.ForgetCounts(a, old, record))
 }
 
-// approve leaves an item held back if it covers more here than in the scratch
-// workspace, as a server does whose command names one of the workspace's scripts.
+// approve records the approvals of t's items. An item stays held back if its approval
+// covers more here than in the scratch workspace, such as a server whose command names
+// one of the workspace's scripts.
 func (s Scope) approve(a *app.Session, t *Trial, trustFolder bool) (heldBack bool, err error) {
 	var shown []trust.Item
 	for _, item := range t.Items {
@@ -133,20 +134,21 @@ func (s Scope) approvals() *trust.Store {
 	return trust.NewStore(s.Dirs.TrustFile(), s.Dirs.Workspace, false)
 }
 
-// Remove takes away a pack's files, servers, approvals and record.
+// Remove deletes a pack's files, servers, approvals and record.
 func (s Scope) Remove(old Record) (out Outcome, err error) {
-	if out.SetAside, err = s.retire(old, &Pack{}, nil); err != nil {
+	if out.SetAside, err = s.removeObsolete(old, &Pack{}, nil); err != nil {
 		return out, err
 	}
 	return out, s.remove(recordName(old.Name))
 }
 
-// retire takes away all of old that next does not have. The approval of an item
-// that stays is kept until the new one replaces it, so a guard never lapses.
-func (s Scope) retire(old Record, next *Pack, staying []RecordedItem) (setAside string, err error) {
+// removeObsolete removes everything of old that next does not have. An item that stays
+// keeps its approval until the new one replaces it, so that a plugin which guards calls
+// is never off.
+func (s Scope) removeObsolete(old Record, next *Pack, staying []RecordedItem) (backupDir string, err error) {
 	r := replacement{Scope: s, old: old, next: next}
 	if err := r.clear(); err != nil {
-		return r.aside, err
+		return r.backupDir, err
 	}
 	for _, item := range old.Items {
 		stays := item.among(staying)
@@ -157,11 +159,12 @@ func (s Scope) retire(old Record, next *Pack, staying []RecordedItem) (setAside 
 			err = errors.Join(err, s.approvals().Withdraw(trust.Item{Kind: item.Kind, Name: item.Name}))
 		}
 	}
-	return r.aside, err
+	return r.backupDir, err
 }
 
-// forgetPlugin takes the pack's version out of a plugin's history and builds, where the
-// user's own versions stay. Unless the plugin stays, its off switch and its store go too.
+// forgetPlugin removes the pack's version from a plugin's history and builds, and leaves
+// the user's own versions. Unless the plugin stays, it also removes its store and the
+// mark that disables it.
 func (s Scope) forgetPlugin(item RecordedItem, stays bool) (err error) {
 	if !isPackName(item.Name) { // the record is damaged, and the name could lead anywhere
 		return nil
@@ -182,4 +185,20 @@ func (s Scope) forgetPlugin(item RecordedItem, stays bool) (err error) {
 		err = errors.Join(err, os.RemoveAll(s.Dirs.PluginStore(plugins, item.Name)))
 	}
 	return err
+}
+
+// ForgetCounts deletes the call counts of the plugins and servers that old has and next
+// does not. For a global pack it does so in every workspace.
+func (s Scope) ForgetCounts(a *app.Session, old, next Record) error {
+	var plugins, servers []string
+	for _, item := range old.Items {
+		switch {
+		case item.among(next.Items):
+		case item.Kind == pluginKind:
+			plugins = append(plugins, item.Name)
+		case item.Kind == config.ServerKind:
+			servers = append(servers, item.Name)
+		}
+	}
+	return a.ForgetCounts(plugins, servers, s.Global)
 }

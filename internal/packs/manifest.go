@@ -47,9 +47,9 @@ func isPackName(name string) bool {
 	return regexp.MustCompile(`^[A-Za-z0-9][\w.-]{0,63}$`).MatchString(name)
 }
 
-// applySettings replaces {{NAME}} by a setting's value, and {{NAME.host}} by the
-// host and port of that URL. It comes before every check, so the user approves
-// the result. A chosen value that the pack does not have is dropped.
+// applySettings replaces {{NAME}} by a setting's value, and {{NAME.host}} by the host
+// and port of that URL. It runs before the trial, so the user approves the result. A
+// chosen setting that the pack does not declare is ignored.
 func (p *Pack) applySettings(chosen map[string]string) error {
 	var pairs []string
 	p.Settings = map[string]string{}
@@ -79,6 +79,7 @@ func (p *Pack) applySettings(chosen map[string]string) error {
 	return nil
 }
 
+// mentions reports whether text occurs in a file or a server of the pack.
 func (p *Pack) mentions(text string) bool {
 	return slices.ContainsFunc(slices.Collect(maps.Values(p.files)), func(f file) bool { return bytes.Contains(f.data, []byte(text)) }) ||
 		slices.ContainsFunc(slices.Collect(maps.Values(p.servers)), func(definition string) bool { return strings.Contains(definition, text) })

@@ -21,7 +21,7 @@ import (
 
 const serversFile = "mcp.json"
 
-// itemFolders are those whose files are installed.
+// itemFolders are the folders of a pack whose files are installed.
 var itemFolders = []string{"plugins", "skills", "commands", "agents"}
 
 // Pack is a pack in memory, so that what is installed is what was checked.
@@ -44,8 +44,8 @@ type file struct {
 	mode fs.FileMode
 }
 
-// read takes the pack in one folder of a tree.
-func read(ctx context.Context, from tree, dir string, settings map[string]string) (*Pack, error) {
+// readPack reads the pack in one folder of a tree.
+func readPack(ctx context.Context, from tree, dir string, settings map[string]string) (*Pack, error) {
 	entries, err := from.list(ctx, dir)
 	if err != nil {
 		return nil, err
@@ -58,7 +58,7 @@ func read(ctx context.Context, from tree, dir string, settings map[string]string
 	case len(entries) > limits.PackFiles:
 		return nil, fmt.Errorf("it has over %d files", limits.PackFiles)
 	case !has(manifestFile) && has(catalogueFile):
-		return nil, chooseMember(ctx, from, "it is a catalogue of packs")
+		return nil, errorWithMembers(ctx, from, "it is a catalogue of packs")
 	case !has(manifestFile):
 		return nil, fmt.Errorf(`it has no %s; a pack needs one, with name = "…" and description = "…"`, manifestFile)
 	}
@@ -81,7 +81,7 @@ func read(ctx context.Context, from tree, dir string, settings map[string]string
 	return p, p.applySettings(settings)
 }
 
-// checkEntries judges files by their names, kinds and sizes, before any is read.
+// checkEntries checks the names, kinds and sizes of files, before any is read.
 func checkEntries(entries []entry) error {
 	var total int64
 	spellings := map[string]string{}
@@ -117,7 +117,7 @@ func isPlainPath(name string) bool {
 	return fs.ValidPath(name) && !strings.ContainsFunc(name, func(r rune) bool { return r == '\\' || unicode.IsControl(r) })
 }
 
-// add takes one file, by its path in the pack.
+// add adds one file to p, by its path in the pack.
 func (p *Pack) add(name string, mode fs.FileMode, data []byte) (err error) {
 	top, rest, _ := strings.Cut(name, "/")
 	lower := strings.ToLower(top)
@@ -139,8 +139,8 @@ func (p *Pack) add(name string, mode fs.FileMode, data []byte) (err error) {
 	case lower == serversFile && rest == "":
 		p.servers, err = config.ServerDefinitions(name, data)
 		for _, server := range slices.Sorted(maps.Keys(p.servers)) {
-			if fault := config.CheckServerDefinition(p.servers[server]); fault != nil {
-				err = errors.Join(err, fmt.Errorf("%s: the server %s: %w", name, server, fault))
+			if invalid := config.CheckServerDefinition(p.servers[server]); invalid != nil {
+				err = errors.Join(err, fmt.Errorf("%s: the server %s: %w", name, server, invalid))
 			}
 		}
 	case !slices.Contains(p.LeftOut, top):

@@ -12,15 +12,13 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mentask-go/mentask/internal/config"
-	"github.com/mentask-go/mentask/internal/sys/paths"
 	"github.com/mentask-go/mentask/internal/sys/textfile"
 )
 
 const recordFormat = 1
 
-// Record says what an installed pack has put where. It is saved as packs/NAME.json,
-// beside the folders of the items. All digests are SHA-256, in hex.
+// Record lists what an installed pack has added. It is saved as packs/NAME.json, beside
+// the folders of the items. All digests are SHA-256, in hex.
 type Record struct {
 	Format      int               `json:"format"`
 	Name        string            `json:"name"`
@@ -72,44 +70,14 @@ func (t *Trial) record() Record {
 	return r
 }
 
-// Installed reports whether old stands for this very pack, with none of its files missing.
+// Installed reports whether old records exactly the pack t, with none of its files or
+// servers missing.
 func (s Scope) Installed(old Record, t *Trial) bool {
 	now := t.record()
 	servers, _ := s.servers() // those of a broken file count as missing
 	return old.Source == now.Source && old.Commit == now.Commit && maps.Equal(old.Files, now.Files) && maps.Equal(old.Servers, now.Servers) &&
 		!slices.ContainsFunc(slices.Collect(maps.Keys(old.Files)), func(name string) bool { return !exists(filepath.Join(s.Dir(), name)) }) &&
 		!slices.ContainsFunc(slices.Collect(maps.Keys(old.Servers)), func(name string) bool { return servers[name] == "" })
-}
-
-// Scope is where packs are installed: in the workspace, or for all of the user's.
-type Scope struct {
-	Dirs   paths.Dirs
-	Global bool
-}
-
-func (s Scope) String() string {
-	if s.Global {
-		return "global"
-	}
-	return "workspace"
-}
-
-// Dir holds the folders of the items.
-func (s Scope) Dir() string {
-	if s.Global {
-		return s.Dirs.Config
-	}
-	return s.Dirs.Project()
-}
-
-// path finds a file of the scope. A workspace may be a stranger's, so there no
-// link is followed.
-func (s Scope) path(name string) (string, error) {
-	path := filepath.Join(s.Dir(), name)
-	if !s.Global && paths.Real("/", path) != path {
-		return "", fmt.Errorf("%s is or lies behind a link, which packs do not follow in a workspace", s.Dirs.Show(path))
-	}
-	return path, nil
 }
 
 func recordName(pack string) string { return "packs/" + pack + ".json" }
@@ -139,25 +107,17 @@ func (s Scope) Find(name string) (r Record, err error) {
 	return r, nil
 }
 
-// List returns the records that can be read, by name, and the faults of the others.
+// List returns the records that can be read, sorted by name, and the errors of the
+// others.
 func (s Scope) List() (all []Record, err error) {
 	files, _ := os.ReadDir(filepath.Join(s.Dir(), "packs")) // it is missing until a pack is added
 	for _, f := range files {
 		name, isJSON := strings.CutSuffix(f.Name(), ".json")
-		if r, fault := s.Find(name); isJSON && fault == nil {
+		if r, findErr := s.Find(name); isJSON && findErr == nil {
 			all = append(all, r)
-		} else if !errors.Is(fault, fs.ErrNotExist) {
-			err = errors.Join(err, fault)
+		} else if !errors.Is(findErr, fs.ErrNotExist) {
+			err = errors.Join(err, findErr)
 		}
 	}
 	return all, err
-}
-
-// servers returns the definitions in the scope's mcp.json.
-func (s Scope) servers() (map[string]string, error) {
-	data, err := s.readFile(serversFile)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return nil, err
-	}
-	return config.ServerDefinitions(s.Dirs.Show(filepath.Join(s.Dir(), serversFile)), data)
 }

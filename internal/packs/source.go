@@ -44,7 +44,8 @@ func ParseSource(text, dir string) (s Source, err error) {
 	return s, err
 }
 
-// parseGitURL takes SCHEME://HOST/PATH and ssh's short form USER@HOST:PATH.
+// parseGitURL accepts SCHEME://HOST/PATH and ssh's short form USER@HOST:PATH, each with
+// an optional @REF.
 func parseGitURL(text string) (address, ref string, err error) {
 	scheme, rest, hasScheme := strings.Cut(text, "://")
 	pathStart := strings.Index(text, ":") + 1
@@ -93,8 +94,8 @@ func Addons() (names []string) {
 	return names
 }
 
-// Fetch reads a pack and checks its shape. It runs nothing that the pack holds.
-// Settings take the place of the defaults in its pack.toml.
+// Fetch reads a pack and checks its layout. It runs none of the pack's code. Settings
+// override the defaults in its pack.toml.
 func Fetch(ctx context.Context, s Source, settings map[string]string) (*Pack, error) {
 	var from tree
 	dir, commit := ".", ""
@@ -125,7 +126,7 @@ func Fetch(ctx context.Context, s Source, settings map[string]string) (*Pack, er
 			return nil, err
 		}
 	}
-	p, err := read(ctx, from, dir, settings)
+	p, err := readPack(ctx, from, dir, settings)
 	switch {
 	case err != nil:
 		return nil, err

@@ -10,8 +10,8 @@ import (
 
 // tree is a folder or a commit that holds packs. Its paths use slashes.
 type tree interface {
-	// list returns all but the folders at or below a path. It may stop once it
-	// has more than a pack may hold.
+	// list returns everything except folders at or below a path. It may stop once it has
+	// more entries than a pack may hold.
 	list(ctx context.Context, below string) ([]entry, error)
 	// read returns the content of each entry, all of which are regular files.
 	read(ctx context.Context, entries []entry) ([][]byte, error)

@@ -22,18 +22,19 @@ const pluginKind = "plugin"
 
 // Item is one thing that a pack adds.
 type Item struct {
-	// Kind is "plugin", "skill", "command", "agent", "MCP server", or that of
-	// anything else which "mentask trust" would show.
+	// Kind is "plugin", "skill", "command", "agent", "MCP server", or any other kind that
+	// "mentask trust" shows.
 	Kind    string `json:"kind"`
 	Name    string `json:"name"`
 	Summary string `json:"summary"`
 
 	// content is what an approval covers. It is empty if the item needs none.
 	content string
-	// path is that of a plugin's source, in the scratch workspace.
+	// path is the file that defines the item, where that is needed.
 	path string
-	// passed counts the examples that have run. Those of a deferred plugin wait for the user's yes.
-	passed   int
+	// passed counts the examples that have passed.
+	passed int
+	// deferred is set for a plugin whose examples run only after the user's yes.
 	deferred bool
 }
 
@@ -44,9 +45,9 @@ type Trial struct {
 	dir   string
 }
 
-// Try loads a pack in a scratch workspace with nothing approved. It checks every
-// item, and runs the examples of the plugins that the kernel holds to computing
-// and to reading that workspace. The Trial must be closed.
+// Try loads a pack in a scratch workspace with nothing approved, and checks every item.
+// It runs a plugin's examples only if the sandbox confines the plugin to computing and
+// to reading that workspace. The Trial must be closed.
 func Try(ctx context.Context, p *Pack) (*Trial, error) {
 	dir, err := os.MkdirTemp("", "mentask-pack-")
 	if err != nil {
@@ -96,7 +97,8 @@ func (t *Trial) check(ctx context.Context) error {
 	return nil
 }
 
-// definesItem tells the [itemPath] of an item from that of a file which only lies beside some.
+// definesItem reports whether an [itemPath] should load as an item. Other files, such as
+// tests and hidden files, are only copied.
 func definesItem(name string) bool {
 	switch top, ext := strings.Split(name, "/")[0], strings.ToLower(path.Ext(name)); {
 	case strings.Contains(name, "/.") || strings.HasSuffix(name, "_test.go"):
@@ -108,20 +110,21 @@ func definesItem(name string) bool {
 	}
 }
 
-// listItems fills Items from what the loaders find, and returns the paths that those came from.
+// listItems fills Items from what the loaders find, and returns the [itemPath] of each
+// loaded file.
 func (t *Trial) listItems(a *app.Session) (loaded map[string]bool, err error) {
 	if faults := a.Project().Faults(); len(faults) > 0 {
 		return nil, errors.New(strings.ReplaceAll(strings.Join(faults, "\n"), ".mentask/", ""))
 	}
 	loaded = map[string]bool{}
-	note := func(file string) { loaded[itemPath(strings.TrimPrefix(file, a.Dirs().Project()+"/"))] = true }
+	markLoaded := func(file string) { loaded[itemPath(strings.TrimPrefix(file, a.Dirs().Project()+"/"))] = true }
 	for _, p := range a.Forge().List() {
 		if p.Status == "broken" {
 			return nil, fmt.Errorf("the plugin %s fails its checks: %s", p.Name, p.Reason)
 		}
 		confined := !slices.ContainsFunc(p.Allow, func(word string) bool { return word != "read" }) && a.SandboxStatus().Complete
 		t.Items = append(t.Items, Item{Kind: pluginKind, Name: p.Name, path: p.Path, deferred: !confined})
-		note(p.Path)
+		markLoaded(p.Path)
 	}
 	for _, d := range definitions(a) {
 		item := Item{Kind: string(d.Kind), Name: d.Name, Summary: fmt.Sprintf("%s: %.120s", d.Name, d.Description)}
@@ -130,7 +133,7 @@ func (t *Trial) listItems(a *app.Session) (loaded map[string]bool, err error) {
 		}
 		if !slices.ContainsFunc(t.Items, item.clashesWith) {
 			t.Items = append(t.Items, item)
-			note(d.Path())
+			markLoaded(d.Path())
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(t.servers)) {
@@ -154,8 +157,11 @@ func definitions(a *app.Session) []project.Definition {
 // clashesWith reports whether one item would hide the other. Skills and commands
 // share the names after a "/".
 func (i Item) clashesWith(other Item) bool {
-	typed := func(kind string) bool { return kind == string(project.Skill) || kind == string(project.Command) }
-	return strings.EqualFold(i.Name, other.Name) && (i.Kind == other.Kind || typed(i.Kind) && typed(other.Kind))
+	return strings.EqualFold(i.Name, other.Name) && (i.Kind == other.Kind || isSlashCommand(i.Kind) && isSlashCommand(other.Kind))
+}
+
+func isSlashCommand(kind string) bool {
+	return kind == string(project.Skill) || kind == string(project.Command)
 }
 
 func (i *Item) check(ctx context.Context, a *app.Session) error {
@@ -178,8 +184,8 @@ func (i *Item) runExamples(ctx context.Context, f *forge.Forge) error {
 	return nil
 }
 
-// RunDeferred runs the examples that [Try] left, once the user has said yes. They
-// run in the user's own forge, so that the user's rules bind the tools that they call.
+// RunDeferred runs the examples that [Try] skipped, once the user has said yes. They run
+// in the user's own forge, so that the user's rules apply to the tools that they call.
 func (t *Trial) RunDeferred(ctx context.Context, f *forge.Forge) error {
 	for i := range t.Items {
 		if item := &t.Items[i]; item.deferred {

@@ -27,7 +27,7 @@ const OwnerName = "owner"
 // Principal is a person or a program that prompts come from.
 type Principal struct {
 	Name string `json:"name"`
-	// Mode is the most that their conversations may do unasked.
+	// Mode is the most permissive mode that their conversations may use.
 	Mode trust.Mode `json:"mode"`
 }
 
@@ -42,33 +42,35 @@ const fileVersion = 1
 
 // file is the stored form.
 type file struct {
-	Version    int         `json:"version"`
-	Principals []Principal `json:"principals"`
-	Keys       []key       `json:"keys"`
+	Version     int          `json:"version"`
+	Principals  []Principal  `json:"principals"`
+	Credentials []credential `json:"keys"`
 }
 
-// key leads from a credential to a principal.
-type key struct {
-	Kind string `json:"kind"`
+// credential links a token, a cookie or a Telegram account to a principal, or a pairing
+// code to a Telegram account.
+type credential struct {
+	Kind credentialKind `json:"kind"`
 	// Value is the hash of a token, a cookie or a code, or else a Telegram user's id.
 	Value string `json:"value"`
-	// Name is the principal's or, for a pairing code, the Telegram user's id.
+	// Name is the principal's name or, for a pairing code, the Telegram user's id.
 	Name    string    `json:"name"`
 	Expires time.Time `json:"expires,omitzero"`
 }
 
-// The kinds of key.
+type credentialKind string
+
 const (
-	tokenKey    = "token"
-	cookieKey   = "cookie"
-	telegramKey = "telegram"
-	pairingKey  = "pairing"
+	tokenKind    credentialKind = "token"
+	cookieKind   credentialKind = "cookie"
+	telegramKind credentialKind = "telegram"
+	pairingKind  credentialKind = "pairing"
 )
 
-func (k key) expired() bool { return !k.Expires.IsZero() && time.Now().After(k.Expires) }
+func (c credential) expired() bool { return !c.Expires.IsZero() && time.Now().After(c.Expires) }
 
-// Registry is the principals of one workspace. Every answer reflects the file as
-// it is now, so a removal holds at once in a running server. It is safe for
+// Registry holds the principals of one workspace. Every lookup reflects the file as it
+// is now, so a removal takes effect at once in a running server. It is safe for
 // concurrent use.
 type Registry struct {
 	path string
@@ -89,23 +91,23 @@ func (r *Registry) List() ([]Principal, error) {
 	return slices.Clone(f.Principals), err
 }
 
-// Add makes a principal, and returns the token that stands for them.
+// Add creates a principal, and returns their bearer token.
 func (r *Registry) Add(p Principal) (token string, err error) {
 	token = "mtk_" + rand.Text()
 	return token, r.update(func(f *file) error {
 		if _, exists := f.find(p.Name); exists {
 			return fmt.Errorf("there is a principal %q already; remove it first to get a new token", p.Name)
 		}
-		f.Keys = append(f.Keys, key{Kind: tokenKey, Value: hash(token), Name: p.Name})
+		f.Credentials = append(f.Credentials, credential{Kind: tokenKind, Value: hash(token), Name: p.Name})
 		return f.add(p)
 	})
 }
 
 func (f *file) add(p Principal) error {
 	const nameBytes = 40
-	odd := func(r rune) bool { return !strings.ContainsRune("abcdefghijklmnopqrstuvwxyz0123456789._-", r) }
+	invalid := func(r rune) bool { return !strings.ContainsRune("abcdefghijklmnopqrstuvwxyz0123456789._-", r) }
 	switch {
-	case p.Name == "" || len(p.Name) > nameBytes || strings.ContainsFunc(p.Name, odd):
+	case p.Name == "" || len(p.Name) > nameBytes || strings.ContainsFunc(p.Name, invalid):
 		return fmt.Errorf("%q cannot be a name: use up to %d small letters, digits, dots, dashes and underscores", p.Name, nameBytes)
 	case p.Mode == trust.Full:
 		return errors.New("full mode has no sandbox, which only the owner may leave; use readonly, manual or auto")
@@ -114,7 +116,7 @@ func (f *file) add(p Principal) error {
 	return nil
 }
 
-// Remove withdraws a principal with all their keys. For the owner it signs out
+// Remove deletes a principal with all their credentials. For the owner it signs out
 // every browser and Telegram account.
 func (r *Registry) Remove(name string) error {
 	return r.update(func(f *file) error {
@@ -122,7 +124,7 @@ func (r *Registry) Remove(name string) error {
 			return fmt.Errorf("there is no principal %q; \"mentask principals list\" has their names", name)
 		}
 		f.Principals = slices.DeleteFunc(f.Principals, func(p Principal) bool { return p.Name == name })
-		f.Keys = slices.DeleteFunc(f.Keys, func(k key) bool { return k.Name == name && k.Kind != pairingKey })
+		f.Credentials = slices.DeleteFunc(f.Credentials, func(c credential) bool { return c.Name == name && c.Kind != pairingKind })
 		return nil
 	})
 }
@@ -131,47 +133,50 @@ func (r *Registry) Remove(name string) error {
 func (r *Registry) NewCookie() (cookie string, err error) {
 	cookie = rand.Text()
 	return cookie, r.update(func(f *file) error {
-		f.Keys = append(f.Keys, key{cookieKey, hash(cookie), OwnerName, time.Now().Add(limits.CookieTime)})
+		f.Credentials = append(f.Credentials, credential{cookieKind, hash(cookie), OwnerName, time.Now().Add(limits.CookieTime)})
 		return nil
 	})
 }
 
 // ByToken returns the principal that a bearer token stands for.
-func (r *Registry) ByToken(token string) (Principal, bool) { return r.by(tokenKey, hash(token)) }
+func (r *Registry) ByToken(token string) (Principal, bool) { return r.lookup(tokenKind, hash(token)) }
 
 // ByCookie returns the principal that a browser's cookie stands for.
-func (r *Registry) ByCookie(cookie string) (Principal, bool) { return r.by(cookieKey, hash(cookie)) }
+func (r *Registry) ByCookie(cookie string) (Principal, bool) {
+	return r.lookup(cookieKind, hash(cookie))
+}
 
 // ByTelegram returns the principal who is paired with a Telegram user.
 func (r *Registry) ByTelegram(user int64) (Principal, bool) {
-	return r.by(telegramKey, fmt.Sprint(user))
+	return r.lookup(telegramKind, fmt.Sprint(user))
 }
 
-func (r *Registry) by(kind, value string) (Principal, bool) {
+func (r *Registry) lookup(kind credentialKind, value string) (Principal, bool) {
 	f, _ := r.read() // a file that cannot be read signs nobody in
-	for _, k := range f.Keys {
-		if k.Kind == kind && k.Value == value && !k.expired() {
-			return f.find(k.Name)
+	for _, c := range f.Credentials {
+		if c.Kind == kind && c.Value == value && !c.expired() {
+			return f.find(c.Name)
 		}
 	}
 	return Principal{}, false
 }
 
-// NewPairingCode returns a code for a stranger, in place of any earlier one.
+// NewPairingCode returns a code for an unpaired Telegram user, and cancels their earlier
+// one.
 func (r *Registry) NewPairingCode(telegramUser int64) (code string, err error) {
 	code, user := rand.Text()[:8], fmt.Sprint(telegramUser)
 	return code, r.update(func(f *file) error {
 		waiting := 0
-		f.Keys = slices.DeleteFunc(f.Keys, func(k key) bool { return k.Kind == pairingKey && k.Name == user })
-		for _, k := range f.Keys {
-			if k.Kind == pairingKey {
+		f.Credentials = slices.DeleteFunc(f.Credentials, func(c credential) bool { return c.Kind == pairingKind && c.Name == user })
+		for _, c := range f.Credentials {
+			if c.Kind == pairingKind {
 				waiting++
 			}
 		}
 		if waiting >= limits.PairingCodes {
 			return errors.New("too many pairing codes are waiting; try again in an hour")
 		}
-		f.Keys = append(f.Keys, key{pairingKey, hash(code), user, time.Now().Add(limits.PairingTime)})
+		f.Credentials = append(f.Credentials, credential{pairingKind, hash(code), user, time.Now().Add(limits.PairingTime)})
 		return nil
 	})
 }
@@ -180,11 +185,11 @@ func (r *Registry) NewPairingCode(telegramUser int64) (code string, err error) {
 // p.Name, who is added if there is none yet. It returns that principal.
 func (r *Registry) Pair(code string, p Principal) (Principal, error) {
 	err := r.update(func(f *file) error {
-		i := slices.IndexFunc(f.Keys, func(k key) bool { return k.Kind == pairingKey && k.Value == hash(strings.ToUpper(code)) })
+		i := slices.IndexFunc(f.Credentials, func(c credential) bool { return c.Kind == pairingKind && c.Value == hash(strings.ToUpper(code)) })
 		if i < 0 {
 			return fmt.Errorf("no pairing code %q is waiting in this workspace; a code lasts %v, and a message to the bot gets a new one", code, limits.PairingTime)
 		}
-		f.Keys[i] = key{Kind: telegramKey, Value: f.Keys[i].Name, Name: p.Name}
+		f.Credentials[i] = credential{Kind: telegramKind, Value: f.Credentials[i].Name, Name: p.Name}
 		if known, exists := f.find(p.Name); exists {
 			p = known
 			return nil
@@ -204,7 +209,7 @@ func (f *file) find(name string) (Principal, bool) {
 	return Principal{}, false
 }
 
-// read returns a file that nobody changes afterwards.
+// read returns the file's content, which is cached and must not be modified.
 func (r *Registry) read() (file, error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -242,7 +247,7 @@ func (r *Registry) update(change func(*file) error) error {
 		if err != nil {
 			return nil, err
 		}
-		f.Version, f.Keys = fileVersion, slices.DeleteFunc(f.Keys, key.expired)
+		f.Version, f.Credentials = fileVersion, slices.DeleteFunc(f.Credentials, credential.expired)
 		if err := change(&f); err != nil {
 			return nil, err
 		}
@@ -250,5 +255,5 @@ func (r *Registry) update(change func(*file) error) error {
 	})
 }
 
-// hash needs no salt and no stretching, since what it is given is random.
+// hash needs no salt and no stretching, since the secrets are random.
 func hash(secret string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(secret))) }

@@ -14,7 +14,6 @@ import (
 	sdk "github.com/coder/acp-go-sdk"
 
 	"github.com/mentask-go/mentask/internal/app"
-	"github.com/mentask-go/mentask/internal/config"
 	"github.com/mentask-go/mentask/internal/limits"
 	"github.com/mentask-go/mentask/internal/store"
 	"github.com/mentask-go/mentask/internal/sys/paths"
@@ -24,7 +23,7 @@ import (
 // session is opened with opts, in the folder that the editor names.
 func Serve(ctx context.Context, opts app.Options, in io.Reader, out io.Writer) error {
 	s := &service{opts: opts, sessions: map[sdk.SessionId]*session{}}
-	s.mu.Lock() // the connection is served before it is returned
+	s.mu.Lock() // requests can arrive before s.editor is set
 	conn := sdk.NewAgentSideConnection(s, out, in)
 	s.editor = conn
 	s.mu.Unlock()
@@ -49,11 +48,10 @@ type service struct {
 	opts       app.Options
 	workspaces workspaces
 
-	mu      sync.Mutex
-	editor  editor
-	notices bool
-	// forms is set if the editor can show one.
-	forms bool
+	mu     sync.Mutex
+	editor editor
+	// notices and forms say which of the two the editor can show.
+	notices, forms bool
 	// sessions is nil once the editor is gone.
 	sessions map[sdk.SessionId]*session
 }
@@ -65,8 +63,8 @@ const (
 	internalError = -32603
 )
 
-// failure puts the reason where editors show it, in the message.
-func failure(code int, err error) error { return sdk.NewRequestError(code, err.Error(), nil) }
+// rpcError puts the reason in the error's message, which is the part that editors show.
+func rpcError(code int, err error) error { return sdk.NewRequestError(code, err.Error(), nil) }
 
 func (s *service) Initialize(_ context.Context, req sdk.InitializeRequest) (sdk.InitializeResponse, error) {
 	s.mu.Lock()
@@ -112,17 +110,17 @@ func (s *service) ResumeSession(ctx context.Context, req sdk.ResumeSessionReques
 	return sdk.ResumeSessionResponse{Modes: session.modes(), ConfigOptions: session.configOptions(ctx)}, nil
 }
 
-// open starts a conversation, or takes up the stored one that id names.
+// open starts a conversation, or resumes the stored one that id names.
 func (s *service) open(ctx context.Context, id sdk.SessionId, cwd string, given []sdk.McpServer) (*session, error) {
-	dirs, err := resolve(cwd)
+	dirs, err := resolveDirs(cwd)
 	if err != nil {
 		return nil, err
 	}
-	if err := s.drop(id); err != nil {
-		return nil, failure(internalError, err)
+	if err := s.closeSession(id); err != nil {
+		return nil, rpcError(internalError, err)
 	}
 	s.mu.Lock()
-	// The editor knows files by its own name for the folder, links unresolved.
+	// The editor names files by its own path to the folder, with links unresolved.
 	v := &view{editor: s.editor, workspace: cwd, notices: s.notices, forms: s.forms, calls: map[string]*call{}}
 	s.mu.Unlock()
 
@@ -130,7 +128,7 @@ func (s *service) open(ctx context.Context, id sdk.SessionId, cwd string, given 
 	opts.Dirs, opts.Interactive, opts.Servers = dirs, true, servers(given, dirs.Workspace)
 	session, err := openSession(ctx, &s.workspaces, opts, string(id), v)
 	if err != nil {
-		return nil, failure(codeFor(err), err)
+		return nil, rpcError(codeFor(err), err)
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -141,13 +139,13 @@ func (s *service) open(ctx context.Context, id sdk.SessionId, cwd string, given 
 	return session, nil
 }
 
-func resolve(cwd string) (paths.Dirs, error) {
+func resolveDirs(cwd string) (paths.Dirs, error) {
 	if !filepath.IsAbs(cwd) {
-		return paths.Dirs{}, failure(invalidParams, errors.New("cwd must be an absolute path"))
+		return paths.Dirs{}, rpcError(invalidParams, errors.New("cwd must be an absolute path"))
 	}
 	dirs, err := paths.Resolve(cwd)
 	if err != nil {
-		return dirs, failure(invalidParams, err)
+		return dirs, rpcError(invalidParams, err)
 	}
 	return dirs, nil
 }
@@ -158,11 +156,11 @@ func (s *service) find(id sdk.SessionId) (*session, error) {
 	if session := s.sessions[id]; session != nil {
 		return session, nil
 	}
-	return nil, failure(invalidParams, fmt.Errorf("the session %q is not open; start or load it first", id))
+	return nil, rpcError(invalidParams, fmt.Errorf("the session %q is not open; start or load it first", id))
 }
 
-// drop closes a session if it is open.
-func (s *service) drop(id sdk.SessionId) error {
+// closeSession closes a session if it is open.
+func (s *service) closeSession(id sdk.SessionId) error {
 	s.mu.Lock()
 	session := s.sessions[id]
 	delete(s.sessions, id)
@@ -174,7 +172,7 @@ func (s *service) drop(id sdk.SessionId) error {
 }
 
 func (s *service) CloseSession(_ context.Context, req sdk.CloseSessionRequest) (sdk.CloseSessionResponse, error) {
-	return sdk.CloseSessionResponse{}, s.drop(req.SessionId)
+	return sdk.CloseSessionResponse{}, s.closeSession(req.SessionId)
 }
 
 func (s *service) Prompt(ctx context.Context, req sdk.PromptRequest) (sdk.PromptResponse, error) {
@@ -182,9 +180,9 @@ func (s *service) Prompt(ctx context.Context, req sdk.PromptRequest) (sdk.Prompt
 	if err != nil {
 		return sdk.PromptResponse{}, err
 	}
-	input, err := message(req.Prompt)
+	input, err := promptMessage(req.Prompt)
 	if err != nil {
-		return sdk.PromptResponse{}, failure(invalidParams, err)
+		return sdk.PromptResponse{}, rpcError(invalidParams, err)
 	}
 	reason, err := session.prompt(ctx, input)
 	return sdk.PromptResponse{StopReason: reason}, err
@@ -193,23 +191,21 @@ func (s *service) Prompt(ctx context.Context, req sdk.PromptRequest) (sdk.Prompt
 // Cancel has nothing left to do: the SDK has ended the prompt's context.
 func (*service) Cancel(context.Context, sdk.CancelNotification) error { return nil }
 
-func (s *service) SetSessionMode(_ context.Context, req sdk.SetSessionModeRequest) (sdk.SetSessionModeResponse, error) {
+func (s *service) SetSessionMode(ctx context.Context, req sdk.SetSessionModeRequest) (sdk.SetSessionModeResponse, error) {
 	session, err := s.find(req.SessionId)
 	if err != nil {
 		return sdk.SetSessionModeResponse{}, err
 	}
-	mode, err := config.ParseMode(string(req.ModeId))
-	if err != nil {
-		return sdk.SetSessionModeResponse{}, failure(invalidParams, err)
+	if err := session.setOption(ctx, sdk.SessionConfigOptionCategoryMode, string(req.ModeId)); err != nil {
+		return sdk.SetSessionModeResponse{}, rpcError(invalidParams, err)
 	}
-	session.agent.SetMode(mode)
 	return sdk.SetSessionModeResponse{}, nil
 }
 
 func (s *service) ListSessions(ctx context.Context, req sdk.ListSessionsRequest) (sdk.ListSessionsResponse, error) {
 	res, filter := sdk.ListSessionsResponse{Sessions: []sdk.SessionInfo{}}, store.Filter{Limit: limits.EditorSessions}
 	if req.Cwd != nil {
-		dirs, err := resolve(*req.Cwd)
+		dirs, err := resolveDirs(*req.Cwd)
 		if err != nil {
 			return res, err
 		}
@@ -217,7 +213,7 @@ func (s *service) ListSessions(ctx context.Context, req sdk.ListSessionsRequest)
 	}
 	saved, err := store.Open(store.Options{Path: s.opts.Dirs.Database(), Workspace: filter.Workspace})
 	if err != nil {
-		return res, failure(internalError, err)
+		return res, rpcError(internalError, err)
 	}
 	defer saved.Close()
 	found, err := saved.List(ctx, filter)

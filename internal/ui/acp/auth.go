@@ -38,13 +38,13 @@ func authMethods(editor sdk.ClientCapabilities) (methods []sdk.AuthMethod) {
 // Authenticate succeeds once a model can be opened.
 func (s *service) Authenticate(ctx context.Context, req sdk.AuthenticateRequest) (res sdk.AuthenticateResponse, err error) {
 	if req.MethodId != existingKey && req.MethodId != inTerminal {
-		return res, failure(invalidParams, fmt.Errorf("there is no way to authenticate named %q", req.MethodId))
+		return res, rpcError(invalidParams, fmt.Errorf("there is no way to authenticate named %q", req.MethodId))
 	}
 	dirs := s.opts.Dirs
 	// No workspace is named yet, so only the user's own settings count.
 	cfg, err := config.Load(config.Options{Dirs: dirs, Flags: s.opts.Flags, Environ: s.opts.Environ, Trust: trust.NewStore("", dirs.Workspace, false)})
 	if err != nil {
-		return res, failure(internalError, err)
+		return res, rpcError(internalError, err)
 	}
 	if _, ok := app.PluginModel(cfg, ""); ok {
 		return res, nil // it needs no key of ours
@@ -54,13 +54,13 @@ func (s *service) Authenticate(ctx context.Context, req sdk.AuthenticateRequest)
 		_, err = provider.Open(ctx, opts)
 	}
 	if err != nil {
-		return res, failure(codeFor(err), err)
+		return res, rpcError(codeFor(err), err)
 	}
 	return res, nil
 }
 
-// codeFor tells a missing or refused key, for which the editor offers the ways to
-// authenticate, from other failures.
+// codeFor returns authRequired for a missing or refused key, so that the editor offers
+// the ways to authenticate, and otherwise internalError.
 func codeFor(err error) int {
 	refusal, ok := errors.AsType[*llm.Error](err)
 	if ok && refusal.BadKey || errors.Is(err, provider.ErrNoModel) || errors.Is(err, provider.ErrNoKey) {

@@ -22,8 +22,9 @@ type call struct {
 	file      string
 	arguments json.RawMessage
 
+	// output is the end of the live output, and sentAt is when it was last sent.
 	output string
-	sent   time.Time
+	sentAt time.Time
 }
 
 func newCall(e event.Event, workspace string) *call {
@@ -32,7 +33,7 @@ func newCall(e event.Event, workspace string) *call {
 	switch e.ToolKind {
 	case "read", "edit":
 		var args struct{ Path string }
-		_ = json.Unmarshal(e.Arguments, &args) // the call's result says what is wrong with them
+		_ = json.Unmarshal(e.Arguments, &args) // the call's result reports bad arguments
 		c.file = absolute(workspace, args.Path)
 	case "command": // editors show the title as a command line
 		title = e.Subject
@@ -73,10 +74,10 @@ func (c *call) start(id string) sdk.SessionUpdate {
 func (c *call) progress(text string, now time.Time) bool {
 	c.output += text
 	c.output = strings.ToValidUTF8(c.output[max(0, len(c.output)-limits.EditorOutputBytes):], "")
-	if now.Sub(c.sent) < limits.EditorOutputPause {
+	if now.Sub(c.sentAt) < limits.EditorOutputPause {
 		return false
 	}
-	c.sent = now
+	c.sentAt = now
 	return true
 }
 

@@ -12,13 +12,13 @@ import (
 	"github.com/mentask-go/mentask/llm"
 )
 
-// command is a slash command. It returns the prompt to run, if there is one.
+// command is a slash command. Its run returns the prompt to send, if there is one.
 type command struct {
 	name, description, hint string
 	run                     func(ctx context.Context, arguments string) (llm.Message, error)
 }
 
-func (s *session) available() []command {
+func (s *session) commands() []command {
 	all := []command{{"compact", "Replace older history with a summary", "what to dwell on", func(ctx context.Context, focus string) (llm.Message, error) {
 		return llm.Message{}, s.agent.Conversation().Compact(ctx, focus)
 	}}}
@@ -41,13 +41,13 @@ func (s *session) available() []command {
 	return all
 }
 
-// command finds the command that text begins with. Any other text, such as a
-// path, is a prompt.
-func (s *session) command(text string) (c *command, arguments string) {
+// findCommand returns the command that text begins with, or nil for any other text, such
+// as a path.
+func (s *session) findCommand(text string) (c *command, arguments string) {
 	if !strings.HasPrefix(text, "/") {
 		return nil, ""
 	}
-	for _, c := range s.available() {
+	for _, c := range s.commands() {
 		if rest, ok := strings.CutPrefix(text[1:], c.name); ok && (rest == "" || unicode.IsSpace(rune(rest[0]))) {
 			return &c, strings.TrimSpace(rest)
 		}
@@ -55,9 +55,9 @@ func (s *session) command(text string) (c *command, arguments string) {
 	return nil, ""
 }
 
-func (s *session) commands() sdk.SessionUpdate {
+func (s *session) commandsUpdate() sdk.SessionUpdate {
 	update := &sdk.SessionAvailableCommandsUpdate{SessionUpdate: "available_commands_update"}
-	for _, c := range s.available() {
+	for _, c := range s.commands() {
 		listed := sdk.AvailableCommand{Name: c.name, Description: c.description}
 		if c.hint != "" {
 			listed.Input = &sdk.AvailableCommandInput{Unstructured: &sdk.UnstructuredCommandInput{Hint: c.hint}}

@@ -36,8 +36,8 @@ func diffContent(unified, workspace, path string) []sdk.ToolCallContent {
 	return all
 }
 
-// cutHunk goes by the header's counts, since a changed line can look like the
-// header of a file.
+// cutHunk takes one hunk off the start of lines. It relies on the header's counts, since
+// a changed line can look like the header of a file.
 func cutHunk(header string, lines []string) (before, after string, rest []string) {
 	var old, updated strings.Builder
 	ranges := append(strings.Fields(header), "", "")

@@ -14,9 +14,9 @@ import (
 	"github.com/mentask-go/mentask/mcp"
 )
 
-// message makes one message of a prompt. A file that the user mentioned is named
-// in place; if the editor sent its text, that follows the user's own words.
-func message(blocks []sdk.ContentBlock) (llm.Message, error) {
+// promptMessage joins a prompt's blocks into one message. A file that the user mentioned
+// is named in place; if the editor sent its text, that follows the user's own words.
+func promptMessage(blocks []sdk.ContentBlock) (llm.Message, error) {
 	m := llm.Message{Role: llm.User}
 	var words, attached []string
 	for _, b := range blocks {
@@ -68,8 +68,8 @@ func addImage(m *llm.Message, mediaType, encoded string) error {
 	return nil
 }
 
-// location gives a file's path, which the model's tools take, with the lines
-// that the editor selected.
+// location returns the path of a file: URI, with the lines that the editor selected. It
+// returns any other URI unchanged.
 func location(uri string) string {
 	u, err := url.Parse(uri)
 	if err != nil || u.Scheme != "file" {

@@ -12,7 +12,7 @@ import (
 	"github.com/mentask-go/mentask/internal/config"
 )
 
-// defaultEffort stands for the empty one, which an option's value cannot be.
+// defaultEffort stands for no chosen effort, since an option's value cannot be empty.
 const defaultEffort = "default"
 
 // configOptions are the editor's pickers. The mode is among them, because an
@@ -44,8 +44,9 @@ func (s *session) configOptions(ctx context.Context) []sdk.SessionConfigOption {
 	}
 }
 
-// modelIDs are the session's first model, its current one, and all that have a
-// key. Local servers are asked only if one is in use: a session must open quickly.
+// modelIDs lists the session's first model, its current one, and all that have a key. So
+// that a session opens quickly, local servers are asked only if its first model is
+// local.
 func (s *session) modelIDs(ctx context.Context) []string {
 	ids := slices.Compact([]string{s.firstModel.ID, s.agent.Model().ID})
 	listings, _ := s.agent.Models(ctx, s.firstModel.Local) // the picker still has those two
@@ -59,7 +60,7 @@ func (s *session) modelIDs(ctx context.Context) []string {
 
 func (s *service) SetSessionConfigOption(ctx context.Context, req sdk.SetSessionConfigOptionRequest) (res sdk.SetSessionConfigOptionResponse, err error) {
 	if req.ValueId == nil {
-		return res, failure(invalidParams, errors.New("every option takes the id of a value"))
+		return res, rpcError(invalidParams, errors.New("every option takes the id of a value"))
 	}
 	session, err := s.find(req.ValueId.SessionId)
 	if err != nil {
@@ -70,7 +71,7 @@ func (s *service) SetSessionConfigOption(ctx context.Context, req sdk.SetSession
 		if code == internalError {
 			code = invalidParams
 		}
-		return res, failure(code, errors.New(session.agent.Scrub(err.Error())))
+		return res, rpcError(code, errors.New(session.agent.Scrub(err.Error())))
 	}
 	return sdk.SetSessionConfigOptionResponse{ConfigOptions: session.configOptions(ctx)}, nil
 }

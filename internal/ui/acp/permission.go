@@ -13,7 +13,8 @@ import (
 	"github.com/mentask-go/mentask/trust"
 )
 
-// ask is a [trust.Asker]. Any answer but an option that allows is a no.
+// ask is a [trust.Asker]. The call is refused unless the user picks an option that
+// allows it.
 func (v *view) ask(ctx context.Context, q trust.Question) (trust.Answer, error) {
 	v.mu.Lock()
 	session, c := v.id, v.calls[q.CallID]
@@ -27,10 +28,10 @@ func (v *view) ask(ctx context.Context, q trust.Question) (trust.Answer, error) 
 	}
 	id := sdk.ToolCallId(q.CallID)
 	reply, err := v.editor.RequestPermission(ctx, sdk.RequestPermissionRequest{
-		SessionId: session, Options: options(q),
+		SessionId: session, Options: permissionOptions(q),
 		ToolCall: sdk.ToolCallUpdate{
 			ToolCallId: id, Title: sdk.PatchSet(title), Kind: sdk.PatchSet(c.kind),
-			Status: sdk.PatchSet(sdk.ToolCallStatusPending), Content: sdk.PatchSet(v.subject(q, c)),
+			Status: sdk.PatchSet(sdk.ToolCallStatusPending), Content: sdk.PatchSet(v.permissionContent(q, c)),
 		},
 	})
 	if err != nil || reply.Outcome.Selected == nil {
@@ -45,7 +46,7 @@ func (v *view) ask(ctx context.Context, q trust.Question) (trust.Answer, error) 
 	return trust.Answer{Allow: true, Always: always}, nil
 }
 
-func options(q trust.Question) []sdk.PermissionOption {
+func permissionOptions(q trust.Question) []sdk.PermissionOption {
 	all := []sdk.PermissionOption{
 		{OptionId: "once", Kind: sdk.PermissionOptionKindAllowOnce, Name: "Allow"},
 		{OptionId: "reject", Kind: sdk.PermissionOptionKindRejectOnce, Name: "Reject"},
@@ -60,16 +61,16 @@ func options(q trust.Question) []sdk.PermissionOption {
 	return all
 }
 
-// subject shows the gate's own account of the call, which a hook may have
-// rewritten since it was announced.
-func (v *view) subject(q trust.Question, c *call) []sdk.ToolCallContent {
-	a, terms := q.Access, "Why: "+q.Reason
-	for _, term := range []struct {
+// permissionContent describes the call from the gate's question, since a hook may have
+// rewritten the call after its tool_call event.
+func (v *view) permissionContent(q trust.Question, c *call) []sdk.ToolCallContent {
+	a, details := q.Access, "Why: "+q.Reason
+	for _, detail := range []struct {
 		label  string
 		values []string
 	}{{"Can", a.Capabilities}, {"Reads", a.Reads}, {"Writes", a.Writes}, {"Reaches", a.Hosts}} {
-		if len(term.values) > 0 {
-			terms += "\n" + term.label + ": " + strings.Join(term.values, ", ")
+		if len(detail.values) > 0 {
+			details += "\n" + detail.label + ": " + strings.Join(detail.values, ", ")
 		}
 	}
 	file := ""
@@ -80,5 +81,5 @@ func (v *view) subject(q trust.Question, c *call) []sdk.ToolCallContent {
 	if a.Source != "" {
 		content = append(content, fenced("go", termtext.Reveal(a.Source)))
 	}
-	return append(content, fenced("", termtext.Reveal(terms)))
+	return append(content, fenced("", termtext.Reveal(details)))
 }

@@ -9,7 +9,8 @@ import (
 	"github.com/mentask-go/mentask/internal/sys/termtext"
 )
 
-// askUser puts a question of the model's, or of an MCP server's, as a form with one field.
+// askUser shows a question from the model or from an MCP server as a form with one
+// field.
 func (v *view) askUser(ctx context.Context, question string, options []string) (string, error) {
 	const field = "answer"
 	v.mu.Lock()

@@ -24,17 +24,18 @@ type session struct {
 	// firstModel stays in the picker after the user has chosen another.
 	firstModel llm.Model
 
-	life context.Context
-	end  context.CancelFunc
-	// turn is held during a prompt. A new prompt cancels the last, and waits here
-	// for it to wind up.
+	// ctx ends when the session is closed.
+	ctx  context.Context
+	stop context.CancelFunc
+	// turn is held during a prompt. A new prompt cancels the running one, and waits here
+	// for it to finish.
 	turn sync.Mutex
-	// ready is closed once the editor's own MCP servers have had their time to
-	// start, and settled once all have.
-	ready, settled chan struct{}
+	// ready is closed once the editor's own MCP servers have started or timed out, and
+	// started once all servers have.
+	ready, started chan struct{}
 }
 
-// openSession takes up the stored conversation that resume names, or starts one.
+// openSession resumes the stored conversation that resume names, or starts a new one.
 func openSession(ctx context.Context, shared *workspaces, opts app.Options, resume string, v *view) (*session, error) {
 	w, release, err := shared.acquire(opts)
 	if err != nil {
@@ -51,35 +52,36 @@ func openSession(ctx context.Context, shared *workspaces, opts app.Options, resu
 	if err := a.Connect(ctx); err != nil {
 		return nil, errors.Join(err, a.Close(), release())
 	}
-	s := &session{id: sdk.SessionId(a.ID()), agent: a, release: release, view: v, ready: make(chan struct{}), settled: make(chan struct{})}
+	s := &session{id: sdk.SessionId(a.ID()), agent: a, release: release, view: v, ready: make(chan struct{}), started: make(chan struct{})}
 	s.firstModel = a.Model()
-	s.life, s.end = context.WithCancel(context.Background())
-	// The editor may have named it by the start of its id.
+	s.ctx, s.stop = context.WithCancel(context.Background())
+	// Keep the id that the editor used, which may be only a prefix.
 	s.id = cmp.Or(sdk.SessionId(resume), s.id)
-	go s.settle(ctx)
+	go s.start(ctx)
 	return s, nil
 }
 
-// settle starts the updates once the editor knows the session: the context of
-// the request that opens it ends when that is answered.
-func (s *session) settle(request context.Context) {
-	defer close(s.settled)
+// start begins sending updates once the editor knows the session, and then waits for the
+// MCP servers. The context of the request that opens the session ends when that request
+// is answered.
+func (s *session) start(request context.Context) {
+	defer close(s.started)
 	select {
 	case <-request.Done():
-	case <-s.life.Done():
+	case <-s.ctx.Done():
 		return
 	}
 	s.view.attach(s.id)
-	s.agent.WaitGivenMCP(s.life)
-	s.view.update(s.commands())
+	s.agent.WaitGivenMCP(s.ctx)
+	s.view.update(s.commandsUpdate())
 	close(s.ready)
-	s.agent.WaitMCP(s.life)
-	s.view.update(s.commands())
+	s.agent.WaitMCP(s.ctx)
+	s.view.update(s.commandsUpdate())
 }
 
 func (s *session) close() error {
-	s.end()
-	<-s.settled
+	s.stop()
+	<-s.started
 	s.turn.Lock()
 	defer s.turn.Unlock()
 	return errors.Join(s.agent.Close(), s.release())
@@ -97,11 +99,11 @@ func (s *session) modes() *sdk.SessionModeState {
 	}}
 }
 
-// replay shows the whole stored conversation, from before any summary too.
+// replay shows the whole stored conversation, including what a summary has replaced.
 func (s *session) replay(ctx context.Context) error {
 	entries, err := s.agent.Store().Transcript(ctx, s.agent.ID())
 	if err != nil {
-		return failure(internalError, err)
+		return rpcError(internalError, err)
 	}
 	s.view.attach(s.id)
 	for _, entry := range entries {
@@ -116,37 +118,37 @@ func (s *session) replay(ctx context.Context) error {
 func (s *session) prompt(ctx context.Context, input llm.Message) (sdk.StopReason, error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	defer context.AfterFunc(s.life, cancel)()
+	defer context.AfterFunc(s.ctx, cancel)()
 	s.turn.Lock()
 	defer s.turn.Unlock()
 	select {
-	case <-s.ready: // an editor may prompt at once, and means its servers to be there
+	case <-s.ready: // an editor may prompt at once, and expects its MCP servers to be running
 	case <-ctx.Done():
 	}
-	if s.life.Err() != nil || ctx.Err() != nil {
+	if s.ctx.Err() != nil || ctx.Err() != nil {
 		return sdk.StopReasonCancelled, nil
 	}
-	reason, err := s.answer(ctx, input)
-	s.view.update(s.commands())
+	reason, err := s.run(ctx, input)
+	s.view.update(s.commandsUpdate())
 	switch refusal, _ := errors.AsType[*llm.Error](err); {
 	case ctx.Err() != nil:
 		return sdk.StopReasonCancelled, nil
 	case refusal != nil && refusal.Refused:
-		// The protocol has a refused prompt left out of the next. One that a summary
-		// has replaced cannot be, and stays.
+		// The protocol requires that a refused prompt is left out of later requests. That
+		// fails, and the prompt stays, if a summary has already replaced it.
 		_, _ = s.agent.Rewind(ctx, 1)
 		return sdk.StopReasonRefusal, nil
 	case reason == "stalled" || reason == "max_steps" || reason == "max_cost":
 		return sdk.StopReasonMaxTurnRequests, nil
 	case err != nil:
-		return "", failure(codeFor(err), errors.New(s.agent.Scrub(err.Error())))
+		return "", rpcError(codeFor(err), errors.New(s.agent.Scrub(err.Error())))
 	}
 	return sdk.StopReasonEndTurn, nil
 }
 
-// answer runs a slash command or a turn, and gives the turn's reason for ending.
-func (s *session) answer(ctx context.Context, input llm.Message) (string, error) {
-	if c, arguments := s.command(input.Text); c != nil {
+// run runs a slash command or a turn, and returns why the turn ended.
+func (s *session) run(ctx context.Context, input llm.Message) (string, error) {
+	if c, arguments := s.findCommand(input.Text); c != nil {
 		expanded, err := c.run(ctx, arguments)
 		if err != nil || expanded.Content() == "" && len(expanded.Images) == 0 {
 			return "", err

@@ -26,9 +26,9 @@ type editor interface {
 type view struct {
 	editor    editor
 	workspace string
-	// notices is set if the editor has a place for them outside the reply.
+	// notices is set if the editor can show notices outside the reply.
 	notices bool
-	// forms is set if it can put a question to the user.
+	// forms is set if the editor can ask the user a question.
 	forms bool
 
 	mu sync.Mutex
@@ -38,11 +38,12 @@ type view struct {
 	calls map[string]*call
 	// midReply is set when the last update was a part of a reply.
 	midReply bool
-	// unsaid is the result of the last call, if it succeeded and no reply has followed.
-	unsaid string
+	// lastResult is the result of the last call, if it succeeded and no reply has
+	// followed.
+	lastResult string
 }
 
-// attach starts the updates.
+// attach sends the held updates, and lets later ones through.
 func (v *view) attach(id sdk.SessionId) {
 	v.mu.Lock()
 	defer v.mu.Unlock()
@@ -53,13 +54,14 @@ func (v *view) attach(id sdk.SessionId) {
 	v.held = nil
 }
 
-// send needs the lock. It outlasts a cancelled turn, whose last updates are still due.
+// send needs v.mu. It uses no turn's context, since a cancelled turn's last updates must
+// still arrive.
 func (v *view) send(u sdk.SessionUpdate) {
 	if v.id == "" {
 		v.held = append(v.held, u)
 		return
 	}
-	// An editor that is gone ends the whole service.
+	// It fails only when the editor is gone, and then Serve returns.
 	_ = v.editor.SessionUpdate(context.Background(), sdk.SessionNotification{SessionId: v.id, Update: u})
 }
 
@@ -69,7 +71,8 @@ func (v *view) update(u sdk.SessionUpdate) {
 	v.send(u)
 }
 
-// show renders an event. Of what happens inside a call, only further calls show.
+// show renders an event. Of the events inside a call, it shows only those of nested
+// calls.
 func (v *view) show(e event.Event) {
 	v.mu.Lock()
 	defer v.mu.Unlock()
@@ -82,29 +85,29 @@ func (v *view) show(e event.Event) {
 		v.showProgress(e)
 	case e.Type == event.ToolResult:
 		v.showResult(e)
-		if v.unsaid = e.Content; e.IsError {
-			v.unsaid = ""
+		if v.lastResult = e.Content; e.IsError {
+			v.lastResult = ""
 		}
 	case e.Parent != "":
 	case e.Type == event.Text:
-		v.midReply, v.unsaid = true, ""
+		v.midReply, v.lastResult = true, ""
 		v.send(sdk.UpdateAgentMessageText(e.Text))
 	case e.Type == event.Reasoning:
 		v.send(sdk.UpdateAgentThoughtText(e.Text))
 	case e.Type == event.Discard && v.midReply:
-		v.aside("That reply broke off, and starts again.") // the protocol cannot take text back
+		v.remark("That reply broke off, and starts again.") // the protocol cannot take text back
 	case e.Type == event.File:
 		v.send(sdk.UpdateAgentMessage(fileLink(e)))
 	case e.Type == event.Plan:
 		v.send(planUpdate(e.Plan))
-	case e.Type == event.Notice && e.Kind != "error": // an error is the prompt's answer
+	case e.Type == event.Notice && e.Kind != "error": // an error goes in the response to the prompt
 		v.showNotice(e.Text)
 	case e.Type == event.Done:
 		// The answer of a routine or of /NAME is not streamed, and editors fold calls away.
-		if e.Text != "" && e.Text == v.unsaid {
+		if e.Text != "" && e.Text == v.lastResult {
 			v.send(sdk.UpdateAgentMessage(fenced("", termtext.Clean(e.Text)).Content.Content))
 		}
-		v.midReply, v.unsaid = false, ""
+		v.midReply, v.lastResult = false, ""
 	}
 }
 
@@ -136,14 +139,14 @@ func (v *view) showResult(e event.Event) {
 
 func (v *view) showNotice(text string) {
 	if text = termtext.Line(text); !v.notices {
-		v.aside(text)
+		v.remark(text)
 		return
 	}
 	v.send(sdk.SessionUpdate{Notice: &sdk.SessionUpdateNotice{SessionUpdate: "notice", Severity: sdk.NoticeSeverityInfo, Title: text}})
 }
 
-// aside sets our own words apart from the model's.
-func (v *view) aside(text string) {
+// remark adds mentask's own words to the reply, as a quotation.
+func (v *view) remark(text string) {
 	v.midReply = false
 	v.send(sdk.UpdateAgentMessageText("\n\n> " + text + "\n\n"))
 }
@@ -168,9 +171,9 @@ func (v *view) replay(m llm.Message, describe func(llm.Call) event.Event) {
 		for _, c := range m.Calls {
 			v.show(describe(c))
 		}
-		if m.Text == "" && len(m.Calls) == 0 && m.Note != "" { // it stands for a result that was the reply
+		if m.Text == "" && len(m.Calls) == 0 && m.Note != "" { // the last call's result was the reply
 			v.mu.Lock()
-			result := v.unsaid
+			result := v.lastResult
 			v.mu.Unlock()
 			v.show(event.Event{Type: event.Done, Text: result})
 		}

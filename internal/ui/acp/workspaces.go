@@ -8,8 +8,8 @@ import (
 	"github.com/mentask-go/mentask/internal/app"
 )
 
-// workspaces are those that the editor's sessions have open. Sessions share one
-// if they name the same folder and bring the same MCP servers.
+// workspaces holds the workspaces that the editor's sessions have open. Sessions share
+// one if they name the same folder and the same MCP servers.
 type workspaces struct {
 	mu   sync.Mutex
 	open []*sharedWorkspace

@@ -12,7 +12,7 @@ import (
 	"github.com/mentask-go/mentask/llm"
 )
 
-const restart = "The context starts again here, after a summary or a rewind."
+const restartNote = "The context starts again here, after a summary or a rewind."
 
 // Plain is the short form: each call takes a line, and its result a few.
 func Plain(c store.Conversation, entries []store.Entry) string {
@@ -22,9 +22,9 @@ func Plain(c store.Conversation, entries []store.Entry) string {
 		text := strings.TrimSpace(termtext.Clean(e.Text))
 		switch {
 		case e.Role == llm.System && i > 0:
-			fmt.Fprintf(&out, "\n[%s]\n", restart)
-		case e.Role == llm.User && text+images(e) != "":
-			fmt.Fprintf(&out, "\n> %s%s\n\n", strings.ReplaceAll(text, "\n", "\n> "), images(e))
+			fmt.Fprintf(&out, "\n[%s]\n", restartNote)
+		case e.Role == llm.User && text+imageMarks(e) != "":
+			fmt.Fprintf(&out, "\n> %s%s\n\n", strings.ReplaceAll(text, "\n", "\n> "), imageMarks(e))
 		case e.Role == llm.Assistant:
 			if text != "" {
 				fmt.Fprintln(&out, text)
@@ -70,9 +70,9 @@ func Markdown(c store.Conversation, entries []store.Entry) string {
 		text := strings.TrimRight(termtext.Clean(e.Text), "\n")
 		switch {
 		case e.Role == llm.System && i > 0:
-			fmt.Fprintf(&out, "\n---\n\n*%s*\n", restart)
-		case e.Role == llm.User && text+images(e) != "":
-			fmt.Fprintf(&out, "\n## User\n\n%s%s\n", closed(text), images(e))
+			fmt.Fprintf(&out, "\n---\n\n*%s*\n", restartNote)
+		case e.Role == llm.User && text+imageMarks(e) != "":
+			fmt.Fprintf(&out, "\n## User\n\n%s%s\n", closeFence(text), imageMarks(e))
 			speaker = e.Role
 		case e.Role == llm.Assistant:
 			if speaker != e.Role {
@@ -83,7 +83,7 @@ func Markdown(c store.Conversation, entries []store.Entry) string {
 		case e.Role == llm.Tool && e.IsError:
 			fmt.Fprintf(&out, "\nError from `%s`:\n\n%s\n", termtext.Line(e.Name), Fenced("", text))
 		case e.Role == llm.Tool:
-			fmt.Fprintf(&out, "\nResult of `%s`%s:\n\n%s\n", termtext.Line(e.Name), images(e), Fenced("", text))
+			fmt.Fprintf(&out, "\nResult of `%s`%s:\n\n%s\n", termtext.Line(e.Name), imageMarks(e), Fenced("", text))
 		}
 	}
 	return out.String()
@@ -94,7 +94,7 @@ func writeReply(out *strings.Builder, e store.Entry, text string) {
 		fmt.Fprintf(out, "\n> %s\n", strings.ReplaceAll(reasoning, "\n", "\n> "))
 	}
 	if text != "" {
-		fmt.Fprintf(out, "\n%s\n", closed(text))
+		fmt.Fprintf(out, "\n%s\n", closeFence(text))
 	}
 	for _, call := range e.Calls {
 		fmt.Fprintf(out, "\nCall to `%s`:\n\n%s\n", termtext.Line(call.Name), Fenced("json", termtext.Clean(string(call.Arguments))))
@@ -105,7 +105,7 @@ func heading(c store.Conversation) string {
 	return termtext.Line(fmt.Sprintf("Conversation %s in %s, %s %s", c.ID, c.Workspace, c.Created.Format(time.DateTime), c.Model))
 }
 
-func images(e store.Entry) string {
+func imageMarks(e store.Entry) string {
 	return strings.Repeat(" [image]", len(e.Images))
 }
 
@@ -122,9 +122,9 @@ func Fenced(language, text string) string {
 	return fence + language + "\n" + strings.TrimSuffix(text, "\n") + "\n" + fence
 }
 
-// closed ends a code block that text leaves open, as a reply that was cut off
-// does. It would swallow the rest of the page.
-func closed(text string) string {
+// closeFence closes a code block that text leaves open, as a reply that was cut off
+// does. Otherwise the rest of the page would be shown as code.
+func closeFence(text string) string {
 	open := ""
 	for line := range strings.Lines(text) {
 		line = strings.TrimSpace(line)

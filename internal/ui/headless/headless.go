@@ -1,4 +1,4 @@
-// Package headless renders the event stream for a run with nobody at the keys.
+// Package headless renders the event stream for a run that is not interactive.
 package headless
 
 import (
@@ -13,19 +13,19 @@ import (
 	"github.com/mentask-go/mentask/internal/sys/termtext"
 )
 
-// JSON writes each event as one line. The notices of start-up wait, so that the
-// first line is always the session.
+// JSON writes each event as one line. Notices from start-up are held back, so that the
+// first line is always the session event.
 type JSON struct {
 	lines   *json.Encoder
-	person  *Text
+	text    *Text
 	early   []event.Event
 	started bool
 }
 
-// NewJSON returns a renderer that also tells progress why a turn was cut short,
-// since a script may well keep nothing but the answer.
+// NewJSON returns a renderer that writes the events to lines. It also writes to progress
+// why a turn was cut short, since a script may keep only the answer.
 func NewJSON(lines, progress io.Writer) *JSON {
-	return &JSON{lines: json.NewEncoder(lines), person: NewText(io.Discard, progress)}
+	return &JSON{lines: json.NewEncoder(lines), text: NewText(io.Discard, progress)}
 }
 
 // Emit renders one event. It is not safe for concurrent use.
@@ -37,26 +37,28 @@ func (j *JSON) Emit(e event.Event) {
 	for _, e := range append([]event.Event{e}, j.early...) {
 		_ = j.lines.Encode(e) // a reader that has gone away does not stop the turn
 		if e.Type == event.Notice && e.Parent == "" && (e.Kind == "error" || e.Kind == "limit") {
-			j.person.Emit(e)
+			j.text.Emit(e)
 		}
 	}
 	j.early = nil
 }
 
-// Close shows the notices of a run whose session never began: they may say why.
+// Close prints the notices that are still held back because no session began. They may
+// explain why.
 func (j *JSON) Close() {
 	for _, e := range j.early {
-		j.person.Emit(e)
+		j.text.Emit(e)
 	}
 }
 
 // Text writes the answer, and nothing else, to one writer and progress to another.
 type Text struct {
 	answer, progress io.Writer
-	// said is text whose part is not yet known: the answer, or narration before a call.
-	said strings.Builder
-	// latest is the call whose result can follow without its name.
-	latest string
+	// pending is the model's text so far. It is narration if a call follows, and otherwise
+	// the answer.
+	pending strings.Builder
+	// lastCall is the id of the call announced last, whose result needs no name.
+	lastCall string
 	// stages are those of the forge call under way.
 	stages []string
 }
@@ -67,18 +69,18 @@ func NewText(answer, progress io.Writer) *Text { return &Text{answer: answer, pr
 // Emit renders one event. It is not safe for concurrent use.
 func (t *Text) Emit(e event.Event) {
 	if e.Parent != "" {
-		t.inner(e)
+		t.nested(e)
 		return
 	}
 	switch e.Type {
 	case event.Text:
-		t.said.WriteString(e.Text)
+		t.pending.WriteString(e.Text)
 	case event.Discard:
-		t.said.Reset()
+		t.pending.Reset()
 	case event.ToolCall:
-		t.narrate()
+		t.flushNarration()
 		t.printf("→ %s", strings.TrimSpace(e.Name+" "+brief(e.Subject, 160)))
-		t.latest = e.ID
+		t.lastCall = e.ID
 	case event.Progress:
 		if e.Kind == "stage" {
 			t.stages = append(t.stages, e.Name+" "+duration(e.Millis))
@@ -92,15 +94,15 @@ func (t *Text) Emit(e event.Event) {
 	case event.File:
 		t.printf("file: %s", e.Path)
 	case event.Done:
-		t.said.Reset()
+		t.pending.Reset()
 		if text := strings.TrimRight(termtext.Clean(e.Text), "\n"); text != "" {
 			fmt.Fprintln(t.answer, text)
 		}
 	}
 }
 
-// inner shows of a delegate or a plugin only what the user may need to act on.
-func (t *Text) inner(e event.Event) {
+// nested shows the notices and failures inside a delegate or a plugin, and nothing else.
+func (t *Text) nested(e event.Event) {
 	switch {
 	case e.Type == event.Notice:
 		t.printf("  %s: %s", e.Kind, e.Text)
@@ -109,11 +111,11 @@ func (t *Text) inner(e event.Event) {
 	}
 }
 
-func (t *Text) narrate() {
-	if text := strings.TrimSpace(t.said.String()); text != "" {
+func (t *Text) flushNarration() {
+	if text := strings.TrimSpace(t.pending.String()); text != "" {
 		t.printf("%s", text)
 	}
-	t.said.Reset()
+	t.pending.Reset()
 }
 
 func (t *Text) result(e event.Event) {
@@ -121,16 +123,16 @@ func (t *Text) result(e event.Event) {
 		t.printf("  %s", strings.Join(t.stages, " · "))
 		t.stages = nil
 	}
-	whose := ""
-	if e.ID != t.latest {
-		whose = e.Name + ": "
+	label := ""
+	if e.ID != t.lastCall {
+		label = e.Name + ": "
 	}
-	if t.latest = ""; e.IsError {
+	if t.lastCall = ""; e.IsError {
 		// Long enough for a refusal to name the flag or rule that would allow the call.
 		first, _, _ := strings.Cut(strings.TrimSpace(e.Content), "\n\n")
-		t.printf("  ✗ %s%s", whose, brief(first, 600))
+		t.printf("  ✗ %s%s", label, brief(first, 600))
 	} else {
-		t.printf("  ✓ %s%s (%s)", whose, brief(e.Content, 100), duration(e.Millis))
+		t.printf("  ✓ %s%s (%s)", label, brief(e.Content, 100), duration(e.Millis))
 	}
 }
 

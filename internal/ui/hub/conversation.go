@@ -18,14 +18,14 @@ import (
 	"github.com/mentask-go/mentask/trust"
 )
 
-// Conversation is a conversation that the hub has open. Between turns it is not
-// locked, so that the terminal can take it up. It is safe for concurrent use.
+// Conversation is a conversation that the hub has open. Between turns it is not locked
+// in the store, so that the terminal can resume it. It is safe for concurrent use.
 type Conversation struct {
 	hub *Hub
 	id  string
 	who principals.Principal
-	// The hub's lock guards these.
-	used      time.Time
+	// Hub.mu guards these two.
+	lastUsed  time.Time
 	wasStored bool
 
 	// eventsMu guards what a session's callbacks touch, so that they never wait for mu.
@@ -33,28 +33,30 @@ type Conversation struct {
 	log      *eventLog
 	// early holds the notices that came before the log was open.
 	early []any
-	// done is the running turn's last event, held until the turn is wound up.
+	// done is the running turn's last event, which [Conversation.finish] logs.
 	done      event.Event
 	questions []*pending
 
 	mu sync.Mutex
-	// session is nil until the conversation is more than read.
+	// session is nil as long as the conversation has only been read.
 	session *app.Session
 	chosen  Settings
-	// seen is how many stored messages the session knows of.
-	seen int
-	// stopWork is set while a turn or other work holds the conversation.
+	// knownMessages is how many stored messages the session has loaded or written.
+	knownMessages int
+	// stopWork is set between beginWork and endWork.
 	stopWork context.CancelFunc
 	inTurn   bool
 	queue    []input
-	retired  bool
-	// logged is the time up to which the stored messages have their events.
-	logged time.Time
-	// cutPrompt is the prompt of a turn that an earlier server did not end.
-	cutPrompt *string
-	// cutQuestions are the ids of the questions that waited when that server ended.
-	cutQuestions []string
-	// runsElsewhere is set while the log ends inside a turn of another front end's.
+	// closing keeps any more work from starting.
+	closing bool
+	// loggedUntil is the time up to which stored messages have their events in the log.
+	loggedUntil time.Time
+	// unfinishedPrompt is the prompt of a turn that an earlier server did not finish.
+	unfinishedPrompt *string
+	// unanswered holds the ids of the questions that were waiting when that server ended.
+	unanswered []string
+	// runsElsewhere is set while the log ends inside a turn that another front end is
+	// running.
 	runsElsewhere bool
 }
 
@@ -71,7 +73,8 @@ const settingsKey = "server"
 // ID names the conversation.
 func (c *Conversation) ID() string { return c.id }
 
-func allowMode(who principals.Principal, mode trust.Mode) error {
+// checkMode refuses a mode that does not exist or that exceeds the principal's ceiling.
+func checkMode(who principals.Principal, mode trust.Mode) error {
 	if mode == "" {
 		return nil
 	}
@@ -124,7 +127,7 @@ func (c *Conversation) connect(ctx context.Context) error {
 	if c.id == "" {
 		c.id = s.ID()
 	}
-	c.seen = c.storedMessages(ctx)
+	c.knownMessages = c.storedMessages(ctx)
 	return nil
 }
 
@@ -133,18 +136,19 @@ func (c *Conversation) storedMessages(ctx context.Context) int {
 	return stored.Messages
 }
 
-// hold takes the conversation for a piece of work, with whatever the terminal has
-// added to it. It needs c.mu, and is ended by letGo.
-func (c *Conversation) hold(ctx context.Context) (work context.Context, err error) {
+// beginWork locks the conversation in the store for a turn or other work, and loads
+// whatever the terminal has added to it. It needs c.mu. The caller ends the work with
+// endWork.
+func (c *Conversation) beginWork(ctx context.Context) (work context.Context, err error) {
 	switch {
 	case c.stopWork != nil:
 		return nil, fmt.Errorf("%w: the conversation is at work; wait, or stop it", ErrConflict)
-	case c.retired || c.hub.life.Err() != nil:
-		return nil, fmt.Errorf("%w: the conversation is being closed; try again", ErrConflict)
+	case c.closing || c.hub.ctx.Err() != nil:
+		return nil, errClosing
 	case c.session == nil:
 		err = c.connect(ctx)
 	default:
-		if err = c.session.Reclaim(ctx, false); err == nil && c.storedMessages(ctx) != c.seen {
+		if err = c.session.Reclaim(ctx, false); err == nil && c.storedMessages(ctx) != c.knownMessages {
 			err = c.session.Reclaim(ctx, true)
 		}
 	}
@@ -160,45 +164,45 @@ func (c *Conversation) hold(ctx context.Context) (work context.Context, err erro
 		}
 		return nil, err
 	}
-	work, c.stopWork = context.WithCancel(c.hub.life)
-	c.hub.turns.Add(1)
+	work, c.stopWork = context.WithCancel(c.hub.ctx)
+	c.hub.working.Add(1)
 	return work, nil
 }
 
-// letGo needs c.mu.
-func (c *Conversation) letGo() {
+// endWork undoes beginWork. It needs c.mu.
+func (c *Conversation) endWork() {
 	c.stopWork()
-	c.stopWork, c.inTurn, c.logged, c.seen = nil, false, time.Now(), c.storedMessages(context.Background())
+	c.stopWork, c.inTurn, c.loggedUntil, c.knownMessages = nil, false, time.Now(), c.storedMessages(context.Background())
 	c.session.Release()
-	c.hub.turns.Done()
+	c.hub.working.Done()
 }
 
-// Do runs work that is no turn, such as an undo or a call of a plugin, while the
-// conversation does nothing else. Prompts that arrive meanwhile wait for it.
+// Do runs work other than a turn, such as an undo or a call of a plugin, while the
+// conversation does nothing else. Prompts that arrive meanwhile are queued.
 func (c *Conversation) Do(ctx context.Context, work func(context.Context, *app.Session) error) error {
 	c.mu.Lock()
-	held, err := c.hold(ctx)
+	workCtx, err := c.beginWork(ctx)
 	session := c.session
 	c.mu.Unlock()
 	if err != nil {
 		return err
 	}
 	defer c.finish()
-	return work(held, session)
+	return work(workCtx, session)
 }
 
 // Configure changes the mode or the model, also during a turn.
 func (c *Conversation) Configure(ctx context.Context, change Settings) error {
-	if err := allowMode(c.who, change.Mode); err != nil {
+	if err := checkMode(c.who, change.Mode); err != nil {
 		return err
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.stopWork == nil {
-		if _, err := c.hold(ctx); err != nil {
+		if _, err := c.beginWork(ctx); err != nil {
 			return err
 		}
-		defer c.letGo()
+		defer c.endWork()
 	}
 	if change.Model != "" {
 		if err := c.session.SetModel(ctx, change.Model); err != nil {
@@ -221,15 +225,16 @@ func (c *Conversation) activity() (running, asking bool) {
 	return c.stopWork != nil, asking
 }
 
-// retire keeps any more work from starting, unless some is under way.
-func (c *Conversation) retire() bool {
+// markClosing keeps any more work from starting, unless some is running. It reports
+// whether it did.
+func (c *Conversation) markClosing() bool {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.retired = c.stopWork == nil
-	return c.retired
+	c.closing = c.stopWork == nil
+	return c.closing
 }
 
-// close also ends every [Conversation.Follow], whose caller may open it anew.
+// close releases the session and the log, which ends every [Conversation.Follow].
 func (c *Conversation) close() (err error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()

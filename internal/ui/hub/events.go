@@ -3,14 +3,11 @@ package hub
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"slices"
 	"time"
 
 	"github.com/mentask-go/mentask/event"
 	"github.com/mentask-go/mentask/internal/limits"
-	"github.com/mentask-go/mentask/internal/store"
-	"github.com/mentask-go/mentask/llm"
 )
 
 // The types of event that only a hub's stream has.
@@ -21,18 +18,18 @@ const (
 	AnswerEvent   event.Type = "answer"   // ID of the question, and Text; with no Text it was withdrawn
 )
 
-// own marks an event of the hub's as this conversation's.
-func (c *Conversation) own(e event.Event) event.Event {
+// stamp sets the conversation and the principal of an event that the hub itself makes.
+func (c *Conversation) stamp(e event.Event) event.Event {
 	e.Session, e.Principal = c.id, c.who.Name
 	return e
 }
 
 // Notify adds a notice to the conversation's events.
 func (c *Conversation) Notify(kind, text string) {
-	c.record(c.own(event.Event{Type: event.Notice, Kind: kind, Text: c.hub.workspace.Scrub(text)}))
+	c.record(c.stamp(event.Event{Type: event.Notice, Kind: kind, Text: c.hub.workspace.Scrub(text)}))
 }
 
-// record takes the session's events.
+// record logs an event of the session.
 func (c *Conversation) record(e event.Event) {
 	c.eventsMu.Lock()
 	defer c.eventsMu.Unlock()
@@ -46,19 +43,20 @@ func (c *Conversation) record(e event.Event) {
 	}
 }
 
-// openLog also notes whether the log ends inside a turn, or at a question.
+// openLog opens the conversation's log, and notes whether it ends inside a turn or at a
+// question.
 func (c *Conversation) openLog() error {
 	log, err := openLog(c.hub.workspace.Dirs().Events(c.id), func(data []byte) {
 		var e struct{ ID, Text string }
 		switch {
 		case isType(data, event.Done):
-			c.cutPrompt = nil
+			c.unfinishedPrompt = nil
 		case isType(data, PromptEvent) && json.Unmarshal(data, &e) == nil:
-			c.cutPrompt = &e.Text
+			c.unfinishedPrompt = &e.Text
 		case isType(data, QuestionEvent) && json.Unmarshal(data, &e) == nil:
-			c.cutQuestions = append(c.cutQuestions, e.ID)
+			c.unanswered = append(c.unanswered, e.ID)
 		case isType(data, AnswerEvent) && json.Unmarshal(data, &e) == nil:
-			c.cutQuestions = slices.DeleteFunc(c.cutQuestions, func(id string) bool { return id == e.ID })
+			c.unanswered = slices.DeleteFunc(c.unanswered, func(id string) bool { return id == e.ID })
 		}
 	})
 	if err != nil {
@@ -67,106 +65,11 @@ func (c *Conversation) openLog() error {
 	c.eventsMu.Lock()
 	defer c.eventsMu.Unlock()
 	c.log = log
-	_, c.logged = log.state()
+	_, c.loggedUntil = log.state()
 	if len(c.early) > 0 {
 		log.add(c.early...)
 	}
 	return nil
-}
-
-// catchUp ends a turn that an earlier server left open, and adds events for what
-// another front end has stored since the log's last turn. Claimed says that
-// the caller has the conversation's lock in the store. It needs c.mu.
-func (c *Conversation) catchUp(ctx context.Context, claimed bool) error {
-	db := c.hub.workspace.Store()
-	stored, _ := db.Find(ctx, c.id) // one with no prompt yet is not stored
-	inTurn := c.cutPrompt != nil || c.runsElsewhere
-	if c.stopWork != nil || !stored.Updated.After(c.logged) && !inTurn && len(c.cutQuestions) == 0 {
-		return nil
-	}
-	// This comes first, since a turn may end while the transcript is read.
-	openElsewhere := !claimed && c.isOpenElsewhere()
-	entries, err := db.Transcript(ctx, c.id)
-	if err != nil {
-		return err
-	}
-	entries = slices.DeleteFunc(entries, func(e store.Entry) bool { return !e.Time.After(c.logged) || e.Role == llm.System })
-	var beforeLast, last llm.Message
-	if c.cutPrompt != nil && len(entries) > 0 && entries[0].Role == llm.User && entries[0].Text == *c.cutPrompt {
-		entries = entries[1:] // a prompt is stored just after its event is logged
-	}
-	var events []any
-	for _, id := range c.cutQuestions {
-		events = append(events, c.own(event.Event{Type: AnswerEvent, ID: id}))
-	}
-	endTurn := func() {
-		if inTurn {
-			events = append(events, c.own(doneAfter(beforeLast, last)))
-		}
-	}
-	for _, entry := range entries {
-		if entry.Level != "" { // it starts a turn
-			endTurn()
-		}
-		for _, e := range c.eventsOf(entry.Message) {
-			events = append(events, c.own(e))
-		}
-		beforeLast, last, inTurn, c.logged = last, entry.Message, true, entry.Time
-	}
-	c.runsElsewhere = inTurn && openElsewhere && doneAfter(beforeLast, last).Reason == "interrupted"
-	if !c.runsElsewhere {
-		endTurn()
-	}
-	if c.cutPrompt, c.cutQuestions = nil, nil; len(events) > 0 {
-		c.log.add(events...)
-	}
-	return nil
-}
-
-// isOpenElsewhere reports whether another agent has the conversation's lock.
-func (c *Conversation) isOpenElsewhere() bool {
-	db := c.hub.workspace.Store()
-	defer db.Release(c.id)
-	return errors.Is(db.Claim(c.id), store.ErrInUse)
-}
-
-// doneAfter returns the event that ends a stored turn, given its last two messages.
-func doneAfter(beforeLast, last llm.Message) event.Event {
-	// A routine, a "/PLUGIN" and a final call store a reply that is only a note.
-	resultIsReply := beforeLast.Role == llm.Tool && last.Text == "" && last.Note != ""
-	switch {
-	case last.Role != llm.Assistant || len(last.Calls) > 0:
-		return event.Event{Type: event.Done, Reason: "interrupted"}
-	case resultIsReply && beforeLast.IsError:
-		return event.Event{Type: event.Done, Reason: "error"}
-	case resultIsReply:
-		return event.Event{Type: event.Done, Reason: "completed", Text: beforeLast.Text}
-	}
-	return event.Event{Type: event.Done, Reason: "completed", Text: last.Text}
-}
-
-// eventsOf returns the events that a stored message stands for.
-func (c *Conversation) eventsOf(m llm.Message) (events []event.Event) {
-	switch {
-	case m.Role == llm.User && m.Level != "":
-		return []event.Event{{Type: PromptEvent, Text: m.Text}}
-	case m.Role == llm.User && m.Text != "":
-		return []event.Event{{Type: event.Notice, Kind: "steer", Text: m.Text}}
-	case m.Role == llm.Tool:
-		return []event.Event{{Type: event.ToolResult, ID: m.CallID, Name: m.Name, Content: m.Text, IsError: m.IsError}}
-	case m.Role != llm.Assistant:
-		return nil
-	}
-	if m.Reasoning != "" {
-		events = append(events, event.Event{Type: event.Reasoning, Text: m.Reasoning})
-	}
-	if m.Text != "" {
-		events = append(events, event.Event{Type: event.Text, Text: m.Text})
-	}
-	for _, call := range m.Calls {
-		events = append(events, c.hub.workspace.Registry().Describe(call))
-	}
-	return events
 }
 
 // Follower receives a conversation's events.
@@ -177,9 +80,9 @@ type Follower interface {
 	Idle() error
 }
 
-// Follow passes on the events after the one numbered after, until ctx ends, the
-// follower fails or the conversation is closed. A question that still waits is
-// sent in any case: if it was sent before, again under the number after.
+// Follow passes on the events whose number is above after, until ctx ends, the follower
+// fails or the conversation is closed. A question that still waits is always sent: one
+// that the follower has already had is sent again, with after as its number.
 func (c *Conversation) Follow(ctx context.Context, after int64, f Follower) error {
 	if err := c.refreshLog(ctx); err != nil {
 		return err
@@ -193,9 +96,9 @@ func (c *Conversation) Follow(ctx context.Context, after int64, f Follower) erro
 			}
 		}
 	}
-	pulse := time.Tick(limits.StreamPulse)
-	for place := c.log.turnsBack(after, 1); ; {
-		grown, err := place.read(func(number int64, data []byte) error {
+	keepAlive := time.Tick(limits.StreamPulse)
+	for position := c.log.turnsBack(after, 1); ; {
+		grown, err := position.read(func(number int64, data []byte) error {
 			if number <= after {
 				return nil
 			}
@@ -209,15 +112,9 @@ func (c *Conversation) Follow(ctx context.Context, after int64, f Follower) erro
 		}
 		select {
 		case <-grown:
-		case <-pulse:
+		case <-keepAlive:
 		case <-ctx.Done():
 			return ctx.Err()
 		}
 	}
-}
-
-func (c *Conversation) refreshLog(ctx context.Context) error {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	return c.catchUp(ctx, false)
 }

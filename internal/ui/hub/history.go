@@ -14,13 +14,14 @@ import (
 type History struct {
 	// Events has each run of fragments joined into one.
 	Events []json.RawMessage `json:"events"`
-	// Earlier is the number to ask for the turns before these, or 0 if there are none.
+	// Earlier is the value of before that returns the turns before these, or 0 if there
+	// are none.
 	Earlier int64 `json:"earlier"`
 	// Last is the number of the last event, to follow the conversation from.
 	Last int64 `json:"last"`
 }
 
-var errEnough = errors.New("the last event that was asked for has been read")
+var errPastLast = errors.New("the last event that was asked for has been read")
 
 // History returns the latest turns before the event numbered before or, if that is
 // 0, the latest of all. Its cost does not grow with the conversation's length.
@@ -32,20 +33,20 @@ func (c *Conversation) History(ctx context.Context, before int64) (History, erro
 	if before > 0 {
 		last = min(last, before-1)
 	}
-	place := c.log.turnsBack(last, limits.PageTurns)
+	position := c.log.turnsBack(last, limits.PageTurns)
 	history := History{Last: last}
-	if place.count > 0 {
-		history.Earlier = place.count + 1
+	if position.count > 0 {
+		history.Earlier = position.count + 1
 	}
 	joined := joiner{events: []json.RawMessage{}}
-	_, err := place.read(func(number int64, data []byte) error {
+	_, err := position.read(func(number int64, data []byte) error {
 		if number > last {
-			return errEnough
+			return errPastLast
 		}
 		joined.add(data)
 		return nil
 	})
-	if err != nil && !errors.Is(err, errEnough) {
+	if err != nil && !errors.Is(err, errPastLast) {
 		return History{}, err
 	}
 	joined.endRun()
@@ -56,9 +57,10 @@ func (c *Conversation) History(ctx context.Context, before int64) (History, erro
 // joiner collects events, and joins the fragments that follow each other.
 type joiner struct {
 	events []json.RawMessage
-	// run is the first of the fragments whose texts are in text.
-	run  event.Event
-	text strings.Builder
+	// first is the first fragment of the current run, and text holds the texts of the
+	// whole run.
+	first event.Event
+	text  strings.Builder
 }
 
 func (j *joiner) add(data []byte) {
@@ -70,18 +72,18 @@ func (j *joiner) add(data []byte) {
 		}
 		return
 	}
-	if e.Type != j.run.Type || e.Parent != j.run.Parent || e.ID != j.run.ID {
+	if e.Type != j.first.Type || e.Parent != j.first.Parent || e.ID != j.first.ID {
 		j.endRun()
-		j.run = e
+		j.first = e
 	}
 	j.text.WriteString(e.Text)
 }
 
 func (j *joiner) endRun() {
-	if j.run.Text = j.text.String(); j.run.Text != "" {
-		data, _ := json.Marshal(j.run) // it was decoded from JSON
+	if j.first.Text = j.text.String(); j.first.Text != "" {
+		data, _ := json.Marshal(j.first) // it was decoded from JSON
 		j.events = append(j.events, data)
 	}
-	j.run = event.Event{}
+	j.first = event.Event{}
 	j.text.Reset()
 }

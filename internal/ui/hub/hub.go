@@ -1,6 +1,6 @@
-// Package hub runs a workspace's conversations for front ends that come and go,
-// such as a browser or a phone. A turn goes on with nobody watching, its events
-// are numbered and kept, and a question waits until it is answered.
+// Package hub runs a workspace's conversations for front ends that connect and
+// disconnect, such as a browser or a phone. A turn goes on with nobody watching, its
+// events are numbered and kept, and a question waits until it is answered.
 package hub
 
 import (
@@ -11,7 +11,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
@@ -31,6 +30,8 @@ var (
 	ErrConflict  = errors.New("not now")
 )
 
+var errClosing = fmt.Errorf("%w: the conversation is being closed; try again", ErrConflict)
+
 // Hub holds the open conversations of one workspace. It is safe for concurrent use.
 type Hub struct {
 	workspace *app.Workspace
@@ -38,9 +39,10 @@ type Hub struct {
 	template app.SessionOptions
 	lock     *flock.Flock
 
-	life  context.Context
-	stop  context.CancelFunc
-	turns sync.WaitGroup
+	// ctx ends when the hub is closed, and working counts the conversations at work.
+	ctx     context.Context
+	stop    context.CancelFunc
+	working sync.WaitGroup
 
 	mu   sync.Mutex
 	open map[string]*Conversation
@@ -61,7 +63,7 @@ func New(w *app.Workspace, template app.SessionOptions) (*Hub, error) {
 		return nil, fmt.Errorf("another mentask serves %s already; stop that one first", w.Dirs().Workspace)
 	}
 	h := &Hub{workspace: w, template: template, lock: lock, open: map[string]*Conversation{}, spending: map[string]*app.Spending{}}
-	h.life, h.stop = context.WithCancel(context.Background())
+	h.ctx, h.stop = context.WithCancel(context.Background())
 	return h, nil
 }
 
@@ -75,9 +77,9 @@ func (h *Hub) Close() (err error) {
 	open := slices.Collect(maps.Values(h.open))
 	h.mu.Unlock()
 	for _, c := range open {
-		c.Interrupt() // once it has had the lock, no turn can start
+		c.Interrupt() // it takes c.mu, and whoever takes that later sees that h.ctx has ended
 	}
-	h.turns.Wait()
+	h.working.Wait()
 	for _, c := range open {
 		err = errors.Join(err, c.close())
 	}
@@ -87,7 +89,7 @@ func (h *Hub) Close() (err error) {
 // Start makes a conversation. With no mode it takes the workspace's, or the
 // principal's ceiling if that is stricter.
 func (h *Hub) Start(ctx context.Context, who principals.Principal, chosen Settings) (*Conversation, error) {
-	if err := allowMode(who, chosen.Mode); err != nil {
+	if err := checkMode(who, chosen.Mode); err != nil {
 		return nil, err
 	}
 	c := &Conversation{hub: h, who: who, chosen: chosen}
@@ -96,17 +98,18 @@ func (h *Hub) Start(ctx context.Context, who principals.Principal, chosen Settin
 	}
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	if err := h.admit(c); err != nil {
+	if err := h.register(c); err != nil {
 		return nil, errors.Join(err, c.session.Close())
 	}
 	return c, nil
 }
 
-// Conversation returns one of the principal's own. To them, another's does not exist.
+// Conversation returns one of the principal's conversations. Another principal's gives
+// [ErrNotFound].
 func (h *Hub) Conversation(ctx context.Context, who principals.Principal, id string) (*Conversation, error) {
 	notFound := fmt.Errorf("%w: you have no conversation %q", ErrNotFound, id)
 	stored, err := h.workspace.Store().Find(ctx, id)
-	if err != nil && !errors.Is(err, store.ErrNotFound) && ctx.Err() != nil {
+	if err != nil && !errors.Is(err, store.ErrNotFound) && ctx.Err() != nil { // a cancelled lookup is no deletion
 		return nil, err
 	}
 	isStored := err == nil && stored.ID == id && stored.Workspace == h.workspace.Dirs().Workspace && stored.Principal == who.Name
@@ -121,20 +124,20 @@ func (h *Hub) Conversation(ctx context.Context, who principals.Principal, id str
 		// The principal has a new ceiling, or the conversation was deleted.
 		if !h.evict(c) {
 			c.Interrupt()
-			return nil, fmt.Errorf("%w: the conversation is being closed; try again", ErrConflict)
+			return nil, errClosing
 		}
 		if !isStored {
 			return nil, notFound
 		}
 	case c != nil:
-		c.used, c.wasStored = time.Now(), isStored
+		c.lastUsed, c.wasStored = time.Now(), isStored
 		return c, nil
 	}
 	c = &Conversation{hub: h, id: id, who: who, wasStored: true}
 	if err := c.loadSettings(ctx); err != nil {
 		return nil, err
 	}
-	return c, h.admit(c)
+	return c, h.register(c)
 }
 
 // WithSession runs work that belongs to no conversation, such as listing routines,
@@ -147,10 +150,11 @@ func (h *Hub) WithSession(who principals.Principal, work func(*app.Session) erro
 	return errors.Join(work(s), s.Close())
 }
 
-// admit opens a conversation's log, making room for it if need be. It needs h.mu.
-func (h *Hub) admit(c *Conversation) error {
+// register opens a conversation's log and adds it to the open ones. At the limit, it
+// first evicts the idle one that was used longest ago. It needs h.mu.
+func (h *Hub) register(c *Conversation) error {
 	if len(h.open) >= limits.OpenConversations {
-		oldestFirst := slices.SortedFunc(maps.Values(h.open), func(a, b *Conversation) int { return a.used.Compare(b.used) })
+		oldestFirst := slices.SortedFunc(maps.Values(h.open), func(a, b *Conversation) int { return a.lastUsed.Compare(b.lastUsed) })
 		if !slices.ContainsFunc(oldestFirst, h.evict) {
 			return fmt.Errorf("%w: %d conversations are at work, which is the limit", ErrConflict, len(h.open))
 		}
@@ -158,16 +162,16 @@ func (h *Hub) admit(c *Conversation) error {
 	if err := c.openLog(); err != nil {
 		return err
 	}
-	c.used, h.open[c.id] = time.Now(), c
+	c.lastUsed, h.open[c.id] = time.Now(), c
 	return nil
 }
 
 // evict closes a conversation unless it is at work. It needs h.mu.
 func (h *Hub) evict(c *Conversation) bool {
-	if !c.retire() {
+	if !c.markClosing() {
 		return false
 	}
-	_ = c.close() // all that it said is stored
+	_ = c.close() // its messages are already stored
 	delete(h.open, c.id)
 	return true
 }
@@ -179,46 +183,4 @@ func (h *Hub) spendingOf(name string) *app.Spending {
 		h.spending[name] = new(app.Spending)
 	}
 	return h.spending[name]
-}
-
-// Listed is a conversation in a listing.
-type Listed struct {
-	store.Hit
-	// Running is set during a turn, and Asking while a question waits.
-	Running bool `json:"running"`
-	Asking  bool `json:"asking"`
-}
-
-// List returns the principal's conversations, the latest first, or those that
-// have the words of query.
-func (h *Hub) List(ctx context.Context, who principals.Principal, query string) ([]Listed, error) {
-	filter := store.Filter{Workspace: h.workspace.Dirs().Workspace, Principal: who.Name, Limit: limits.ServedConversations}
-	searching := strings.TrimSpace(query) != ""
-	var hits []store.Hit
-	var err error
-	if searching {
-		hits, err = h.workspace.Store().Search(ctx, query, filter)
-	} else {
-		var all []store.Conversation
-		all, err = h.workspace.Store().List(ctx, filter)
-		for _, c := range all {
-			hits = append(hits, store.Hit{Conversation: c})
-		}
-	}
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	for id, c := range h.open { // one with no prompt yet is not stored
-		if !searching && c.who.Name == who.Name && !c.wasStored && !slices.ContainsFunc(hits, func(hit store.Hit) bool { return hit.ID == id }) {
-			empty := store.Conversation{ID: id, Workspace: filter.Workspace, Principal: who.Name, Created: c.used, Updated: c.used}
-			hits = slices.Insert(hits, 0, store.Hit{Conversation: empty})
-		}
-	}
-	listed := make([]Listed, len(hits))
-	for i, hit := range hits {
-		listed[i].Hit = hit
-		if c := h.open[hit.ID]; c != nil {
-			listed[i].Running, listed[i].Asking = c.activity()
-		}
-	}
-	return listed, err
 }

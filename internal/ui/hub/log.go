@@ -18,10 +18,10 @@ import (
 	"github.com/mentask-go/mentask/event"
 )
 
-// eventLog is the events of one conversation, in a file that only grows. Each
-// line is the time in Unix microseconds, a space, and the event as JSON. An
-// event's number is that of its line, so it outlasts the server. Every reader has
-// its own place in the file, so a slow one holds up nobody and costs no memory.
+// eventLog holds the events of one conversation, in an append-only file. Each line is
+// the time in Unix microseconds, a space, and the event as JSON. An event's number is
+// its line number, so it stays the same when the server restarts. Every reader has its
+// own cursor, so a slow one blocks nobody and costs no memory.
 type eventLog struct {
 	file *os.File
 
@@ -29,7 +29,7 @@ type eventLog struct {
 	// count events fill the first size bytes, and the last was written at latest.
 	count, size int64
 	latest      time.Time
-	// turns holds the place before each prompt.
+	// turns holds the position before each prompt event.
 	turns []cursor
 	// grown is closed and replaced when an event is added.
 	grown chan struct{}
@@ -37,7 +37,8 @@ type eventLog struct {
 	err error
 }
 
-// openLog shows each stored event to visit, and drops a last line that a kill cut short.
+// openLog passes each stored event to visit, and drops a last line that is incomplete
+// because the server was killed.
 func openLog(path string, visit func(event []byte)) (*eventLog, error) {
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return nil, err
@@ -64,7 +65,8 @@ func openLog(path string, visit func(event []byte)) (*eventLog, error) {
 	}
 }
 
-// isType looks at an event's first field, which spares decoding it.
+// isType reports whether an encoded event has type t. The type is always the first
+// field, so nothing is decoded.
 func isType(data []byte, t event.Type) bool {
 	rest, _ := bytes.CutPrefix(data, []byte(`{"type":"`))
 	name, _, _ := bytes.Cut(rest, []byte(`"`))
@@ -119,14 +121,15 @@ func (l *eventLog) takeError() error {
 	return err
 }
 
-// cursor is a reader's place in a log.
+// cursor is a reader's position in a log: after count events, which fill offset bytes.
 type cursor struct {
 	log           *eventLog
 	count, offset int64
 }
 
-// turnsBack returns the place before the nth latest turn that starts at or before
-// an event. With no turn before that one, it returns the log's beginning.
+// turnsBack returns the position before the nth latest turn that starts at or before the
+// numbered event. If that is the first turn, or there are fewer, it returns the log's
+// beginning.
 func (l *eventLog) turnsBack(number int64, n int) cursor {
 	l.mu.Lock()
 	defer l.mu.Unlock()

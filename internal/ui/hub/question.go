@@ -15,14 +15,15 @@ import (
 type Question struct {
 	Type event.Type `json:"type"`
 	ID   string     `json:"id"`
-	// Tool is "ask_user" for the model's own question, which takes any text. Any
-	// other is the gate's, and takes "yes", "no" or, with Always, "always".
+	// Tool is the tool that the gate asks about, or "ask_user" for the model's own
+	// question. See [Question.TakesText] for the answers.
 	Tool string `json:"tool"`
 	// Reason says why the gate asks, or is the model's question.
 	Reason  string   `json:"reason"`
 	Options []string `json:"options,omitempty"`
 
-	// Call is the id of the tool_call. The rest is the gate's own account of it.
+	// Call is the id of the tool_call event. The fields after it describe the call as the
+	// gate saw it.
 	Call         string   `json:"call,omitempty"`
 	Command      string   `json:"command,omitempty"`
 	Diff         string   `json:"diff,omitempty"`
@@ -31,7 +32,7 @@ type Question struct {
 	Writes       []string `json:"writes,omitempty"`
 	Hosts        []string `json:"hosts,omitempty"`
 	Capabilities []string `json:"capabilities,omitempty"`
-	// Always are the rules that this answer would save.
+	// Always lists the rules that the answer "always" would save.
 	Always []string `json:"always,omitempty"`
 	// TrustsFolder is set when a yes also trusts the workspace.
 	TrustsFolder bool `json:"trusts_folder,omitempty"`
@@ -40,8 +41,12 @@ type Question struct {
 	Principal string `json:"principal"`
 }
 
-// AskUserTool is the Tool of a question of the model's own.
-const AskUserTool = "ask_user"
+// askUserTool is the Tool of a question of the model's own.
+const askUserTool = "ask_user"
+
+// TakesText reports whether q is the model's own question, which takes any text.
+// The gate's takes "yes", "no" or, if Always is not empty, "always".
+func (q Question) TakesText() bool { return q.Tool == askUserTool && q.Call == "" }
 
 // Reply answers a [Question].
 type Reply struct {
@@ -67,7 +72,7 @@ func (c *Conversation) approve(ctx context.Context, q trust.Question) (trust.Ans
 }
 
 func (c *Conversation) askUser(ctx context.Context, question string, options []string) (string, error) {
-	reply, err := c.ask(ctx, Question{Tool: AskUserTool, Reason: c.hub.workspace.Scrub(question), Options: options})
+	reply, err := c.ask(ctx, Question{Tool: askUserTool, Reason: c.hub.workspace.Scrub(question), Options: options})
 	return reply.Answer, err
 }
 
@@ -84,13 +89,13 @@ func (c *Conversation) ask(ctx context.Context, q Question) (Reply, error) {
 		c.eventsMu.Lock()
 		defer c.eventsMu.Unlock()
 		if slices.Contains(c.questions, p) {
-			c.settle(p, Reply{})
+			c.resolve(p, Reply{})
 		}
 		return Reply{}, ctx.Err()
 	}
 }
 
-// Answer settles a question. Only the first answer counts.
+// Answer answers a waiting question. Only the first answer counts.
 func (c *Conversation) Answer(question string, reply Reply) error {
 	c.eventsMu.Lock()
 	defer c.eventsMu.Unlock()
@@ -99,7 +104,7 @@ func (c *Conversation) Answer(question string, reply Reply) error {
 		return fmt.Errorf("%w: no question %q is waiting; it may have been answered already", ErrConflict, question)
 	}
 	switch p := c.questions[i]; {
-	case p.Tool == AskUserTool && p.Call == "", reply.Answer == "yes", reply.Answer == "no":
+	case p.TakesText(), reply.Answer == "yes", reply.Answer == "no":
 	case reply.Answer != "always":
 		return fmt.Errorf("%w: the answer is yes, no or always", ErrInvalid)
 	case !c.who.IsOwner():
@@ -107,14 +112,14 @@ func (c *Conversation) Answer(question string, reply Reply) error {
 	case len(p.Always) == 0:
 		return fmt.Errorf("%w: no rule would cover this call; answer yes or no", ErrInvalid)
 	}
-	c.settle(c.questions[i], reply)
+	c.resolve(c.questions[i], reply)
 	return nil
 }
 
-// settle needs c.eventsMu.
-func (c *Conversation) settle(p *pending, reply Reply) {
+// resolve logs a question's reply and hands it to the asker. It needs c.eventsMu.
+func (c *Conversation) resolve(p *pending, reply Reply) {
 	c.questions = slices.DeleteFunc(c.questions, func(other *pending) bool { return other == p })
-	c.log.add(c.own(event.Event{Type: AnswerEvent, ID: p.ID, Text: c.hub.workspace.Scrub(reply.Answer)}))
+	c.log.add(c.stamp(event.Event{Type: AnswerEvent, ID: p.ID, Text: c.hub.workspace.Scrub(reply.Answer)}))
 	p.reply <- reply
 }
 

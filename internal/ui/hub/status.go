@@ -3,29 +3,32 @@ package hub
 import (
 	"cmp"
 	"context"
+	"slices"
+	"strings"
 
 	"github.com/mentask-go/mentask/event"
 	"github.com/mentask-go/mentask/internal/app"
 	"github.com/mentask-go/mentask/internal/builtin/plan"
+	"github.com/mentask-go/mentask/internal/limits"
 	"github.com/mentask-go/mentask/internal/principals"
 	"github.com/mentask-go/mentask/internal/store"
 	"github.com/mentask-go/mentask/trust"
 )
 
-// Status is what a front end keeps in view.
+// Status is the current state of a conversation, for a front end to show.
 type Status struct {
 	ID      string     `json:"id"`
 	Title   string     `json:"title"`
 	Mode    trust.Mode `json:"mode"`
 	Model   string     `json:"model"`
 	Running bool       `json:"running"`
-	// Queued are the prompts that wait for the turn to end, and Questions those
+	// Queued holds the prompts that wait for the turn to end, and Questions the questions
 	// that wait for an answer.
 	Queued    []string     `json:"queued"`
 	Questions []Question   `json:"questions"`
 	Plan      []event.Step `json:"plan"`
-	// Used of Window tokens are in the context. Both are 0 until the conversation
-	// has been worked in since the server started.
+	// Used is the number of tokens in the context, and Window its size. Both are 0 until
+	// the conversation has done some work since the server started.
 	Used   int          `json:"context_tokens"`
 	Window int          `json:"context_window"`
 	Usage  store.Totals `json:"usage"`
@@ -69,4 +72,46 @@ func (c *Conversation) Status(ctx context.Context) (Status, error) {
 		status.Usage, err = db.ConversationUsage(ctx, c.id)
 	}
 	return status, err
+}
+
+// Listed is a conversation in a listing.
+type Listed struct {
+	store.Hit
+	// Running is set during a turn, and Asking while a question waits.
+	Running bool `json:"running"`
+	Asking  bool `json:"asking"`
+}
+
+// List returns the principal's conversations, the latest first, or those that
+// have the words of query.
+func (h *Hub) List(ctx context.Context, who principals.Principal, query string) ([]Listed, error) {
+	filter := store.Filter{Workspace: h.workspace.Dirs().Workspace, Principal: who.Name, Limit: limits.ServedConversations}
+	searching := strings.TrimSpace(query) != ""
+	var hits []store.Hit
+	var err error
+	if searching {
+		hits, err = h.workspace.Store().Search(ctx, query, filter)
+	} else {
+		var all []store.Conversation
+		all, err = h.workspace.Store().List(ctx, filter)
+		for _, c := range all {
+			hits = append(hits, store.Hit{Conversation: c})
+		}
+	}
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	for id, c := range h.open { // one with no prompt yet is not stored
+		if !searching && c.who.Name == who.Name && !c.wasStored && !slices.ContainsFunc(hits, func(hit store.Hit) bool { return hit.ID == id }) {
+			empty := store.Conversation{ID: id, Workspace: filter.Workspace, Principal: who.Name, Created: c.lastUsed, Updated: c.lastUsed}
+			hits = slices.Insert(hits, 0, store.Hit{Conversation: empty})
+		}
+	}
+	listed := make([]Listed, len(hits))
+	for i, hit := range hits {
+		listed[i].Hit = hit
+		if c := h.open[hit.ID]; c != nil {
+			listed[i].Running, listed[i].Asking = c.activity()
+		}
+	}
+	return listed, err
 }

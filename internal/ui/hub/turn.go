@@ -46,7 +46,7 @@ type promptEvent struct {
 	Files     []string   `json:"files,omitempty"`
 }
 
-func (p Prompt) message() (input, error) {
+func (p Prompt) toInput() (input, error) {
 	m := input{Message: llm.Message{Text: p.Text}}
 	if strings.TrimSpace(p.Text) == "" && len(p.Files) == 0 {
 		return m, fmt.Errorf("%w: the prompt is empty", ErrInvalid)
@@ -72,7 +72,7 @@ func (p Prompt) message() (input, error) {
 
 // Send starts a turn or, if the conversation is at work, queues the prompt.
 func (c *Conversation) Send(ctx context.Context, p Prompt) (queued bool, err error) {
-	prompt, err := p.message()
+	prompt, err := p.toInput()
 	if err != nil {
 		return false, err
 	}
@@ -88,19 +88,19 @@ func (c *Conversation) Send(ctx context.Context, p Prompt) (queued bool, err err
 	default:
 		c.queue = append(c.queue, prompt)
 	}
-	c.log.add(c.own(event.Event{Type: QueuedEvent, Text: c.hub.workspace.Scrub(prompt.Text)}))
+	c.log.add(c.stamp(event.Event{Type: QueuedEvent, Text: c.hub.workspace.Scrub(prompt.Text)}))
 	return true, nil
 }
 
-// start needs c.mu.
+// start begins a turn, which runs in the background. It needs c.mu.
 func (c *Conversation) start(ctx context.Context, prompt input) error {
-	turn, err := c.hold(ctx)
+	turn, err := c.beginWork(ctx)
 	if err != nil {
 		return err
 	}
 	session := c.session
 	if model := session.Model(); len(prompt.Images) > 0 && !model.Images {
-		c.letGo()
+		c.endWork()
 		return fmt.Errorf("%w: %s takes no pictures", ErrInvalid, model.ID)
 	}
 	c.inTurn = true
@@ -119,7 +119,7 @@ func expand(ctx context.Context, s *app.Session, typed llm.Message) llm.Message 
 	if command, ok := s.Expand(ctx, typed.Text); ok {
 		m.Text, m.Note = command.Text, command.Note+typed.Note
 	} else if strings.HasPrefix(typed.Text, "/") {
-		return m // a plugin's arguments are its own
+		return m // an "@" in a plugin's arguments names no file
 	}
 	m.Note += s.AttachMentioned(ctx, typed.Text)
 	return m
@@ -130,11 +130,9 @@ func expand(ctx context.Context, s *app.Session, typed llm.Message) llm.Message 
 func (c *Conversation) finish() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if unread, ok := c.session.Conversation().Next(); ok {
-		c.queue = slices.Insert(c.queue, 0, input{Message: unread})
-	}
+	c.requeueSteering()
 	wasTurn := c.inTurn
-	c.letGo()
+	c.endWork()
 	if wasTurn {
 		c.eventsMu.Lock()
 		c.log.add(c.done)
@@ -144,24 +142,30 @@ func (c *Conversation) finish() {
 		next := c.queue[0]
 		c.queue = c.queue[1:]
 		if err := c.start(context.Background(), next); err != nil {
-			c.log.add(c.own(event.Event{Type: event.Notice, Kind: "error", Text: c.hub.workspace.Scrub(fmt.Sprintf("a waiting prompt was not sent: %v", err))}))
+			c.Notify("error", fmt.Sprintf("a waiting prompt was not sent: %v", err))
 		}
 	}
 }
 
-// Interrupt stops the work under way. The prompts that waited may no longer fit,
-// so it returns their texts and drops them.
+// Interrupt stops the running work. The queued prompts may no longer make sense, so it
+// drops them and returns their texts.
 func (c *Conversation) Interrupt() (unsent []string) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.stopWork != nil {
 		c.stopWork()
-		if unread, ok := c.session.Conversation().Next(); ok {
-			c.queue = slices.Insert(c.queue, 0, input{Message: unread})
-		}
+		c.requeueSteering()
 	}
 	unsent, c.queue = textsOf(c.queue), nil
 	return unsent
+}
+
+// requeueSteering moves steering that the turn has not read to the front of the
+// queue. It needs c.mu.
+func (c *Conversation) requeueSteering() {
+	if unread, ok := c.session.Conversation().Next(); ok {
+		c.queue = slices.Insert(c.queue, 0, input{Message: unread})
+	}
 }
 
 func textsOf(prompts []input) []string {

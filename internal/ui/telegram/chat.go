@@ -27,10 +27,10 @@ const help = `Write what you want done. A picture or a text file goes along with
 /file PATH sends a file
 /NAME runs a custom command, skill or plugin`
 
-// chat is one person's side of one chat.
+// chat is the bot's exchange with one user in one Telegram chat.
 type chat struct {
 	*Bot
-	seat
+	member
 	who principals.Principal
 	// view shows the current conversation. It is nil before the first message.
 	view *view
@@ -40,7 +40,7 @@ func (c *chat) receive(ctx context.Context, m *models.Message) error {
 	text := withoutBotName(cmp.Or(m.Text, m.Caption))
 	command, argument, _ := strings.Cut(strings.TrimSpace(text), " ")
 	if command == "/start" || command == "/help" {
-		c.say(ctx, c.chat, help)
+		c.say(ctx, c.chatID, help)
 		return nil
 	}
 	conversation, err := c.conversation(ctx, command == "/new")
@@ -49,9 +49,9 @@ func (c *chat) receive(ctx context.Context, m *models.Message) error {
 	}
 	switch argument = strings.TrimSpace(argument); command {
 	case "/new":
-		c.say(ctx, c.chat, "This is a new conversation.")
+		c.say(ctx, c.chatID, "This is a new conversation.")
 	case "/stop":
-		c.say(ctx, c.chat, strings.Join(append([]string{"Stopping."}, conversation.Interrupt()...), "\nNot sent: "))
+		c.say(ctx, c.chatID, strings.Join(append([]string{"Stopping."}, conversation.Interrupt()...), "\nNot sent: "))
 	case "/mode":
 		return c.setMode(ctx, conversation, trust.Mode(strings.ToLower(argument)))
 	case "/diff":
@@ -79,12 +79,12 @@ func withoutBotName(text string) string {
 	return command + text[end:]
 }
 
-// conversation returns the chat's conversation, which outlasts the server, and
-// makes sure that it is being shown.
+// conversation returns the chat's conversation, or starts one, and makes sure that a
+// view shows it. The choice is stored, so it survives a restart of the server.
 func (c *chat) conversation(ctx context.Context, fresh bool) (conversation *hub.Conversation, err error) {
 	w := c.hub.Workspace()
-	holder, key := "telegram:"+w.Dirs().Workspace, fmt.Sprint(c.chat, "/", c.user)
-	id, err := w.Store().State(ctx, holder, key)
+	stateID, key := "telegram:"+w.Dirs().Workspace, fmt.Sprint(c.chatID, "/", c.userID)
+	id, err := w.Store().State(ctx, stateID, key)
 	if err != nil {
 		return nil, err
 	}
@@ -93,7 +93,7 @@ func (c *chat) conversation(ctx context.Context, fresh bool) (conversation *hub.
 			conversation.Interrupt() // nobody would see its questions
 		}
 		if conversation, err = c.hub.Start(ctx, c.who, hub.Settings{}); err == nil {
-			err = w.Store().SetState(ctx, holder, key, conversation.ID())
+			err = w.Store().SetState(ctx, stateID, key, conversation.ID())
 		}
 	}
 	if err != nil || c.view != nil && c.view.conversation == conversation && c.view.ctx.Err() == nil {
@@ -114,12 +114,13 @@ func (c *chat) setMode(ctx context.Context, conversation *hub.Conversation, mode
 	}
 	status, err := conversation.Status(ctx)
 	if err == nil {
-		c.say(ctx, c.chat, fmt.Sprintf("The mode is %s.", status.Mode))
+		c.say(ctx, c.chatID, fmt.Sprintf("The mode is %s.", status.Mode))
 	}
 	return err
 }
 
-// sendFile works in the background, since reading may wait for a button.
+// sendFile sends what read returns. It works in the background, since reading may need
+// the user's approval.
 func (c *chat) sendFile(ctx context.Context, conversation *hub.Conversation, name string, read func(context.Context, *app.Session) ([]byte, error)) {
 	c.background.Go(func() {
 		var data []byte
@@ -132,11 +133,11 @@ func (c *chat) sendFile(ctx context.Context, conversation *hub.Conversation, nam
 		})
 		switch {
 		case err != nil:
-			c.say(ctx, c.chat, c.hub.Workspace().Scrub(err.Error()))
+			c.say(ctx, c.chatID, c.hub.Workspace().Scrub(err.Error()))
 		case len(data) == 0:
-			c.say(ctx, c.chat, name+" is empty.")
+			c.say(ctx, c.chatID, name+" is empty.")
 		default:
-			c.upload(ctx, c.chat, name, data)
+			c.upload(ctx, c.chatID, name, data)
 		}
 	})
 }
@@ -165,7 +166,7 @@ func (c *chat) prompt(ctx context.Context, conversation *hub.Conversation, text 
 	}
 	queued, err := conversation.Send(ctx, prompt)
 	if queued {
-		c.say(ctx, c.chat, "That waits for this turn to end. /stop ends it now.")
+		c.say(ctx, c.chatID, "That waits for this turn to end. /stop ends it now.")
 	}
 	return err
 }

@@ -14,9 +14,9 @@ import (
 	"github.com/mentask-go/mentask/internal/ui/hub"
 )
 
-// asked is a question that a chat has been shown.
-type asked struct {
-	// answers are those of its buttons, in order.
+// shownQuestion is a question that has been sent to a chat.
+type shownQuestion struct {
+	// answers holds the answer of each button, in order.
 	answers []string
 	// takesText is set for the model's own question.
 	takesText bool
@@ -31,19 +31,19 @@ func (v *view) ask(data []byte) error {
 	if err := json.Unmarshal(data, &q); err != nil {
 		return err
 	}
-	a, labels := asked{answers: q.Options, takesText: true, text: q.Reason}, q.Options
-	if q.Tool != hub.AskUserTool || q.Call != "" {
-		a, labels = asked{answers: []string{"yes", "no"}, text: describe(q)}, []string{"Yes", "No"}
+	shown, labels := shownQuestion{answers: q.Options, takesText: true, text: q.Reason}, q.Options
+	if !q.TakesText() {
+		shown, labels = shownQuestion{answers: []string{"yes", "no"}, text: approvalText(q)}, []string{"Yes", "No"}
 		if len(q.Always) > 0 {
-			a.answers, labels = append(a.answers, "always"), append(labels, "Always")
+			shown.answers, labels = append(shown.answers, "always"), append(labels, "Always")
 		}
 	}
 	const room = 200 // for the answer, which is added later
-	if a.text = termtext.Reveal(a.text); len(split(a.text+strings.Repeat(".", room))) > 1 {
-		v.upload(v.ctx, v.seat.chat, "question.txt", []byte(a.text))
-		a.text = fmt.Sprintf("%.1000s\n… the file above has all of it.", a.text)
+	if shown.text = termtext.Reveal(shown.text); len(split(shown.text+strings.Repeat(".", room))) > 1 {
+		v.upload(v.ctx, v.chatID, "question.txt", []byte(shown.text))
+		shown.text = fmt.Sprintf("%.1000s\n… the file above has all of it.", shown.text)
 	}
-	params := &bot.SendMessageParams{ChatID: v.seat.chat, Text: cmp.Or(strings.TrimSpace(a.text), "The agent asks for an answer.")}
+	params := &bot.SendMessageParams{ChatID: v.chatID, Text: cmp.Or(strings.TrimSpace(shown.text), "The agent asks for an answer.")}
 	if len(labels) > 0 {
 		var rows [][]models.InlineKeyboardButton
 		for i, label := range labels { // a button carries at most 64 bytes, so it names its answer by number
@@ -51,21 +51,22 @@ func (v *view) ask(data []byte) error {
 		}
 		params.ReplyMarkup = models.InlineKeyboardMarkup{InlineKeyboard: rows}
 	}
-	// It is on record before it is sent, since the press may come before Telegram's reply.
-	v.remember(q.ID, a)
-	a.message = v.send(v.ctx, params)
-	v.remember(q.ID, a)
+	// Record it before sending it, since a button may be pressed before Telegram confirms
+	// the message.
+	v.remember(q.ID, shown)
+	shown.message = v.send(v.ctx, params)
+	v.remember(q.ID, shown)
 	return nil
 }
 
-func (v *view) remember(question string, a asked) {
+func (v *view) remember(question string, shown shownQuestion) {
 	v.mu.Lock()
 	defer v.mu.Unlock()
-	v.asked[question] = a
+	v.questions[question] = shown
 }
 
-// describe is the gate's account of a call.
-func describe(q hub.Question) string {
+// approvalText describes the call that the gate asks about.
+func approvalText(q hub.Question) string {
 	text := fmt.Sprintf("Allow %s? It %s.", q.Tool, q.Reason)
 	add := func(label string, values ...string) {
 		if joined := strings.Join(values, ", "); joined != "" {
@@ -73,7 +74,7 @@ func describe(q hub.Question) string {
 		}
 	}
 	if q.TrustsFolder {
-		add("A yes also trusts ", "the folder.")
+		text += "\nA yes also trusts the folder."
 	}
 	add("Always would allow: ", q.Always...)
 	add("Can: ", q.Capabilities...)
@@ -86,14 +87,15 @@ func describe(q hub.Question) string {
 	return text
 }
 
-// answered takes a question's buttons away, wherever it was answered.
-func (v *view) answered(question, answer string) {
+// markAnswered replaces a question's buttons with its answer, which may have come from
+// another front end.
+func (v *view) markAnswered(question, answer string) {
 	v.mu.Lock()
-	a := v.asked[question]
-	delete(v.asked, question)
+	shown := v.questions[question]
+	delete(v.questions, question)
 	v.mu.Unlock()
-	if a.message != 0 {
-		v.edit(v.ctx, v.seat.chat, a.message, fmt.Sprintf("%s\n\nAnswer: %.80s", a.text, cmp.Or(answer, "none")))
+	if shown.message != 0 {
+		v.edit(v.ctx, v.chatID, shown.message, fmt.Sprintf("%s\n\nAnswer: %.80s", shown.text, cmp.Or(answer, "none")))
 	}
 }
 
@@ -101,28 +103,28 @@ func (v *view) answered(question, answer string) {
 func (v *view) openQuestion() string {
 	v.mu.Lock()
 	defer v.mu.Unlock()
-	for id, a := range v.asked {
-		if a.takesText {
+	for id, shown := range v.questions {
+		if shown.takesText {
 			return id
 		}
 	}
 	return ""
 }
 
-// pressed acts on a button, and returns what to tell whoever pressed it. It looks
-// only among that person's own questions.
-func (b *Bot) pressed(press *models.CallbackQuery) string {
+// handlePress answers a question with the pressed button, and returns an alert for the
+// user if it cannot. It looks only among that user's own questions.
+func (b *Bot) handlePress(press *models.CallbackQuery) string {
 	const notYours = "This question is not yours, or has been answered."
 	if press.Message.Message == nil {
 		return notYours
 	}
-	c := b.chats[seat{press.Message.Message.Chat.ID, press.From.ID}]
+	c := b.chats[member{press.Message.Message.Chat.ID, press.From.ID}]
 	if who, _ := b.people.ByTelegram(press.From.ID); c == nil || c.view == nil || who != c.who {
 		return notYours
 	}
 	question, number, _ := strings.Cut(press.Data, ":")
 	c.view.mu.Lock()
-	answers := c.view.asked[question].answers
+	answers := c.view.questions[question].answers
 	c.view.mu.Unlock()
 	i, err := strconv.Atoi(number)
 	if err != nil || i < 0 || i >= len(answers) || c.view.conversation.Answer(question, hub.Reply{Answer: answers[i]}) != nil {

@@ -17,10 +17,11 @@ import (
 	"github.com/mentask-go/mentask/internal/limits"
 )
 
-// say sends text of any length. It goes with no markup, so it stays text.
-func (b *Bot) say(ctx context.Context, chat int64, text string) {
+// say sends text of any length. It sets no parse mode, so nothing in the text is read as
+// markup.
+func (b *Bot) say(ctx context.Context, chatID int64, text string) {
 	for _, part := range split(text) {
-		b.send(ctx, &bot.SendMessageParams{ChatID: chat, Text: part})
+		b.send(ctx, &bot.SendMessageParams{ChatID: chatID, Text: part})
 	}
 }
 
@@ -44,8 +45,8 @@ func split(text string) (parts []string) {
 	return parts
 }
 
-// noPreview keeps Telegram from fetching an address that a model wrote, which
-// could carry the workspace's content to a stranger.
+// noPreview keeps Telegram from fetching an address that a model wrote, which could leak
+// the workspace's content to a third party.
 func noPreview() *models.LinkPreviewOptions { return &models.LinkPreviewOptions{IsDisabled: new(true)} }
 
 // send returns the number of the message, or 0 if it could not be sent.
@@ -62,21 +63,22 @@ func (b *Bot) send(ctx context.Context, params *bot.SendMessageParams) (message 
 }
 
 // edit replaces a message's text, and takes its buttons away.
-func (b *Bot) edit(ctx context.Context, chat int64, message int, text string) {
+func (b *Bot) edit(ctx context.Context, chatID int64, message int, text string) {
 	b.retry(ctx, func() error {
-		_, err := b.api.EditMessageText(ctx, &bot.EditMessageTextParams{ChatID: chat, MessageID: message, Text: text, LinkPreviewOptions: noPreview()})
+		_, err := b.api.EditMessageText(ctx, &bot.EditMessageTextParams{ChatID: chatID, MessageID: message, Text: text, LinkPreviewOptions: noPreview()})
 		return err
 	})
 }
 
-func (b *Bot) upload(ctx context.Context, chat int64, name string, data []byte) {
+func (b *Bot) upload(ctx context.Context, chatID int64, name string, data []byte) {
 	b.retry(ctx, func() error {
-		_, err := b.api.SendDocument(ctx, &bot.SendDocumentParams{ChatID: chat, Document: &models.InputFileUpload{Filename: name, Data: bytes.NewReader(data)}})
+		_, err := b.api.SendDocument(ctx, &bot.SendDocumentParams{ChatID: chatID, Document: &models.InputFileUpload{Filename: name, Data: bytes.NewReader(data)}})
 		return err
 	})
 }
 
-// retry waits as long as Telegram asks, and tries again after a fault that may pass.
+// retry repeats a request after a temporary error, and waits as long as Telegram asks.
+// It reports the last error to the owner.
 func (b *Bot) retry(ctx context.Context, request func() error) {
 	for attempt := 1; ; attempt++ {
 		err := request()

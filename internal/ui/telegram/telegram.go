@@ -27,19 +27,21 @@ type Bot struct {
 	api    *bot.Bot
 	lock   *flock.Flock
 	notify func(text string)
-	// told holds the faults that the owner has heard of, since polling repeats them.
-	told sync.Map
+	// reported holds the errors that the owner has been told of, since polling repeats
+	// them.
+	reported sync.Map
 
-	// chats belongs to the one goroutine that handles updates.
-	chats      map[seat]*chat
+	// chats is used only by the goroutine that handles updates.
+	chats      map[member]*chat
 	background sync.WaitGroup
 }
 
-// seat is one person in one chat. People are known by number, since names change hands.
-type seat struct{ chat, user int64 }
+// member is one user in one chat. Users are known by id, since a user name can pass to
+// someone else.
+type member struct{ chatID, userID int64 }
 
-// Open checks the token, and makes this process the bot's one poller. Notify tells
-// the owner of faults. The bot must be run.
+// Open checks the token, and makes this process the bot's only poller. Notify tells the
+// owner of errors. The caller must call [Bot.Run], which releases the lock.
 func Open(h *hub.Hub, notify func(text string)) (*Bot, error) {
 	w := h.Workspace()
 	token := strings.TrimSpace(w.Config().Getenv("TELEGRAM_BOT_TOKEN"))
@@ -47,7 +49,7 @@ func Open(h *hub.Hub, notify func(text string)) (*Bot, error) {
 		return nil, &app.ConfigError{Err: errors.New("--telegram needs TELEGRAM_BOT_TOKEN; @BotFather on Telegram gives you one")}
 	}
 	w.Scrubber().Add(token)
-	b := &Bot{hub: h, people: principals.Open(w.Dirs()), notify: notify, chats: map[seat]*chat{}}
+	b := &Bot{hub: h, people: principals.Open(w.Dirs()), notify: notify, chats: map[member]*chat{}}
 	b.lock = flock.New(filepath.Join(filepath.Dir(w.Dirs().Server()), fmt.Sprintf("telegram-%.8x.lock", sha256.Sum256([]byte(token)))))
 	if held, err := b.lock.TryLock(); err != nil {
 		return nil, err
@@ -76,7 +78,7 @@ func (b *Bot) Run(ctx context.Context) {
 	b.background.Wait()
 }
 
-// report tells the owner of a fault, once.
+// report tells the owner of an error, once.
 func (b *Bot) report(err error) {
 	if err == nil || errors.Is(err, context.Canceled) {
 		return
@@ -85,14 +87,14 @@ func (b *Bot) report(err error) {
 	if errors.Is(err, bot.ErrorConflict) {
 		text = "another program polls this bot, or it has a webhook; Telegram allows only one of them"
 	}
-	if _, told := b.told.LoadOrStore(text, true); !told {
+	if _, reported := b.reported.LoadOrStore(text, true); !reported {
 		b.notify(text)
 	}
 }
 
 func (b *Bot) handle(ctx context.Context, _ *bot.Bot, update *models.Update) {
 	if press := update.CallbackQuery; press != nil {
-		_, err := b.api.AnswerCallbackQuery(ctx, &bot.AnswerCallbackQueryParams{CallbackQueryID: press.ID, Text: b.pressed(press)})
+		_, err := b.api.AnswerCallbackQuery(ctx, &bot.AnswerCallbackQueryParams{CallbackQueryID: press.ID, Text: b.handlePress(press)})
 		b.report(err)
 		return
 	}
@@ -100,30 +102,30 @@ func (b *Bot) handle(ctx context.Context, _ *bot.Bot, update *models.Update) {
 	if m == nil || m.From == nil || m.From.IsBot {
 		return
 	}
-	at := seat{m.Chat.ID, m.From.ID}
-	who, known := b.people.ByTelegram(at.user)
+	sender := member{m.Chat.ID, m.From.ID}
+	who, known := b.people.ByTelegram(sender.userID)
 	if !known {
 		if m.Chat.Type == models.ChatTypePrivate {
-			b.offerPairing(ctx, at)
+			b.offerPairing(ctx, sender)
 		}
 		return
 	}
-	c := b.chats[at]
+	c := b.chats[sender]
 	if c == nil || c.who != who {
-		c = &chat{Bot: b, seat: at, who: who}
-		b.chats[at] = c
+		c = &chat{Bot: b, member: sender, who: who}
+		b.chats[sender] = c
 	}
 	if err := c.receive(ctx, m); err != nil {
-		b.say(ctx, at.chat, b.hub.Workspace().Scrub(err.Error()))
+		b.say(ctx, sender.chatID, b.hub.Workspace().Scrub(err.Error()))
 	}
 }
 
-// offerPairing tells a stranger nothing but a code.
-func (b *Bot) offerPairing(ctx context.Context, at seat) {
-	code, err := b.people.NewPairingCode(at.user)
+// offerPairing sends an unpaired user a pairing code, and nothing about the workspace.
+func (b *Bot) offerPairing(ctx context.Context, sender member) {
+	code, err := b.people.NewPairingCode(sender.userID)
 	if err != nil {
 		b.report(err)
 		return
 	}
-	b.say(ctx, at.chat, fmt.Sprintf("Your pairing code is %s. The owner can let you in with:\n\nmentask principals pair %[1]s NAME", code))
+	b.say(ctx, sender.chatID, fmt.Sprintf("Your pairing code is %s. The owner can let you in with:\n\nmentask principals pair %[1]s NAME", code))
 }

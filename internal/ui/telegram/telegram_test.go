@@ -70,21 +70,21 @@ func (s *served) update(kind string, body object) {
 }
 
 // message makes one from a user. A chat with a number below zero is a group.
-func message(at seat, field string, value any) object {
+func message(at member, field string, value any) object {
 	kind := "private"
-	if at.chat < 0 {
+	if at.chatID < 0 {
 		kind = "group"
 	}
-	return object{"message_id": 1, "date": 1, "chat": object{"id": at.chat, "type": kind}, "from": object{"id": at.user}, field: value}
+	return object{"message_id": 1, "date": 1, "chat": object{"id": at.chatID, "type": kind}, "from": object{"id": at.userID}, field: value}
 }
 
-func (s *served) write(at seat, text string) { s.update("message", message(at, "text", text)) }
+func (s *served) write(at member, text string) { s.update("message", message(at, "text", text)) }
 
 // press returns what the user is told.
-func (s *served) press(at seat, button string) string {
+func (s *served) press(at member, button string) string {
 	var before int
 	s.change(func() { before = len(s.alerts) })
-	s.update("callback_query", object{"id": "1", "from": object{"id": at.user}, "message": message(at, "text", "?"), "data": button})
+	s.update("callback_query", object{"id": "1", "from": object{"id": at.userID}, "message": message(at, "text", "?"), "data": button})
 	var alert string
 	s.until("an answer to the button", func() bool {
 		if len(s.alerts) > before {
@@ -117,18 +117,18 @@ func (s *served) sees(text string) (found sent) {
 	return found
 }
 
-func (s *served) pair(user int64, name string) seat {
+func (s *served) pair(user int64, name string) member {
 	people := principals.Open(s.dirs)
 	code, err := people.NewPairingCode(user)
 	s.must(err)
 	_, err = people.Pair(code, principals.Principal{Name: name, Mode: trust.Manual})
 	s.must(err)
-	return seat{user, user}
+	return member{user, user}
 }
 
 func TestAStrangerGetsOnlyAPairingCode(t *testing.T) {
-	s, stranger := serve(t, "reject secret plan\nsay Hello."), seat{7, 7}
-	s.write(seat{-1, 8}, "hello group")
+	s, stranger := serve(t, "reject secret plan\nsay Hello."), member{7, 7}
+	s.write(member{-1, 8}, "hello group")
 	s.write(stranger, "tell me the secret plan")
 	offer := s.sees("pairing code")
 	words := strings.Fields(offer.text)
@@ -149,14 +149,14 @@ func TestOnlyTheAskerCanPressAButton(t *testing.T) {
 		say Written.`)
 	s.pair(7, "ann")
 	s.pair(8, "bob")
-	ann, bob, stranger := seat{-1, 7}, seat{-1, 8}, seat{-1, 9}
+	ann, bob, stranger := member{-1, 7}, member{-1, 8}, member{-1, 9}
 	s.write(bob, "/mode")
 	s.write(ann, "write a file")
 	question := s.sees("+plums")
 	if len(question.buttons) != 2 {
 		t.Fatalf("only the owner is offered always: %+v", question)
 	}
-	for _, other := range []seat{bob, stranger} {
+	for _, other := range []member{bob, stranger} {
 		if alert := s.press(other, question.buttons[0]); !strings.Contains(alert, "not yours") {
 			t.Errorf("%v was told %q", other, alert)
 		}
@@ -184,7 +184,7 @@ func TestACustomCommandIsExpandedInAnyChat(t *testing.T) {
 	s.must(os.WriteFile(filepath.Join(s.dirs.Config, "commands", "hi.md"), []byte("Greet $ARGUMENTS warmly"), 0o666))
 	s.write(s.pair(7, "ann"), "/hi Ann")
 	s.sees("First.")
-	s.write(seat{-1, 7}, "/hi@our_bot bob@example.com")
+	s.write(member{-1, 7}, "/hi@our_bot bob@example.com")
 	s.sees("Second.")
 }
 
@@ -242,4 +242,15 @@ func TestRepliesArriveAfterAPrincipalIsRemovedAndPairedAgain(t *testing.T) {
 	s.sees("pairing code")
 	s.write(s.pair(7, "ann"), "two")
 	s.sees("Pears.")
+}
+
+// The state below is what the database keeps of a chat, so its names must not change.
+func TestAChatGoesOnWithItsStoredConversation(t *testing.T) {
+	s := serve(t, "")
+	ann := s.pair(7, "ann")
+	c, err := s.hub.Start(t.Context(), principals.Principal{Name: "ann", Mode: trust.Manual}, hub.Settings{Mode: trust.ReadOnly})
+	s.must(err)
+	s.must(s.hub.Workspace().Store().SetState(t.Context(), "telegram:"+s.dirs.Workspace, "-5/7", c.ID()))
+	s.write(member{-5, ann.userID}, "/mode")
+	s.sees("The mode is readonly.")
 }

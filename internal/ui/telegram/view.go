@@ -28,11 +28,11 @@ type view struct {
 	progress progress
 
 	mu sync.Mutex
-	// asked are the questions that wait, by their id.
-	asked map[string]asked
+	// questions holds the questions that wait, by their id.
+	questions map[string]shownQuestion
 }
 
-// progress is the one message that follows a turn.
+// progress is the message that is edited as a turn goes on.
 type progress struct {
 	// message is 0 until it is sent.
 	message int
@@ -52,7 +52,7 @@ func (c *chat) show(ctx context.Context, conversation *hub.Conversation) (*view,
 	if err != nil {
 		return nil, err
 	}
-	v := &view{chat: c, conversation: conversation, asked: map[string]asked{}}
+	v := &view{chat: c, conversation: conversation, questions: map[string]shownQuestion{}}
 	v.ctx, v.stop = context.WithCancel(ctx)
 	c.background.Go(func() {
 		defer v.stop() // so that the chat's next message starts another view
@@ -66,14 +66,14 @@ func (v *view) Event(_ int64, data []byte) error {
 	if err := json.Unmarshal(data, &e); err != nil || e.Type == event.Text || e.Type == event.Reasoning || e.Type == event.Progress {
 		return err
 	}
-	if who, _ := v.people.ByTelegram(v.user); who != v.who {
+	if who, _ := v.people.ByTelegram(v.userID); who != v.who {
 		return errRemoved
 	}
 	switch p := &v.progress; {
 	case e.Type == hub.QuestionEvent:
 		return v.ask(data)
 	case e.Type == hub.AnswerEvent:
-		v.answered(e.ID, e.Text)
+		v.markAnswered(e.ID, e.Text)
 	case e.Parent != "":
 	case e.Type == hub.PromptEvent:
 		*p = progress{heading: "Working…"}
@@ -97,17 +97,17 @@ func (v *view) sendFile(e event.Event) {
 	data, err := os.ReadFile(e.Path)
 	switch {
 	case err != nil:
-		v.say(v.ctx, v.seat.chat, e.Name+" was attached, but can no longer be read.")
+		v.say(v.ctx, v.chatID, e.Name+" was attached, but can no longer be read.")
 	case len(data) == 0: // Telegram refuses such a file
-		v.say(v.ctx, v.seat.chat, e.Name+" was attached, and is empty.")
+		v.say(v.ctx, v.chatID, e.Name+" was attached, and is empty.")
 	default:
-		v.upload(v.ctx, v.seat.chat, e.Name, data)
+		v.upload(v.ctx, v.chatID, e.Name, data)
 	}
 }
 
 func (p *progress) add(line string) {
-	const most = 8
-	p.lines = append(p.lines[max(0, len(p.lines)-most+1):], line)
+	const maxLines = 8
+	p.lines = append(p.lines[max(0, len(p.lines)-maxLines+1):], line)
 }
 
 func (v *view) finish(done event.Event) {
@@ -120,7 +120,7 @@ func (v *view) finish(done event.Event) {
 		v.showProgress()
 	}
 	*p = progress{}
-	v.say(v.ctx, v.seat.chat, done.Text)
+	v.say(v.ctx, v.chatID, done.Text)
 }
 
 // Idle brings the progress message up to date. Events wait meanwhile, so a fast
@@ -140,9 +140,9 @@ func (v *view) showProgress() {
 	}
 	sleep(v.ctx, time.Until(p.shownAt.Add(limits.TelegramPause)))
 	if p.message == 0 {
-		p.message = v.send(v.ctx, &bot.SendMessageParams{ChatID: v.seat.chat, Text: text, DisableNotification: true})
+		p.message = v.send(v.ctx, &bot.SendMessageParams{ChatID: v.chatID, Text: text, DisableNotification: true})
 	} else {
-		v.edit(v.ctx, v.seat.chat, p.message, text)
+		v.edit(v.ctx, v.chatID, p.message, text)
 	}
 	p.shown, p.shownAt = text, time.Now()
 }

@@ -14,14 +14,14 @@ import (
 	"github.com/mentask-go/mentask/llm"
 )
 
-// attach reads the files that a prompt names: pictures by their path, and any
-// other file of the workspace after an "@". It goes through read_file, so rules
-// hold, secrets are asked about, and the model has no need to read them again.
+// attach adds the files that a prompt names: pictures by their path, and any other file
+// of the workspace after an "@". It reads them through read_file, so rules apply, a
+// secret file needs approval, and the model need not read them again.
 func (s *session) attach(ctx context.Context, prompt llm.Message) llm.Message {
 	if len(prompt.Images) == 0 {
 		prompt.Images = s.withImages(ctx, prompt.Text).Images
 	}
-	for _, path := range s.named(prompt.Text, false) {
+	for _, path := range s.mentionedFiles(prompt.Text, false) {
 		if res := s.agent.Attach(ctx, path, false); !res.IsError {
 			prompt.Note += fmt.Sprintf("read_file %q gave:\n%s\n", path, res.Content)
 		}
@@ -29,10 +29,11 @@ func (s *session) attach(ctx context.Context, prompt llm.Message) llm.Message {
 	return prompt
 }
 
-// withImages never asks, so it can serve input that arrives during a turn.
+// withImages makes a prompt of text and the pictures that it names. It never asks for
+// approval, so it can be used for input that arrives during a turn.
 func (s *session) withImages(ctx context.Context, text string) llm.Message {
 	prompt := llm.Message{Text: text}
-	for _, path := range s.named(text, true) {
+	for _, path := range s.mentionedFiles(text, true) {
 		if !s.agent.Model().Images {
 			s.warn("%s is not attached: %s takes no images.", path, s.agent.Model().ID)
 			continue
@@ -42,8 +43,8 @@ func (s *session) withImages(ctx context.Context, text string) llm.Message {
 	return prompt
 }
 
-// named returns the existing pictures, or the other files, that text names.
-func (s *session) named(text string, pictures bool) []string {
+// mentionedFiles returns the existing pictures, or the other files, that text names.
+func (s *session) mentionedFiles(text string, pictures bool) []string {
 	dirs := s.agent.Dirs()
 	var found []string
 	for _, word := range pathWords(text) {
@@ -55,7 +56,8 @@ func (s *session) named(text string, pictures bool) []string {
 			path = filepath.Join(dirs.Home, rest)
 		}
 		target := paths.Real(dirs.Workspace, path)
-		// A link that is named like a picture must not stand for the user's yes to another file.
+		// Pictures are read without approval, so refuse a link that is named like a picture
+		// but leads to another kind of file.
 		if info, err := os.Stat(target); err != nil || !info.Mode().IsRegular() || pictures && !isPicture(target) {
 			continue
 		}
@@ -70,8 +72,8 @@ func isPicture(path string) bool {
 	return slices.Contains([]string{".png", ".jpg", ".jpeg", ".gif", ".webp"}, strings.ToLower(filepath.Ext(path)))
 }
 
-// pathWords splits text into words as terminals write a dropped file: in quotes,
-// or with a backslash before each space.
+// pathWords splits text into words, and keeps a path with spaces in one piece. Terminals
+// write a dropped file in quotes, or with a backslash before each space.
 func pathWords(text string) []string {
 	var words []string
 	for text = strings.TrimSpace(text); text != ""; text = strings.TrimLeftFunc(text, unicode.IsSpace) {

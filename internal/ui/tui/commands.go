@@ -16,19 +16,20 @@ import (
 type command struct {
 	name, args, about string
 	run               func(s *session, ctx context.Context, args string) error
-	// aside lets it run at once during a turn. Others wait for the turn's end.
-	aside bool
+	// duringTurn lets it run at once during a turn. Other commands wait for the turn to
+	// end.
+	duringTurn bool
 	// activity is shown while it runs, if that can take a while.
 	activity string
 }
 
 func builtins() []command {
 	return []command{
-		{name: "help", about: "list the commands and keys", run: (*session).help, aside: true},
-		{name: "model", args: "[PROVIDER:NAME]", about: "change the model", run: (*session).model, aside: true},
-		{name: "mode", args: "[MODE]", about: "choose what runs unasked", run: (*session).mode, aside: true},
-		{name: "level", args: "[LEVEL]", about: "fix how thoroughly prompts are handled", run: (*session).level, aside: true},
-		{name: "thinking", args: "[EFFORT]", about: "set how hard the model thinks, or show its reasoning", run: (*session).thinking, aside: true},
+		{name: "help", about: "list the commands and keys", run: (*session).help, duringTurn: true},
+		{name: "model", args: "[PROVIDER:NAME]", about: "change the model", run: (*session).model, duringTurn: true},
+		{name: "mode", args: "[MODE]", about: "choose what runs unasked", run: (*session).mode, duringTurn: true},
+		{name: "level", args: "[LEVEL]", about: "fix how thoroughly prompts are handled", run: (*session).level, duringTurn: true},
+		{name: "thinking", args: "[EFFORT]", about: "set how hard the model thinks, or show its reasoning", run: (*session).thinking, duringTurn: true},
 		{name: "plan", args: "[TASK]", about: "study a task and write a plan, changing nothing until you accept it", run: (*session).plan, activity: screen.Working},
 		{name: "forge", args: "WHAT", about: "have a new tool written, checked and loaded", run: (*session).forge, activity: screen.Working},
 		{name: "plugins", args: "[NAME]", about: "see and manage forged tools", run: (*session).plugins},
@@ -39,35 +40,36 @@ func builtins() []command {
 		{name: "undo", about: "take back the last turn's file changes", run: (*session).undo},
 		{name: "redo", about: "make the changes that were undone again", run: (*session).redo},
 		{name: "rewind", about: "go back to an earlier prompt: conversation, files or both", run: (*session).rewind},
-		{name: "artifacts", args: "[N]", about: "expand a tool call", run: (*session).artifacts, aside: true},
-		{name: "jobs", args: "[[stop] N]", about: "list, show or stop background jobs", run: (*session).jobs, aside: true},
+		{name: "artifacts", args: "[N]", about: "expand a tool call", run: (*session).artifacts, duringTurn: true},
+		{name: "jobs", args: "[[stop] N]", about: "list, show or stop background jobs", run: (*session).jobs, duringTurn: true},
 		{name: "compact", args: "[FOCUS]", about: "summarise the conversation to free context", run: (*session).compact, activity: "Summarising"},
 		{name: "clear", about: "start a new conversation", run: (*session).clear},
-		{name: "sessions", args: "[WORDS]", about: "list or search this folder's conversations", run: (*session).sessions, aside: true},
+		{name: "sessions", args: "[WORDS]", about: "list or search this folder's conversations", run: (*session).sessions, duringTurn: true},
 		{name: "resume", args: "[ID|WORDS]", about: "go on with an earlier conversation", run: (*session).resume},
 		{name: "review", args: "[REF]", about: "have the uncommitted change reviewed, or all since REF", run: (*session).reviewChange, activity: "Reviewing"},
-		{name: "btw", args: "QUESTION", about: "ask a side question that stays out of the conversation", run: (*session).aside, aside: true, activity: "Asking"},
-		{name: "stats", about: "show tokens, cost and context", run: (*session).stats, aside: true},
+		{name: "btw", args: "QUESTION", about: "ask a side question that stays out of the conversation", run: (*session).sideQuestion, duringTurn: true, activity: "Asking"},
+		{name: "stats", about: "show tokens, cost and context", run: (*session).stats, duringTurn: true},
 		{name: "memory", args: "[NOTE]", about: "show the project's notes, or add one", run: (*session).memory},
 		{name: "init", about: "create .mentask/ with a commented config", run: (*session).initProject},
 		{name: "trust", about: "review and approve what this folder would enable", run: (*session).trust},
-		{name: "untrust", about: "withdraw this folder's trust", run: (*session).untrust, aside: true},
+		{name: "untrust", about: "withdraw this folder's trust", run: (*session).untrust, duringTurn: true},
 		{name: "auth", args: "[PROVIDER]", about: "set up a provider or a local server", run: (*session).auth},
-		{name: "theme", args: "[THEME]", about: "choose light or dark colours", run: (*session).theme, aside: true},
+		{name: "theme", args: "[THEME]", about: "choose light or dark colours", run: (*session).theme, duringTurn: true},
 		{name: "exit", about: "leave", run: func(*session, context.Context, string) error { return errExit }},
 	}
 }
 
-// commands lists ours first, so that no skill or server can take a reserved name.
+// commands lists the built-in commands first, so that no skill or server can take a
+// reserved name. A built-in command whose name is not reserved gives way to a skill.
 func (s *session) commands() []command {
 	skills := s.skills.Load()
 	if skills == nil { // the agent may not be open yet
 		return builtins()
 	}
-	ours := slices.DeleteFunc(builtins(), func(c command) bool {
-		return !project.Reserved(c.name) && slices.ContainsFunc(*skills, func(theirs command) bool { return strings.EqualFold(theirs.name, c.name) })
+	own := slices.DeleteFunc(builtins(), func(c command) bool {
+		return !project.Reserved(c.name) && slices.ContainsFunc(*skills, func(skill command) bool { return strings.EqualFold(skill.name, c.name) })
 	})
-	return slices.Concat(ours, *skills, s.mcpCommands())
+	return slices.Concat(own, *skills, s.mcpCommands())
 }
 
 func (s *session) menu() []screen.Item {
@@ -78,7 +80,8 @@ func (s *session) menu() []screen.Item {
 	return menu
 }
 
-// lookup tells a command from a prompt, which may well start with a path.
+// lookup returns the command that text names. Ok is false for a prompt, which may start
+// with a path.
 func (s *session) lookup(text string) (cmd command, args string, ok bool) {
 	if line, ok := strings.CutPrefix(text, "!"); ok {
 		return command{run: (*session).shell, activity: "Running"}, strings.TrimSpace(line), true
@@ -103,7 +106,7 @@ func (s *session) lookup(text string) (cmd command, args string, ok bool) {
 	if strings.ContainsAny(name, "/.") || strings.Contains(args, "\n") {
 		return command{}, "", false
 	}
-	return command{aside: true, run: func(*session, context.Context, string) error {
+	return command{duringTurn: true, run: func(*session, context.Context, string) error {
 		return fmt.Errorf("there is no command /%s: /help lists them, and a leading space sends it to the model", name)
 	}}, "", true
 }
@@ -115,12 +118,12 @@ func (s *session) help(context.Context, string) error {
 	}
 	s.screen.Show(func(t *transcript.Transcript) {
 		t.Table("Commands", rows)
-		t.Table("Keys", keys(t.Plain))
+		t.Table("Keys", keyHelp(t.Plain))
 	})
 	return nil
 }
 
-func keys(lineMode bool) [][]string {
+func keyHelp(lineMode bool) [][]string {
 	both := [][]string{
 		{"@PATH", "attach a file; a picture needs only its path"},
 		{"!COMMAND", "run a shell command; the model sees its output"},
@@ -141,58 +144,4 @@ func keys(lineMode bool) [][]string {
 		{"ctrl+g", "write in $EDITOR"},
 		{"ctrl+c", "clear the draft"},
 	}, both...)
-}
-
-func (s *session) note(format string, args ...any) {
-	text := fmt.Sprintf(format, args...)
-	s.screen.Show(func(t *transcript.Transcript) { t.Note(text) })
-}
-
-func (s *session) warn(format string, args ...any) {
-	text := fmt.Sprintf(format, args...)
-	s.screen.Show(func(t *transcript.Transcript) { t.Warn(text) })
-}
-
-func (s *session) table(title string, rows [][]string) {
-	s.screen.Show(func(t *transcript.Transcript) { t.Table(title, rows) })
-}
-
-// pick returns the name of one of the options: the one typed, or else one chosen
-// from a menu that opens on the current one.
-func (s *session) pick(ctx context.Context, title, typed, current string, options []screen.Item) (string, error) {
-	index := func(name string) int {
-		return slices.IndexFunc(options, func(o screen.Item) bool { return strings.EqualFold(o.Name, name) })
-	}
-	if typed == "" {
-		i, err := s.screen.Choose(ctx, screen.Menu{Title: title, Items: options, Selected: index(current)})
-		if err != nil {
-			return "", err
-		}
-		return options[i].Name, nil
-	}
-	if i := index(typed); i >= 0 {
-		return options[i].Name, nil
-	}
-	var names []string
-	for _, o := range options {
-		names = append(names, o.Name)
-	}
-	return "", fmt.Errorf("%q is not one of: %s", typed, strings.Join(names, ", "))
-}
-
-func items(names ...string) []screen.Item {
-	list := make([]screen.Item, len(names))
-	for i, name := range names {
-		list[i].Name = name
-	}
-	return list
-}
-
-// described makes items from names and descriptions in turn.
-func described(pairs ...string) []screen.Item {
-	var list []screen.Item
-	for pair := range slices.Chunk(pairs, 2) {
-		list = append(list, screen.Item{Name: pair[0], About: pair[1]})
-	}
-	return list
 }

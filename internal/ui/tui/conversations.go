@@ -72,7 +72,8 @@ func (s *session) chooseConversation(ctx context.Context, words string) (store.C
 	return found[i], nil
 }
 
-// findConversations returns at least one.
+// findConversations lists or searches the workspace's conversations. Finding none is an
+// error.
 func (s *session) findConversations(ctx context.Context, words string) (found []store.Conversation, err error) {
 	filter := store.Filter{Workspace: s.agent.Dirs().Workspace, Limit: limits.ListedConversations}
 	if words == "" {
@@ -109,4 +110,20 @@ func age(t time.Time) string {
 		return transcript.Count(int(d.Hours()), "hour") + " ago"
 	}
 	return t.Local().Format(time.DateOnly)
+}
+
+// sideQuestion is /btw: it answers a question outside the conversation.
+func (s *session) sideQuestion(ctx context.Context, question string) error {
+	if question == "" {
+		return errors.New("give a question, as in: /btw what does EAGAIN mean?")
+	}
+	answer, err := s.agent.AskAside(ctx, question)
+	if err != nil {
+		return err
+	}
+	s.screen.Show(func(t *transcript.Transcript) {
+		t.Note("By the way, outside the conversation: " + question)
+		t.Markdown(answer)
+	})
+	return nil
 }

@@ -12,7 +12,8 @@ import (
 	"github.com/mentask-go/mentask/mcp"
 )
 
-// mcp lists the servers, or with "ACTION NAME" acts on one.
+// mcp lists the servers, or with "ACTION NAME" acts on one. Menus ask for whichever of
+// the two is missing.
 func (s *session) mcp(ctx context.Context, args string) error {
 	servers := s.agent.MCPServers()
 	if len(servers) == 0 {
@@ -36,7 +37,7 @@ func (s *session) mcp(ctx context.Context, args string) error {
 	if name == "" && find(action) >= 0 {
 		action, name = "", action
 	}
-	action, err := s.pick(ctx, name, action, "", described(
+	action, err := s.pick(ctx, name, action, "", describedItems(
 		"tools", "list them", "log", "show the end of its error output",
 		"off", "stop it for this session", "on", "start it afresh", "login", "log in through the browser"))
 	if err == nil {
@@ -82,7 +83,7 @@ func (s *session) mcpCommands() []command {
 				if err != nil {
 					return err
 				}
-				return s.converse(ctx, message)
+				return s.runTurn(ctx, message)
 			}
 			commands = append(commands, command{
 				name: server.Name + ":" + prompt.Name, args: strings.ToUpper(strings.Join(prompt.Arguments, " ")),

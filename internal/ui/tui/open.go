@@ -26,8 +26,8 @@ func (s *session) banner() {
 	})
 }
 
-// open is the first work of a session. Trust comes before the model, which the
-// folder may name.
+// open is a session's first piece of work. It asks about trust before it connects the
+// model, since the folder's settings may choose the model.
 func (s *session) open(ctx context.Context) error {
 	if s.opts.Typing {
 		s.report(s.offerTrust(ctx))
@@ -48,7 +48,7 @@ func (s *session) open(ctx context.Context) error {
 		}
 	}
 	s.replay()
-	// Spare workers cost memory, so they wait for a sign that they will be used.
+	// Spare workers cost memory, so start them only if there are plugins to run.
 	if s.opts.Typing && len(s.agent.Forge().List()) > 0 {
 		s.agent.Forge().Warm()
 	}

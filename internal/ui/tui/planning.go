@@ -17,7 +17,7 @@ func (s *session) plan(ctx context.Context, task string) error {
 	s.setPlanning(on)
 	switch {
 	case task != "":
-		return s.converse(ctx, s.attach(ctx, llm.Message{Text: task}))
+		return s.runTurn(ctx, s.attach(ctx, llm.Message{Text: task}))
 	case on:
 		s.note("Planning: the agent changes nothing until you accept its plan. /plan again ends that.")
 	default:
@@ -34,7 +34,7 @@ func (s *session) setPlanning(on bool) {
 // offerPlan lets the user edit the plan, and on a yes starts the work.
 func (s *session) offerPlan(ctx context.Context, written string) error {
 	const notYet, edit = "not yet", "edit"
-	choices := described(
+	choices := describedItems(
 		notYet, "keep planning, and say what to change",
 		edit, "change the plan in your editor",
 		"auto", "yes; edit and run sandboxed commands unasked",
@@ -62,7 +62,7 @@ func (s *session) offerPlan(ctx context.Context, written string) error {
 		}
 		s.agent.SetMode(trust.Mode(choices[i].Name))
 		s.refresh(ctx)
-		return s.converse(ctx, prompt)
+		return s.runTurn(ctx, prompt)
 	}
 }
 

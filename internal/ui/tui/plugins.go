@@ -20,11 +20,11 @@ import (
 func (s *session) forge(ctx context.Context, what string) (err error) {
 	s.agent.Forge().Warm()
 	if what == "" {
-		if what, err = s.required(ctx, screen.Field{Title: "What should the new tool do?"}); err != nil {
+		if what, err = s.askRequired(ctx, screen.Field{Title: "What should the new tool do?"}); err != nil {
 			return err
 		}
 	}
-	return s.converse(ctx, s.attach(ctx, llm.Message{Text: "Forge a reusable tool with forge_plugin: " + what}))
+	return s.runTurn(ctx, s.attach(ctx, llm.Message{Text: "Forge a reusable tool with forge_plugin: " + what}))
 }
 
 // plugins lists the plugins, or with "ACTION NAME" acts on one. Menus ask for
@@ -49,7 +49,7 @@ func (s *session) plugins(ctx context.Context, args string) error {
 	if name == "" && find(action) >= 0 {
 		action, name = "", action
 	}
-	action, err := s.pick(ctx, name, action, "", described(
+	action, err := s.pick(ctx, name, action, "", describedItems(
 		"show", "its source", "test", "run its examples", "disable", "switch it off", "enable", "switch it on",
 		"history", "list its versions", "rollback", "put the version before back",
 		"promote", "offer it in every workspace", "remove", "delete it; rollback brings it back"))
@@ -95,7 +95,7 @@ func (s *session) showPlugin(p forge.Info) error {
 		return err
 	}
 	s.screen.Show(func(t *transcript.Transcript) { t.Source("go", string(source)) })
-	files, _ := s.agent.Forge().Files(p.Name) // one that cannot be read is the plugin's Reason
+	files, _ := s.agent.Forge().Files(p.Name) // p.Reason reports a file that cannot be read
 	for _, name := range slices.Sorted(maps.Keys(files)) {
 		s.screen.Show(func(t *transcript.Transcript) { t.Source("", fmt.Sprintf("-- %s --\n%s", name, files[name])) })
 	}
@@ -128,7 +128,7 @@ func (s *session) changePlugin(ctx context.Context, action, name string) (err er
 }
 
 func (s *session) testPlugin(ctx context.Context, name string) error {
-	s.busy("Testing")
+	s.setBusy("Testing")
 	outcomes := s.agent.Forge().Test(ctx, name, forge.RunOptions{})
 	for _, o := range outcomes {
 		if o.Stage != "" {
@@ -150,12 +150,4 @@ func (s *session) pluginHistory(name string) error {
 	}
 	s.table("Versions of "+name, rows)
 	return nil
-}
-
-func rowsOf(list []screen.Item) [][]string {
-	rows := make([][]string, len(list))
-	for i, item := range list {
-		rows[i] = []string{item.Name, item.About}
-	}
-	return rows
 }

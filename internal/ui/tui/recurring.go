@@ -16,11 +16,11 @@ import (
 // keep saves the command or program that did the last job as a plugin.
 func (s *session) keep(ctx context.Context, args string) (err error) {
 	if args == "" {
-		if args, err = s.required(ctx, screen.Field{Title: "What should the tool be called?"}); err != nil {
+		if args, err = s.askRequired(ctx, screen.Field{Title: "What should the tool be called?"}); err != nil {
 			return err
 		}
 	}
-	// The call's events have shown a failure.
+	// A failure has already been shown by the call's events.
 	if res := s.agent.Keep(ctx, args); !res.IsError {
 		s.note("To run it yourself: /%s ARGUMENTS", strings.Fields(args)[0])
 	}
@@ -54,14 +54,14 @@ func (s *session) routines(ctx context.Context, args string) (err error) {
 }
 
 // pluginCommand returns the command "/NAME", if NAME is a plugin. The turn that it
-// starts asks no model.
+// starts makes no request to a model.
 func (s *session) pluginCommand(name string) (command, bool) {
 	if s.skills.Load() == nil { // the agent may not be open yet
 		return command{}, false
 	}
 	tool, _ := s.agent.Registry().Lookup(name)
 	return command{name: name, activity: "Running", run: func(s *session, ctx context.Context, args string) error {
-		return s.converse(ctx, llm.Message{Text: strings.TrimSpace("/" + name + " " + args)})
+		return s.runTurn(ctx, llm.Message{Text: strings.TrimSpace("/" + name + " " + args)})
 	}}, tool.Layer == tools.Forged
 }
 

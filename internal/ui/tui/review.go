@@ -31,19 +31,3 @@ func (s *session) reviewChange(ctx context.Context, ref string) error {
 	}
 	return nil
 }
-
-// aside answers a side question.
-func (s *session) aside(ctx context.Context, question string) error {
-	if question == "" {
-		return errors.New("give a question, as in: /btw what does EAGAIN mean?")
-	}
-	answer, err := s.agent.AskAside(ctx, question)
-	if err != nil {
-		return err
-	}
-	s.screen.Show(func(t *transcript.Transcript) {
-		t.Note("By the way, outside the conversation: " + question)
-		t.Markdown(answer)
-	})
-	return nil
-}

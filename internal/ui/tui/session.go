@@ -22,18 +22,19 @@ type session struct {
 	screen  screen.Screen
 	agent   *app.Session
 	history editor.HistoryFile
-	// skills are as of the last work, since the menu cannot wait for a disk.
+	// skills is a cache that refresh fills, so that the menu never waits for a disk. It is
+	// nil until the agent is open.
 	skills atomic.Pointer[[]command]
-	// conversing is set while the model can be steered.
-	conversing atomic.Bool
+	// steerable is set while a turn runs.
+	steerable atomic.Bool
 
-	// These belong to the loop.
-	stopWork context.CancelFunc // nil when idle
-	finished chan outcome
-	asides   sync.WaitGroup // commands that run beside a turn
-	waiting  []string       // input for after the work under way
-	ending   bool           // no more input will come
-	reason   string
+	// Only the goroutine that runs loop uses these.
+	stopWork     context.CancelFunc // nil when idle
+	finished     chan outcome
+	sideCommands sync.WaitGroup // commands that run beside a turn
+	waiting      []string       // input for after the work under way
+	inputEnded   bool           // no more input will come
+	reason       string         // what Run returns
 }
 
 // outcome is how a piece of work ended.
@@ -42,10 +43,11 @@ type outcome struct {
 	interrupted bool
 }
 
-// cutShort is a turn that did not complete, by its reason. Its events have said why.
-type cutShort string
+// incompleteTurn is the error of a turn that did not complete, and holds the reason of
+// its "done" event. The turn's events have already told the user.
+type incompleteTurn string
 
-func (c cutShort) Error() string { return string(c) }
+func (c incompleteTurn) Error() string { return string(c) }
 
 var errExit = errors.New("exit")
 
@@ -56,7 +58,7 @@ func (s *session) run(ctx context.Context) (err error) {
 	if s.opts.Typing {
 		opts.Session.Ask, opts.Session.AskUser = s.approve, s.askUser
 	}
-	s.busy("") // so that the line mode shows its prompt only once it is ready
+	s.setBusy("") // so that the line mode shows its prompt only once it is ready
 	s.banner()
 	if s.agent, err = app.Open(opts); err != nil {
 		return err
@@ -70,17 +72,17 @@ func (s *session) run(ctx context.Context) (err error) {
 	err = s.loop(ctx)
 	cancel()
 	if s.stopWork != nil {
-		if cut, ok := errors.AsType[cutShort]((<-s.finished).err); ok {
-			s.reason = string(cut)
+		if incomplete, ok := errors.AsType[incompleteTurn]((<-s.finished).err); ok {
+			s.reason = string(incomplete)
 		}
 	}
-	s.asides.Wait()
+	s.sideCommands.Wait()
 	s.farewell()
 	return err
 }
 
 func (s *session) loop(ctx context.Context) error {
-	for !s.ending || s.stopWork != nil {
+	for !s.inputEnded || s.stopWork != nil {
 		select {
 		case <-ctx.Done():
 			s.reason = "interrupted"
@@ -94,7 +96,7 @@ func (s *session) loop(ctx context.Context) error {
 			if s.agent.Conversation() == nil || errors.Is(out.err, screen.ErrPanic) {
 				return out.err
 			}
-			s.next(ctx, out)
+			s.afterWork(ctx, out)
 		case in := <-s.screen.Inputs():
 			if leave := s.receive(ctx, in); leave {
 				return nil
@@ -112,7 +114,7 @@ func (s *session) receive(ctx context.Context, in screen.Input) (leave bool) {
 	case screen.Quit:
 		return true
 	case screen.End:
-		s.ending = true
+		s.inputEnded = true
 	case screen.Interrupt:
 		if s.stopWork != nil {
 			s.stopWork()
@@ -122,13 +124,14 @@ func (s *session) receive(ctx context.Context, in screen.Input) (leave bool) {
 	case screen.NextMode:
 		s.nextMode()
 	default:
-		s.remember(in.Text)
+		s.saveToHistory(in.Text)
 		return s.submit(ctx, in)
 	}
 	return false
 }
 
-// submit starts work, or finds input its place beside the work under way.
+// submit starts work on an input. If other work is running, it queues the input, steers
+// the turn with it, or runs it beside the turn.
 func (s *session) submit(ctx context.Context, in screen.Input) (leave bool) {
 	cmd, args, isCommand := s.lookup(in.Text)
 	switch {
@@ -138,13 +141,13 @@ func (s *session) submit(ctx context.Context, in screen.Input) (leave bool) {
 		s.waiting = append(s.waiting, in.Text)
 	case cmd.name == "exit":
 		return true
-	case cmd.aside && s.conversing.Load():
-		s.asides.Go(func() {
-			s.report(screen.Guard(func() error { return cmd.run(s, ctx, args) }))
+	case cmd.duringTurn && s.steerable.Load():
+		s.sideCommands.Go(func() {
+			s.report(screen.CatchPanic(func() error { return cmd.run(s, ctx, args) }))
 			s.refresh(ctx)
 		})
 	default:
-		if c := s.agent.Conversation(); isCommand || !s.conversing.Load() {
+		if c := s.agent.Conversation(); isCommand || !s.steerable.Load() {
 			s.waiting = append(s.waiting, in.Text)
 		} else if in.Kind == screen.Queue {
 			c.Queue(s.withImages(ctx, in.Text))
@@ -169,41 +172,43 @@ func (s *session) dispatch(ctx context.Context, text string) {
 }
 
 func (s *session) startTurn(ctx context.Context, prompt llm.Message) {
-	s.conversing.Store(true)
+	s.steerable.Store(true)
 	s.start(ctx, screen.Working, func(ctx context.Context) error {
 		s.screen.Show(func(t *transcript.Transcript) { t.User(prompt.Text) })
-		return s.converse(ctx, s.attach(ctx, prompt))
+		return s.runTurn(ctx, s.attach(ctx, prompt))
 	})
 }
 
 func (s *session) start(ctx context.Context, activity string, work func(context.Context) error) {
 	ctx, s.stopWork = context.WithCancel(ctx)
-	s.busy(activity)
+	s.setBusy(activity)
 	go func() {
-		err := screen.Guard(func() error { return work(ctx) })
+		err := screen.CatchPanic(func() error { return work(ctx) })
 		s.finished <- outcome{err, ctx.Err() != nil}
 	}()
 }
 
-// busy names the work under way in the live area, or clears that.
-func (s *session) busy(activity string) {
+// setBusy marks the session as busy. The activity, unless empty, is shown in the live
+// area.
+func (s *session) setBusy(activity string) {
 	since := time.Now()
 	s.screen.Update(func(st *screen.Status) { st.Busy, st.Activity, st.Since = true, activity, since })
 }
 
-// next goes on with the input that waited. After an interrupt or a failed turn
-// that input may no longer fit, so it goes back to the editor.
-func (s *session) next(ctx context.Context, out outcome) {
-	s.conversing.Store(false)
+// afterWork reports how a piece of work ended, and goes on with the input that waited.
+// After an interrupt or a failed turn that input may no longer make sense, so it goes
+// back to the editor.
+func (s *session) afterWork(ctx context.Context, out outcome) {
+	s.steerable.Store(false)
 	s.report(out.err)
 	if errors.Is(out.err, context.Canceled) {
 		s.warn("Interrupted.")
 	}
 	s.refresh(ctx)
 	queued, isQueued := s.agent.Conversation().Next()
-	cut, failed := errors.AsType[cutShort](out.err)
+	incomplete, failed := errors.AsType[incompleteTurn](out.err)
 	if failed && !s.opts.Typing {
-		s.reason = string(cut)
+		s.reason = string(incomplete)
 	} else if (failed || out.interrupted) && (isQueued || len(s.waiting) > 0) {
 		s.screen.Draft(strings.TrimSpace(queued.Text + "\n" + strings.Join(s.waiting, "\n")))
 		s.waiting, isQueued = nil, false
@@ -221,15 +226,16 @@ func (s *session) next(ctx context.Context, out outcome) {
 	s.screen.Update(func(st *screen.Status) { st.Waiting = waiting })
 }
 
+// report shows an error, unless the user caused it or has already seen it.
 func (s *session) report(err error) {
-	_, told := errors.AsType[cutShort](err)
-	if err != nil && !told && !errors.Is(err, screen.ErrDismissed) && !errors.Is(err, context.Canceled) {
+	_, shown := errors.AsType[incompleteTurn](err)
+	if err != nil && !shown && !errors.Is(err, screen.ErrDismissed) && !errors.Is(err, context.Canceled) {
 		text := s.agent.Scrub(err.Error())
 		s.screen.Show(func(t *transcript.Transcript) { t.Error(text) })
 	}
 }
 
-func (s *session) remember(prompt string) {
+func (s *session) saveToHistory(prompt string) {
 	if s.history == "" {
 		return
 	}

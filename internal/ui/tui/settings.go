@@ -32,16 +32,16 @@ func (s *session) chooseModel(ctx context.Context) (string, error) {
 		return "", err
 	}
 	current := s.agent.Model().ID
-	options := described(current, "in use")
+	options := describedItems(current, "in use")
 	for _, l := range listings {
 		if l.ID != current {
 			options = append(options, screen.Item{Name: l.ID, About: describeModel(l)})
 		}
 	}
 	const other = "another"
-	name, err := s.pick(ctx, "Model", "", current, append(options, described(other, "type its name; /auth adds a provider")...))
+	name, err := s.pick(ctx, "Model", "", current, append(options, describedItems(other, "type its name; /auth adds a provider")...))
 	if name == other {
-		return s.required(ctx, screen.Field{Title: "The model, as PROVIDER:NAME"})
+		return s.askRequired(ctx, screen.Field{Title: "The model, as PROVIDER:NAME"})
 	}
 	return name, err
 }
@@ -58,7 +58,7 @@ func describeModel(l provider.Listing) string {
 }
 
 func (s *session) mode(ctx context.Context, name string) error {
-	name, err := s.pick(ctx, "Mode", name, string(s.agent.Mode()), described(
+	name, err := s.pick(ctx, "Mode", name, string(s.agent.Mode()), describedItems(
 		"readonly", "reads, and changes nothing",
 		"manual", "asks before edits and commands",
 		"auto", "edits and runs commands in the sandbox; asks before risky acts",
@@ -71,7 +71,8 @@ func (s *session) mode(ctx context.Context, name string) error {
 	return nil
 }
 
-// nextMode never leads to full, which is too much for one stray key.
+// nextMode cycles through manual, auto and readonly. It skips full, which one stray key
+// must not turn on.
 func (s *session) nextMode() {
 	mode := trust.Manual
 	switch s.agent.Mode() {
@@ -85,7 +86,7 @@ func (s *session) nextMode() {
 }
 
 func (s *session) level(ctx context.Context, name string) error {
-	name, err := s.pick(ctx, "Level", name, cmp.Or(s.agent.Level(), "auto"), described(
+	name, err := s.pick(ctx, "Level", name, cmp.Or(s.agent.Level(), "auto"), describedItems(
 		"auto", "judge each prompt",
 		"L0", "inquiry: answer directly",
 		"L1", "pragmatic: act at once",
@@ -100,9 +101,9 @@ func (s *session) level(ctx context.Context, name string) error {
 }
 
 func (s *session) thinking(ctx context.Context, name string) error {
-	const usual = "default"
-	name, err := s.pick(ctx, "Thinking", name, cmp.Or(s.agent.Effort(), usual), described(
-		usual, "leave the effort to the service",
+	const defaultEffort = "default"
+	name, err := s.pick(ctx, "Thinking", name, cmp.Or(s.agent.Effort(), defaultEffort), describedItems(
+		defaultEffort, "leave the effort to the service",
 		"off", "answer at once", "low", "think briefly", "medium", "think", "high", "think hard",
 		"show", "print the reasoning", "hide", "show only its latest line, while it lasts"))
 	if err != nil {
@@ -119,11 +120,11 @@ func (s *session) thinking(ctx context.Context, name string) error {
 		return nil
 	}
 	s.note("The thinking effort is %s.", name)
-	return s.agent.SetEffort(strings.TrimPrefix(name, usual))
+	return s.agent.SetEffort(strings.TrimPrefix(name, defaultEffort))
 }
 
 func (s *session) theme(ctx context.Context, name string) error {
-	name, err := s.pick(ctx, "Theme", name, s.agent.Config().TUI.Theme, described(
+	name, err := s.pick(ctx, "Theme", name, s.agent.Config().TUI.Theme, describedItems(
 		"auto", "follow the terminal's background", "dark", "for a dark background", "light", "for a light background"))
 	if err != nil {
 		return err

@@ -1,7 +1,6 @@
 package tui
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -20,8 +19,8 @@ const (
 	anyServer   = "compat"
 )
 
-// auth sets up a model: it picks a provider, takes the key unseen, tests it with
-// a real request, and only then saves anything.
+// auth sets up a model: it picks a provider, reads the key without showing it, tests it
+// with a real request, and only then saves anything.
 func (s *session) auth(ctx context.Context, name string) error {
 	var options []screen.Item
 	for _, service := range provider.Services() {
@@ -29,7 +28,7 @@ func (s *session) auth(ctx context.Context, name string) error {
 			options = append(options, screen.Item{Name: service.Name, About: service.DefaultModel})
 		}
 	}
-	options = append(options, described(
+	options = append(options, describedItems(
 		localServer, "Ollama, llama-server or LM Studio on this machine",
 		anyServer, "any Chat Completions server")...)
 	if strings.EqualFold(name, "ollama") {
@@ -39,30 +38,30 @@ func (s *session) auth(ctx context.Context, name string) error {
 	if err != nil {
 		return err
 	}
-	opts, err := s.describeProvider(ctx, name)
+	opts, err := s.askProvider(ctx, name)
 	if err == nil {
-		opts.Model, err = s.test(ctx, opts)
+		opts.Model, err = s.testModel(ctx, opts)
 	}
 	if err != nil {
 		return err
 	}
-	if err := s.save(opts, name == localServer || name == anyServer); err != nil {
+	if err := s.saveProvider(opts, name == localServer || name == anyServer); err != nil {
 		return err
 	}
 	return s.agent.SetModel(ctx, opts.Model)
 }
 
-func (s *session) describeProvider(ctx context.Context, name string) (opts provider.Options, err error) {
+func (s *session) askProvider(ctx context.Context, name string) (opts provider.Options, err error) {
 	switch name {
 	case localServer:
 		return s.findLocal(ctx)
 	case anyServer:
-		return s.describeServer(ctx)
+		return s.askServer(ctx)
 	}
 	if opts, err = app.ProviderOptions(s.agent.Config(), name); err != nil {
 		return opts, err
 	}
-	key, err := s.required(ctx, screen.Field{Title: "Paste your " + name + " key. It is not shown.", Secret: true})
+	key, err := s.askRequired(ctx, screen.Field{Title: "Paste your " + name + " key. It is not shown.", Secret: true})
 	if err != nil {
 		return opts, err
 	}
@@ -85,9 +84,9 @@ func (s *session) findLocal(ctx context.Context) (opts provider.Options, err err
 	return opts, errors.New("no local server with a model answered; start Ollama, llama-server or LM Studio, and load a model")
 }
 
-func (s *session) describeServer(ctx context.Context) (opts provider.Options, err error) {
+func (s *session) askServer(ctx context.Context) (opts provider.Options, err error) {
 	opts.Model = anyServer
-	if opts.BaseURL, err = s.required(ctx, screen.Field{Title: "The server's base URL, as in http://localhost:8080/v1"}); err != nil {
+	if opts.BaseURL, err = s.askRequired(ctx, screen.Field{Title: "The server's base URL, as in http://localhost:8080/v1"}); err != nil {
 		return opts, err
 	}
 	if opts.Key, err = s.screen.Ask(ctx, screen.Field{Title: "Its key, if it needs one. It is not shown.", Secret: true}); err == nil && opts.Key != "" {
@@ -97,13 +96,13 @@ func (s *session) describeServer(ctx context.Context) (opts provider.Options, er
 		return opts, err
 	}
 	var names []string
-	listings, _ := provider.Ask(ctx, opts) // not every server lists its models; the test finds real faults
+	listings, _ := provider.Ask(ctx, opts) // not every server lists its models; testModel reports a real problem
 	for _, l := range listings {
 		names = append(names, l.ID)
 	}
 	switch len(names) {
 	case 0:
-		opts.Model, err = s.required(ctx, screen.Field{Title: "The model's name"})
+		opts.Model, err = s.askRequired(ctx, screen.Field{Title: "The model's name"})
 		opts.Model = anyServer + ":" + opts.Model
 	case 1:
 		opts.Model = names[0]
@@ -113,10 +112,10 @@ func (s *session) describeServer(ctx context.Context) (opts provider.Options, er
 	return opts, err
 }
 
-// test returns the model's full name.
-func (s *session) test(ctx context.Context, opts provider.Options) (string, error) {
-	s.busy("Testing")
-	defer s.busy("")
+// testModel sends a request to the model, and returns its full name.
+func (s *session) testModel(ctx context.Context, opts provider.Options) (string, error) {
+	s.setBusy("Testing")
+	defer s.setBusy("")
 	ctx, cancel := context.WithTimeout(ctx, limits.KeyTest)
 	defer cancel()
 	s.agent.Scrubber().Add(opts.Key)
@@ -128,10 +127,10 @@ func (s *session) test(ctx context.Context, opts provider.Options) (string, erro
 	return model.ID, nil
 }
 
-func (s *session) save(opts provider.Options, ownAddress bool) error {
+func (s *session) saveProvider(opts provider.Options, saveURL bool) error {
 	dirs := s.agent.Dirs()
 	name, _, _ := strings.Cut(opts.Model, ":")
-	if ownAddress {
+	if saveURL {
 		if err := config.Set(dirs, "providers."+name+".base_url", opts.BaseURL); err != nil {
 			return err
 		}
@@ -156,19 +155,10 @@ func (s *session) save(opts provider.Options, ownAddress bool) error {
 }
 
 func (s *session) warnOfOtherKey(name string) {
-	service, _ := provider.Find(name) // it has just answered
+	service, _ := provider.Find(name) // it has just passed the test
 	for _, variable := range service.KeyVariables {
 		if s.agent.Config().Getenv(variable) != "" {
 			s.warn("%s is set, and wins over the saved key until you unset it.", variable)
 		}
 	}
-}
-
-// required takes an empty answer for a change of mind.
-func (s *session) required(ctx context.Context, f screen.Field) (string, error) {
-	text, err := s.screen.Ask(ctx, f)
-	if text == "" {
-		return "", cmp.Or(err, screen.ErrDismissed)
-	}
-	return text, nil
 }

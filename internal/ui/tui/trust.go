@@ -6,15 +6,15 @@ import (
 	"strings"
 
 	"github.com/mentask-go/mentask/internal/app"
-	"github.com/mentask-go/mentask/internal/config"
 	"github.com/mentask-go/mentask/internal/ui/tui/screen"
 	"github.com/mentask-go/mentask/internal/ui/tui/transcript"
 )
 
-// offerTrust asks at the start, and only if the folder has something to enable.
+// offerTrust asks about trust at the start of a session, if the folder has something to
+// enable.
 func (s *session) offerTrust(ctx context.Context) error {
 	if review := s.agent.Review(); len(review.Pending) > 0 {
-		return s.review(ctx, review)
+		return s.askTrust(ctx, review)
 	}
 	return nil
 }
@@ -25,10 +25,10 @@ func (s *session) trust(ctx context.Context, _ string) error {
 		s.note("%s", review)
 		return nil
 	}
-	return s.review(ctx, review)
+	return s.askTrust(ctx, review)
 }
 
-func (s *session) review(ctx context.Context, review app.Review) error {
+func (s *session) askTrust(ctx context.Context, review app.Review) error {
 	s.screen.Show(func(t *transcript.Transcript) { t.Text(review.String()) })
 	question := "Trust this folder?"
 	if review.Trusted {
@@ -84,16 +84,4 @@ func (s *session) untrust(context.Context, string) error {
 	}
 	s.note("The folder is no longer trusted: its plugins, hooks, servers and rules are off.")
 	return nil
-}
-
-func (s *session) initProject(context.Context, string) error {
-	created, err := config.Init(s.agent.Dirs())
-	switch {
-	case err != nil:
-	case created:
-		s.note("Created .mentask/config.toml. Edit it, then /trust puts it in force.")
-	default:
-		s.note(".mentask/config.toml exists already, and was left as it is.")
-	}
-	return err
 }

@@ -30,7 +30,8 @@ type Options struct {
 	Config *config.Config
 	In     io.Reader
 	Out    io.Writer
-	// Typing and Watching say whether In and Out are terminals, and so files.
+	// Typing is set if In is a terminal, and Watching if Out is. A terminal must be an
+	// *os.File.
 	Typing, Watching bool
 	// Plain asks for the line mode.
 	Plain bool
@@ -39,7 +40,7 @@ type Options struct {
 	Version string
 }
 
-// Run holds a session until the user leaves. The reason is as in a "done" event:
+// Run runs a session until the user leaves. The reason is as in a "done" event:
 // "completed", unless leaving cut a turn short or a turn of piped input failed.
 func Run(ctx context.Context, opts Options) (reason string, err error) {
 	s := &session{opts: opts, finished: make(chan outcome), reason: "completed"}

@@ -3,8 +3,6 @@ package tui
 import (
 	"context"
 	"errors"
-	"slices"
-	"strings"
 
 	"github.com/mentask-go/mentask/event"
 	"github.com/mentask-go/mentask/internal/ui/tui/screen"
@@ -13,12 +11,12 @@ import (
 	"github.com/mentask-go/mentask/trust"
 )
 
-// converse runs one turn.
-func (s *session) converse(ctx context.Context, prompt llm.Message) error {
-	s.conversing.Store(true)
+// runTurn runs one turn.
+func (s *session) runTurn(ctx context.Context, prompt llm.Message) error {
+	s.steerable.Store(true)
 	done, err := s.agent.Run(ctx, prompt)
 	if done.Reason != "completed" {
-		return cutShort(done.Reason)
+		return incompleteTurn(done.Reason)
 	}
 	if s.agent.Planning() && s.opts.Typing && done.Text != "" {
 		return s.offerPlan(ctx, done.Text)
@@ -30,42 +28,11 @@ func (s *session) converse(ctx context.Context, prompt llm.Message) error {
 func (s *session) emit(e event.Event) {
 	s.screen.Show(func(t *transcript.Transcript) { t.Event(e) })
 	if e.Type == event.Usage || e.Parent == "" && (e.Type == event.Level || e.Type == event.Plan || e.Kind == "steer") {
-		s.screen.Update(func(st *screen.Status) { follow(st, e) })
+		s.screen.Update(func(st *screen.Status) { applyEvent(st, e) })
 	}
 }
 
-func follow(st *screen.Status, e event.Event) {
-	switch e.Type {
-	case event.Level:
-		st.Level = e.Level
-	case event.Plan:
-		st.PlanDone, st.PlanSteps = progress(e.Plan)
-	case event.Notice:
-		st.Waiting = slices.DeleteFunc(st.Waiting, func(text string) bool { return strings.Contains(e.Text, text) })
-	case event.Usage:
-		if e.Parent == "" && e.Input > 0 {
-			st.Used = e.Input + e.Output
-		}
-		if e.Cost != nil {
-			total := *e.Cost
-			if st.Cost != nil {
-				total += *st.Cost
-			}
-			st.Cost = &total
-		}
-	}
-}
-
-func progress(plan []event.Step) (done, steps int) {
-	for _, step := range plan {
-		if step.Status == "done" {
-			done++
-		}
-	}
-	return done, len(plan)
-}
-
-// approve puts the gate's question.
+// approve asks the user the gate's question.
 func (s *session) approve(ctx context.Context, q trust.Question) (trust.Answer, error) {
 	if q.Access.Source != "" {
 		s.agent.Forge().Warm() // while the user reads
@@ -73,7 +40,7 @@ func (s *session) approve(ctx context.Context, q trust.Question) (trust.Answer, 
 	return s.screen.Approve(ctx, q)
 }
 
-// askUser puts the model's own question.
+// askUser asks the user the model's own question.
 func (s *session) askUser(ctx context.Context, question string, options []string) (answer string, err error) {
 	chosen := len(options)
 	if len(options) > 0 {

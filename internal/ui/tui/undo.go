@@ -27,7 +27,7 @@ func (s *session) undo(ctx context.Context, _ string) error {
 	if err != nil {
 		return err
 	}
-	return s.apply(ctx, plan, "Undone; /redo brings it back")
+	return s.applyUndo(ctx, plan, "Undone; /redo brings it back")
 }
 
 func (s *session) redo(ctx context.Context, _ string) error {
@@ -35,11 +35,11 @@ func (s *session) redo(ctx context.Context, _ string) error {
 	if err != nil {
 		return err
 	}
-	return s.apply(ctx, plan, "Redone")
+	return s.applyUndo(ctx, plan, "Redone")
 }
 
-// rewind takes back the files first: if the user backs out at a conflict, nothing
-// has changed.
+// rewind restores the files before the conversation, so that nothing has changed if the
+// user cancels at a conflict.
 func (s *session) rewind(ctx context.Context, _ string) error {
 	menu := screen.Menu{Title: "Go back to before which prompt?"}
 	for _, m := range slices.Backward(s.agent.Conversation().Messages()) {
@@ -54,7 +54,7 @@ func (s *session) rewind(ctx context.Context, _ string) error {
 	if err != nil {
 		return err
 	}
-	what, err := s.pick(ctx, "Take back what?", "", "", described(
+	what, err := s.pick(ctx, "Take back what?", "", "", describedItems(
 		"both", "the conversation and the files", "conversation", "and keep the files", "files", "and keep the conversation"))
 	if err == nil && what != "conversation" {
 		err = s.rewindFiles(ctx, chosen+1)
@@ -79,11 +79,11 @@ func (s *session) rewindFiles(ctx context.Context, turns int) error {
 	if err != nil {
 		return err
 	}
-	return s.apply(ctx, plan, "Files taken back; /redo brings them back")
+	return s.applyUndo(ctx, plan, "Files taken back; /redo brings them back")
 }
 
-func (s *session) apply(ctx context.Context, plan *snapshot.Plan, title string) error {
-	how, err := s.resolve(ctx, plan)
+func (s *session) applyUndo(ctx context.Context, plan *snapshot.Plan, title string) error {
+	how, err := s.resolveConflicts(ctx, plan)
 	if err != nil {
 		return err
 	}
@@ -103,7 +103,7 @@ func (s *session) apply(ctx context.Context, plan *snapshot.Plan, title string) 
 	return err
 }
 
-func (s *session) resolve(ctx context.Context, plan *snapshot.Plan) (snapshot.Resolution, error) {
+func (s *session) resolveConflicts(ctx context.Context, plan *snapshot.Plan) (snapshot.Resolution, error) {
 	if len(plan.Conflicts) == 0 {
 		return snapshot.KeepMine, nil
 	}
@@ -115,7 +115,7 @@ func (s *session) resolve(ctx context.Context, plan *snapshot.Plan) (snapshot.Re
 	if plan.HeadMoved != "" {
 		s.warn("%s. Going on puts files from before that into the present checkout.", plan.HeadMoved)
 	}
-	i, err := s.screen.Choose(ctx, screen.Menu{Title: "What about these files?", Unasked: true, Items: described(
+	i, err := s.screen.Choose(ctx, screen.Menu{Title: "What about these files?", Unasked: true, Items: describedItems(
 		"keep", "leave them as they are",
 		"merge", "take back only the turn's own lines, where that is possible",
 		"overwrite", "put back the earlier content")})

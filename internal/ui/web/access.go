@@ -21,17 +21,18 @@ import (
 )
 
 var (
-	errSignIn  = errors.New(`sign in with the link that "mentask serve" printed, or send a token as "Authorization: Bearer TOKEN"`)
-	errTooMany = fmt.Errorf("too many wrong tokens; wait %v", limits.SignInWindow)
+	errSignIn      = errors.New(`sign in with the link that "mentask serve" printed, or send a token as "Authorization: Bearer TOKEN"`)
+	errRateLimited = fmt.Errorf("too many wrong tokens; wait %v", limits.SignInWindow)
 )
 
-// digest keeps a credential out of memory that outlasts its request.
+// digest is the hash of a credential, so that the credential itself is not kept in
+// memory after its request.
 type digest [sha256.Size]byte
 
 func digestOf(secret string) digest { return sha256.Sum256([]byte(secret)) }
 
-// access decides who a request is from.
-type access struct {
+// authenticator decides who a request is from.
+type authenticator struct {
 	people *principals.Registry
 	// cookieName has the port in it, since browsers keep cookies by host alone.
 	cookieName string
@@ -39,23 +40,23 @@ type access struct {
 	mu sync.Mutex
 	// links holds when each unused sign-in code expires.
 	links map[digest]time.Time
-	// proven are the credentials that have worked. They go on working while their
-	// address is limited, so that guessing cannot lock the owner out.
-	proven map[digest]bool
-	// failures counts by address since windowStart.
+	// verified holds the credentials that have worked. They go on working while their
+	// address is rate-limited, so that guessing cannot lock the owner out.
+	verified map[digest]bool
+	// failures counts the failed attempts of each address since windowStart.
 	failures    map[string]int
 	windowStart time.Time
 }
 
-func newAccess(people *principals.Registry, port int) *access {
-	return &access{
+func newAuthenticator(people *principals.Registry, port int) *authenticator {
+	return &authenticator{
 		people: people, cookieName: fmt.Sprint("mentask-", port),
-		links: map[digest]time.Time{}, proven: map[digest]bool{}, failures: map[string]int{},
+		links: map[digest]time.Time{}, verified: map[digest]bool{}, failures: map[string]int{},
 	}
 }
 
 // newLink returns a path that signs one browser in as the owner.
-func (a *access) newLink() string {
+func (a *authenticator) newLink() string {
 	code := rand.Text()
 	a.mu.Lock()
 	defer a.mu.Unlock()
@@ -65,7 +66,7 @@ func (a *access) newLink() string {
 }
 
 // login trades a link's code for a cookie.
-func (a *access) login(w http.ResponseWriter, r *http.Request) error {
+func (a *authenticator) login(w http.ResponseWriter, r *http.Request) error {
 	code := r.URL.Query().Get("code")
 	err := a.attempt(r, code, func() bool {
 		expires, ok := a.links[digestOf(code)]
@@ -73,7 +74,7 @@ func (a *access) login(w http.ResponseWriter, r *http.Request) error {
 		return ok && time.Now().Before(expires)
 	})
 	if err != nil {
-		if who, _ := a.identify(r); !who.IsOwner() { // the owner may well open the same link again
+		if who, _ := a.identify(r); !who.IsOwner() { // an owner who is signed in may open the same link again
 			return fmt.Errorf("this link has been used or has expired: %w", err)
 		}
 	} else {
@@ -91,7 +92,7 @@ func (a *access) login(w http.ResponseWriter, r *http.Request) error {
 }
 
 // identify returns the principal that the request's token or cookie stands for.
-func (a *access) identify(r *http.Request) (who principals.Principal, err error) {
+func (a *authenticator) identify(r *http.Request) (who principals.Principal, err error) {
 	secret, find := "", a.people.ByToken
 	if scheme, token, ok := strings.Cut(r.Header.Get("Authorization"), " "); ok && strings.EqualFold(scheme, "Bearer") {
 		secret = strings.TrimSpace(token)
@@ -109,7 +110,7 @@ func (a *access) identify(r *http.Request) (who principals.Principal, err error)
 }
 
 // attempt runs check under a.mu, unless the request's address has failed too often.
-func (a *access) attempt(r *http.Request, secret string, check func() bool) error {
+func (a *authenticator) attempt(r *http.Request, secret string, check func() bool) error {
 	address, _, _ := net.SplitHostPort(r.RemoteAddr)
 	a.mu.Lock()
 	defer a.mu.Unlock()
@@ -117,23 +118,23 @@ func (a *access) attempt(r *http.Request, secret string, check func() bool) erro
 		a.windowStart, a.failures = time.Now(), map[string]int{}
 	}
 	key := digestOf(secret)
-	if a.failures[address] >= limits.SignInFailures && !a.proven[key] {
-		return errTooMany
+	if a.failures[address] >= limits.SignInFailures && !a.verified[key] {
+		return errRateLimited
 	}
 	if !check() {
 		a.failures[address]++
 		return errSignIn
 	}
-	a.proven[key] = true
+	a.verified[key] = true
 	return nil
 }
 
-// checkSite refuses a request that another site's page made, or that reached the
-// server under a name that a stranger's DNS could point here.
+// checkSite refuses a request that another site's page made, or whose host name an
+// attacker could have pointed at this server (DNS rebinding).
 func (s *Server) checkSite(r *http.Request) error {
 	host := strings.ToLower((&url.URL{Host: r.Host}).Hostname())
-	address, notAnAddress := netip.ParseAddr(host)
-	if host != "localhost" && !slices.Contains(s.hosts, host) && (notAnAddress != nil || s.loopback && !address.IsLoopback()) {
+	address, parseErr := netip.ParseAddr(host)
+	if host != "localhost" && !slices.Contains(s.hosts, host) && (parseErr != nil || s.loopback && !address.IsLoopback()) {
 		return fmt.Errorf("%w: the server does not answer to the name %q; to let it, start it with --host", hub.ErrForbidden, host)
 	}
 	err := s.crossOrigin.Check(r) // it lets every GET pass, so the Origin is compared too

@@ -12,7 +12,8 @@ import (
 	"github.com/mentask-go/mentask/internal/ui/hub"
 )
 
-// snapshots reads the undo history without holding a conversation, so also during a turn.
+// snapshots returns the undo history. Reading it locks no conversation, so it works
+// during a turn.
 func (s *Server) snapshots() *snapshot.History {
 	return snapshot.New(snapshot.Options{Dirs: s.hub.Workspace().Dirs()})
 }
@@ -42,28 +43,28 @@ const (
 	redo direction = "redo"
 )
 
-type shownPlan struct {
+type previewedPlan struct {
 	*snapshot.Plan
-	// Digest goes back with the yes.
+	// Digest is sent back to apply the plan.
 	Digest string `json:"digest"`
 }
 
-func (d direction) plan(s *app.Session) (shownPlan, error) {
+func (d direction) plan(s *app.Session) (previewedPlan, error) {
 	makePlan := s.Undo
 	if d == redo {
 		makePlan = s.Redo
 	}
 	plan, err := makePlan()
 	if err != nil {
-		return shownPlan{}, err
+		return previewedPlan{}, err
 	}
 	for i, c := range plan.Conflicts {
 		plan.Conflicts[i].Diff = s.Scrub(c.Diff)
 	}
-	return shownPlan{plan, fingerprint(plan)}, nil
+	return previewedPlan{plan, fingerprint(plan)}, nil
 }
 
-func (d direction) preview(r request, c *hub.Conversation, _ none) (shown shownPlan, err error) {
+func (d direction) preview(r request, c *hub.Conversation, _ none) (shown previewedPlan, err error) {
 	err = c.Do(r.Context(), func(_ context.Context, s *app.Session) (err error) {
 		shown, err = d.plan(s)
 		return err
@@ -71,14 +72,14 @@ func (d direction) preview(r request, c *hub.Conversation, _ none) (shown shownP
 	return shown, err
 }
 
-type consent struct {
+type applyRequest struct {
 	// Digest, if given, must be that of the plan as it is now.
 	Digest string `json:"digest,omitempty"`
 	// Conflicts is "keep", "merge" or "overwrite". A plan with conflicts needs it.
 	Conflicts string `json:"conflicts,omitempty"`
 }
 
-func (d direction) apply(r request, c *hub.Conversation, in consent) (out *snapshot.Outcome, err error) {
+func (d direction) apply(r request, c *hub.Conversation, in applyRequest) (out *snapshot.Outcome, err error) {
 	how, ok := map[string]snapshot.Resolution{"keep": snapshot.KeepMine, "merge": snapshot.Merge, "overwrite": snapshot.Overwrite}[cmp.Or(in.Conflicts, "keep")]
 	if !ok {
 		return nil, fmt.Errorf("%w: conflicts is keep, merge or overwrite", hub.ErrInvalid)

@@ -34,25 +34,25 @@ func configure(r request, c *hub.Conversation, in hub.Settings) (hub.Status, err
 	return c.Status(r.Context())
 }
 
-type sent struct {
+type sendResult struct {
 	Queued bool `json:"queued"`
 }
 
-func send(r request, c *hub.Conversation, in hub.Prompt) (sent, error) {
+func send(r request, c *hub.Conversation, in hub.Prompt) (sendResult, error) {
 	queued, err := c.Send(r.Context(), in)
-	return sent{queued}, err
+	return sendResult{queued}, err
 }
 
 func answer(r request, c *hub.Conversation, in hub.Reply) (none, error) {
 	return none{}, c.Answer(r.PathValue("question"), in)
 }
 
-type interrupted struct {
+type interruptResult struct {
 	Unsent []string `json:"unsent"`
 }
 
-func interrupt(_ request, c *hub.Conversation, _ none) (interrupted, error) {
-	return interrupted{c.Interrupt()}, nil
+func interrupt(_ request, c *hub.Conversation, _ none) (interruptResult, error) {
+	return interruptResult{c.Interrupt()}, nil
 }
 
 func history(r request, c *hub.Conversation, _ none) (hub.History, error) {
@@ -63,23 +63,23 @@ func history(r request, c *hub.Conversation, _ none) (hub.History, error) {
 	return c.History(r.Context(), before)
 }
 
-type compaction struct {
+type compactRequest struct {
 	// Focus says what the summary should keep.
 	Focus string `json:"focus,omitempty"`
 }
 
-func compact(r request, c *hub.Conversation, in compaction) (none, error) {
+func compact(r request, c *hub.Conversation, in compactRequest) (none, error) {
 	return none{}, c.Do(r.Context(), func(ctx context.Context, s *app.Session) error {
-		return refusal(s.Conversation().Compact(ctx, in.Focus))
+		return asConflict(s.Conversation().Compact(ctx, in.Focus))
 	})
 }
 
-type keeping struct {
+type keepRequest struct {
 	// Words are what follows "/keep" in the terminal, the plugin's name first.
 	Words string `json:"words"`
 }
 
-func keep(r request, c *hub.Conversation, in keeping) (none, error) {
+func keep(r request, c *hub.Conversation, in keepRequest) (none, error) {
 	if strings.TrimSpace(in.Words) == "" {
 		return none{}, fmt.Errorf("%w: the tool needs a name", hub.ErrInvalid)
 	}

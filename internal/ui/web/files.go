@@ -12,7 +12,7 @@ import (
 	"github.com/mentask-go/mentask/internal/ui/hub"
 )
 
-// fileBytes is the body of an answer that is a file.
+// fileBytes marks a route whose response is a file.
 type fileBytes []byte
 
 // download sends a file that a plugin attached. Whatever it holds, a browser

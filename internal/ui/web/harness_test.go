@@ -30,9 +30,6 @@ import (
 
 func TestMain(m *testing.M) {
 	forge.WorkerMain()
-	if dir := os.Getenv("PAGE_FROM"); dir != "" {
-		web.ServePageFrom(os.DirFS(dir))
-	}
 	os.Exit(m.Run())
 }
 

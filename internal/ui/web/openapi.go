@@ -63,7 +63,7 @@ func (r route) operation() (operation object, err error) {
 	}
 	operation = object{"summary": r.summary, "parameters": parameters, "responses": object{
 		strconv.Itoa(r.status): object{"description": "Done", "content": content(r.out)},
-		"default":              object{"description": "Why not", "content": content(reflect.TypeFor[problem]())},
+		"default":              object{"description": "Why not", "content": content(reflect.TypeFor[errorBody]())},
 	}}
 	if r.in != nil && r.in != reflect.TypeFor[none]() {
 		operation["requestBody"] = object{"content": content(r.in)}

@@ -1,12 +1,12 @@
 package web
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"embed"
 	"encoding/base64"
 	"fmt"
 	"html"
-	"io/fs"
 	"net/http"
 	"path"
 	"strings"
@@ -16,32 +16,26 @@ import (
 
 var (
 	//go:embed page
-	embedded embed.FS
-	// pageFiles holds the folder "page".
-	pageFiles fs.FS = embedded
-
+	pageFiles embed.FS
 	//go:embed refusal.html
 	refusalPage string
 )
 
 func servePage(w http.ResponseWriter, r request) error {
-	name := r.PathValue("file")
-	if name == "" {
-		name = "index.html"
-	}
-	data, err := fs.ReadFile(pageFiles, "page/"+name)
+	name := cmp.Or(r.PathValue("file"), "index.html")
+	data, err := pageFiles.ReadFile("page/" + name)
 	if err != nil {
 		return fmt.Errorf("%w: the page has no file %q", hub.ErrNotFound, name)
 	}
-	// The system's own table may give scripts a type that browsers refuse to run.
+	// The system's MIME table may give scripts a type that browsers refuse to run.
 	types := map[string]string{".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
 	w.Header().Set("Content-Type", types[path.Ext(name)]+"; charset=utf-8")
 	_, _ = w.Write(data) // it fails only when the client has gone
 	return nil
 }
 
-// writeRefusal tells a browser why it gets no page. The style is inline, since
-// one that is not signed in can fetch nothing.
+// writeRefusal tells a browser why it gets no page. The style is inline, since a browser
+// that is not signed in cannot fetch a style sheet.
 func writeRefusal(w http.ResponseWriter, status int, text string) {
 	title := http.StatusText(status)
 	if status == http.StatusUnauthorized {

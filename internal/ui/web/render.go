@@ -2,20 +2,21 @@ package web
 
 import "github.com/mentask-go/mentask/internal/ui/web/markup"
 
-type sources struct {
+type renderRequest struct {
 	Sources []struct {
 		Text string `json:"text"`
-		// Language names that of code, or its file. Without one, Text is Markdown.
+		// Language is the code's language, or its file's name. Without one, Text is
+		// Markdown.
 		Language string `json:"language,omitempty"`
 	} `json:"sources"`
 }
 
-type rendered struct {
+type renderResult struct {
 	HTML []string `json:"html"`
 }
 
-func render(r request, in sources) (rendered, error) {
-	out := rendered{HTML: make([]string, len(in.Sources))}
+func render(r request, in renderRequest) (renderResult, error) {
+	out := renderResult{HTML: make([]string, len(in.Sources))}
 	for i, source := range in.Sources {
 		switch {
 		case r.Context().Err() != nil:

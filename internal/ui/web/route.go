@@ -28,7 +28,7 @@ type route struct {
 	serve   func(http.ResponseWriter, request) error
 }
 
-// none is the body of a request or an answer that has nothing to say.
+// none is the type of an empty request or response body.
 type none struct{}
 
 // newRoute makes a route whose bodies are JSON. An empty body is the zero In.
@@ -56,7 +56,7 @@ func readJSON(w http.ResponseWriter, r *http.Request, limit int64, into any) err
 		return fmt.Errorf("the limit is %d MB: %w", limit>>20, &http.MaxBytesError{Limit: limit})
 	}
 	control := http.NewResponseController(w)
-	_ = control.SetReadDeadline(time.Now().Add(limits.RequestTime)) // every connection of ours takes one
+	_ = control.SetReadDeadline(time.Now().Add(limits.RequestTime)) // every connection of this server supports deadlines
 	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, limit))
 	_ = control.SetReadDeadline(time.Time{})
 	if err != nil || len(bytes.TrimSpace(body)) == 0 {
@@ -89,7 +89,8 @@ func inConversation[In, Out any](s *Server, handle func(request, *hub.Conversati
 	}
 }
 
-// inSession gives a route a session of the caller's that has no conversation.
+// inSession runs handle in a temporary session of the caller's, which has no
+// conversation.
 func inSession[In, Out any](s *Server, handle func(request, *app.Session, In) (Out, error)) func(request, In) (Out, error) {
 	return func(r request, in In) (out Out, err error) {
 		err = s.hub.WithSession(r.who, func(session *app.Session) (err error) {
@@ -103,15 +104,17 @@ func inSession[In, Out any](s *Server, handle func(request, *app.Session, In) (O
 // orEmpty makes a nil list an empty one, so that its JSON is an array.
 func orEmpty[T any](list []T) []T { return append([]T{}, list...) }
 
-// refusal marks an error, if there is one, as due to the workspace's state and no fault of the server's.
-func refusal(err error) error {
+// asConflict wraps a non-nil error in [hub.ErrConflict]: it is due to the workspace's
+// state, and is not a server error.
+func asConflict(err error) error {
 	if err == nil {
 		return nil
 	}
 	return fmt.Errorf("%w: %w", hub.ErrConflict, err)
 }
 
-// fingerprint identifies what a person was shown, so that their yes covers just that.
+// fingerprint hashes what a person was shown, so that their approval covers exactly
+// that.
 func fingerprint[T any](shown T) string {
 	data, _ := json.Marshal(shown) // it was sent as JSON
 	return fmt.Sprintf("%x", sha256.Sum256(data))

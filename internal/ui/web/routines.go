@@ -11,12 +11,13 @@ func routines(r request, s *app.Session, _ none) ([]app.Routine, error) {
 	return orEmpty(s.Routines(r.Context())), nil
 }
 
-// routinesOf returns those of the plugin that the path names.
+// routinesOf returns the routines of the plugin that the path names.
 func routinesOf(r request, s *app.Session) []app.Routine {
 	return orEmpty(slices.DeleteFunc(s.Routines(r.Context()), func(e app.Routine) bool { return e.Name != r.PathValue("name") }))
 }
 
-// routinesDigest leaves out the counts of runs, which are not what is accepted.
+// routinesDigest is the [fingerprint] of routines without their counts of runs, which
+// acceptance does not cover.
 func routinesDigest(list []app.Routine) string {
 	var shown []routine.Routine
 	for _, e := range list {
@@ -25,22 +26,22 @@ func routinesDigest(list []app.Routine) string {
 	return fingerprint(shown)
 }
 
-type acceptance struct {
+type acceptRequest struct {
 	// Digest is the plugin's routines_digest.
 	Digest string `json:"digest"`
 }
 
-func acceptRoutines(r request, s *app.Session, in acceptance) (none, error) {
+func acceptRoutines(r request, s *app.Session, in acceptRequest) (none, error) {
 	if in.Digest != routinesDigest(routinesOf(r, s)) {
 		return none{}, errChanged
 	}
 	_, err := s.AcceptRoutines(r.Context(), r.PathValue("name"))
-	return none{}, refusal(err)
+	return none{}, asConflict(err)
 }
 
 func (s *Server) removeRoutines(r request, session *app.Session, _ none) (none, error) {
 	if _, err := s.namedPlugin(r); err != nil {
 		return none{}, err
 	}
-	return none{}, refusal(session.RemoveRoutines(r.Context(), r.PathValue("name")))
+	return none{}, asConflict(session.RemoveRoutines(r.Context(), r.PathValue("name")))
 }

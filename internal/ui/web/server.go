@@ -19,7 +19,6 @@ import (
 	"github.com/mentask-go/mentask/internal/app"
 	"github.com/mentask-go/mentask/internal/limits"
 	"github.com/mentask-go/mentask/internal/principals"
-	"github.com/mentask-go/mentask/internal/snapshot"
 	"github.com/mentask-go/mentask/internal/ui/hub"
 )
 
@@ -42,7 +41,7 @@ type Options struct {
 // Server serves one workspace.
 type Server struct {
 	hub         *hub.Hub
-	access      *access
+	access      *authenticator
 	listener    net.Listener
 	url         string
 	version     string
@@ -74,7 +73,7 @@ func Listen(h *hub.Hub, opts Options) (*Server, error) {
 	}
 	s := &Server{hub: h, listener: listener, version: opts.Version, suggestions: opts.Suggestions, loopback: address.IP.IsLoopback()}
 	port := listener.Addr().(*net.TCPAddr).Port
-	s.access = newAccess(principals.Open(h.Workspace().Dirs()), port)
+	s.access = newAuthenticator(principals.Open(h.Workspace().Dirs()), port)
 
 	name, _, _ := net.SplitHostPort(opts.Listen) // it was resolved above
 	if address.IP == nil || address.IP.IsUnspecified() {
@@ -105,7 +104,7 @@ func (s *Server) Serve(ctx context.Context) error {
 	server := &http.Server{
 		Handler: s.handler(), ReadHeaderTimeout: limits.StreamStall, IdleTimeout: limits.RequestTime,
 		BaseContext: func(net.Listener) context.Context { return ctx },
-		ErrorLog:    log.New(io.Discard, "", 0), // a stranger's failed handshake is no news
+		ErrorLog:    log.New(io.Discard, "", 0), // or every failed TLS handshake would be printed
 	}
 	defer context.AfterFunc(ctx, func() { server.Close() })()
 	if err := server.Serve(s.listener); !errors.Is(err, http.ErrServerClosed) {
@@ -140,7 +139,7 @@ func (s *Server) handler() http.Handler {
 	})
 }
 
-// request is one from a known principal.
+// request is an HTTP request with the principal who sent it.
 type request struct {
 	*http.Request
 	who principals.Principal
@@ -154,47 +153,6 @@ func (s *Server) signedIn(serve func(http.ResponseWriter, request) error) http.H
 		}
 		s.report(w, r, err)
 	})
-}
-
-// problem is the body of every answer that is an error.
-type problem struct {
-	Error string `json:"error"`
-}
-
-// report answers with err, if there is one.
-func (s *Server) report(w http.ResponseWriter, r *http.Request, err error) {
-	if err == nil {
-		return
-	}
-	status := http.StatusInternalServerError
-	_, tooLarge := errors.AsType[*http.MaxBytesError](err)
-	_, misconfigured := errors.AsType[*app.ConfigError](err)
-	switch {
-	case errors.Is(err, errSignIn):
-		status = http.StatusUnauthorized
-		w.Header().Set("WWW-Authenticate", "Bearer")
-	case errors.Is(err, errTooMany):
-		status = http.StatusTooManyRequests
-		w.Header().Set("Retry-After", fmt.Sprint(limits.SignInWindow.Seconds()))
-	case tooLarge:
-		status = http.StatusRequestEntityTooLarge
-	case errors.Is(err, hub.ErrInvalid):
-		status = http.StatusBadRequest
-	case errors.Is(err, hub.ErrForbidden):
-		status = http.StatusForbidden
-	case errors.Is(err, hub.ErrNotFound), errors.Is(err, snapshot.ErrNothing):
-		status = http.StatusNotFound
-	case errors.Is(err, hub.ErrConflict):
-		status = http.StatusConflict
-	case misconfigured:
-		status = http.StatusServiceUnavailable
-	}
-	text := s.hub.Workspace().Scrub(err.Error())
-	if strings.Contains(r.Header.Get("Accept"), "text/html") {
-		writeRefusal(w, status, text)
-		return
-	}
-	writeJSON(w, status, problem{text})
 }
 
 func writeJSON(w http.ResponseWriter, status int, body any) {

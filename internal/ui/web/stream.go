@@ -60,7 +60,7 @@ func (s *stream) Idle() error {
 }
 
 func (s *stream) write(format string, args ...any) error {
-	_ = s.control.SetWriteDeadline(time.Now().Add(limits.StreamStall)) // every connection of ours takes one
+	_ = s.control.SetWriteDeadline(time.Now().Add(limits.StreamStall)) // every connection of this server supports deadlines
 	_, err := fmt.Fprintf(s.w, format, args...)
 	return err
 }

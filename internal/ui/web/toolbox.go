@@ -58,7 +58,7 @@ type pluginVersion struct {
 	Version int       `json:"version"`
 	Saved   time.Time `json:"saved"`
 	Current bool      `json:"current"`
-	// Diff leads from the source and examples of the version before.
+	// Diff compares the source and examples with those of the version before.
 	Diff string `json:"diff"`
 }
 
@@ -67,7 +67,7 @@ type pluginDetails struct {
 	Files    []pluginFile    `json:"files"`
 	Versions []pluginVersion `json:"versions"`
 	Routines []app.Routine   `json:"routines"`
-	// RoutinesDigest goes back when they are accepted.
+	// RoutinesDigest is sent back to accept the routines.
 	RoutinesDigest string      `json:"routines_digest"`
 	Uses           []store.Use `json:"uses"`
 }
@@ -76,11 +76,10 @@ func (s *Server) pluginDetails(r request, session *app.Session, _ none) (d plugi
 	if d.plugin, err = s.namedPlugin(r); err != nil {
 		return d, err
 	}
-	secrets := session.Config().Secrets()
-	d.Files = readSource(session, d.Path, func(path string) bool { return secrets.Match(paths.Real("/", path)) })
-	carried, _ := session.Forge().Files(d.Name) // one that cannot be read is the plugin's Reason
-	for _, name := range slices.Sorted(maps.Keys(carried)) {
-		d.Files = append(d.Files, pluginFile{name, session.Scrub(string(carried[name]))})
+	d.Files = readSource(session, d.Path, true)
+	extra, _ := session.Forge().Files(d.Name) // the plugin's Reason reports a file that cannot be read
+	for _, name := range slices.Sorted(maps.Keys(extra)) {
+		d.Files = append(d.Files, pluginFile{name, session.Scrub(string(extra[name]))})
 	}
 	d.Files = slices.DeleteFunc(d.Files, func(f pluginFile) bool { return f.Text == "" })
 	d.Versions = versionsOf(session, d.Name)
@@ -91,13 +90,14 @@ func (s *Server) pluginDetails(r request, session *app.Session, _ none) (d plugi
 	return d, err
 }
 
-// readSource returns a plugin's source and its examples. A file that is missing, or secret, is empty.
-func readSource(s *app.Session, source string, isSecret func(path string) bool) []pluginFile {
+// readSource returns a plugin's source and its examples. A missing file is empty, and
+// with hideSecrets so is one that leads to a secret file.
+func readSource(s *app.Session, source string, hideSecrets bool) []pluginFile {
 	read := func(path string) string {
-		if isSecret(path) {
+		if hideSecrets && s.Config().Secrets().Match(paths.Real("/", path)) {
 			return ""
 		}
-		text, _ := textfile.Read(path) // one that cannot be read is the plugin's Reason
+		text, _ := textfile.Read(path) // the plugin's Reason reports a file that cannot be read
 		return s.Scrub(string(text))
 	}
 	files := []pluginFile{{"tool.go", read(source)}, {Name: "examples.json"}}
@@ -109,11 +109,12 @@ func readSource(s *app.Session, source string, isSecret func(path string) bool) 
 
 func versionsOf(s *app.Session, name string) []pluginVersion {
 	history, _ := s.Forge().History(name) // a plugin that cannot be read is still shown, with its Reason
-	versions, before, secrets := []pluginVersion{}, make([]pluginFile, 2), s.Config().Secrets()
+	versions, before := []pluginVersion{}, make([]pluginFile, 2)
 	for _, info := range history {
 		v := pluginVersion{Version: info.Version, Saved: info.Saved, Current: info.Status != ""}
-		// The kept copies lie in the data folder, all of which counts as secret.
-		files := readSource(s, info.Path, func(path string) bool { return v.Current && secrets.Match(paths.Real("/", path)) })
+		// Only the current version is checked. Older ones are in the data folder, where
+		// every path counts as secret.
+		files := readSource(s, info.Path, v.Current)
 		for i, f := range files {
 			v.Diff += udiff.Unified("a/"+f.Name, "b/"+f.Name, before[i].Text, f.Text)
 		}
@@ -123,11 +124,11 @@ func versionsOf(s *app.Session, name string) []pluginVersion {
 	return versions
 }
 
-type pluginSwitch struct {
+type enableRequest struct {
 	Enabled *bool `json:"enabled"`
 }
 
-func (s *Server) enablePlugin(r request, in pluginSwitch) (none, error) {
+func (s *Server) enablePlugin(r request, in enableRequest) (none, error) {
 	p, err := s.namedPlugin(r)
 	if err != nil {
 		return none{}, err
@@ -135,32 +136,32 @@ func (s *Server) enablePlugin(r request, in pluginSwitch) (none, error) {
 	if in.Enabled == nil {
 		return none{}, fmt.Errorf("%w: enabled is true or false", hub.ErrInvalid)
 	}
-	return none{}, refusal(s.hub.Workspace().Forge().Enable(p.Name, *in.Enabled))
+	return none{}, asConflict(s.hub.Workspace().Forge().Enable(p.Name, *in.Enabled))
 }
 
 type versionNumber struct {
-	// Version 0 means the one before that in place.
+	// Version 0 means the one before the current one.
 	Version int `json:"version"`
 }
 
 func (s *Server) rollbackPlugin(r request, in versionNumber) (versionNumber, error) {
 	version, err := s.hub.Workspace().Forge().Rollback(r.PathValue("name"), in.Version)
-	return versionNumber{version}, refusal(err)
+	return versionNumber{version}, asConflict(err)
 }
 
-type verdict struct {
+type exampleResult struct {
 	Passed  bool   `json:"passed"`
 	Message string `json:"message,omitempty"`
 }
 
-func (s *Server) testPlugin(r request, _ none) ([]verdict, error) {
+func (s *Server) testPlugin(r request, _ none) ([]exampleResult, error) {
 	p, err := s.namedPlugin(r)
 	if err != nil {
 		return nil, err
 	}
-	w, verdicts := s.hub.Workspace(), []verdict{}
+	w, results := s.hub.Workspace(), []exampleResult{}
 	for _, o := range w.Forge().Test(r.Context(), p.Name, forge.RunOptions{}) {
-		verdicts = append(verdicts, verdict{o.Stage == "", w.Scrub(o.Message)})
+		results = append(results, exampleResult{o.Stage == "", w.Scrub(o.Message)})
 	}
-	return verdicts, nil
+	return results, nil
 }

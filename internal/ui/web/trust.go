@@ -12,7 +12,7 @@ import (
 type trustItem struct {
 	app.ReviewEntry
 	Approved bool `json:"approved"`
-	// Digest goes back with an approval.
+	// Digest is sent back to approve the item.
 	Digest string `json:"digest"`
 }
 
@@ -44,17 +44,17 @@ func (s *Server) trust(request, none) (trustReview, error) {
 	return out, nil
 }
 
-type folderTrust struct {
+type trustRequest struct {
 	Trusted *bool `json:"trusted"`
 }
 
-func (s *Server) trustFolder(_ request, in folderTrust) (none, error) {
+func (s *Server) trustFolder(_ request, in trustRequest) (none, error) {
 	w := s.hub.Workspace()
 	switch {
 	case in.Trusted == nil:
 		return none{}, fmt.Errorf("%w: trusted is true or false", hub.ErrInvalid)
 	case *in.Trusted:
-		return none{}, refusal(w.Approve(app.Review{Err: w.Review().Err}))
+		return none{}, asConflict(w.Approve(app.Review{Err: w.Review().Err}))
 	}
 	return none{}, w.Untrust()
 }
@@ -82,12 +82,12 @@ func (s *Server) approve(_ request, in namedItem) (none, error) {
 	case err != nil:
 		return none{}, err
 	case !review.Trusted:
-		return none{}, refusal(errors.New("trust the folder first"))
+		return none{}, asConflict(errors.New("trust the folder first"))
 	case in.Digest != fingerprint(entry.Content):
 		return none{}, errChanged
 	}
 	review.Pending = []app.ReviewEntry{entry}
-	return none{}, refusal(w.Approve(review))
+	return none{}, asConflict(w.Approve(review))
 }
 
 func (s *Server) revoke(_ request, in namedItem) (none, error) {
@@ -96,5 +96,5 @@ func (s *Server) revoke(_ request, in namedItem) (none, error) {
 	if err != nil {
 		return none{}, err
 	}
-	return none{}, refusal(w.Revoke(entry))
+	return none{}, asConflict(w.Revoke(entry))
 }

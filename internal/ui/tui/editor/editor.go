@@ -16,8 +16,8 @@ type Editor struct {
 	Method ansi.Method
 
 	text   string
-	caret  int // a byte offset, between graphemes
-	killed string
+	caret  int    // a byte offset, between graphemes
+	killed string // what ctrl+y inserts
 }
 
 // Text returns the draft.
@@ -48,9 +48,9 @@ func (e *Editor) ReplaceWord(text string) {
 func (e *Editor) Key(name string) bool {
 	switch name {
 	case "left", "ctrl+b":
-		e.caret = e.before()
+		e.caret = e.prevGrapheme()
 	case "right", "ctrl+f":
-		e.caret = e.after()
+		e.caret = e.nextGrapheme()
 	case "alt+left", "ctrl+left", "alt+b":
 		e.caret = e.wordStart()
 	case "alt+right", "ctrl+right", "alt+f":
@@ -64,17 +64,17 @@ func (e *Editor) Key(name string) bool {
 	case "down", "ctrl+n":
 		return e.moveRow(1)
 	case "backspace", "shift+backspace", "ctrl+h":
-		e.remove(e.before(), e.caret)
+		e.remove(e.prevGrapheme(), e.caret)
 	case "delete", "ctrl+d":
-		e.remove(e.caret, e.after())
+		e.remove(e.caret, e.nextGrapheme())
 	case "ctrl+w", "alt+backspace", "ctrl+backspace":
 		e.kill(e.wordStart(), e.caret)
 	case "alt+d":
 		e.kill(e.caret, e.wordEnd())
 	case "ctrl+u":
-		e.kill(min(e.lineStart(e.caret), e.before()), e.caret)
+		e.kill(min(e.lineStart(e.caret), e.prevGrapheme()), e.caret)
 	case "ctrl+k":
-		e.kill(e.caret, max(e.lineEnd(e.caret), e.after()))
+		e.kill(e.caret, max(e.lineEnd(e.caret), e.nextGrapheme()))
 	case "ctrl+y":
 		e.Insert(e.killed)
 	default:
@@ -106,9 +106,9 @@ func (e *Editor) lineEnd(at int) int {
 	return len(e.text)
 }
 
-// before returns where the grapheme before the caret starts. Graphemes can only
-// be told apart reading forwards.
-func (e *Editor) before() int {
+// prevGrapheme returns where the grapheme before the caret starts. It scans from the
+// start of the line, since graphemes can only be found reading forwards.
+func (e *Editor) prevGrapheme() int {
 	at := e.lineStart(e.caret)
 	if at == e.caret {
 		return max(at-1, 0)
@@ -122,7 +122,7 @@ func (e *Editor) before() int {
 	}
 }
 
-func (e *Editor) after() int { return e.caret + len(firstGrapheme(e.text[e.caret:])) }
+func (e *Editor) nextGrapheme() int { return e.caret + len(firstGrapheme(e.text[e.caret:])) }
 
 func (e *Editor) wordStart() int {
 	return len(strings.TrimRightFunc(strings.TrimRightFunc(e.text[:e.caret], unicode.IsSpace), notSpace))

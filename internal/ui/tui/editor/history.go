@@ -25,14 +25,14 @@ type History struct {
 // Load puts prompts of earlier sessions before those of this one.
 func (h *History) Load(older []string) { h.entries = slices.Concat(older, h.entries) }
 
-// Add records a prompt and returns to the present.
+// Add records a prompt, and ends any browsing of the history.
 func (h *History) Add(prompt string) {
 	h.entries = append(slices.DeleteFunc(h.entries, func(e string) bool { return e == prompt }), prompt)
 	h.back = 0
 }
 
-// Step moves back (1) or forward (-1) from the current text. Coming forward to
-// the present returns the draft that was left there.
+// Step moves to an older prompt (1) or a newer one (-1). It saves the current text when
+// browsing starts, and returns it after the newest prompt.
 func (h *History) Step(by int, current string) (string, bool) {
 	if h.back+by < 0 || h.back+by > len(h.entries) {
 		return "", false
@@ -57,7 +57,8 @@ func (h *History) Recent() []string {
 // agents can append to it at once.
 type HistoryFile string
 
-// savedPrompt is a line of the file. In an older file it is the text alone.
+// savedPrompt is a line of the file. In an older file, a line is only the text, as a
+// JSON string.
 type savedPrompt struct {
 	Text         string `json:"text"`
 	Conversation string `json:"conversation,omitempty"`
@@ -105,8 +106,8 @@ func (f HistoryFile) Append(conversation, prompt string) error {
 	return json.NewEncoder(file).Encode(savedPrompt{prompt, conversation})
 }
 
-// Delete removes the prompts of a conversation. Of those that name none, it
-// removes the ones with the given texts.
+// Delete removes the prompts of a conversation. Of the older lines, which name no
+// conversation, it removes those with the given texts.
 func (f HistoryFile) Delete(conversation string, texts []string) error {
 	data, err := os.ReadFile(string(f))
 	if errors.Is(err, fs.ErrNotExist) {

@@ -33,8 +33,8 @@ func (e *Editor) View(height int) View {
 	return v
 }
 
-// layout wraps the lines within reach of the caret, so that a huge paste costs no
-// more than a small one, and returns the caret's row among them.
+// layout wraps only the lines within reach lines of the caret, so that a huge paste
+// costs no more than a small one. It returns their rows, and the caret's among them.
 func (e *Editor) layout(reach int) (rows []span, y int) {
 	from, to := e.lineStart(e.caret), e.lineEnd(e.caret)
 	for range reach {
@@ -85,7 +85,7 @@ func (e *Editor) moveRow(by int) bool {
 	column, target := e.cells(e.text[rows[y].from:e.caret]), rows[y+by]
 	wrapped := target.to < e.lineEnd(target.from)
 	for e.caret = target.from; e.caret < target.to; {
-		next := e.after()
+		next := e.nextGrapheme()
 		// The end of a wrapped row is drawn at the start of the next.
 		if e.cells(e.text[target.from:next]) > column || wrapped && next == target.to {
 			break

@@ -12,6 +12,7 @@ import (
 // completion is the menu under the editor: commands after "/", files after "@".
 type completion struct {
 	list
+	// command is set when the menu lists commands.
 	command bool
 	// files are listed once for each draft, in the background.
 	files  []screen.Item
@@ -56,6 +57,7 @@ func (m *model) listFiles() {
 	})
 }
 
+// completionKey gives a key to the open menu, and reports whether the menu used it up.
 func (m *model) completionKey(key string) bool {
 	c := &m.completion
 	switch {
@@ -64,7 +66,7 @@ func (m *model) completionKey(key string) bool {
 	case c.move(key):
 	case key == "esc":
 		c.close()
-		return m.status.Activity == "" // one Esc always interrupts
+		return m.status.Activity == "" // during work, the same Esc also interrupts
 	case key == "tab" || key == "enter":
 		word := termtext.Clean(c.items[c.matches[c.selected]].Name)
 		if !c.command {

@@ -14,17 +14,17 @@ import (
 
 // Edit implements [screen.Screen].
 func (s *Screen) Edit(ctx context.Context, text string) (string, error) {
-	done, err := s.turns.Take(ctx)
+	unlock, err := s.dialogs.Acquire(ctx)
 	if err != nil {
 		return "", err
 	}
-	defer done()
+	defer unlock()
 	type outcome struct {
 		text string
 		err  error
 	}
 	edited := make(chan outcome, 1)
-	s.change(func(m *model) { m.editOutside(text, func(text string, err error) { edited <- outcome{text, err} }) })
+	s.change(func(m *model) { m.runEditor(text, func(text string, err error) { edited <- outcome{text, err} }) })
 	select {
 	case out := <-edited:
 		return out.text, out.err
@@ -35,7 +35,7 @@ func (s *Screen) Edit(ctx context.Context, text string) (string, error) {
 
 // editDraft opens the prompt that is being written in the user's own editor.
 func (m *model) editDraft() {
-	m.editOutside(m.editor.Text(), func(text string, err error) {
+	m.runEditor(m.editor.Text(), func(text string, err error) {
 		if err != nil {
 			m.transcript.Error(err.Error())
 			return
@@ -44,21 +44,22 @@ func (m *model) editDraft() {
 	})
 }
 
-// editOutside hands text, and the terminal, to the user's own editor.
-func (m *model) editOutside(text string, then func(edited string, err error)) {
+// runEditor hands text, and the terminal, to the user's own editor.
+func (m *model) runEditor(text string, then func(edited string, err error)) {
 	path, err := screen.WriteDraft(text)
 	if err != nil {
 		then("", fmt.Errorf("the draft could not be written for your editor: %w", err))
 		return
 	}
-	// The setting is a command line, as git reads it. The path stays an argument.
+	// The setting is a shell command line, as it is for git. The path is passed as an
+	// argument, so it needs no quoting.
 	cmd := exec.Command("sh", "-c", m.opts.Editor+` "$1"`, "sh", path)
 	cmd.Env = m.opts.Environ
 	cmd.Stdout = m.opts.Out
-	m.away = true
-	m.lent.Store(true)
+	m.suspended = true
+	m.inEditor.Store(true)
 	m.run(tea.ExecProcess(cmd, func(err error) tea.Msg {
-		m.lent.Store(false)
+		m.inEditor.Store(false)
 		defer os.Remove(path)
 		var edited string
 		if err == nil {
@@ -68,7 +69,7 @@ func (m *model) editOutside(text string, then func(edited string, err error)) {
 			err = fmt.Errorf("%s: %w. The draft is unchanged; $VISUAL or $EDITOR names the editor", m.opts.Editor, err)
 		}
 		return changesMsg{func(m *model) {
-			m.away = false
+			m.suspended = false
 			then(edited, err)
 		}}
 	}))

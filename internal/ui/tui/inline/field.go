@@ -20,7 +20,7 @@ type field struct {
 
 // Ask implements [screen.Screen].
 func (s *Screen) Ask(ctx context.Context, f screen.Field) (string, error) {
-	a, err := s.askInTurn(ctx, f.Unasked, newField(f))
+	a, err := s.askLocked(ctx, f.Unasked, newField(f))
 	return a.text, err
 }
 

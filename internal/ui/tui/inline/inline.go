@@ -48,7 +48,7 @@ type Screen struct {
 	model   *model
 	inputs  chan screen.Input
 	changes chan func(*model)
-	turns   screen.Turns
+	dialogs screen.DialogLock
 	ended   chan struct{}
 }
 
@@ -59,7 +59,7 @@ func New(opts Options) *Screen {
 		model:   newModel(opts, inputs),
 		inputs:  inputs,
 		changes: make(chan func(*model), limits.ScreenBacklog),
-		turns:   make(screen.Turns, 1),
+		dialogs: make(screen.DialogLock, 1),
 		ended:   make(chan struct{}),
 	}
 }
@@ -80,7 +80,7 @@ func (s *Screen) Run(ctx context.Context, session func(context.Context) error) e
 	result := make(chan error, 1)
 	go s.pump(program, m.ready)
 	go func() {
-		result <- screen.Guard(func() error { return session(ctx) })
+		result <- screen.CatchPanic(func() error { return session(ctx) })
 		s.change((*model).quit)
 	}()
 	_, err := program.Run()
@@ -92,8 +92,8 @@ func (s *Screen) Run(ctx context.Context, session func(context.Context) error) e
 	return errors.Join(<-result, err)
 }
 
-// pump hands changes to the model in batches, so that a fast stream costs one
-// layout a frame and not one a fragment, and keys get through between them.
+// pump hands changes to the model in batches, so that a fast stream costs one layout for
+// each frame, not for each fragment, and keys are handled between batches.
 func (s *Screen) pump(program *tea.Program, ready <-chan struct{}) {
 	select {
 	case <-ready:
@@ -127,7 +127,7 @@ func (s *Screen) Inputs() <-chan screen.Input { return s.inputs }
 // Sigint implements [screen.Screen]. While the user's editor has the terminal,
 // the signal is a ctrl+c that was meant for the editor.
 func (s *Screen) Sigint() {
-	if !s.model.lent.Load() {
+	if !s.model.inEditor.Load() {
 		s.inputs <- screen.Input{Kind: screen.Abort}
 	}
 }
@@ -141,7 +141,7 @@ func (s *Screen) Update(f func(*screen.Status)) { s.change(func(m *model) { m.up
 // SetTheme implements [screen.Screen].
 func (s *Screen) SetTheme(name string) { s.change(func(m *model) { m.setTheme(name) }) }
 
-// Draft implements [screen.Screen]. What is in the editor stays, after text.
+// Draft implements [screen.Screen]. It puts text before what the editor already holds.
 func (s *Screen) Draft(text string) {
 	s.change(func(m *model) {
 		if draft := m.editor.Text(); draft != "" {

@@ -9,15 +9,17 @@ import (
 	"github.com/mentask-go/mentask/internal/sys/termtext"
 )
 
-// keyboard tells pressed keys from pasted ones, for terminals that send a paste
-// as keys. A key that would act is held for a moment: if more text follows at
-// once, it was text too.
+// keyboard tells pressed keys from pasted ones, for terminals that send a paste as keys.
+// Enter, Tab and a letter that would answer a question are held for a moment: if more
+// text follows at once, they were part of a paste.
 type keyboard struct {
 	lastKey time.Time
 	held    *tea.KeyPressMsg
 	// pasting is set from a held key that proved to be text until the keys pause.
 	pasting bool
+	// afterCR is set after a pasted Enter, so that CRLF makes one newline.
 	afterCR bool
+	// inBurst is set while keys arrive with no pause between them.
 	inBurst bool
 	// count tells a timer whether a key has come since it was set.
 	count int
@@ -26,7 +28,8 @@ type keyboard struct {
 func (m *model) receive(key tea.KeyPressMsg) {
 	k := &m.keyboard
 	k.count++
-	// A layout for each key of a long paste would take seconds. The timer draws.
+	// A layout for each key of a long paste would take seconds, so the view is redrawn
+	// only when the timer of awaitPause fires.
 	if m.skipView = k.inBurst; !k.inBurst {
 		k.inBurst = true
 		m.awaitPause(2)
@@ -43,7 +46,7 @@ func (m *model) receive(key tea.KeyPressMsg) {
 	case text != "" && (key.Text == "" || m.modal.answeredBy(text)):
 		k.held = &key
 	default:
-		m.release()
+		m.releaseHeld()
 		m.press(key)
 	}
 	k.lastKey = time.Now()
@@ -51,13 +54,14 @@ func (m *model) receive(key tea.KeyPressMsg) {
 
 func (m *model) receivePaste(text string) {
 	m.keyboard.count++
-	m.release()
+	m.releaseHeld()
 	m.paste(termtext.Clean(text))
 	m.keyboard.lastKey = time.Now()
 }
 
-// awaitPause ends the burst once no key has come for some half gaps. It takes two,
-// so that a machine that stalls through one still reads the next key first.
+// awaitPause ends the burst once no key has come for the given number of half gaps. The
+// gap is waited in two halves, so that after the machine has stalled through one, a key
+// that is waiting is still read before the burst ends.
 func (m *model) awaitPause(halves int) {
 	count := m.keyboard.count
 	m.after(limits.BurstGap/2, func(m *model) {
@@ -68,12 +72,13 @@ func (m *model) awaitPause(halves int) {
 			m.awaitPause(halves - 1)
 		default:
 			m.keyboard.inBurst = false
-			m.release()
+			m.releaseHeld()
 		}
 	})
 }
 
-func (m *model) release() {
+// releaseHeld treats the held key, if there is one, as pressed.
+func (m *model) releaseHeld() {
 	held := m.keyboard.held
 	m.keyboard.held, m.keyboard.pasting, m.keyboard.afterCR = nil, false, false
 	if held != nil {

@@ -17,7 +17,7 @@ func (m *model) press(key tea.KeyPressMsg) {
 	m.hint = ""
 	switch {
 	case name == "ctrl+z":
-		m.away = true
+		m.suspended = true
 		m.run(tea.Suspend)
 	case name == "ctrl+l":
 		m.run(tea.Sequence(tea.Raw(ansi.CursorHomePosition+ansi.EraseEntireScreen), tea.ClearScreen))
@@ -67,7 +67,8 @@ func (m *model) promptKey(key tea.KeyPressMsg) {
 	}
 }
 
-// cancel takes back the nearest thing: the draft, then the turn, then the session.
+// cancel handles ctrl+c: it clears the draft, or else interrupts the work, or else
+// offers to leave.
 func (m *model) cancel(busy bool) {
 	switch {
 	case m.editor.Text() != "":

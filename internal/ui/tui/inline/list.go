@@ -20,8 +20,8 @@ type list struct {
 	selected int   // an index into matches
 }
 
-// filter keeps the items that rank, which is given a lower-case query, puts at 0
-// or more. Lower ranks come first, and equal ones keep their order.
+// filter keeps the items whose rank is 0 or more. Rank is given the query in lower case.
+// Lower ranks come first, and equal ones keep their order.
 func (l *list) filter(query string, rank func(item screen.Item, query string) int) {
 	query = strings.ToLower(query)
 	ranks := make([]int, len(l.items))
@@ -86,7 +86,7 @@ func rankWords(item screen.Item, query string) int {
 	return 1
 }
 
-// rankCommand is strict, since Enter runs the first match.
+// rankCommand matches only by prefix, since Enter runs the first match.
 func rankCommand(item screen.Item, query string) int {
 	switch name := strings.ToLower(item.Name); {
 	case name == query:

@@ -24,12 +24,12 @@ type answer struct {
 	dismissed bool
 }
 
-// modal is a dialog with whoever waits for it.
+// modal is a dialog, with the function that receives its answer.
 type modal struct {
 	dialog
 	answer func(answer)
-	// waiting is set while keys still go to the editor: a dialog that comes
-	// unasked takes the keyboard only once that has been at rest.
+	// waiting is set while keys still go to the editor. A dialog that the user did not ask
+	// for takes the keyboard only once they have stopped typing.
 	waiting bool
 }
 
@@ -44,8 +44,8 @@ func (d *modal) answeredBy(text string) bool {
 	return ok && q.find(text) >= 0
 }
 
-// ask shows the dialog that build makes and waits for its answer. The caller has
-// the turn.
+// ask shows the dialog that build makes and waits for its answer. The caller holds
+// s.dialogs.
 func (s *Screen) ask(ctx context.Context, unasked bool, build func(*model) dialog) (answer, error) {
 	answers := make(chan answer, 1)
 	d := &modal{waiting: unasked, answer: func(a answer) { answers <- a }}
@@ -69,12 +69,12 @@ func (s *Screen) ask(ctx context.Context, unasked bool, build func(*model) dialo
 	}
 }
 
-func (s *Screen) askInTurn(ctx context.Context, unasked bool, d dialog) (answer, error) {
-	done, err := s.turns.Take(ctx)
+func (s *Screen) askLocked(ctx context.Context, unasked bool, d dialog) (answer, error) {
+	unlock, err := s.dialogs.Acquire(ctx)
 	if err != nil {
 		return answer{}, err
 	}
-	defer done()
+	defer unlock()
 	return s.ask(ctx, unasked, func(*model) dialog { return d })
 }
 
@@ -107,7 +107,7 @@ func (m *model) takeKeyboard(d *modal, wait time.Duration) {
 	})
 }
 
-// modalKey gives a key to the open dialog, and reports whether that was the end of it.
+// modalKey gives a key to the open dialog, and reports whether the dialog used it up.
 func (m *model) modalKey(key tea.KeyPressMsg) bool {
 	d, name := m.modal, key.String()
 	if !d.isOpen() {
@@ -135,8 +135,8 @@ func (m *model) modalPaste(text string) bool {
 	return true
 }
 
-// yieldToEditor puts a question off when the user writes instead of answering,
-// so that a "y" further on in their sentence is not taken for a yes.
+// yieldToEditor postpones a question when the user writes instead of answering, so that
+// a "y" further on in their sentence is not taken for a yes.
 func (m *model) yieldToEditor() bool {
 	_, ok := m.modal.dialog.(*question)
 	if ok {

@@ -24,9 +24,10 @@ type model struct {
 	// ready is closed once the size and the background are known, since
 	// what is printed cannot be redrawn.
 	ready   chan struct{}
-	unknown int
-	// lent is set while another program has the terminal. Any goroutine may read it.
-	lent atomic.Bool
+	unknown terminalFacts
+	// inEditor is set while the user's own editor has the terminal. Any goroutine may read
+	// it.
+	inEditor atomic.Bool
 
 	width, height  int
 	profile        colorprofile.Profile
@@ -41,13 +42,13 @@ type model struct {
 	keyboard   keyboard
 	modal      *modal
 
-	hint     string // stands in for the status line until the next key
-	view     tea.View
-	skipView bool // the last view will do for now
-	prints   int  // how often rows were printed above the live area
-	spinning bool
-	away     bool      // the terminal is being handed over, and the live area is blank
-	commands []tea.Cmd // to return from this Update
+	hint      string // replaces the status line until the next key
+	view      tea.View
+	skipView  bool // View returns the last view again
+	prints    int  // how often rows were printed above the live area
+	spinning  bool
+	suspended bool      // the terminal is being handed over, and the live area is blank
+	commands  []tea.Cmd // to return from this Update
 }
 
 type (
@@ -55,9 +56,11 @@ type (
 	printMsg   struct{}
 )
 
-// What the terminal has yet to tell.
+// terminalFacts is a set of things that the terminal has yet to report.
+type terminalFacts int
+
 const (
-	unknownSize = 1 << iota
+	unknownSize terminalFacts = 1 << iota
 	unknownBackground
 )
 
@@ -77,9 +80,9 @@ func newModel(opts Options, inputs chan<- screen.Input) *model {
 // Init implements [tea.Model].
 func (m *model) Init() tea.Cmd {
 	if m.opts.Theme != "auto" {
-		m.learn(unknownBackground)
+		m.markKnown(unknownBackground)
 	}
-	m.after(limits.ThemeWait, func(m *model) { m.learn(unknownBackground) })
+	m.after(limits.ThemeWait, func(m *model) { m.markKnown(unknownBackground) })
 	m.run(tea.RequestBackgroundColor, func() tea.Msg {
 		older := m.opts.History()
 		return changesMsg{func(m *model) { m.history.Load(older) }}
@@ -102,13 +105,13 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	case tea.WindowSizeMsg:
 		m.width, m.height = msg.Width, msg.Height
 		m.transcript.Width, m.editor.Width = m.width, m.width-promptCells
-		m.learn(unknownSize)
+		m.markKnown(unknownSize)
 	case tea.ResumeMsg:
-		m.away = false
+		m.suspended = false
 	case tea.BackgroundColorMsg:
 		m.darkBackground = msg.IsDark()
 		m.setTheme(m.opts.Theme)
-		m.learn(unknownBackground)
+		m.markKnown(unknownBackground)
 	case tea.ModeReportMsg:
 		// The caret must be measured as the renderer measures the text.
 		if msg.Mode == ansi.ModeUnicodeCore && (msg.Value.IsSet() || msg.Value == ansi.ModeReset) {
@@ -143,7 +146,7 @@ func (m *model) printInOrder(_ tea.Model, msg tea.Msg) tea.Msg {
 	return tea.Println(text.String() + ansi.ResetStyle)()
 }
 
-func (m *model) learn(fact int) {
+func (m *model) markKnown(fact terminalFacts) {
 	if m.unknown == fact {
 		close(m.ready)
 	}
@@ -164,7 +167,8 @@ func (m *model) updateStatus(change func(*screen.Status)) {
 	}
 }
 
-// notify calls back a user who seems to have gone.
+// notify rings the bell or shows a desktop notification, if the user has pressed no key
+// for a while.
 func (m *model) notify(what string) {
 	switch {
 	case m.opts.Notify == "off" || time.Since(m.keyboard.lastKey) < m.opts.NotifyAfter:
@@ -175,7 +179,7 @@ func (m *model) notify(what string) {
 	}
 }
 
-// spin keeps frames coming while something moves, and only then.
+// spin schedules the spinner's next frame, only while a spinner is shown.
 func (m *model) spin() {
 	if m.status.Activity != "" && !m.spinning && (!m.modal.isOpen() || len(m.transcript.Live()) > 0) {
 		m.spinning = true
@@ -184,7 +188,7 @@ func (m *model) spin() {
 }
 
 func (m *model) quit() {
-	m.away = true
+	m.suspended = true
 	m.run(tea.Sequence(printRows, tea.Quit))
 }
 

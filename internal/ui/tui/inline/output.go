@@ -9,7 +9,8 @@ import (
 	"github.com/charmbracelet/x/term"
 )
 
-// output is the terminal, with a way to park the cursor out of sight.
+// output writes to the terminal, and can hide the cursor while it stays on the first
+// row.
 //
 // When a window narrows, most terminals wrap the rows already drawn, and a redraw
 // that counts rows up from the cursor leaves some behind. With the cursor on the
@@ -17,14 +18,14 @@ import (
 // but not both, so here it is placed, and kept from being shown.
 type output struct {
 	term.File
-	// parked is what the view wants, and hidden what the terminal was last told.
-	parked, hidden atomic.Bool
+	// hide is what the view wants, and hidden what the terminal was last told.
+	hide, hidden atomic.Bool
 }
 
 func (o *output) Write(p []byte) (int, error) {
-	frame, parked := p, o.parked.Load()
-	switch wasHidden := o.hidden.Swap(parked); {
-	case parked:
+	frame, hide := p, o.hide.Load()
+	switch wasHidden := o.hidden.Swap(hide); {
+	case hide:
 		frame = append([]byte(ansi.HideCursor), bytes.ReplaceAll(p, []byte(ansi.ShowCursor), nil)...)
 	case wasHidden:
 		frame = slices.Concat(p, []byte(ansi.ShowCursor))

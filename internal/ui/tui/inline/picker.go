@@ -17,7 +17,7 @@ type picker struct {
 
 // Choose implements [screen.Screen].
 func (s *Screen) Choose(ctx context.Context, menu screen.Menu) (int, error) {
-	a, err := s.askInTurn(ctx, menu.Unasked, newPicker(menu))
+	a, err := s.askLocked(ctx, menu.Unasked, newPicker(menu))
 	return a.index, err
 }
 

@@ -17,7 +17,8 @@ import (
 	"github.com/mentask-go/mentask/trust"
 )
 
-// question is answered by one letter. Enter does nothing, so no habit says yes.
+// question is answered by one letter. Enter does nothing, so that pressing it out of
+// habit approves nothing.
 type question struct {
 	title   string
 	choices []screen.Item // Name is the letter
@@ -27,11 +28,11 @@ type question struct {
 
 // Approve implements [screen.Screen].
 func (s *Screen) Approve(ctx context.Context, q trust.Question) (reply trust.Answer, err error) {
-	done, err := s.turns.Take(ctx)
+	unlock, err := s.dialogs.Acquire(ctx)
 	if err != nil {
 		return reply, err
 	}
-	defer done()
+	defer unlock()
 	defer func() { s.Show(func(t *transcript.Transcript) { t.Answered(q, reply) }) }()
 
 	a, err := s.ask(ctx, true, func(m *model) dialog {
@@ -39,11 +40,11 @@ func (s *Screen) Approve(ctx context.Context, q trust.Question) (reply trust.Ans
 	})
 	switch {
 	case errors.Is(err, screen.ErrDismissed):
-		// Answering at once would let the model start another step first.
+		// Wait for the interrupt to take effect, or the model would start another step.
 		s.inputs <- screen.Input{Kind: screen.Interrupt}
 		select {
 		case <-ctx.Done():
-		case <-time.After(limits.TypingPause): // the call was not the turn's
+		case <-time.After(limits.TypingPause): // the call is outside the turn, so the interrupt does not end it
 		}
 		return reply, ctx.Err()
 	case err != nil:
@@ -55,15 +56,9 @@ func (s *Screen) Approve(ctx context.Context, q trust.Question) (reply trust.Ans
 	return trust.Answer{Instructions: a.text}, ctx.Err()
 }
 
-// Confirm implements [screen.Screen].
-func (s *Screen) Confirm(ctx context.Context, title string) (bool, error) {
-	letter, err := s.Letter(ctx, title, screen.YesOrNo())
-	return letter == "y", err
-}
-
 // Letter implements [screen.Screen].
 func (s *Screen) Letter(ctx context.Context, title string, choices []screen.Item) (string, error) {
-	a, err := s.askInTurn(ctx, true, &question{title: title, choices: choices})
+	a, err := s.askLocked(ctx, true, &question{title: title, choices: choices})
 	return a.text, err
 }
 

@@ -13,18 +13,18 @@ import (
 	"github.com/mentask-go/mentask/trust"
 )
 
-// statusLine draws the segments from values that it was given, so none can block.
-// Short of room, it abridges the names and then drops segments from the end.
+// statusLine draws the segments. If they do not fit, it shortens them, and then drops
+// segments from the end.
 func statusLine(t *theme.Theme, s screen.Status, segments []string, width int) string {
 	var line string
-	for _, abridged := range []bool{false, true} {
+	for _, short := range []bool{false, true} {
 		var parts []string
 		for _, name := range segments {
-			if part := segment(t, s, name, abridged); part != "" {
+			if part := segment(t, s, name, short); part != "" {
 				parts = append(parts, part)
 			}
 		}
-		for n := len(parts); n > 0 && (abridged || n == len(parts)); n-- {
+		for n := len(parts); n > 0 && (short || n == len(parts)); n-- {
 			if line = strings.Join(parts[:n], t.Dim.Render(" · ")); ansi.StringWidth(line) <= width {
 				return line
 			}
@@ -33,12 +33,12 @@ func statusLine(t *theme.Theme, s screen.Status, segments []string, width int) s
 	return line
 }
 
-func segment(t *theme.Theme, s screen.Status, name string, abridged bool) string {
+func segment(t *theme.Theme, s screen.Status, name string, short bool) string {
 	style, text := t.Dim, ""
 	switch name {
 	case "model":
 		text = termtext.Line(s.Model)
-		if _, bare, ok := strings.Cut(text, ":"); ok && abridged {
+		if _, bare, ok := strings.Cut(text, ":"); ok && short {
 			text = theme.Fit(bare, 18)
 		}
 	case "mode":
@@ -61,7 +61,7 @@ func segment(t *theme.Theme, s screen.Status, name string, abridged bool) string
 			break
 		}
 		percent := 100 * s.Used / s.Window
-		if text = fmt.Sprintf("%d%%", percent); !abridged {
+		if text = fmt.Sprintf("%d%%", percent); !short {
 			text += " context"
 		}
 		if percent >= 70 {
@@ -72,7 +72,7 @@ func segment(t *theme.Theme, s screen.Status, name string, abridged bool) string
 			text = screen.Dollars(*s.Cost)
 		}
 	case "branch":
-		if text = termtext.Line(s.Branch); abridged {
+		if text = termtext.Line(s.Branch); short {
 			text = theme.Fit(text, 18)
 		}
 	case "jobs":

@@ -36,23 +36,23 @@ func (f *frame) join(below frame) {
 
 // View implements [tea.Model].
 func (m *model) View() tea.View {
-	if !m.skipView || m.away {
+	if !m.skipView || m.suspended {
 		m.view = m.layout()
 	}
 	return m.view
 }
 
-// layout draws the live area. It has no borders or rules: a row that spans the
-// screen wraps when the window narrows, and leaves a ghost behind.
+// layout draws the live area. It has no borders or rules: a row that spans the screen
+// wraps when the window narrows, and its remains would stay on screen.
 func (m *model) layout() tea.View {
-	if m.away || m.width == 0 {
-		m.output.parked.Store(false)
+	if m.suspended || m.width == 0 {
+		m.output.hide.Store(false)
 		return tea.NewView("")
 	}
 	bottom := m.controls()
 	f := frame{rows: theme.Last(m.transcript.Live(), m.height-1-len(bottom.rows))}
 	f.join(bottom)
-	if m.output.parked.Store(m.parks()); m.parks() {
+	if m.output.hide.Store(m.hidesCursor()); m.hidesCursor() {
 		f.caret = &tea.Position{}
 	}
 
@@ -65,7 +65,8 @@ func (m *model) layout() tea.View {
 	// Bubble Tea leaves the cursor on the first row after it prints, until the view
 	// changes. So each print changes the view, invisibly.
 	view.Content += strings.Repeat(ansi.ResetStyle, m.prints%2)
-	// With this a terminal also names the key by its place, so that ctrl+w works on any layout.
+	// With this, a terminal also reports a key by its position, so that ctrl+w works on
+	// any keyboard layout.
 	view.KeyboardEnhancements.ReportAlternateKeys = true
 	if f.caret != nil {
 		view.Cursor = tea.NewCursor(f.caret.X, max(f.caret.Y-over, 0))
@@ -73,9 +74,9 @@ func (m *model) layout() tea.View {
 	return view
 }
 
-// parks reports whether nobody needs the real cursor: the user is only watching,
-// or has a question to answer with one key.
-func (m *model) parks() bool {
+// hidesCursor reports whether the cursor is not needed: the user is only watching, or
+// has a question to answer with one key.
+func (m *model) hidesCursor() bool {
 	if m.modal.isOpen() {
 		_, ok := m.modal.dialog.(*question)
 		return ok
@@ -135,9 +136,9 @@ func (m *model) placeholder() string {
 func (m *model) editorFrame(e *editor.Editor, placeholder string, height int) frame {
 	v := e.View(max(min(height-1, limits.EditorRows), 1))
 	if e.Text() == "" {
-		v.Rows[0] = theme.Paint(m.theme.Aside, placeholder)
-		if m.parks() {
-			v.Rows[0] = m.theme.Aside.Reverse(true).Render(placeholder[:1]) + m.theme.Aside.Render(placeholder[1:])
+		v.Rows[0] = theme.Paint(m.theme.DimItalic, placeholder)
+		if m.hidesCursor() {
+			v.Rows[0] = m.theme.DimItalic.Reverse(true).Render(placeholder[:1]) + m.theme.DimItalic.Render(placeholder[1:])
 		}
 	}
 	f := frame{caret: &tea.Position{X: promptCells + v.X, Y: v.Y}}

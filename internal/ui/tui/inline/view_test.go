@@ -26,7 +26,7 @@ func TestViewFitsAnyWindow(t *testing.T) {
 	long := strings.Repeat("wide 春の川 ", 40)
 	items := []screen.Item{{Name: "/a", About: long}, {Name: "/" + long}, {Name: "/\x1b[2J"}}
 	messages := []tea.Msg{
-		tea.PasteMsg{Content: long + "\n\n\t"}, change((*model).release),
+		tea.PasteMsg{Content: long + "\n\n\t"}, change((*model).releaseHeld),
 		change(func(m *model) {
 			m.status = screen.Status{Model: long, Activity: "Working", Since: time.Now(), Waiting: []string{long}}
 		}),

@@ -18,7 +18,7 @@ import (
 	"github.com/mentask-go/mentask/trust"
 )
 
-var errNobody = errors.New("the input is not a terminal, so there is nobody to ask")
+var errNoTerminal = errors.New("the input is not a terminal, so there is nobody to ask")
 
 // Approve implements [screen.Screen].
 func (s *Screen) Approve(ctx context.Context, q trust.Question) (reply trust.Answer, err error) {
@@ -29,14 +29,14 @@ func (s *Screen) Approve(ctx context.Context, q trust.Question) (reply trust.Ans
 		if len(rest) > 0 {
 			choices = append([]screen.Item{{Name: "v", About: "view the source"}}, choices...)
 		}
-		letter, err := s.letter(ctx, "Allow this?", choices)
+		letter, err := s.askLetter(ctx, "Allow this?", choices)
 		if letter == "v" {
 			s.Show(func(t *transcript.Transcript) { t.Print(rest...) })
-			letter, err = s.letter(ctx, "Allow this?", choices[1:])
+			letter, err = s.askLetter(ctx, "Allow this?", choices[1:])
 		}
 		reply = trust.Answer{Allow: letter == "y" || letter == "a", Always: letter == "a"}
 		if letter == "n" {
-			reply.Instructions, err = s.line(ctx, screen.Field{Title: screen.InsteadTitle})
+			reply.Instructions, err = s.askLine(ctx, screen.Field{Title: screen.InsteadTitle})
 		}
 		s.Show(func(t *transcript.Transcript) { t.Answered(q, reply) })
 		return err
@@ -44,16 +44,10 @@ func (s *Screen) Approve(ctx context.Context, q trust.Question) (reply trust.Ans
 	return reply, err
 }
 
-// Confirm implements [screen.Screen].
-func (s *Screen) Confirm(ctx context.Context, question string) (bool, error) {
-	letter, err := s.Letter(ctx, question, screen.YesOrNo())
-	return letter == "y", err
-}
-
 // Letter implements [screen.Screen].
 func (s *Screen) Letter(ctx context.Context, question string, choices []screen.Item) (letter string, err error) {
 	err = s.dialog(ctx, func() error {
-		letter, err = s.letter(ctx, question, choices)
+		letter, err = s.askLetter(ctx, question, choices)
 		return err
 	})
 	return letter, err
@@ -68,7 +62,7 @@ func (s *Screen) Choose(ctx context.Context, menu screen.Menu) (index int, err e
 	err = s.dialog(ctx, func() error {
 		s.Show(func(t *transcript.Transcript) { t.Table(menu.Title, rows) })
 		for {
-			text, err := s.line(ctx, screen.Field{Title: "Which number? Enter for none."})
+			text, err := s.askLine(ctx, screen.Field{Title: "Which number? Enter for none."})
 			if err != nil || text == "" {
 				return errors.Join(screen.ErrDismissed, err)
 			}
@@ -86,7 +80,7 @@ func (s *Screen) Ask(ctx context.Context, f screen.Field) (text string, err erro
 		f.Title += " [" + f.Value + "]"
 	}
 	err = s.dialog(ctx, func() error {
-		if text, err = s.line(ctx, f); text == "" {
+		if text, err = s.askLine(ctx, f); text == "" {
 			text = f.Value
 		}
 		return err
@@ -108,16 +102,16 @@ func (s *Screen) Edit(ctx context.Context, text string) (string, error) {
 	return screen.ReadDraft(path)
 }
 
-// dialog keeps typed lines from the session while ask runs.
+// dialog runs ask, and meanwhile sends typed lines to it instead of the session.
 func (s *Screen) dialog(ctx context.Context, ask func() error) error {
 	if s.tty == nil {
-		return errNobody
+		return errNoTerminal
 	}
-	done, err := s.turns.Take(ctx)
+	unlock, err := s.dialogs.Acquire(ctx)
 	if err != nil {
 		return err
 	}
-	defer done()
+	defer unlock()
 	s.mu.Lock()
 	s.ring(s.status)
 	s.answers = make(chan string, 1)
@@ -126,12 +120,12 @@ func (s *Screen) dialog(ctx context.Context, ask func() error) error {
 	return ask()
 }
 
-func (s *Screen) letter(ctx context.Context, title string, choices []screen.Item) (string, error) {
+func (s *Screen) askLetter(ctx context.Context, title string, choices []screen.Item) (string, error) {
 	for _, c := range choices {
 		title += "\n  " + c.Name + "  " + c.About
 	}
 	for {
-		text, err := s.line(ctx, screen.Field{Title: title + "\nType a letter, then Enter:", Unasked: true})
+		text, err := s.askLine(ctx, screen.Field{Title: title + "\nType a letter, then Enter:", Unasked: true})
 		if err != nil {
 			return "", err
 		}
@@ -143,8 +137,8 @@ func (s *Screen) letter(ctx context.Context, title string, choices []screen.Item
 	}
 }
 
-// line prints a field's title and waits for a line that is typed after it.
-func (s *Screen) line(ctx context.Context, f screen.Field) (string, error) {
+// askLine prints a field's title and waits for a line that is typed after it.
+func (s *Screen) askLine(ctx context.Context, f screen.Field) (string, error) {
 	answers, err := s.openField(f)
 	if err != nil {
 		return "", err

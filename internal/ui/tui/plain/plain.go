@@ -30,7 +30,7 @@ type Screen struct {
 	tty       *tty // nil when the input is no terminal
 	bellAfter time.Duration
 	inputs    chan screen.Input
-	turns     screen.Turns
+	dialogs   screen.DialogLock
 
 	mu         sync.Mutex // also held while the terminal's mode is changed
 	transcript transcript.Transcript
@@ -44,7 +44,7 @@ type Screen struct {
 func New(in io.Reader, out io.Writer, bellAfter time.Duration) *Screen {
 	s := &Screen{
 		in: in, out: out, bellAfter: bellAfter, status: screen.Status{Busy: true},
-		inputs: make(chan screen.Input, limits.ScreenBacklog), turns: make(screen.Turns, 1),
+		inputs: make(chan screen.Input, limits.ScreenBacklog), dialogs: make(screen.DialogLock, 1),
 		transcript: transcript.Transcript{Theme: theme.New(true), Width: limits.ProseColumns, Now: time.Now, Plain: true},
 	}
 	if file, ok := in.(*os.File); ok && term.IsTerminal(int(file.Fd())) {
@@ -63,7 +63,7 @@ func (s *Screen) Run(ctx context.Context, session func(context.Context) error) e
 	} else {
 		go s.readPipe()
 	}
-	err := screen.Guard(func() error { return session(ctx) })
+	err := screen.CatchPanic(func() error { return session(ctx) })
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.endPrompt()

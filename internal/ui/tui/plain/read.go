@@ -15,7 +15,7 @@ import (
 	"github.com/mentask-go/mentask/internal/ui/tui/screen"
 )
 
-// readPipe takes each line for a prompt that waits for the one before.
+// readPipe sends each line as a prompt of its own.
 func (s *Screen) readPipe() {
 	for lines := bufio.NewReader(s.in); ; {
 		line, err := lines.ReadString('\n')
@@ -48,7 +48,7 @@ func (s *Screen) readLine() (text string, open bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if !s.tty.readable(new(time.Duration)) {
-		return "", true // a dialog has cleared it away
+		return "", true // a dialog has drained the input
 	}
 	line := s.tty.read()
 	if line == "" {
@@ -76,7 +76,7 @@ func (s *Screen) readLine() (text string, open bool) {
 	return text, true
 }
 
-// secretKeys edits a line that is typed unseen, which the terminal no longer does.
+// secretKeys does the line editing for a secret, which is typed in raw mode.
 func (s *Screen) secretKeys(keys string) {
 	for _, key := range keys {
 		switch key {
@@ -101,9 +101,10 @@ func (s *Screen) answer(line string) {
 	}
 }
 
-// tty is a terminal in its own line mode.
+// tty is a terminal that does its own line editing (canonical mode).
 type tty struct {
-	fd    int
+	fd int
+	// draft holds the lines so far of a prompt that has several.
 	draft string
 	// cooked is the mode to go back to after a secret has been typed.
 	cooked *term.State

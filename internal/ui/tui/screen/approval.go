@@ -25,5 +25,5 @@ func Choices(q trust.Question) []Item {
 	return append(choices, Item{"n", "no, or say what to do instead"})
 }
 
-// YesOrNo lists the answers to [Screen.Confirm].
+// YesOrNo returns the choices of a yes-or-no question, for [Screen.Letter].
 func YesOrNo() []Item { return []Item{{"y", "yes"}, {"n", "no"}} }

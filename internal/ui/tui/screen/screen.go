@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"runtime/debug"
-	"time"
 
 	"github.com/mentask-go/mentask/internal/ui/tui/transcript"
 	"github.com/mentask-go/mentask/trust"
@@ -31,11 +30,10 @@ type Screen interface {
 	// SetTheme takes "auto", "dark" or "light".
 	SetTheme(name string)
 
-	// Approve puts the gate's question.
+	// Approve asks the gate's question.
 	Approve(context.Context, trust.Question) (trust.Answer, error)
-	// Confirm asks for a yes or a no, which typed-ahead text cannot give.
-	Confirm(ctx context.Context, question string) (bool, error)
-	// Letter is Confirm with other choices, each named by its letter.
+	// Letter returns one of the choices, each named by its letter. Text that was typed
+	// ahead cannot answer it.
 	Letter(ctx context.Context, question string, choices []Item) (string, error)
 	// Choose returns the index of an item.
 	Choose(context.Context, Menu) (int, error)
@@ -48,7 +46,7 @@ type Screen interface {
 // ErrDismissed reports that the user closed a menu or a field without answering.
 var ErrDismissed = errors.New("dismissed")
 
-// Input is one act of the user's.
+// Input is one thing that the user did at the prompt.
 type Input struct {
 	Kind InputKind
 	Text string
@@ -63,44 +61,12 @@ const (
 	Queue                       // Text, which waits for a running turn to end
 	Line                        // Text from a pipe, which runs by itself after all before it
 	Interrupt                   // stop the work under way
-	Background                  // make a job of the command that runs
+	Background                  // turn the running command into a background job
 	NextMode                    // go to the next permission mode
 	Quit                        // leave now
 	Abort                       // leave now, because of a signal
 	End                         // there is no more input: leave when the work is done
 )
-
-// Status is the state of the session that stays in view.
-type Status struct {
-	Model, Level, Branch string
-	Mode                 trust.Mode
-	// Planning is set while the agent only studies, whatever the mode.
-	Planning bool
-	// Used of Window tokens are in the context.
-	Used, Window int
-	// Cost is nil while no request has had a price.
-	Cost *float64
-	// PlanDone of PlanSteps are done.
-	PlanDone, PlanSteps int
-	// Jobs run in the background.
-	Jobs int
-
-	// Busy is set while there is work to interrupt. If that may take a while,
-	// Activity names it, and Since is when it began.
-	Busy     bool
-	Activity string
-	Since    time.Time
-	// Waiting is input that the model has not been given yet.
-	Waiting []string
-}
-
-// Working is the activity of a turn, which alone can be steered.
-const Working = "Working"
-
-// Segments names the parts of the status line, in their usual order.
-func Segments() []string {
-	return []string{"model", "mode", "level", "context", "cost", "jobs", "branch", "plan"}
-}
 
 // Item is an entry of a menu.
 type Item struct{ Name, About string }
@@ -124,22 +90,22 @@ type Field struct {
 	Unasked bool
 }
 
-// Turns lets dialogs take the terminal one at a time. Make it with room for one.
-type Turns chan struct{}
+// DialogLock lets one dialog use the terminal at a time. Make it with capacity 1.
+type DialogLock chan struct{}
 
-// Take waits for the terminal, and returns the function that gives it back.
-func (t Turns) Take(ctx context.Context) (func(), error) {
+// Acquire waits for the lock, and returns the function that releases it.
+func (l DialogLock) Acquire(ctx context.Context) (func(), error) {
 	select {
-	case t <- struct{}{}:
-		return func() { <-t }, nil
+	case l <- struct{}{}:
+		return func() { <-l }, nil
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	}
 }
 
-// Guard turns a panic in f into an error, so that the terminal is restored
+// CatchPanic turns a panic in f into an error, so that the terminal is restored
 // before the trace is printed.
-func Guard(f func() error) (err error) {
+func CatchPanic(f func() error) (err error) {
 	defer func() {
 		if p := recover(); p != nil {
 			err = fmt.Errorf("%w: %v\n\n%s", ErrPanic, p, debug.Stack())
@@ -148,13 +114,5 @@ func Guard(f func() error) (err error) {
 	return f()
 }
 
-// ErrPanic marks an error of [Guard].
+// ErrPanic marks an error of [CatchPanic].
 var ErrPanic = errors.New("mentask has a bug")
-
-// Dollars shows a cost in cents, or more finely when that would be nothing.
-func Dollars(cost float64) string {
-	if cost > 0 && cost < 0.01 {
-		return fmt.Sprintf("$%.4f", cost)
-	}
-	return fmt.Sprintf("$%.2f", cost)
-}

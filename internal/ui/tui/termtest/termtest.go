@@ -1,5 +1,5 @@
-// Package termtest runs a program on a real pseudo-terminal and reads its screen
-// through a terminal emulator. Everything waits on what the screen shows.
+// Package termtest runs a program on a real pseudo-terminal and reads its screen through
+// a terminal emulator. Tests wait for what the screen shows, never for a fixed time.
 package termtest
 
 import (
@@ -22,8 +22,9 @@ import (
 	"golang.org/x/term"
 )
 
-// patience only ends a wait that has failed, so it can suit the slowest machine.
-const patience = 40 * time.Second
+// waitLimit is reached only when a test fails, so it is long enough for the slowest
+// machine.
+const waitLimit = 40 * time.Second
 
 // Terminal is a running program and its screen.
 type Terminal struct {
@@ -107,7 +108,7 @@ func (t *Terminal) Close() {
 }
 
 // Type sends bytes as the keyboard would.
-func (t *Terminal) Type(keys string) { _, _ = t.master.WriteString(keys) } // a wait will tell
+func (t *Terminal) Type(keys string) { _, _ = t.master.WriteString(keys) } // a failure shows in the next Wait
 
 // Resize changes the window.
 func (t *Terminal) Resize(columns, rows int) error {
@@ -133,7 +134,7 @@ type Screen struct {
 
 // Wait returns the first screen that ok accepts.
 func (t *Terminal) Wait(ok func(Screen) bool) (Screen, error) {
-	timeout := time.After(patience)
+	timeout := time.After(waitLimit)
 	for {
 		s, changed := t.snapshot()
 		if ok(s) {
@@ -172,7 +173,7 @@ func (t *Terminal) snapshot() (Screen, <-chan struct{}) {
 func (t *Terminal) Exit() (int, Screen, error) {
 	select {
 	case <-t.exited:
-	case <-time.After(patience):
+	case <-time.After(waitLimit):
 		s, _ := t.snapshot()
 		return 0, s, fmt.Errorf("the program is still running, at this screen:\n%s", s.Text)
 	}

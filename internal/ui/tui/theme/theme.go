@@ -10,43 +10,27 @@ import (
 	"github.com/charmbracelet/x/ansi"
 )
 
-// Palette is a theme's colours, as #rrggbb. Text and background are left to the
-// terminal.
-type Palette struct {
-	Accent, Dim, Red, Green, Yellow, Blue, Purple, Cyan string
-}
-
-// Theme is a palette with its styles. It never changes once made.
+// Theme holds the styles for one background. The colours of plain text and of the
+// background are left to the terminal. It never changes once made.
 type Theme struct {
-	Palette Palette
-
-	Plain, Bold, Accent, Title, Dim, Aside lipgloss.Style
-	Good, Bad, Warn                        lipgloss.Style
-	Blue, Purple, Cyan                     lipgloss.Style
+	Plain, Bold, Accent, Title, Dim, DimItalic lipgloss.Style
+	Good, Bad, Warn                            lipgloss.Style
+	Blue, Purple, Cyan                         lipgloss.Style
 }
 
 // New returns the theme for a dark or a light background.
 func New(dark bool) *Theme {
+	pick := lipgloss.LightDark(dark)
+	colour := func(onLight, onDark string) lipgloss.Style {
+		return lipgloss.NewStyle().Foreground(pick(lipgloss.Color(onLight), lipgloss.Color(onDark)))
+	}
 	// All are among the 256 standard colours, so a terminal with no more than
 	// those shows them exactly.
-	p := Palette{
-		Accent: "#af5f00", Dim: "#6c6c6c", Red: "#d70000", Green: "#008700",
-		Yellow: "#875f00", Blue: "#005fd7", Purple: "#8700af", Cyan: "#005f87",
-	}
-	if dark {
-		p = Palette{
-			Accent: "#ffaf5f", Dim: "#949494", Red: "#ff8787", Green: "#87d787",
-			Yellow: "#d7d787", Blue: "#87afff", Purple: "#d7afff", Cyan: "#5fd7d7",
-		}
-	}
-	ink := func(hex string) lipgloss.Style { return lipgloss.NewStyle().Foreground(lipgloss.Color(hex)) }
+	accent, dim := colour("#af5f00", "#ffaf5f"), colour("#6c6c6c", "#949494")
 	return &Theme{
-		Palette: p,
-		Bold:    lipgloss.NewStyle().Bold(true),
-		Accent:  ink(p.Accent), Title: ink(p.Accent).Bold(true),
-		Dim: ink(p.Dim), Aside: ink(p.Dim).Italic(true),
-		Good: ink(p.Green), Bad: ink(p.Red), Warn: ink(p.Yellow),
-		Blue: ink(p.Blue), Purple: ink(p.Purple), Cyan: ink(p.Cyan),
+		Bold: lipgloss.NewStyle().Bold(true), Accent: accent, Title: accent.Bold(true), Dim: dim, DimItalic: dim.Italic(true),
+		Good: colour("#008700", "#87d787"), Bad: colour("#d70000", "#ff8787"), Warn: colour("#875f00", "#d7d787"),
+		Blue: colour("#005fd7", "#87afff"), Purple: colour("#8700af", "#d7afff"), Cyan: colour("#005f87", "#5fd7d7"),
 	}
 }
 
@@ -65,8 +49,8 @@ func Untab(s string) string {
 	return strings.ReplaceAll(s, "\t", "    ")
 }
 
-// Hang wraps styled text to width cells, with first before its first row and
-// rest, which is as wide, before the others.
+// Hang wraps styled text to width cells with a hanging indent: first goes before the
+// first row and rest, which is as wide, before the others.
 func Hang(first, rest, text string, width int) []string {
 	room := max(width-ansi.StringWidth(first), 8)
 	text = Untab(text)

@@ -7,12 +7,12 @@ import (
 	"slices"
 )
 
-// arguments are a call's, which a model wrote and nothing has checked yet.
+// arguments holds a call's arguments as the model wrote them, unchecked.
 type arguments map[string]json.RawMessage
 
 func parseArguments(raw json.RawMessage) arguments {
 	var args arguments
-	_ = json.Unmarshal(raw, &args) // the registry reports what is no object
+	_ = json.Unmarshal(raw, &args) // the registry reports arguments that are not an object
 	return args
 }
 

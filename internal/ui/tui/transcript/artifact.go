@@ -11,8 +11,8 @@ import (
 // Artifacts returns the finished calls, the latest last.
 func (t *Transcript) Artifacts() []*Call { return t.artifacts }
 
-// Latest returns the call that ctrl+o expands, if any: the last to have started,
-// but a forge of this turn rather than the calls that follow it.
+// Latest returns the call that ctrl+o expands, or nil. That is this turn's forge if it
+// has not been expanded yet, and otherwise the latest call.
 func (t *Transcript) Latest() *Call {
 	switch {
 	case t.forged != nil:
@@ -32,9 +32,9 @@ func (t *Transcript) Expand(c *Call) {
 	}
 	t.Print(t.headline(t.Theme.Accent.Render(t.mark("▾", "tool:")), c, ""))
 	switch {
-	case c.shownAsSource() != nil:
+	case c.sourceArguments() != nil:
 		t.Source("go", c.args.text("source"))
-		t.Print(t.argumentRows(c.args, c.shownAsSource()...)...)
+		t.Print(t.argumentRows(c.args, c.sourceArguments()...)...)
 	case c.result.Diff != "" && c.args["path"] != nil:
 		t.Diff(c.result.Diff)
 	default:
@@ -44,7 +44,7 @@ func (t *Transcript) Expand(c *Call) {
 	t.Text(c.output + c.result.Content)
 }
 
-// Source shows code with nothing hidden.
+// Source shows highlighted code, with control and invisible characters spelled out.
 func (t *Transcript) Source(language, code string) { t.Print(t.sourceRows(language, code)...) }
 
 func (t *Transcript) sourceRows(language, code string) []string {
@@ -55,8 +55,9 @@ func (t *Transcript) argumentRows(args arguments, skip ...string) []string {
 	return lines(theme.Paint(t.Theme.Dim, termtext.Reveal(strings.Join(args.pairs(skip...), "\n"))))
 }
 
-// shownAsSource names the arguments that the call's source code stands for.
-func (c *Call) shownAsSource() []string {
+// sourceArguments names the arguments that are left out when the call's source code is
+// shown. It is nil for a call that has no source.
+func (c *Call) sourceArguments() []string {
 	if c.kind == "forge" || c.kind == "program" {
 		return []string{"source", "name"}
 	}

@@ -25,14 +25,14 @@ type Call struct {
 	args                 arguments
 	started              time.Time
 	waiting              bool     // for the user's answer
-	shown                bool     // its diff was printed to be approved
+	diffShown            bool     // its question has printed its diff
 	refused              bool     // by the user
-	sources              []string // of the plugins that were printed for it to be approved
+	sources              []string // the plugin sources that its questions have printed
 
 	cleaner termtext.Cleaner
 	output  string   // the tail of what it has printed
 	stages  []stage  // of a forge
-	news    []string // what the forge said meanwhile
+	notices []string // from the forge, while it ran
 	inside  []*Call  // the calls made inside it, with their ids and titles only
 
 	result event.Event
@@ -45,9 +45,9 @@ func newCall(e event.Event) *Call {
 // Title says in one clean line what the call does.
 func (c *Call) Title() string { return strings.TrimSpace(c.title + " " + c.subject) }
 
-// looksOnly reports whether the result is for the model alone, and a count of
-// its lines is enough for the user.
-func (c *Call) looksOnly() bool { return c.kind == "read" || c.kind == "search" || c.kind == "fetch" }
+// onlyReads reports whether the call reads, searches or fetches. The user is shown only
+// the number of lines of such a result.
+func (c *Call) onlyReads() bool { return c.kind == "read" || c.kind == "search" || c.kind == "fetch" }
 
 // find returns c or the call inside it that has this id, or nil.
 func (c *Call) find(id string) *Call {
@@ -60,8 +60,9 @@ func (c *Call) find(id string) *Call {
 	return nil
 }
 
-// call returns the running call that has this id, or that holds the call that has.
-func (t *Transcript) call(id string) *Call {
+// runningCall returns the running call that has this id, or that contains the call with
+// this id.
+func (t *Transcript) runningCall(id string) *Call {
 	for _, c := range t.running {
 		if c.find(id) != nil {
 			return c
@@ -85,7 +86,7 @@ func (t *Transcript) begin(e event.Event) {
 
 // nested folds what happens inside a delegate or a plugin into its call's row.
 func (t *Transcript) nested(e event.Event) {
-	c := t.call(e.Parent)
+	c := t.runningCall(e.Parent)
 	switch {
 	case e.Type == event.Notice:
 		t.notice(e)
@@ -106,7 +107,7 @@ func (c *Call) progress(e event.Event) {
 }
 
 func (t *Transcript) finish(e event.Event) {
-	c := t.call(e.ID)
+	c := t.runningCall(e.ID)
 	if c == nil {
 		return
 	}
@@ -137,7 +138,7 @@ func (t *Transcript) outcome(c *Call) string {
 	return t.Theme.Good.Render(t.mark("✓", "done:"))
 }
 
-// headline is a call's one row. The subject gives way to the detail.
+// headline is a call's first row. The subject is cut to leave room for the detail.
 func (t *Transcript) headline(mark string, c *Call, detail string) string {
 	if detail != "" {
 		detail = "  " + detail
@@ -150,7 +151,7 @@ func (t *Transcript) summary(c *Call) string {
 	var parts []string
 	if added, removed := countChanges(c.result.Diff); added+removed > 0 && c.kind != "forge" {
 		parts = append(parts, t.changes(added, removed))
-	} else if c.looksOnly() && !c.result.IsError {
+	} else if c.onlyReads() && !c.result.IsError {
 		parts = append(parts, t.Theme.Dim.Render(Count(len(lines(c.result.Content)), "line")))
 	}
 	if len(c.inside) > 0 {
@@ -167,14 +168,14 @@ func (t *Transcript) body(c *Call) []string {
 	rows := t.stageRows(c, false)
 	content := lines(c.result.Content)
 	switch {
-	case t.InFull:
+	case t.FullOutput:
 		return content
 	case c.kind == "command":
 		keep := limits.TailLines
 		if c.result.IsError {
 			keep = limits.FailureLines
 		}
-		if len(content) == keep+1 { // as short as saying that one is left out
+		if len(content) == keep+1 { // the line takes no more room than a note that it is left out
 			keep++
 		}
 		return t.quote(c, theme.Last(content, keep), len(content))
@@ -186,9 +187,9 @@ func (t *Transcript) body(c *Call) []string {
 		return append(rows, t.quote(c, wrapped[:min(len(wrapped), limits.TailLines)], max(len(content), len(wrapped)))...)
 	case c.kind == "forge":
 		return append(rows, t.forgeFooter(c)...)
-	case c.result.Diff != "" && !c.shown:
+	case c.result.Diff != "" && !c.diffShown:
 		return t.compactDiff(c)
-	case c.result.Diff != "" || c.looksOnly():
+	case c.result.Diff != "" || c.onlyReads():
 		return nil
 	}
 	return t.quote(c, content[:min(len(content), limits.TailLines)], len(content))

@@ -49,7 +49,7 @@ func parseDiff(diff string) []diffRow {
 		}
 		rows = append(rows, row)
 	}
-	// In a file that has CRLF throughout, marking each would tell nothing.
+	// Show carriage returns only if some lines have none.
 	if !slices.ContainsFunc(rows, func(r diffRow) bool { return r.number > 0 && !strings.HasSuffix(r.text, "\r") }) {
 		for i := range rows {
 			rows[i].text = strings.TrimSuffix(rows[i].text, "\r")
@@ -58,7 +58,8 @@ func parseDiff(diff string) []diffRow {
 	return rows
 }
 
-// hunk is where a diff has got to on each side, and how many lines are left there.
+// hunk holds the next line number on each side of a diff, and how many lines are left
+// there.
 type hunk struct{ old, oldLeft, new, newLeft int }
 
 func (h *hunk) open(line string) bool {

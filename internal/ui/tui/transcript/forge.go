@@ -41,7 +41,7 @@ func (t *Transcript) stageRows(c *Call, live bool) []string {
 	for i := range rows {
 		rows[i] = "  " + rows[i]
 	}
-	for _, text := range c.news {
+	for _, text := range c.notices {
 		rows = append(rows, t.quote(c, theme.Hang("", "", text, t.Width-5), 0)...)
 	}
 	return rows

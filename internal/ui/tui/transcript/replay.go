@@ -6,8 +6,8 @@ import (
 	"github.com/mentask-go/mentask/llm"
 )
 
-// Replay shows the end of a stored conversation as it looked when it happened.
-// What was stored is as foreign as ever, and is cleaned again.
+// Replay shows the end of a stored conversation as it looked when it happened. Stored
+// text is untrusted, so it is cleaned again.
 func (t *Transcript) Replay(messages []llm.Message, describe func(llm.Call) event.Event) {
 	if over := len(messages) - limits.ReplayMessages; over > 0 {
 		t.Note(Count(over, "earlier message") + ` left out; "mentask sessions show" has all.`)

@@ -19,7 +19,8 @@ type reply struct {
 	thought string           // the latest of that reasoning
 	printed bool
 
-	// A frame is drawn more often than a fragment comes.
+	// pending caches the unfinished rows at pendingWidth, since frames are drawn more
+	// often than fragments arrive.
 	pending      []string
 	pendingWidth int
 }
@@ -51,7 +52,8 @@ func (t *Transcript) endReply() {
 	t.reply = nil
 }
 
-// discard drops a failed attempt. What is in the scrollback can only be disowned.
+// discard drops a failed attempt. Rows in the scrollback cannot be erased, so a note
+// follows them.
 func (t *Transcript) discard() {
 	if t.reply != nil && t.reply.printed {
 		t.Note("The reply above broke off and was dropped.")
@@ -78,7 +80,7 @@ func (r *reply) live(t *Transcript) []string {
 		if thought == "" {
 			return nil
 		}
-		return theme.Last(theme.Hang("", "", t.Theme.Aside.Render(thought), t.Width), 2)
+		return theme.Last(theme.Hang("", "", t.Theme.DimItalic.Render(thought), t.Width), 2)
 	}
 	if r.pendingWidth != t.Width {
 		r.stream.Width = t.Width
@@ -90,7 +92,7 @@ func (r *reply) live(t *Transcript) []string {
 func (r *reply) styled(t *Transcript, rows []string) []string {
 	if r.kind == event.Reasoning {
 		for i, row := range rows {
-			rows[i] = theme.Paint(t.Theme.Aside, ansi.Strip(row))
+			rows[i] = theme.Paint(t.Theme.DimItalic, ansi.Strip(row))
 		}
 	}
 	return rows

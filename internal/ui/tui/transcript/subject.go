@@ -13,15 +13,15 @@ import (
 	"github.com/mentask-go/mentask/trust"
 )
 
-// Subject prints what a question is about, from the gate's own account of the
-// call and with nothing hidden. It goes into the scrollback, where any length can
-// be read. Past [limits.SubjectLines] the remaining rows are returned instead,
-// for the question to offer. So is the source of a saved plugin that has been shown.
+// Subject prints the call that a question is about, as the gate saw it and with hidden
+// characters spelled out. It goes into the scrollback, where any length can be read.
+// Rows past [limits.SubjectLines] are returned instead, for the question to offer, and
+// so is a saved plugin's source that has been shown before.
 func (t *Transcript) Subject(q trust.Question) (rest []string) {
 	t.endReply()
-	c := t.call(q.CallID)
+	c := t.runningCall(q.CallID)
 	if c != nil {
-		c.waiting, c.shown = true, q.Access.Diff != "" && c.id == q.CallID
+		c.waiting, c.diffShown = true, q.Access.Diff != "" && c.id == q.CallID
 	}
 	asked := cmp.Or(c.find(q.CallID), &Call{title: termtext.Line(q.Tool)})
 	if c == nil && q.Opens != "" {
@@ -29,8 +29,8 @@ func (t *Transcript) Subject(q trust.Question) (rest []string) {
 	}
 	head := t.Theme.Warn.Render(t.mark("?", "approve:")) + " " + t.Theme.Bold.Render(asked.title)
 	if q.Access.Digest != "" && t.hasShown(q.Access.Source) {
-		t.Print(slices.Concat([]string{head}, t.barred(t.argumentRows(asked.args)), t.termRows(q))...)
-		return t.barred(t.sourceRows("go", q.Access.Source))
+		t.Print(slices.Concat([]string{head}, t.withBar(t.argumentRows(asked.args)), t.grantRows(q))...)
+		return t.withBar(t.sourceRows("go", q.Access.Source))
 	}
 	if c != nil && q.Access.Source != "" {
 		c.sources = append(c.sources, q.Access.Source)
@@ -50,7 +50,7 @@ func (t *Transcript) Subject(q trust.Question) (rest []string) {
 		// The start may have scrolled out of sight.
 		rows = append(rows, t.Theme.Warn.Render("  ↑ "+Count(len(rows), "line")+" in all"))
 	}
-	t.Print(slices.Concat([]string{head}, rows, t.termRows(q))...)
+	t.Print(slices.Concat([]string{head}, rows, t.grantRows(q))...)
 	return rest
 }
 
@@ -58,16 +58,16 @@ func (t *Transcript) hasShown(source string) bool {
 	return slices.ContainsFunc(slices.Concat(t.running, t.artifacts), func(c *Call) bool { return slices.Contains(c.sources, source) })
 }
 
-// Answered lets a call go on after its question. Its clock starts again, since
-// the wait was the user's.
+// Answered shows a call as running again after its question. Its clock restarts, so that
+// the time spent waiting for the user is not counted.
 func (t *Transcript) Answered(q trust.Question, a trust.Answer) {
-	if c := t.call(q.CallID); c != nil {
+	if c := t.runningCall(q.CallID); c != nil {
 		c.waiting, c.refused, c.started = false, !a.Allow, t.Now()
 	}
 }
 
 func (t *Transcript) subjectRows(q trust.Question, c *Call) []string {
-	a, args, shown := q.Access, c.args, c.shownAsSource()
+	a, args, shown := q.Access, c.args, c.sourceArguments()
 	var rows []string
 	switch {
 	case a.Command != "":
@@ -82,17 +82,17 @@ func (t *Transcript) subjectRows(q trust.Question, c *Call) []string {
 	}
 	// The diff of a new plugin would only repeat its source and examples.
 	if a.Source != "" && !keepsOrRemoves(a.Diff) {
-		return t.barred(rows)
+		return t.withBar(rows)
 	}
-	return append(t.barred(rows), t.wholeDiff(a.Diff)...)
+	return append(t.withBar(rows), t.wholeDiff(a.Diff)...)
 }
 
 func keepsOrRemoves(diff string) bool {
 	return slices.ContainsFunc(parseDiff(diff), func(row diffRow) bool { return row.kind == ' ' || row.kind == '-' })
 }
 
-// termRows say what else a yes would grant, and why the gate asks.
-func (t *Transcript) termRows(q trust.Question) (rows []string) {
+// grantRows say what else a yes would grant, and why the gate asks.
+func (t *Transcript) grantRows(q trust.Question) (rows []string) {
 	add := func(label string, values ...string) {
 		if text := strings.Join(values, ", "); text != "" {
 			rows = append(rows, theme.Hang("  ", "    ", t.Theme.Warn.Render(label+":")+" "+termtext.Reveal(text), t.Width-1)...)
@@ -113,9 +113,9 @@ func (t *Transcript) termRows(q trust.Question) (rows []string) {
 	return rows
 }
 
-// barred puts a bar before every row on screen, so that no line of a subject can
-// pass for one of ours.
-func (t *Transcript) barred(rows []string) []string {
+// withBar puts a bar before every row on screen, so that no line of a subject can be
+// mistaken for mentask's own.
+func (t *Transcript) withBar(rows []string) []string {
 	if t.Plain {
 		return rows
 	}

@@ -9,8 +9,8 @@ import (
 	"github.com/mentask-go/mentask/internal/ui/tui/theme"
 )
 
-// Table shows rows of foreign text in columns. The first is stressed and the
-// last wraps.
+// Table shows rows of untrusted text in columns. The first column is highlighted, and
+// the last wraps.
 func (t *Transcript) Table(title string, rows [][]string) {
 	var widths []int
 	for _, row := range rows {

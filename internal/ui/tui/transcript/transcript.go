@@ -1,6 +1,6 @@
-// Package transcript turns an agent's events into rows: finished ones, which are
-// printed once and never touched again, and the few live ones below them. It
-// does no input or output. All foreign text is cleaned here, on its way in.
+// Package transcript turns an agent's events into rows: finished ones, which are printed
+// once and never touched again, and the few live ones below them. It does no input or
+// output. All untrusted text is cleaned here, on its way in.
 package transcript
 
 import (
@@ -26,8 +26,8 @@ type Transcript struct {
 	Now func() time.Time
 	// ShowReasoning prints the model's reasoning instead of only its latest line.
 	ShowReasoning bool
-	// InFull prints all of a command's output instead of its tail.
-	InFull bool
+	// FullOutput prints all of a command's output instead of its tail.
+	FullOutput bool
 	// Plain is for an output with no live area, which may be read aloud: calls
 	// are announced when they start, and words stand for symbols.
 	Plain bool
@@ -77,7 +77,7 @@ func (t *Transcript) Event(e event.Event) {
 		t.endReply()
 		t.begin(e)
 	case event.Progress:
-		if c := t.call(e.ID); c != nil {
+		if c := t.runningCall(e.ID); c != nil {
 			c.progress(e)
 		}
 	case event.ToolResult:
@@ -113,7 +113,7 @@ func (t *Transcript) Live() []string {
 	for _, c := range t.running {
 		rows = append(rows, t.liveCall(c)...)
 	}
-	if len(rows) > 0 && t.apart(kind) {
+	if len(rows) > 0 && t.needsBlankRow(kind) {
 		rows = append([]string{""}, rows...)
 	}
 	return rows
@@ -149,7 +149,7 @@ func (t *Transcript) Markdown(text string) {
 	t.Print(append(s.Write(termtext.Clean(text)), s.Close()...)...)
 }
 
-// Text shows foreign text as it is.
+// Text shows untrusted text with no formatting.
 func (t *Transcript) Text(text string) { t.Print(lines(termtext.Clean(text))...) }
 
 func (t *Transcript) remark(style lipgloss.Style, symbol, word, text string) {
@@ -165,7 +165,7 @@ func (t *Transcript) mark(symbol, word string) string {
 	return symbol
 }
 
-func (t *Transcript) apart(kind block) bool {
+func (t *Transcript) needsBlankRow(kind block) bool {
 	return t.last != nothing && (kind != oneLine || t.last != oneLine)
 }
 
@@ -173,7 +173,7 @@ func (t *Transcript) add(kind block, rows []string) {
 	if len(rows) == 0 {
 		return
 	}
-	if t.apart(kind) {
+	if t.needsBlankRow(kind) {
 		t.rows = append(t.rows, "")
 	}
 	t.rows, t.last = append(t.rows, rows...), kind
@@ -188,7 +188,7 @@ func (t *Transcript) notice(e event.Event) {
 		t.User(e.Text)
 	case "plugin":
 		if n := len(t.running); n > 0 && t.running[n-1].kind == "forge" {
-			t.running[n-1].news = append(t.running[n-1].news, termtext.Line(e.Text))
+			t.running[n-1].notices = append(t.running[n-1].notices, termtext.Line(e.Text))
 			return
 		}
 		t.Note(e.Text)

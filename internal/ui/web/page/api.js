@@ -15,7 +15,7 @@ function showBanner(text) {
 }
 
 /**
- * Returns the JSON of the answer, or throws an Error whose message is for a person.
+ * Returns the JSON of the response, or throws an Error whose message is for a person.
  * @template T
  * @param {"GET" | "POST" | "PATCH" | "DELETE"} method
  * @param {string} path
@@ -41,7 +41,7 @@ export async function request(method, path, body) {
 /**
  * Passes on a conversation's events after the numbered one, until the signal aborts.
  * A hidden tab gives up its connection, since a browser allows only six to a server.
- * @param {string} path The conversation's.
+ * @param {string} path The conversation's API path.
  * @param {number} after
  * @param {AbortSignal} signal
  * @param {(event: import("./types.js").AgentEvent) => void} receive

@@ -61,7 +61,7 @@ export class Call {
     if (!this.#input.hasChildNodes()) fill(this.#input, this.#arguments());
     const ended = this.#ended;
     if (!ended || this.#result.hasChildNodes()) return;
-    // An edit's diff says all that its arguments do. Any other call's must not bury its result.
+    // An edit's diff says all that its arguments do. Any other call's diff starts short, so that its result stays in view.
     const isEdit = this.event.tool_kind === "edit";
     this.#input.hidden = isEdit && Boolean(ended.diff);
     // A plugin's result quotes the start of its diff for the model.

@@ -1,4 +1,4 @@
-// What a conversation's turns changed, and taking it back.
+// What a conversation's turns changed, with undo and redo.
 
 import { request } from "./api.js";
 import { diff } from "./diff.js";
@@ -8,7 +8,7 @@ import { count, reveal, when } from "./format.js";
 /** @import {ChangedTurn, Me, UndoPlan} from "./types.js" */
 
 /**
- * @param {string} path The conversation's.
+ * @param {string} path The conversation's API path.
  * @param {Me} me
  */
 export function showChanges(path, me) {

@@ -1,10 +1,10 @@
-// The commands that the page itself answers. The server expands skills and custom commands, and runs plugins.
+// The slash commands that the page handles itself. The server expands skills and custom commands, and runs plugins.
 
 import { request } from "./api.js";
 import { showChanges, showUndo } from "./changes.js";
 
 /** @import {Command, Me} from "./types.js" */
-/** @typedef {{me: Me, path: () => string, send: (text: string) => Promise<void>}} Context Path throws before the first prompt. */
+/** @typedef {{me: Me, path: () => string, send: (text: string) => Promise<void>}} Context Its path() gives the conversation's API path, and throws before the first prompt. */
 /** @typedef {Command & {run: (context: Context, words: string) => unknown}} PageCommand */
 
 /**
@@ -33,7 +33,7 @@ export const pageCommands = [
 ];
 
 /**
- * Lists all commands. A skill or custom command keeps its name, and a plugin yields.
+ * Lists all commands. Where names clash, a skill or custom command wins, then the page's own, then a plugin.
  * @returns {Promise<Command[]>}
  */
 export async function listCommands() {
@@ -44,7 +44,7 @@ export async function listCommands() {
 }
 
 /**
- * Sends text, or runs the page's command that it names. A prompt may well start with a path.
+ * Sends text, or runs the page's command that it names. Text that starts with a path is a prompt.
  * @param {string} text
  * @param {Context} context
  */

@@ -5,7 +5,7 @@ import { badge, fill, h, iconButton, problem } from "./dom.js";
 /** @import {Command, Prompt} from "./types.js" */
 
 // Base64 adds a third, and the server takes 24 MB.
-const attachedBytes = 17 << 20;
+const maxAttachedBytes = 17 << 20;
 
 /**
  * @param {File} file
@@ -39,9 +39,9 @@ export class Composer {
   #handlers;
 
   /**
-   * @param {string} draftKey Names the draft, which outlasts a reload.
+   * @param {string} draftKey The draft's key in sessionStorage, where it survives a reload.
    * @param {HTMLElement[]} settings
-   * @param {{send: (prompt: Prompt) => Promise<void>, stop: () => Promise<string[]>}} handlers Stop returns the prompts that waited.
+   * @param {{send: (prompt: Prompt) => Promise<void>, stop: () => Promise<string[]>}} handlers Its stop() returns the prompts that waited.
    */
   constructor(draftKey, settings, handlers) {
     this.#draftKey = draftKey;
@@ -67,7 +67,7 @@ export class Composer {
     requestAnimationFrame(() => this.#changed());
   }
 
-  /** Takes the keyboard, unless that would slide one over a phone's screen. */
+  /** Focuses the text, except on a touch screen, where that would open the keyboard. */
   focus() {
     if (!matchMedia("(pointer: coarse)").matches) this.#text.focus();
   }
@@ -155,7 +155,7 @@ export class Composer {
     if (!files?.length) return;
     event.preventDefault();
     const all = [...this.#files, ...files];
-    if (all.reduce((sum, file) => sum + file.size, 0) > attachedBytes) this.fail(`Attachments may have ${attachedBytes >> 20} MB in all.`);
+    if (all.reduce((sum, file) => sum + file.size, 0) > maxAttachedBytes) this.fail(`Attachments may have ${maxAttachedBytes >> 20} MB in all.`);
     else this.#setFiles(all);
   }
 
@@ -172,7 +172,7 @@ export class Composer {
   }
 
   /**
-   * The draft stays until the server has taken it.
+   * Sends the draft, and clears it only once the server has accepted it.
    * @param {boolean} steer
    */
   async #send(steer) {

@@ -1,4 +1,4 @@
-// The screen of one conversation. Its transcript comes from events, and all that can change from its status.
+// The screen of one conversation. Its transcript comes from events, and everything else from its status.
 
 import { coalesce, follow, request } from "./api.js";
 import { showChanges } from "./changes.js";
@@ -15,13 +15,14 @@ import { trustReminder } from "./trust.js";
 /** @import {AgentEvent, ChangedTurn, History, Prompt, Status} from "./types.js" */
 /** @import {Screen} from "./main.js" */
 
+// After these events the status is fetched again.
 const statusEvents = ["prompt", "queued", "question", "answer", "plan", "usage", "notice", "tool_result", "done"];
 
 export class Conversation {
   #screen;
   /** Empty until the first prompt is sent. */
   #path;
-  /** What was chosen before that. @type {import("./settings.js").Choice} */
+  /** The mode and model chosen before the first prompt. @type {import("./settings.js").Choice} */
   #choice = {};
   /** Steering that the turn has not read yet. @type {string[]} */
   #steering = [];
@@ -195,13 +196,13 @@ export class Conversation {
     const done = plan.filter((step) => step.status === "done").length;
     this.#plan.hidden = plan.length === 0;
     fill(summary, h("b", {}, `Plan ${done}/${plan.length}`), h("span", { class: "subject" }, plan.find((step) => step.status !== "done")?.text ?? "All done"));
-    fill(list, plan.map((step) => h("li", { class: step.status }, h("span", { class: "unseen" }, `${step.status}: `), step.text)));
+    fill(list, plan.map((step) => h("li", { class: step.status }, h("span", { class: "visually-hidden" }, `${step.status}: `), step.text)));
   }
 
   /** @param {Status} status */
-  #drawMeters({ context_tokens: used, context_window: room, usage }) {
+  #drawMeters({ context_tokens: used, context_window: size, usage }) {
     fill(this.#meters,
-      room > 0 && h("span", {}, h("progress", { max: room, value: used, "aria-label": "Context used" }), `Context ${short(used)} of ${short(room)}`),
+      size > 0 && h("span", {}, h("progress", { max: size, value: used, "aria-label": "Context used" }), `Context ${short(used)} of ${short(size)}`),
       usage.requests > 0 && h("span", {}, `${short(usage.input_tokens + usage.output_tokens)} tokens · ${usage.cost_usd === null ? "cost unknown" : money(usage.cost_usd)}`));
   }
 

@@ -73,7 +73,7 @@ export function problem(error) {
 }
 
 /**
- * Makes a button that does its work once at a time, and shows a failure below its row.
+ * Makes a button that ignores clicks while its work runs, and shows a failure below its row.
  * @param {string} label
  * @param {() => Promise<unknown>} work
  * @param {string} [style]
@@ -116,7 +116,7 @@ export function load(element, draw) {
 }
 
 /**
- * Makes a fold whose content is built when it is first opened.
+ * Makes a details element whose content is built when it is first opened.
  * @param {Child[]} summary
  * @param {() => Child[]} content
  * @param {boolean} [open]
@@ -160,7 +160,7 @@ export function badge(text, tone = "") {
 }
 
 /**
- * Tells a screen reader.
+ * Has a screen reader read out the text.
  * @param {string} text
  */
 export function announce(text) {

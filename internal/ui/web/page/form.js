@@ -3,7 +3,7 @@
 import { fill, h, problem } from "./dom.js";
 
 /** @import {Schema} from "./types.js" */
-/** @typedef {{control: HTMLInputElement | HTMLSelectElement | HTMLTextAreaElement, read: () => unknown, hint?: string}} Field Read gives undefined for a field left empty. */
+/** @typedef {{control: HTMLInputElement | HTMLSelectElement | HTMLTextAreaElement, read: () => unknown, hint?: string}} Field Its read() gives undefined for a field left empty. */
 
 /** @param {Schema | undefined} schema */
 const typeOf = (schema) => [schema?.type].flat().find((type) => type !== "null");
@@ -41,8 +41,8 @@ function field(name, schema, required) {
 }
 
 /**
- * @param {Schema} schema An object's.
- * @param {string} label The button's.
+ * @param {Schema} schema The schema of an object.
+ * @param {string} label The submit button's text.
  * @param {(input: Record<string, unknown>) => Promise<void>} submit
  */
 export function schemaForm({ properties = {}, required = [] }, label, submit) {

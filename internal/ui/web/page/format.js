@@ -1,4 +1,4 @@
-// Numbers, times and foreign text, as a person reads them.
+// Numbers, times and untrusted text, formatted for people.
 
 const compact = new Intl.NumberFormat("en", { notation: "compact", maximumFractionDigits: 1 });
 

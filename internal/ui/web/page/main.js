@@ -49,19 +49,19 @@ function start(me) {
   const sidebar = new Sidebar(me);
   main.before(h("button", { class: "skip", onclick: () => (document.getElementById("prompt") ?? main).focus() }, "Skip to the content"), sidebar.element);
   const heading = h("h1");
-  const nameTab = () => (document.title = `${sidebar.asking ? "(?) " : ""}${heading.textContent} · mentask`);
+  const updateTabTitle = () => (document.title = `${sidebar.asking ? "(?) " : ""}${heading.textContent} · mentask`);
   /** @param {string} title */
   const setTitle = (title) => {
     heading.textContent = title;
-    nameTab();
+    updateTabTitle();
   };
-  let leave = new AbortController();
+  let currentScreen = new AbortController();
   const navigate = () => {
-    leave.abort();
-    leave = new AbortController();
+    currentScreen.abort();
+    currentScreen = new AbortController();
     document.querySelector("dialog")?.close();
     const bar = h("header", { class: "bar" }, iconButton("menu", "Menu", () => sidebar.setOpen(true), "quiet narrow-only"), heading);
-    route({ me, bar, setTitle, signal: leave.signal, refreshList: sidebar.refresh, show(title, ...content) {
+    route({ me, bar, setTitle, signal: currentScreen.signal, refreshList: sidebar.refresh, show(title, ...content) {
       setTitle(title);
       fill(main, bar, content);
     } });
@@ -69,7 +69,7 @@ function start(me) {
     void sidebar.refresh();
   };
   window.addEventListener("hashchange", navigate);
-  document.addEventListener("listed", nameTab);
+  document.addEventListener("listed", updateTabTitle);
   setInterval(() => {
     void sidebar.refresh();
     document.dispatchEvent(new Event("polled"));

@@ -63,14 +63,14 @@ function versionsCard({ versions }, change) {
     () => [diff(v.diff), !v.current && h("div", { class: "row" }, change("Put this version back", "POST", "/rollback", { version: v.version }))])));
 }
 
-/** @param {string} path The plugin's. */
+/** @param {string} path The plugin's API path. */
 function examplesRow(path) {
-  const verdicts = h("div", { class: "stack", role: "status" });
+  const report = h("div", { class: "stack", role: "status" });
   return [h("div", { class: "row" }, action("Run the examples", async () => {
     /** @type {{passed: boolean, message?: string}[]} */
     const results = await request("POST", `${path}/test`);
-    fill(verdicts, h("p", {}, `${results.filter((r) => r.passed).length} of ${count(results.length, "example")} passed.`), results.map((r) => !r.passed && problem(r.message)));
-  })), verdicts];
+    fill(report, h("p", {}, `${results.filter((r) => r.passed).length} of ${count(results.length, "example")} passed.`), results.map((r) => !r.passed && problem(r.message)));
+  })), report];
 }
 
 /**

@@ -9,7 +9,7 @@ import { code } from "./render.js";
 /** @import {Question} from "./types.js" */
 
 /**
- * @param {string} path The conversation's.
+ * @param {string} path The conversation's API path.
  * @param {Question} question
  * @param {string} workspace
  * @param {() => void} answered

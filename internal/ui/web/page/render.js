@@ -6,13 +6,14 @@ import { reveal } from "./format.js";
 
 /** @typedef {{text: string, language?: string}} Source Text with no language is Markdown. */
 
-/** Each element shows its plain text until its turn comes. @type {Map<HTMLElement, Source>} */
+/** The elements that show plain text until the server has rendered them. @type {Map<HTMLElement, Source>} */
 const waiting = new Map();
 
 // A request's body may have 1 MB, and JSON may spend six bytes on a character.
 const batchCharacters = 150_000;
 
-const flush = coalesce(async () => {
+/** Renders the waiting elements. After an outage, calling it again renders those that were left. */
+export const renderWaiting = coalesce(async () => {
   await Promise.resolve(); // lets the caller add the rest of its batch
   while (waiting.size > 0) {
     /** @type {[HTMLElement, Source][]} */
@@ -36,9 +37,6 @@ const flush = coalesce(async () => {
     if (waiting.size > 0) await new Promise((resume) => setTimeout(resume, 50 + size / 200));
   }
 });
-
-/** Tries again what an outage left as plain text. */
-export const renderWaiting = flush;
 
 /** @param {HTMLElement} element */
 function addCopyButtons(element) {
@@ -65,7 +63,7 @@ export function render(element, source) {
   }
   if (tooLong) waiting.delete(element);
   else waiting.set(element, source);
-  void flush();
+  void renderWaiting();
   return element;
 }
 

@@ -1,4 +1,4 @@
-// The list of conversations, and the way to the other screens.
+// The list of conversations, and the links to the other screens.
 
 import { coalesce, request } from "./api.js";
 import { badge, fill, h, icon, iconButton, load, openDialog } from "./dom.js";

@@ -8,7 +8,7 @@ import { tiles } from "./plot.js";
 /** @import {Plugin, Routine} from "./types.js" */
 
 /**
- * Says how a plugin stands, and what it may do.
+ * Shows a plugin's status, and what it may do.
  * @param {Plugin} plugin
  */
 export function pluginBadges({ status, scope, allow, hooks = [], timeout }) {

@@ -16,7 +16,7 @@ export class Transcript {
   #calls;
   /** The reply or the reasoning that is growing. @type {{type: string, text: string, element: HTMLElement} | undefined} */
   #growing;
-  /** What the request under way has shown, which a discard takes back. @type {HTMLElement[]} */
+  /** What the request under way has shown, which a discard event removes. @type {HTMLElement[]} */
   #attempt = [];
   /** The latest call, unless a reply has followed it. @type {Call | undefined} */
   #lastCall;
@@ -101,12 +101,12 @@ export class Transcript {
   /** @param {AgentEvent} event */
   #showPrompt({ text, files }) {
     this.#lastCall = undefined;
-    this.#append(h("div", { class: "prompt" }, h("span", { class: "unseen" }, "You: "), text, files && h("div", { class: "row" }, files.map((name) => badge(name)))));
+    this.#append(h("div", { class: "prompt" }, h("span", { class: "visually-hidden" }, "You: "), text, files && h("div", { class: "row" }, files.map((name) => badge(name)))));
   }
 
   /** @param {AgentEvent} event */
   #grow({ type, text = "" }) {
-    if (text === this.#lastCall?.result) return; // the model made a result its reply, and that is no Markdown
+    if (text === this.#lastCall?.result) return; // the model made a result its reply, and the call already shows it
     if (this.#growing?.type !== type) {
       const element = h("div", { class: "markdown" });
       const block = type === "text" ? element : h("details", { class: "reasoning" }, h("summary", {}, "Reasoning"), element);
