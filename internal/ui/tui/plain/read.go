@@ -71,6 +71,8 @@ func (s *Screen) readLine() (text string, open bool) {
 		text, s.tty.draft = strings.TrimSpace(termtext.Clean(s.tty.draft+line)), ""
 		if text == "" {
 			s.prompt()
+		} else {
+			s.status.Busy = true // or an update could print a prompt before the session takes the text
 		}
 	}
 	return text, true
