@@ -41,8 +41,9 @@ type argument struct {
 // anyText is the pattern of a value that is quoted wherever it goes.
 const anyText = `^[^-\x00][^\x00]*$`
 
-// troubleSigns are printed by a step that failed. A later step may hide its exit code.
-var troubleSigns = []string{"Traceback (most recent call last)", "No such file or directory", "command not found"}
+// checkSteps is shelltool.CheckSteps. It has run_shell_command report a step that
+// failed, also when a later step hides its exit code.
+const checkSteps = "\n# mentask: fail if a step reports an error"
 
 func (o Options) fromCommand(req request, arguments json.RawMessage) (*draft, error) {
 	var c commandCall
@@ -82,9 +83,6 @@ func (o Options) fromCommand(req request, arguments json.RawMessage) (*draft, er
 	d.command = c.Command
 	d.prove = func(ctx context.Context) (string, error) {
 		output, err := o.Rehearse(ctx, c.Command, c.Timeout)
-		if i := slices.IndexFunc(troubleSigns, func(sign string) bool { return strings.Contains(output, sign) }); err == nil && i >= 0 {
-			err = fmt.Errorf("it printed %q", troubleSigns[i])
-		}
 		if err != nil {
 			return "", fmt.Errorf("the command was run again, on a copy of the workspace and with no network, and failed: %w\n%s\n"+
 				`If it cannot be repeated in that way, add "examples":[] to keep it untried`, err, strings.TrimSpace(output))
@@ -142,14 +140,13 @@ func commandSource(req request, c commandCall) (source string, args []argument, 
 	var text strings.Builder
 	err = template.Must(template.New("").Funcs(template.FuncMap{"go": goString}).Parse(commandPlugin)).Execute(&text, struct {
 		commandCall
-		Comment, Name, Expression string
-		Limit                     time.Duration
-		Arguments                 []argument
-		Signs                     []string
-		Quotes                    bool
+		Comment, Name, Expression, CheckSteps string
+		Limit                                 time.Duration
+		Arguments                             []argument
+		Quotes                                bool
 	}{
-		c, comment(req.Description, "Runs: "+store.Title(c.Command)), req.Name, strings.Join(pieces, " + "),
-		time.Duration(seconds)*time.Second + limits.KeptGrace, args, troubleSigns, quotes,
+		c, comment(req.Description, "Runs: "+store.Title(c.Command)), req.Name, strings.Join(pieces, " + "), checkSteps,
+		time.Duration(seconds)*time.Second + limits.KeptGrace, args, quotes,
 	})
 	if err != nil {
 		return "", nil, err

@@ -1,9 +1,13 @@
 package keep
 
 import (
+	"os"
 	"regexp"
+	"strconv"
 	"strings"
 	"testing"
+
+	"github.com/mentask-go/mentask/internal/builtin/shelltool"
 )
 
 // Each command has the input x, whose literal is "a1/b.txt".
@@ -67,5 +71,20 @@ func TestADescriptionHoldsNoDirective(t *testing.T) {
 	program, err2 := renamed("//mentask:allow read\npackage main\n", "t", description)
 	if err != nil || err2 != nil || strings.Contains(command+program, "\n//mentask:allow net") || !strings.HasSuffix(program, "\n//mentask:allow read\npackage t\n") {
 		t.Errorf("%v, %v:\n%s\n%s", err, err2, command, program)
+	}
+}
+
+// Users commit kept commands, so what is in testdata must keep its meaning.
+func TestTheSourceOfAKeptCommand(t *testing.T) {
+	want, err := os.ReadFile("testdata/report.go.txt")
+	if err != nil {
+		t.Fatal(err)
+	}
+	got, _, err := commandSource(request{Name: "report", Inputs: map[string]string{"log": "app.log"}}, commandCall{Command: "sort app.log | uniq -c"})
+	if err != nil || got != string(want) {
+		t.Errorf("%v:\n%s", err, got)
+	}
+	if !strings.Contains(string(want), "command += "+strconv.Quote(shelltool.CheckSteps)) {
+		t.Error("the shell tool would not check the steps of this command")
 	}
 }

@@ -6,6 +6,8 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
+	"strings"
 	"sync"
 	"syscall"
 	"time"
@@ -25,7 +27,9 @@ type command struct {
 	// confined is nil outside the sandbox.
 	confined     *sandbox.Process
 	caller, line string
-	out          *output
+	// out has both streams, in the order of their lines. Only with [CheckSteps] is
+	// standard error read apart, from stderr.
+	out, stderr *output
 	// hidesDiffs is set if git was told to leave secret files out of its diffs.
 	hidesDiffs bool
 	noted      sync.Once
@@ -38,29 +42,58 @@ type command struct {
 }
 
 func (s *Shell) start(caller, line string, l launch) (*command, error) {
-	r, w, err := os.Pipe()
-	if err != nil {
-		return nil, err
-	}
-	defer w.Close()
 	c := &command{launch: l, shell: s, caller: caller, line: line, ended: make(chan struct{}), backgrounded: make(chan struct{})}
 	c.toBackground = sync.OnceFunc(func() { close(c.backgrounded) })
-	// One pipe for both streams keeps their lines in order.
-	if c.Process, c.confined, err = s.spawn(l, w, w); err != nil {
-		r.Close()
+	if err := c.spawn(); err != nil {
+		for _, o := range c.outputs() {
+			o.pipe.Close()
+		}
 		return nil, err
 	}
-	scrub := func(text string) string { return s.opts.Scrub(uncoloured(text)) }
-	c.out = newOutput(r, &saver{dir: s.opts.Dirs.Output(), owner: s.opts.Owner(caller), limit: s.saveLimit, scrub: scrub})
 	running, end := context.WithCancel(context.Background())
 	c.running = running
 	go func() {
 		defer end()
-		c.out.follow()
+		var reading sync.WaitGroup
+		for _, o := range c.outputs() {
+			reading.Go(o.follow)
+		}
+		reading.Wait()
 		<-c.Gone()
 		close(c.ended)
 	}()
 	return c, nil
+}
+
+// spawn starts the command's process, and sets the outputs that read from it.
+func (c *command) spawn() (err error) {
+	var stdout, stderr *os.File
+	if c.out, stdout, err = c.shell.pipe(c.caller); err != nil {
+		return err
+	}
+	defer stdout.Close()
+	if stderr = stdout; strings.HasSuffix(c.line, CheckSteps) {
+		if c.stderr, stderr, err = c.shell.pipe(c.caller); err != nil {
+			return err
+		}
+		defer stderr.Close()
+	}
+	c.Process, c.confined, err = c.shell.spawn(c.launch, stdout, stderr)
+	return err
+}
+
+// pipe returns an output, and the file that writes to it.
+func (s *Shell) pipe(caller string) (*output, *os.File, error) {
+	r, w, err := os.Pipe()
+	if err != nil {
+		return nil, nil, err
+	}
+	scrub := func(text string) string { return s.opts.Scrub(uncoloured(text)) }
+	return newOutput(r, &saver{dir: s.opts.Dirs.Output(), owner: s.opts.Owner(caller), limit: s.saveLimit, scrub: scrub}), w, nil
+}
+
+func (c *command) outputs() []*output {
+	return slices.DeleteFunc([]*output{c.out, c.stderr}, func(o *output) bool { return o == nil })
 }
 
 func (s *Shell) spawn(l launch, stdout, stderr *os.File) (*proc.Process, *sandbox.Process, error) {
@@ -130,7 +163,7 @@ func (c *command) settle() bool {
 	case <-c.ended:
 		return true
 	case <-time.After(limits.PipeWait):
-		return c.out.drain() && !c.Lingers()
+		return c.out.drain() && (c.stderr == nil || c.stderr.drain()) && !c.Lingers()
 	}
 }
 
@@ -146,7 +179,9 @@ func (c *command) hasEnded() bool {
 // stop ends the command with all that it started, and keeps what it printed.
 func (c *command) stop() {
 	c.Stop()
-	c.out.close()
+	for _, o := range c.outputs() {
+		o.close()
+	}
 	<-c.ended
 }
 
@@ -158,6 +193,13 @@ func (c *command) abort(why string) tools.Result {
 // newOutput gives what is new, with what the sandbox refused or found changed.
 func (c *command) newOutput() tools.Result {
 	res := tools.Result{Content: c.out.take()}
+	if c.stderr != nil {
+		stdout, stderr := res.Content, c.stderr.take()
+		res.Content = joinLines(stdout, stderr)
+		if err := failedStep(c.line, stdout, stderr); err != nil {
+			res = failedWith(res, err.Error())
+		}
+	}
 	c.noted.Do(func() { res = withNote(res, c.notes...) })
 	if c.door != nil {
 		if refusals := c.door.takeRefusals(!c.Lingers()); len(refusals) > 0 {

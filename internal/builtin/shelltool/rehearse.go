@@ -1,6 +1,7 @@
 package shelltool
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -27,29 +28,29 @@ func (s *Shell) CanRehearse() error {
 }
 
 // Rehearse runs a command with no network, on a copy of the workspace that is then
-// thrown away. It returns the start of the output.
+// thrown away. It returns the start of the output, and fails as a command with
+// [CheckSteps] would.
 func (s *Shell) Rehearse(ctx context.Context, line string, seconds float64) (string, error) {
 	ctx, cancel := context.WithTimeout(ctx, timeLimit(seconds))
 	defer cancel()
-	r, w, err := os.Pipe()
+	outPipe, outStart, err := captureStart()
 	if err != nil {
 		return "", err
 	}
-	defer r.Close()
+	errPipe, errStart, err := captureStart()
+	if err != nil {
+		outPipe.Close()
+		return "", err
+	}
 	shell := s.program()
 	p, err := s.opts.Sandbox.Start(sandbox.Spec{
-		Path: shell, Args: []string{filepath.Base(shell), "-c", "--", line}, Env: s.env(), Files: []*os.File{nil, w, w},
+		Path: shell, Args: []string{filepath.Base(shell), "-c", "--", line}, Env: s.env(), Files: []*os.File{nil, outPipe, errPipe},
 	}, rehearsal())
-	w.Close()
+	outPipe.Close()
+	errPipe.Close()
 	if err != nil {
 		return "", err
 	}
-	output := make(chan []byte, 1)
-	go func() {
-		start, _ := io.ReadAll(io.LimitReader(r, limits.KeptOutputBytes)) // the exit code tells of a failure
-		_, _ = io.Copy(io.Discard, r)
-		output <- start
-	}()
 	select {
 	case <-p.Done():
 		if exit := p.Wait(); exit.Code != 0 {
@@ -59,5 +60,23 @@ func (s *Shell) Rehearse(ctx context.Context, line string, seconds float64) (str
 		err = ctx.Err()
 	}
 	p.Stop()
-	return string(<-output), err
+	stdout, stderr := <-outStart, <-errStart
+	return joinLines(stdout, stderr), cmp.Or(err, failedStep(line, stdout, stderr))
+}
+
+// captureStart returns a pipe to write to. Once every writer has closed it, the
+// channel gives the start of what was written.
+func captureStart() (*os.File, <-chan string, error) {
+	r, w, err := os.Pipe()
+	if err != nil {
+		return nil, nil, err
+	}
+	captured := make(chan string, 1)
+	go func() {
+		defer r.Close()
+		start, _ := io.ReadAll(io.LimitReader(r, limits.KeptOutputBytes)) // the exit code tells of a failure
+		_, _ = io.Copy(io.Discard, r)
+		captured <- string(start)
+	}()
+	return w, captured, nil
 }

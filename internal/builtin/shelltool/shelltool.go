@@ -216,13 +216,9 @@ func (s *Shell) inBackground(ctx context.Context, call *tools.Call, c *command, 
 // withNote adds lines of ours, in brackets to set them apart from the command's.
 func withNote(res tools.Result, notes ...string) tools.Result {
 	for _, note := range notes {
-		if note == "" {
-			continue
+		if note != "" {
+			res.Content = joinLines(res.Content, "["+note+"]")
 		}
-		if res.Content != "" && !strings.HasSuffix(res.Content, "\n") {
-			res.Content += "\n"
-		}
-		res.Content += "[" + note + "]"
 	}
 	return res
 }

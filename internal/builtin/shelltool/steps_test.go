@@ -1,0 +1,35 @@
+package shelltool
+
+import "testing"
+
+func TestAFailedStepIsToldFromAQuotedError(t *testing.T) {
+	const log = "Traceback (most recent call last):\nbash: line 1: foo: command not found\nsort: y: No such file or directory\n"
+	everywhere(t, func(f *fixture) {
+		f.write("app.log", log)
+		for line, fails := range map[string]bool{
+			"cat app.log":                    false,
+			"sort app.log | uniq -c":         false,
+			"grep absent app.log | wc -l":    false,
+			"echo slow >&2; cat app.log":     false,
+			"cat <<'EOF'\n" + log + "EOF":    false,
+			"sort missing.log | uniq -c":     true,
+			"sort missing.log 2>&1 | uniq":   true,
+			"mentask-absent; echo done":      true,
+			"head -1 app.log >&2; echo done": true,
+			"cat app.log; exit 3":            true,
+		} {
+			if res := f.run(line + CheckSteps); res.IsError != fails {
+				f.Errorf("%s: IsError = %t for %q", line, res.IsError, res.Content)
+			}
+			if f.grant != inside || f.shell.CanRehearse() != nil {
+				continue
+			}
+			if output, err := f.shell.Rehearse(f.ctx, line, 0); (err != nil) != fails {
+				f.Errorf("%s: the rehearsal gave %v for %q", line, err, output)
+			}
+		}
+		f.run("printf one; echo " + key + " >&2" + CheckSteps).ok("one\n").lacks(key)
+		f.run("sort missing.log | uniq"+CheckSteps).failed("missing.log", "a step of the command failed")
+		f.run("sort missing.log | uniq").ok("missing.log")
+	})
+}
