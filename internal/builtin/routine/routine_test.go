@@ -91,6 +91,9 @@ func TestTheFileAsPeopleSaveIt(t *testing.T) {
 			t.Errorf("got %s", got)
 		}
 	}
+	if list, _ := Parse(File, data); string(Format(list)) != string(data) {
+		t.Errorf("it is written back as\n%s", Format(list))
+	}
 	for text, want := range map[string]string{
 		`[{"template":"a {x}","input":{}}]`:                     "regular expression for {x}",
 		`[{"template":"a","input":{"p":"{x}"}}]`:                "which the template lacks",

@@ -133,3 +133,13 @@ func BenchmarkHugeOutput(b *testing.B) {
 	runtime.ReadMemStats(&after)
 	b.ReportMetric(float64(after.Sys-before.Sys)/1e6, "MB-added")
 }
+
+// Deleting a conversation finds the output that an earlier version saved by these names.
+func TestTheNamesOfSavedOutput(t *testing.T) {
+	if got := OwnerOf("plum"); got != "0467255695-" {
+		t.Errorf("the owner is %q", got)
+	}
+	if !HasOwner("0467255695-123.txt") || HasOwner("123.txt") {
+		t.Error("a name with an owner is not told from one without")
+	}
+}
