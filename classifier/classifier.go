@@ -24,7 +24,7 @@ type Verdict struct {
 	Continues bool `json:"-"`
 }
 
-// Classify gives a prompt its level. Last is that of the turn before, if any.
+// Classify gives a prompt its level. Last is the level of the turn before, if any.
 func Classify(prompt, last string) Verdict {
 	p := read(prompt)
 	switch {
@@ -35,7 +35,7 @@ func Classify(prompt, last string) Verdict {
 	case p.only(goOn, consent, greeting):
 		return Verdict{Level: "L0", Reason: "asks for nothing"}
 	}
-	verdict := p.decide(trained.odds(p.features()))
+	verdict := p.decide(trained.probabilities(p.features()))
 	verdict.Continues = last != "" && !p.question && p.opensWithConsent()
 	return verdict
 }
@@ -54,31 +54,31 @@ func (p *prompt) opensWithConsent() bool {
 	return ok && (strings.HasPrefix(rest, " with ") || strings.HasPrefix(rest, " from "))
 }
 
-// decide turns the odds of the four levels into a verdict.
-func (p *prompt) decide(odds [levels]float64) Verdict {
+// decide turns the probabilities of the four levels into a verdict.
+func (p *prompt) decide(probs [levels]float64) Verdict {
 	const (
 		likely = 0.5
-		// So many orders are no small job, however small each is.
+		// A prompt with this many orders is not L1, however small each is.
 		manySteps = 4
-		// What L0 needs where the rules found the words of a question, nothing
-		// but perhaps its mark, or an order.
+		// The probability that L0 needs where the rules found the words of a question,
+		// found at most a question mark, or found an order.
 		asked, unmarked, ordered = 0.68, 0.87, 0.97
 	)
 	unsure := Verdict{Level: "L2", Reason: "no clear cue", Unsure: true}
 	switch {
 	case !p.work && p.question && p.has(lookup) && !p.has(meaning) && !p.has(opinion) && p.words <= 16:
 		return Verdict{Level: "L1", Reason: "a lookup"}
-	case !p.work && p.question && p.has(handsOff), odds[0] >= ordered, !p.work && odds[0] >= unmarked, !p.work && p.question && p.worded() && odds[0] >= asked:
+	case !p.work && p.question && p.has(handsOff), probs[0] >= ordered, !p.work && probs[0] >= unmarked, !p.work && p.question && p.worded() && probs[0] >= asked:
 		return Verdict{Level: "L0", Reason: "a question, with no change asked for"}
 	case p.vague():
 		return unsure
-	case odds[1] > max(odds[2], odds[3]) && p.steps() >= manySteps:
+	case probs[1] > max(probs[2], probs[3]) && p.steps() >= manySteps:
 		return Verdict{Level: "L2", Reason: "work of several steps"}
-	case odds[1] > max(odds[2], odds[3]) && odds[0]+odds[1] >= likely:
+	case probs[1] > max(probs[2], probs[3]) && probs[0]+probs[1] >= likely:
 		return Verdict{Level: "L1", Reason: "one small edit, lookup or command"}
-	case odds[3] > max(odds[0], odds[1], odds[2]) && odds[3] >= likely*0.9:
+	case probs[3] > max(probs[0], probs[1], probs[2]) && probs[3] >= likely*0.9:
 		return Verdict{Level: "L3", Reason: "a change across the system"}
-	case odds[2] < likely:
+	case probs[2] < likely:
 		return unsure
 	case p.has(research) || p.failure:
 		return Verdict{Level: "L2", Reason: "a problem that needs research"}

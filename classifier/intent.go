@@ -55,8 +55,8 @@ func (p *prompt) vague() bool {
 	return len(p.found) == 0 && !p.precise && !p.failure && !strings.ContainsFunc(p.text, func(r rune) bool { return r < 'a' && r != ' ' || r > 'z' })
 }
 
-// steps counts the orders in a prompt. In a list that has two known orders, the
-// other items are taken for orders too, unless they are names.
+// steps counts the orders in a prompt. If it has two known orders, every other
+// clause counts as one too, unless it starts with a file name or a number.
 func (p *prompt) steps() (n int) {
 	if len(p.heads) < 2 {
 		return len(p.heads)

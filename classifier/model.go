@@ -28,7 +28,7 @@ const (
 	unit = 1.0 / 32
 )
 
-func (m model) odds(features []int) [levels]float64 {
+func (m model) probabilities(features []int) [levels]float64 {
 	var sums [levels]float64
 	for _, bucket := range features {
 		for level := range sums {
@@ -38,16 +38,16 @@ func (m model) odds(features []int) [levels]float64 {
 	return softmax(sums)
 }
 
-func softmax(sums [levels]float64) (odds [levels]float64) {
+func softmax(sums [levels]float64) (probs [levels]float64) {
 	top, total := slices.Max(sums[:]), 0.0
 	for i, sum := range sums {
-		odds[i] = math.Exp(sum - top)
-		total += odds[i]
+		probs[i] = math.Exp(sum - top)
+		total += probs[i]
 	}
-	for i := range odds {
-		odds[i] /= total
+	for i := range probs {
+		probs[i] /= total
 	}
-	return odds
+	return probs
 }
 
 // features returns the buckets of all that is known of the prompt, each once.

@@ -11,8 +11,8 @@ import (
 	"github.com/mentask-go/mentask/tools"
 )
 
-// act runs the calls of one step in order, with neighbours that only read side
-// by side. Every call gets a result, even after an interrupt, since services
+// act runs the calls of one step in order. Consecutive calls that only read run
+// concurrently. Every call gets a result, even after an interrupt, since services
 // reject a history in which one has none.
 func (t *turn) act(ctx context.Context, calls []llm.Call) ([]tools.Result, error) {
 	// Once a result cannot be saved, no further call starts.
@@ -23,66 +23,66 @@ func (t *turn) act(ctx context.Context, calls []llm.Call) ([]tools.Result, error
 	msgs := make([]llm.Message, len(calls))
 	var running sync.WaitGroup
 	slots := make(chan struct{}, limits.ParallelCalls)
-	var previous *report
+	var previous *callEvents
 	for i, call := range calls {
 		alone := len(calls) == 1 || !t.opts.Tools.Parallel(call.Name, call.Arguments)
 		if alone {
 			running.Wait()
 		}
 		slots <- struct{}{}
-		r := newReport(t.emit, previous)
+		ev := newCallEvents(t.emit, previous)
 		running.Go(func() {
-			results[i] = t.call(ctx, call, r.emit)
+			results[i] = t.call(ctx, call, ev.emit)
 			msgs[i] = resultMessage(call, results[i])
 			if err := t.store(ctx, msgs[i]); err != nil {
 				halt(err)
 			}
-			r.finish()
+			ev.finish()
 			<-slots
 		})
-		if <-r.started; alone {
+		if <-ev.started; alone {
 			running.Wait()
 		}
-		previous = r
+		previous = ev
 	}
 	running.Wait()
 	t.remember(msgs...)
 	return results, context.Cause(ctx)
 }
 
-// report passes on the events of one call. It holds the result back until that
-// is stored, so that what was seen to finish survives a kill.
-type report struct {
+// callEvents passes on the events of one call. It holds the result back until that
+// is stored, so that a call that was shown as finished survives a kill.
+type callEvents struct {
 	pass              func(event.Event)
-	previous          *report
+	previous          *callEvents
 	result            event.Event
 	start             sync.Once
 	started, finished chan struct{}
 }
 
-func newReport(pass func(event.Event), previous *report) *report {
-	return &report{pass: pass, previous: previous, started: make(chan struct{}), finished: make(chan struct{})}
+func newCallEvents(pass func(event.Event), previous *callEvents) *callEvents {
+	return &callEvents{pass: pass, previous: previous, started: make(chan struct{}), finished: make(chan struct{})}
 }
 
-func (r *report) emit(e event.Event) {
+func (ev *callEvents) emit(e event.Event) {
 	if e.Type == event.ToolResult && e.Parent == "" {
-		r.result = e
+		ev.result = e
 		return
 	}
-	r.pass(e)
-	r.start.Do(func() { close(r.started) })
+	ev.pass(e)
+	ev.start.Do(func() { close(ev.started) })
 }
 
 // finish keeps results in the order of their calls, unless an earlier one is slow.
-func (r *report) finish() {
-	if r.previous != nil {
+func (ev *callEvents) finish() {
+	if ev.previous != nil {
 		select {
-		case <-r.previous.finished:
+		case <-ev.previous.finished:
 		case <-time.After(limits.ResultOrder):
 		}
 	}
-	r.pass(r.result)
-	close(r.finished)
+	ev.pass(ev.result)
+	close(ev.finished)
 }
 
 func (t *turn) call(ctx context.Context, call llm.Call, emit func(event.Event)) tools.Result {

@@ -49,7 +49,8 @@ type Options struct {
 	Opening func(ctx context.Context, conversation string) llm.Message
 	// Classify gives a prompt its level, "L0" to "L3", knowing the last one.
 	Classify func(ctx context.Context, prompt, last string) (level, reason string)
-	// Guide returns the guidance for a prompt of a level, in place of the usual.
+	// Guide returns the guidance for a prompt of a level. Usual is the built-in
+	// guidance that it replaces.
 	Guide func(ctx context.Context, level, usual string) string
 	// Shortcut may name a call whose result answers a screened prompt, with no
 	// request to the model. If the call fails, the model goes on from there when
@@ -57,7 +58,8 @@ type Options struct {
 	Shortcut func(ctx context.Context, prompt llm.Message) (call llm.Call, handOver bool, err error)
 	// News returns what the model should be told before the next request.
 	News func(ctx context.Context, conversation string) string
-	// BeginTurn runs before each turn, and what it returns after the turn's last event.
+	// BeginTurn runs before each turn. The func that it returns runs after the turn's
+	// last event.
 	BeginTurn func(ctx context.Context, prompt llm.Message) (end func())
 	// Rewound is told how many turns [Conversation.Rewind] took back.
 	Rewound func(ctx context.Context, turns int)
@@ -86,8 +88,8 @@ type Conversation struct {
 	opts Options
 	id   string
 	busy atomic.Bool
-	// Busy guards these: the summaries that failed in a row in this turn, and the
-	// size of the last opening note.
+	// busy guards these. failedSummaries counts the summaries that failed in a row in
+	// this turn, and noteTokens is the size of the last opening note.
 	failedSummaries, noteTokens int
 
 	emitMu sync.Mutex
@@ -97,8 +99,8 @@ type Conversation struct {
 	mu       sync.Mutex
 	provider llm.Provider
 	effort   string
-	// window is a context size that an overflow error revealed. It is guessed if
-	// the error named none.
+	// window is a context size that an overflow error revealed. guessed is set if the
+	// error named no size.
 	window  int
 	guessed bool
 	log     history
@@ -121,7 +123,7 @@ func New(ctx context.Context, opts Options) (*Conversation, error) {
 		if err != nil {
 			return nil, fmt.Errorf("resume %s: %w", c.id, err)
 		}
-		c.log.add(paired(stored)...)
+		c.log.add(pairResults(stored)...)
 	}
 	return c, nil
 }

@@ -62,7 +62,7 @@ func (c *Conversation) remember(msgs ...llm.Message) {
 	c.log.add(msgs...)
 }
 
-// store outlasts an interrupt: what has happened must be kept.
+// store saves messages even after an interrupt: what has happened must be kept.
 func (c *Conversation) store(ctx context.Context, msgs ...llm.Message) error {
 	if c.opts.Store == nil {
 		return nil
@@ -102,7 +102,8 @@ func (c *Conversation) scrub(text string) string {
 
 func (c *Conversation) scrubbed(m llm.Message) llm.Message {
 	m.Text, m.Note, m.Reasoning = c.scrub(m.Text), c.scrub(m.Note), c.scrub(m.Reasoning)
-	// Signed state that was altered would be rejected, so it goes whole.
+	// A service rejects signed state that was altered, so state that holds a secret is
+	// dropped whole.
 	if replay := string(m.Replay); c.scrub(replay) != replay {
 		m.Replay = nil
 	}
@@ -115,10 +116,10 @@ func (c *Conversation) scrubbed(m llm.Message) llm.Message {
 	return m
 }
 
-// paired returns stored messages with each call's result right after it, in the
+// pairResults returns stored messages with each call's result right after it, in the
 // order of the calls. Results are stored as they finish, and a kill leaves some
 // missing. The outcome is the same on every load, so the prefix stays stable.
-func paired(stored []llm.Message) []llm.Message {
+func pairResults(stored []llm.Message) []llm.Message {
 	out := make([]llm.Message, 0, len(stored))
 	for i, m := range stored {
 		if m.Role == llm.Tool {

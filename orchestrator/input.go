@@ -12,7 +12,7 @@ import (
 // eventFormat is the version of the event stream's JSON form.
 const eventFormat = 1
 
-// begin screens and classes the prompt, and records it.
+// begin screens and classifies the prompt, and records it.
 func (t *turn) begin(ctx context.Context, input llm.Message) error {
 	provider, _ := t.model()
 	if id := provider.Model().ID; id != t.announced || id == "" {
@@ -37,9 +37,9 @@ func (t *turn) begin(ctx context.Context, input llm.Message) error {
 	if !t.log.opened() {
 		system, note := t.opening(ctx)
 		first = append(first, system)
-		t.tell(note)
+		t.addNote(note)
 	}
-	// The level marks the start of a turn, so a turn has one even unclassed.
+	// The level marks the start of a turn, so a turn has one even without a classifier.
 	msg.Level = "L2"
 	if t.shortcut.Name != "" {
 		msg.Level = "L1"
@@ -59,7 +59,7 @@ func (t *turn) classify(ctx context.Context, text string) string {
 	if t.opts.Guide != nil {
 		guidance = t.opts.Guide(ctx, level, guidance)
 	}
-	t.tell(guidance)
+	t.addNote(guidance)
 	return level
 }
 
@@ -70,14 +70,14 @@ func (t *turn) screen(ctx context.Context, input llm.Message) (llm.Message, erro
 		if out.Refuse != "" {
 			return llm.Message{}, errors.New(out.Refuse)
 		}
-		t.tell(out.Context)
+		t.addNote(out.Context)
 	}
 	return llm.Message{Role: llm.User, Text: input.Text, Note: input.Note, Images: input.Images}, nil
 }
 
 // steer records what the user typed during the turn, and reports whether there was any.
 func (t *turn) steer(ctx context.Context) (bool, error) {
-	input, ok := t.steering()
+	input, ok := t.takeSteering()
 	if !ok {
 		return false, nil
 	}
@@ -93,12 +93,13 @@ func (t *turn) steer(ctx context.Context) (bool, error) {
 
 func (t *turn) gatherNews(ctx context.Context) {
 	if t.opts.News != nil {
-		t.tell(t.opts.News(ctx, t.id))
+		t.addNote(t.opts.News(ctx, t.id))
 	}
-	// What a hook contributed is still in the history, so only a change is news.
+	// What a hook contributed earlier is still in the history, so it is sent again
+	// only if it has changed.
 	if text := t.hooks(ctx, tools.HookInput{Event: "contribute", Prompt: t.prompt}).Context; text != t.contributed {
 		t.contributed = text
-		t.tell(text)
+		t.addNote(text)
 	}
 }
 
@@ -108,8 +109,8 @@ func (t *turn) hooks(ctx context.Context, in tools.HookInput) tools.HookOutput {
 	return t.opts.Tools.RunHooks(ctx, in, t.emit)
 }
 
-// tell keeps text for the model's next request.
-func (t *turn) tell(text string) { t.notes = join(t.notes, text) }
+// addNote keeps text for the model's next request.
+func (t *turn) addNote(text string) { t.notes = join(t.notes, text) }
 
 func (t *turn) takeNotes() string {
 	notes := t.notes

@@ -17,7 +17,7 @@ func (t *turn) observe(ctx context.Context, reply llm.Reply, results []tools.Res
 		if t.continuations++; t.continuations > limits.Continuations {
 			return false, errors.New("the model's replies keep hitting its output limit; ask for less at a time")
 		}
-		t.tell(prompt("continue"))
+		t.addNote(prompt("continue"))
 		return false, nil
 	}
 
@@ -25,14 +25,14 @@ func (t *turn) observe(ctx context.Context, reply llm.Reply, results []tools.Res
 	switch {
 	case finding.Stop:
 		t.notice("stall", "%s", finding.What)
-		return false, &stop{"stalled", "stopped because the model makes no progress; give it a hint and continue"}
+		return false, &stopError{"stalled", "stopped because the model makes no progress; give it a hint and continue"}
 	case finding.What != "":
 		t.notice("stall", "%s", finding.What)
-		t.tell(finding.What + " " + prompt("stall_"+string(finding.Kind)))
+		t.addNote(finding.What + " " + prompt("stall_"+string(finding.Kind)))
 	}
 	if _, hasShell := t.opts.Tools.Lookup(stall.ShellTool); finding.Fallback && hasShell {
 		t.notice("fallback", "file tools failed %d times running; suggesting %s", limits.FileFailures, stall.ShellTool)
-		t.tell(prompt("fallback"))
+		t.addNote(prompt("fallback"))
 	}
 
 	answered := len(results) == 0
@@ -71,6 +71,6 @@ func (t *turn) followup(ctx context.Context) bool {
 		return false
 	}
 	t.notice("hook", "a followup hook asks for another step: %s", text)
-	t.tell(text)
+	t.addNote(text)
 	return true
 }

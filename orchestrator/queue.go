@@ -28,7 +28,7 @@ func (c *Conversation) enqueue(q queued) {
 	c.queue = append(c.queue, q)
 }
 
-func (c *Conversation) steering() (llm.Message, bool) {
+func (c *Conversation) takeSteering() (llm.Message, bool) {
 	return c.dequeue(func(q queued) bool { return q.steers })
 }
 

@@ -30,19 +30,20 @@ func (t *turn) takeShortcut(ctx context.Context) (done bool, err error) {
 	if err != nil {
 		return false, err
 	}
-	// The tool itself may not be declared, and services reject a call of such a one.
+	// It goes through call_tool, since services reject a call of a tool that is not
+	// declared.
 	call := llm.Call{ID: "call_" + rand.Text()[:12], Name: "call_tool", Arguments: args}
 	result := t.call(ctx, call, t.emit)
 	if result.IsError && t.shortcut.handOver && ctx.Err() == nil {
-		// A note, since services that sign their replies reject a call of ours in a turn that goes on.
+		// The failure goes in a note. Services that sign their replies reject an
+		// unsigned call in an unfinished turn.
 		quoted, _ := json.Marshal(withNote(result)) // a string always encodes, with any tag escaped
 		t.notice("routine", "%s failed, so the model takes over: %.400s", name, withoutAdvice(result.Content))
-		t.tell(fmt.Sprintf(prompt("routine_failed"), args, quoted))
+		t.addNote(fmt.Sprintf(prompt("routine_failed"), args, quoted))
 		return false, nil
 	}
-	// It is stored as a call of the model's, so that the conversation can go on from it.
-	reply := llm.Message{Role: llm.Assistant, Note: prompt("result_is_reply")}
-	if err := t.record(ctx, llm.Message{Role: llm.Assistant, Calls: []llm.Call{call}}, resultMessage(call, result), reply); err != nil {
+	// It is stored as if the model had made it, so that the conversation can go on from it.
+	if err := t.record(ctx, llm.Message{Role: llm.Assistant, Calls: []llm.Call{call}}, resultMessage(call, result), resultIsReply()); err != nil {
 		return false, err
 	}
 	if result.IsError {
@@ -60,8 +61,8 @@ func withoutAdvice(failure string) string {
 	return failure
 }
 
-// isFinal reports whether the model marked a step's last call, which must be a
-// plugin's, as its reply, and all calls of the step succeeded.
+// isFinal reports whether a step's last result is the reply: the call is of a
+// plugin, the model marked it as final, and every call of the step succeeded.
 func (t *turn) isFinal(calls []llm.Call, results []tools.Result) bool {
 	if len(calls) == 0 || calls[len(calls)-1].Name != "call_tool" || slices.ContainsFunc(results, func(r tools.Result) bool { return r.IsError }) {
 		return false
@@ -70,16 +71,20 @@ func (t *turn) isFinal(calls []llm.Call, results []tools.Result) bool {
 		Name  string
 		Final bool
 	}
-	_ = json.Unmarshal(calls[len(calls)-1].Arguments, &args) // a final of another type is none
+	_ = json.Unmarshal(calls[len(calls)-1].Arguments, &args) // a "final" that is not a boolean counts as false
 	tool, _ := t.opts.Tools.Lookup(args.Name)
 	return args.Final && tool.Layer == tools.Forged
 }
 
-// finishWith shows a result as the model's reply, which saves the request that
-// would only repeat it. The history holds the result already, and only gets the
-// reply that services want after one.
+// finishWith shows a result as the model's reply, which saves the request that would
+// only repeat it. The history holds the result already.
 func (t *turn) finishWith(ctx context.Context, result tools.Result) error {
 	t.answer = result.Content
 	t.emit(event.Event{Type: event.Text, Text: t.answer})
-	return t.record(ctx, llm.Message{Role: llm.Assistant, Note: prompt("result_is_reply")})
+	return t.record(ctx, resultIsReply())
+}
+
+// resultIsReply is the assistant message that services require after a result.
+func resultIsReply() llm.Message {
+	return llm.Message{Role: llm.Assistant, Note: prompt("result_is_reply")}
 }

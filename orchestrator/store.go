@@ -20,10 +20,11 @@ func (c *Conversation) SetStore(ctx context.Context, to Store) error {
 	defer c.busy.Store(false)
 	if to != nil && c.log.opened() {
 		missing := slices.Concat([]llm.Message{c.log.system}, c.log.messages)
-		// A store that has had the conversation before needs only the rest. Any other
-		// gets the whole context, which is right whatever it holds.
+		// If the store holds the start of this context, only the rest is added.
+		// Otherwise the whole context is, which is safe whatever it holds: Load starts
+		// at the last system message.
 		stored, _ := to.Load(ctx, c.id)
-		if held := paired(stored); len(held) == len(stored) && len(held) <= len(missing) && reflect.DeepEqual(held, missing[:len(held)]) {
+		if held := pairResults(stored); len(held) == len(stored) && len(held) <= len(missing) && reflect.DeepEqual(held, missing[:len(held)]) {
 			missing = missing[len(held):]
 		}
 		if len(missing) > 0 {

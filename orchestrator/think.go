@@ -50,18 +50,19 @@ func (t *turn) think(ctx context.Context) (llm.Reply, error) {
 			return reply, nil // services reject an empty message in the history
 		}
 		_, window := t.Context()
-		msg = keepThinking(msg, window)
+		msg = reasoningAsText(msg, window)
 	}
 	err = t.record(ctx, msg)
 	t.calibrate(reply.Usage)
 	return reply, err
 }
 
-// request asks the model, and mends the history when that is what failed.
+// request asks the model. If the history itself is rejected, it repairs that and
+// asks again.
 func (t *turn) request(ctx context.Context) (llm.Reply, error) {
 	overflows, stripped := 0, false
 	for {
-		if err := t.makeRoom(ctx); err != nil {
+		if err := t.ensureRoom(ctx); err != nil {
 			return llm.Reply{}, err
 		}
 		req := llm.Request{System: t.log.system.Text, Tools: t.log.system.Tools, Messages: slices.Clip(t.log.messages)}
@@ -71,18 +72,18 @@ func (t *turn) request(ctx context.Context) (llm.Reply, error) {
 		case !ok || ctx.Err() != nil:
 			return reply, err
 		case failure.TooLarge:
-			if err := t.shedPictures(ctx, err); err != nil {
+			if err := t.dropOldestImages(ctx, err); err != nil {
 				return reply, err
 			}
 		case failure.Overflow && overflows < limits.HandoffFailures:
 			overflows++
 			t.learnWindow(failure.Window)
 		case failure.Overflow:
-			return reply, fmt.Errorf("%w; %s", err, t.whatFills())
+			return reply, fmt.Errorf("%w; %s", err, t.describeUsage())
 		case failure.BadBlock && !stripped:
 			stripped = true
 			t.notice("retry", "%v; trying again without earlier reasoning and images", err)
-			if err := t.restart(ctx, t.log.system, withoutBlocks(t.log.messages)); err != nil {
+			if err := t.restart(ctx, t.log.system, withoutReasoningAndImages(t.log.messages)); err != nil {
 				return reply, err
 			}
 		default:
@@ -94,8 +95,8 @@ func (t *turn) request(ctx context.Context) (llm.Reply, error) {
 // attempt is one try at a request.
 type attempt func(context.Context, llm.Provider, llm.Request) (llm.Reply, error)
 
-// retrying repeats an attempt while its failure may pass. Every request of a
-// conversation goes through here, so each is checked and counted.
+// retrying repeats an attempt while its failure is temporary. Every request of a
+// conversation goes through here, so each is checked against the budget and counted.
 func (c *Conversation) retrying(ctx context.Context, req llm.Request, try attempt) (llm.Reply, error) {
 	for n := 1; ; n++ {
 		if err := ctx.Err(); err != nil {
@@ -103,7 +104,7 @@ func (c *Conversation) retrying(ctx context.Context, req llm.Request, try attemp
 		}
 		if c.opts.Budget != nil {
 			if err := c.opts.Budget(); err != nil {
-				return llm.Reply{}, &stop{"max_cost", err.Error()}
+				return llm.Reply{}, &stopError{"max_cost", err.Error()}
 			}
 		}
 		var provider llm.Provider
@@ -140,8 +141,8 @@ func (t *turn) streamed(ctx context.Context, provider llm.Provider, req llm.Requ
 	defer cancel(nil)
 	var text, reasoning stall.Stream
 	arguments := stall.Stream{Shortest: limits.ArgumentLoopBytes}
-	shownText, shownReasoning := &fragments{turn: t, kind: event.Text}, &fragments{turn: t, kind: event.Reasoning}
-	pass := func(shown *fragments, fragment string, s *stall.Stream) {
+	shownText, shownReasoning := &fragmentEmitter{turn: t, kind: event.Text}, &fragmentEmitter{turn: t, kind: event.Reasoning}
+	pass := func(shown *fragmentEmitter, fragment string, s *stall.Stream) {
 		if fragment == "" || streamCtx.Err() != nil {
 			return
 		}
@@ -160,7 +161,7 @@ func (t *turn) streamed(ctx context.Context, provider llm.Provider, req llm.Requ
 			cancel(errLooping)
 		}
 	})
-	if err == nil { // what broke off may have been a secret
+	if err == nil { // after a failure, the held text may be the start of a secret
 		shownReasoning.flush()
 		shownText.flush()
 	}

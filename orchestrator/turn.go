@@ -29,10 +29,10 @@ type turn struct {
 	warnedFull               bool
 }
 
-// stop ends a turn for a reason that is no failure.
-type stop struct{ reason, why string }
+// stopError ends a turn for a reason that is no failure.
+type stopError struct{ reason, why string }
 
-func (s *stop) Error() string { return s.why }
+func (s *stopError) Error() string { return s.why }
 
 // Run answers one prompt and returns the [event.Done] event that it emitted
 // last. The error is nil only when the turn completed. After an interrupt, a
@@ -77,12 +77,12 @@ func (t *turn) loop(ctx context.Context) error {
 	if err := t.recordNotes(ctx); err != nil {
 		return err
 	}
-	return &stop{"max_steps", fmt.Sprintf("stopped at the limit of %d steps; continue the conversation, or raise --max-steps", t.opts.MaxSteps)}
+	return &stopError{"max_steps", fmt.Sprintf("stopped at the limit of %d steps; continue the conversation, or raise --max-steps", t.opts.MaxSteps)}
 }
 
 func (t *turn) end(ctx context.Context, err error) (event.Event, error) {
 	done := event.Event{Type: event.Done, Reason: "completed", Text: t.answer, Session: t.id, Principal: t.opts.Principal}
-	stopped, isStop := errors.AsType[*stop](err)
+	stopped, isStop := errors.AsType[*stopError](err)
 	switch {
 	case err == nil:
 	case ctx.Err() != nil:

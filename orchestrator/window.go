@@ -25,9 +25,9 @@ func (c *Conversation) Compact(ctx context.Context, focus string) error {
 	return c.handOff(ctx, handoff.Job{Forced: true, Focus: focus})
 }
 
-// makeRoom hands off when the window is nearly full, and refuses to send a
+// ensureRoom hands off when the window is nearly full, and refuses to send a
 // request that cannot fit.
-func (t *turn) makeRoom(ctx context.Context) error {
+func (t *turn) ensureRoom(ctx context.Context) error {
 	used, window := t.Context()
 	if used*100 < window*limits.HandoffPercent {
 		return nil
@@ -38,10 +38,10 @@ func (t *turn) makeRoom(ctx context.Context) error {
 	}
 	switch used, _ = t.Context(); {
 	case used > window && !t.windowGuessed():
-		return fmt.Errorf("the request does not fit the context window: %s", t.whatFills())
+		return fmt.Errorf("the request does not fit the context window: %s", t.describeUsage())
 	case err != nil && !t.warnedFull:
 		t.warnedFull = true
-		t.notice("handoff", "the context is nearly full and a summary would not help: %s", t.whatFills())
+		t.notice("handoff", "the context is nearly full and a summary would not help: %s", t.describeUsage())
 	case err == nil:
 		t.contributed = ""
 	}
@@ -53,10 +53,12 @@ func (c *Conversation) handOff(ctx context.Context, job handoff.Job) error {
 	if !c.log.opened() {
 		return errNoGain
 	}
-	// The plan is made in estimated tokens, which the provider may count as more.
+	// The handoff works in estimated tokens, so the window shrinks by as much as the
+	// provider counts more.
 	job.Window = window * c.log.estimate / max(used, 1)
-	// Opening has its owner forget the old context, so it must wait until there is
-	// to be a new one. That is planned at the size of the last.
+	// Options.Opening makes its caller forget the old context, so it is called only
+	// once a handoff is certain. Until then, the new opening is taken to be as large
+	// as the last.
 	job.Fixed, job.Messages = handoff.Tokens(c.log.system)+c.noteTokens, c.log.messages
 	job.Ask = func(ctx context.Context, req llm.Request) (string, error) {
 		if c.failedSummaries >= limits.HandoffFailures {
@@ -93,7 +95,7 @@ func (c *Conversation) calibrate(u llm.Usage) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	last := handoff.Tokens(c.log.messages[len(c.log.messages)-1])
-	if c.guessed && c.log.tokens()-last >= c.window { // the service took as much after all
+	if c.guessed && c.log.tokens()-last >= c.window { // the service accepted this much, so the guess was too low
 		c.window, c.guessed = 0, false
 	}
 	c.log.correction = max(0, u.Input+last-c.log.estimate)
@@ -120,7 +122,8 @@ func (c *Conversation) windowGuessed() bool {
 	return c.guessed && c.log.tokens() <= cmp.Or(c.provider.Model().Window, limits.Window)
 }
 
-func (c *Conversation) whatFills() string {
+// describeUsage says what fills the context, and what the user can do about it.
+func (c *Conversation) describeUsage() string {
 	_, window := c.Context()
 	system, declared := handoff.Tokens(llm.Message{Text: c.log.system.Text}), handoff.Tokens(llm.Message{Tools: c.log.system.Tools})
 	return fmt.Sprintf("of %d tokens, the system prompt and instruction files take about %d, the declared tools %d and the messages %d; shorten the largest, or use a larger --context-window or model",

@@ -25,7 +25,7 @@ type Call struct {
 	Session string
 	// Principal is whom that conversation works for.
 	Principal string
-	// ByUser is set when the user typed the call, which is itself their yes.
+	// ByUser is set when the user typed the call, which counts as their approval.
 	ByUser bool
 	// ReadOnly holds the call, and all calls inside it, to reading.
 	ReadOnly bool
@@ -41,7 +41,8 @@ type Call struct {
 	depth    int
 }
 
-// Invoke calls another tool from inside this call, by the whole path.
+// Invoke calls another tool from inside this call. Hooks and the gate see it like
+// any other call.
 func (c *Call) Invoke(ctx context.Context, name string, args json.RawMessage) Result {
 	if c.depth >= limits.CallDepth {
 		return failure(fmt.Errorf("%s was not called: tools may call tools only %d levels deep", name, limits.CallDepth))
@@ -60,7 +61,8 @@ func (c *Call) EmitInside(e event.Event) {
 	c.Emit(e)
 }
 
-// Call runs a tool: observe, normalize, rewrite, check, answer, scrub and cap.
+// Call runs a tool. It normalizes the arguments, emits the call, runs the hooks,
+// checks the schema, asks the gate, runs the tool, and scrubs and caps the result.
 // Whatever goes wrong comes back as a result for the model to read.
 func (r *Registry) Call(ctx context.Context, call Call) Result {
 	call.registry, call.Emit = r, r.scrubbing(call.Emit)
@@ -86,7 +88,7 @@ func (r *Registry) Call(ctx context.Context, call Call) Result {
 }
 
 func (r *Registry) answer(ctx context.Context, call *Call) Result {
-	if err := r.prepare(call.Name); err != nil {
+	if err := r.runBeforeLookup(call.Name); err != nil {
 		return failure(err)
 	}
 	tool := r.entry(call.Name)
@@ -115,7 +117,8 @@ func (r *Registry) answer(ctx context.Context, call *Call) Result {
 
 	res.Content = r.scrub(res.Content)
 	input := call.hookInput("toolresult", res)
-	// A hook may be there to keep text from the model, and it does not see the diff.
+	// The model gets a short diff only if no toolresult hook runs: a hook may be there
+	// to keep text from the model, and hooks do not see the diff.
 	if res.Note != "" && len(res.Diff) <= limits.PluginDiffShown && len(r.hooksFor(input)) == 0 {
 		res.Note = strings.TrimSuffix(res.Note+"\n"+res.Diff, "\n")
 	}
@@ -179,11 +182,12 @@ func run(ctx context.Context, tool Tool, call *Call) (res Result, err error) {
 func (c *Call) hookInput(name string, res Result) HookInput {
 	return HookInput{
 		Event: name, Session: c.Session, Tool: c.Name, Arguments: c.Arguments, Content: res.Content, IsError: res.IsError,
-		Principal: c.Principal, ReadOnly: c.ReadOnly, within: Call{ID: c.ID, depth: c.depth},
+		Principal: c.Principal, ReadOnly: c.ReadOnly, parent: Call{ID: c.ID, depth: c.depth},
 	}
 }
 
-// scrubbing covers the arguments, and what a tool reports while it runs.
+// scrubbing returns an emit that first removes secrets from the text, plan and
+// arguments of each event.
 func (r *Registry) scrubbing(emit func(event.Event)) func(event.Event) {
 	return func(e event.Event) {
 		if emit != nil {

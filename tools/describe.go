@@ -13,14 +13,16 @@ import (
 	"github.com/mentask-go/mentask/llm"
 )
 
-// Describe returns the event that announces a call, to show one that is stored.
+// Describe returns the event that announces a call, so that a stored call can be
+// shown again.
 func (r *Registry) Describe(stored llm.Call) event.Event {
 	call := Call{ID: stored.ID, Name: stored.Name, Arguments: stored.Arguments}
 	_ = r.normalize(&call) // the call's result says what was wrong with it
 	return r.describe(call)
 }
 
-// describe words a call for every front end, as one clean line.
+// describe returns the event that announces a call, with a one-line title and
+// subject for front ends.
 func (r *Registry) describe(call Call) event.Event {
 	tool, _ := r.Lookup(call.Name)
 	var args map[string]json.RawMessage

@@ -43,17 +43,18 @@ type HookInput struct {
 	Principal string `json:"-"`
 	ReadOnly  bool   `json:"-"`
 
-	// within is the call that the event is part of. For an event of a turn it has no ID.
-	within Call
+	// parent is the call that the event belongs to. For an event of a turn it has no
+	// ID.
+	parent Call
 }
 
 // Invoke calls a tool for a running hook, as [Call.Invoke] does for a tool. The
 // user's yes to the hooked call does not cover it.
 func (in HookInput) Invoke(ctx context.Context, name string, args json.RawMessage) Result {
-	if in.within.registry == nil {
+	if in.parent.registry == nil {
 		return failure(fmt.Errorf("%s was not called: only a hook that a registry runs can call tools", name))
 	}
-	return in.within.Invoke(ctx, name, args)
+	return in.parent.Invoke(ctx, name, args)
 }
 
 // HookOutput is a hook's answer. The zero value lets things go on.
@@ -73,8 +74,8 @@ type HookOutput struct {
 // reported to emit.
 func (r *Registry) RunHooks(ctx context.Context, in HookInput, emit func(event.Event)) HookOutput {
 	in.Workspace = r.opts.Workspace
-	in.within.registry, in.within.Emit = r, r.scrubbing(emit)
-	in.within.Session, in.within.Principal, in.within.ReadOnly = in.Session, in.Principal, in.ReadOnly
+	in.parent.registry, in.parent.Emit = r, r.scrubbing(emit)
+	in.parent.Session, in.parent.Principal, in.parent.ReadOnly = in.Session, in.Principal, in.ReadOnly
 	var all HookOutput
 	for _, h := range r.hooksFor(in) {
 		if r.opts.BeforeHook != nil {

@@ -3,7 +3,6 @@ package tools
 import (
 	"cmp"
 	"context"
-	"maps"
 	"slices"
 	"sync"
 
@@ -30,12 +29,12 @@ type Options struct {
 type Registry struct {
 	opts Options
 
-	mu      sync.RWMutex
-	sources []*source
-	byName  map[string]*entry
-	hooks   []Hook
-	before  []func(name string) error
-	version uint64
+	mu           sync.RWMutex
+	sources      []*source
+	byName       map[string]*entry
+	hooks        []Hook
+	beforeLookup []func(name string) error
+	version      uint64
 }
 
 // source is what one owner contributes.
@@ -90,14 +89,14 @@ func (r *Registry) Version() uint64 {
 func (r *Registry) BeforeLookup(f func(name string) error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.before = append(r.before, f)
+	r.beforeLookup = append(r.beforeLookup, f)
 }
 
-func (r *Registry) prepare(name string) error {
+func (r *Registry) runBeforeLookup(name string) error {
 	r.mu.RLock()
-	before := r.before
+	beforeLookup := r.beforeLookup
 	r.mu.RUnlock()
-	for _, f := range before {
+	for _, f := range beforeLookup {
 		if err := f(name); err != nil {
 			return err
 		}
@@ -147,7 +146,7 @@ func (r *Registry) Tools() []Tool {
 	r.mu.RLock()
 	defer r.mu.RUnlock()
 	all := make([]Tool, 0, len(r.byName))
-	for e := range maps.Values(r.byName) {
+	for _, e := range r.byName {
 		all = append(all, e.Tool)
 	}
 	slices.SortFunc(all, func(a, b Tool) int {

@@ -44,8 +44,9 @@ type Tool struct {
 	Kind string
 	// Layer defaults to Core.
 	Layer Layer
-	// Parallel lets calls run beside other such calls of the same step. Of a
-	// core tool with a "command" argument, only commands known to read do.
+	// Parallel lets calls run beside other such calls of the same step. For a core
+	// tool with a "command" argument, it applies only to commands that are known to
+	// only read.
 	Parallel bool
 	// Access is given arguments that fit the schema and must change nothing.
 	// A tool without it is treated as a risky act.

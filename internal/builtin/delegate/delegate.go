@@ -28,7 +28,8 @@ type Job struct {
 	// Declares reports whether a core tool is declared to it.
 	Declares func(name string) bool
 	Emit     func(event.Event)
-	// Check, if set, judges its report. After an error it is asked once more.
+	// Check, if set, validates its report. After an error the sub-agent is asked once
+	// more.
 	Check func(report string) error
 	// Custom is zero for a built-in kind.
 	Custom
@@ -36,9 +37,11 @@ type Job struct {
 
 // Custom is an agent that the user has defined.
 type Custom struct {
-	// Model is as it was written in the file that Origin names.
+	// Origin is the file that defines it, and Model the model's name as that file
+	// spells it.
 	Prompt, Model, Origin string
-	// Allows reports whether it may use a tool. Listed is set if its tools were named.
+	// Allows reports whether it may use a tool. Listed is set if its file lists its
+	// tools.
 	Allows func(tool string) bool
 	Listed bool
 }
@@ -48,8 +51,8 @@ type input struct {
 	Kind string `json:"kind,omitempty" jsonschema:"explore (default, read-only), verify or general"`
 }
 
-// Tool returns delegate. Run answers a job and returns its last reply, also
-// when it stopped early. Custom finds the agent of any other kind than the built-in ones.
+// Tool returns delegate. Run runs a job and returns its last reply, also when it
+// stopped early. Custom finds the agent for a kind that is not built in.
 func Tool(run func(context.Context, Job) (string, error), custom func(kind string) (Custom, bool)) tools.Tool {
 	t := tools.New("delegate", "Give a task to a sub-agent with a fresh context and get its report. Several can run at once.",
 		func(context.Context, *tools.Call, input) (trust.Access, error) { return trust.Access{}, nil },
@@ -76,30 +79,30 @@ func (in input) job(call *tools.Call, custom func(string) (Custom, bool)) (Job, 
 	case "explore":
 	case "verify":
 		declared = append(declared, "job")
-	case "general":
-		declared = append(declared, "job", "write_file", "edit_file", "web_fetch")
 	default:
-		var ok bool
-		if agent, ok = custom(kind); !ok {
-			return Job{}, fmt.Errorf("there is no kind %q: use explore, verify or general, or the name of a listed agent", in.Kind)
+		if kind != "general" {
+			var ok bool
+			if agent, ok = custom(kind); !ok {
+				return Job{}, fmt.Errorf("there is no kind %q: use explore, verify or general, or the name of a listed agent", in.Kind)
+			}
 		}
 		declared = append(declared, "job", "write_file", "edit_file", "web_fetch")
 	}
 	common, _ := prompts.ReadFile("common.txt")
-	own := []byte(agent.Prompt)
+	specific := []byte(agent.Prompt)
 	if agent.Prompt == "" {
-		own, _ = prompts.ReadFile(kind + ".txt")
+		specific, _ = prompts.ReadFile(kind + ".txt")
 	}
 	return Job{
-		ID: call.Session + "/" + call.ID, Caller: call.Session, Task: in.Task, Instructions: string(common) + string(own),
-		ReadOnly: call.ReadOnly || kind == "explore", Emit: inside(call), Custom: agent,
+		ID: call.Session + "/" + call.ID, Caller: call.Session, Task: in.Task, Instructions: string(common) + string(specific),
+		ReadOnly: call.ReadOnly || kind == "explore", Emit: emitInside(call), Custom: agent,
 		Declares: func(name string) bool { return slices.Contains(declared, name) || agent.Listed && name != "delegate" },
 	}, nil
 }
 
-// inside leaves out the start and the end of a sub-agent's turn, which its call
-// already shows, so that a reader may stop at the first "done".
-func inside(call *tools.Call) func(event.Event) {
+// emitInside passes on a sub-agent's events as part of its call. It drops "session"
+// and "done", so that a reader may stop at the first "done".
+func emitInside(call *tools.Call) func(event.Event) {
 	return func(e event.Event) {
 		if e.Type != event.Session && e.Type != event.Done {
 			call.EmitInside(e)

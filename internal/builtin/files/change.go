@@ -3,26 +3,22 @@ package files
 import (
 	"bytes"
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"strings"
-	"syscall"
 	"time"
 
 	"github.com/aymanbagabas/go-udiff"
-	"golang.org/x/sys/unix"
 
 	"github.com/mentask-go/mentask/internal/limits"
 	"github.com/mentask-go/mentask/tools"
 	"github.com/mentask-go/mentask/trust"
 )
 
-// changer is the input of a tool that changes one file.
-type changer interface {
+// changeInput is the input of a tool that changes one file.
+type changeInput interface {
 	path() string
 	encoding() string
 	// rewrite sets c.text and c.summary from the file as c has it.
@@ -32,17 +28,19 @@ type changer interface {
 // change takes a file from one content to another.
 type change struct {
 	*target
+	// The file as it is.
 	info    fs.FileInfo // nil for a new file
 	missing error       // why info is nil
 	before  []byte
 	doc     document
 
+	// The file as it will be, as text and as bytes, and what the model is told.
 	text    string
 	summary string
 	after   []byte
 }
 
-func changeTool[In changer](f *Files, name, description string) tools.Tool {
+func changeTool[In changeInput](f *Files, name, description string) tools.Tool {
 	return tools.New(name, description,
 		func(_ context.Context, call *tools.Call, in In) (trust.Access, error) {
 			return f.changeAccess(call, in)
@@ -60,11 +58,13 @@ func changeTool[In changer](f *Files, name, description string) tools.Tool {
 		})
 }
 
-func (f *Files) changeAccess(call *tools.Call, in changer) (trust.Access, error) {
+// changeAccess returns the write with its diff. A change that would fail is stated
+// as a read only.
+func (f *Files) changeAccess(call *tools.Call, in changeInput) (trust.Access, error) {
 	if path := in.path(); path == "" || strings.HasSuffix(path, "/") {
 		return trust.Access{}, errors.New("path must name a file; its folders are made as needed")
 	}
-	access, err := f.reading(in.path())
+	access, err := f.accessToRead(in.path())
 	if err != nil {
 		return access, err
 	}
@@ -80,7 +80,7 @@ func (f *Files) changeAccess(call *tools.Call, in changer) (trust.Access, error)
 }
 
 // preview returns the change that a call would make, or nil if it would fail.
-func (f *Files) preview(session, path string, in changer) *change {
+func (f *Files) preview(session, path string, in changeInput) *change {
 	t, err := f.target(path)
 	if err != nil {
 		return nil
@@ -90,7 +90,7 @@ func (f *Files) preview(session, path string, in changer) *change {
 	return c
 }
 
-func (f *Files) plan(session string, t *target, in changer) (*change, error) {
+func (f *Files) plan(session string, t *target, in changeInput) (*change, error) {
 	c := &change{target: t}
 	if err := c.load(in.encoding()); err != nil {
 		return nil, err
@@ -109,7 +109,7 @@ func (c *change) load(encoding string) error {
 	file, info, err := c.open()
 	if missing, ok := errors.AsType[*missingError](err); ok && !missing.ambiguous {
 		c.missing = err
-		c.doc, err = parse(nil, encoding)
+		c.doc, err = decodeDocument(nil, encoding)
 		return err
 	}
 	if err != nil {
@@ -127,7 +127,7 @@ func (c *change) load(encoding string) error {
 		return fmt.Errorf("%s has %s, and files over %d MiB are not edited; use a command", c.name, sizeText(info.Size()), limits.EditBytes>>20)
 	}
 	c.info, c.before = info, data
-	switch c.doc, err = parse(data, encoding); {
+	switch c.doc, err = decodeDocument(data, encoding); {
 	case err != nil:
 		return err
 	case c.doc.binary:
@@ -151,10 +151,10 @@ func (c *change) diff() string {
 
 // commit plans the change again, since the file may have changed while the
 // user was being asked, and makes it. It starts over if someone saves the file meanwhile.
-func (f *Files) commit(ctx context.Context, call *tools.Call, in changer) (*change, error) {
+func (f *Files) commit(ctx context.Context, call *tools.Call, in changeInput) (*change, error) {
 	f.writing.Lock()
 	defer f.writing.Unlock()
-	t, err := f.judged(call, in.path())
+	t, err := f.allowedTarget(call, in.path())
 	if err != nil {
 		return nil, err
 	}
@@ -169,7 +169,7 @@ func (f *Files) commit(ctx context.Context, call *tools.Call, in changer) (*chan
 	}
 }
 
-func (f *Files) attempt(call *tools.Call, t *target, in changer) (*change, error) {
+func (f *Files) attempt(call *tools.Call, t *target, in changeInput) (*change, error) {
 	c, err := f.plan(call.Session, t, in)
 	if err != nil {
 		return nil, err
@@ -182,69 +182,6 @@ func (f *Files) attempt(call *tools.Call, t *target, in changer) (*change, error
 			return nil, fmt.Errorf("nothing was written: %w", t.explain(err))
 		}
 	}
-	f.seen.wrote(call.Session, t.abs, c.before, c.after, c.text)
+	f.seen.recordWrite(call.Session, t.abs, c.before, c.after, c.text)
 	return c, nil
-}
-
-// write fills a new file beside the old one and renames it into place, so that
-// a crash or a full disk leaves the old content whole.
-func (c *change) write() error {
-	dir, perm := filepath.Dir(c.rel), fs.FileMode(0o600)
-	if c.info == nil {
-		perm = 0o666
-		if err := c.root.MkdirAll(dir, 0o777); err != nil {
-			return err
-		}
-	}
-	temp := filepath.Join(dir, ".mentask-"+rand.Text()[:10]+".tmp")
-	file, err := c.root.OpenFile(temp, os.O_WRONLY|os.O_CREATE|os.O_EXCL, perm)
-	if err != nil {
-		return err
-	}
-	_, err = file.Write(c.after)
-	if err == nil && c.info != nil {
-		err = c.inherit(file)
-	}
-	if err = errors.Join(err, file.Close()); err == nil {
-		err = c.swapIn(temp)
-	}
-	_ = c.root.Remove(temp) // it may be gone, and the first error is the one to report
-	return err
-}
-
-// inherit readies file to take the old one's place.
-func (c *change) inherit(file *os.File) error {
-	if st, ok := c.info.Sys().(*syscall.Stat_t); ok {
-		_ = file.Chown(int(st.Uid), int(st.Gid)) // only root may give a file away
-		if st.Nlink > 1 {
-			c.summary += " Its other hard links keep the old content."
-		}
-	}
-	if old, _, err := c.open(); err == nil {
-		copyAttributes(int(file.Fd()), int(old.Fd()))
-		old.Close()
-	}
-	if err := file.Chmod(c.info.Mode()); err != nil {
-		return err
-	}
-	return file.Sync()
-}
-
-// copyAttributes carries over extended attributes, access lists among them, as
-// far as the user may set them.
-func copyAttributes(to, from int) {
-	size, err := unix.Flistxattr(from, nil)
-	if err != nil || size == 0 {
-		return
-	}
-	names, value := make([]byte, size), make([]byte, 64<<10)
-	if size, err = unix.Flistxattr(from, names); err != nil {
-		return
-	}
-	for name := range strings.SplitSeq(string(names[:size]), "\x00") {
-		// The kernel drops a program's privileges when it is written to.
-		if n, err := unix.Fgetxattr(from, name, value); err == nil && name != "security.capability" {
-			_ = unix.Fsetxattr(to, name, value[:n], 0)
-		}
-	}
 }

@@ -23,7 +23,7 @@ type document struct {
 	undeclared bool
 }
 
-func parse(data []byte, encoding string) (document, error) {
+func decodeDocument(data []byte, encoding string) (document, error) {
 	codec, err := textfile.CodecOf(data, encoding)
 	if err != nil {
 		return document{}, err

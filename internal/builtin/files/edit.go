@@ -75,7 +75,7 @@ func (in editInput) find(f *Files, text string) (changes []replacement, loose bo
 	}
 	switch {
 	case len(changes) == 0:
-		return nil, false, in.missed(f.opts.Scrub(text))
+		return nil, false, in.notFoundError(f.opts.Scrub(text))
 	case len(changes) > 1 && (loose || !in.All):
 		advice := "add lines around it to pick one, or set replace_all"
 		if loose {

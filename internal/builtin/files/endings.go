@@ -9,24 +9,25 @@ import (
 
 func withLF(text string) string { return strings.ReplaceAll(text, "\r\n", "\n") }
 
-// view is text as the model sees it, with every line ending in "\n".
+// view is text as the model sees it, with every line ending in "\n". Raw has the
+// file's own endings.
 type view struct {
 	raw, text string
-	// dropped holds the offset in text of each "\n" that lost its "\r".
-	dropped []int
+	// crlfAt holds the offset in text of each "\n" that is "\r\n" in raw.
+	crlfAt []int
 }
 
 func newView(raw string) view {
 	v := view{raw: raw, text: withLF(raw)}
-	for at := 0; len(v.dropped) < len(raw)-len(v.text); at += 2 {
+	for at := 0; len(v.crlfAt) < len(raw)-len(v.text); at += 2 {
 		at += strings.Index(raw[at:], "\r\n")
-		v.dropped = append(v.dropped, at-len(v.dropped))
+		v.crlfAt = append(v.crlfAt, at-len(v.crlfAt))
 	}
 	return v
 }
 
 // rawOffset never points between "\r" and "\n".
-func (v view) rawOffset(offset int) int { return offset + sort.SearchInts(v.dropped, offset) }
+func (v view) rawOffset(offset int) int { return offset + sort.SearchInts(v.crlfAt, offset) }
 
 // replacement puts text in place of a span of a view.
 type replacement struct {
@@ -38,7 +39,7 @@ type replacement struct {
 // other bytes stay. Within a span, lines that did not change keep their
 // endings, and a new line ends like the one that it replaces or comes before.
 func (v view) apply(changes []replacement) string {
-	mixed := len(v.dropped) > 0 && len(v.dropped) < strings.Count(v.text, "\n")
+	mixed := len(v.crlfAt) > 0 && len(v.crlfAt) < strings.Count(v.text, "\n")
 	var out strings.Builder
 	done, ends := 0, endings{raw: v.raw, next: -1}
 	put := func(c replacement) {
@@ -69,7 +70,8 @@ func (v view) apply(changes []replacement) string {
 	return out.String()
 }
 
-// endings finds line endings at offsets that only grow.
+// endings finds the line ending at an offset. Each offset must be at or after the
+// one before.
 type endings struct {
 	raw    string
 	next   int

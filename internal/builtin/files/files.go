@@ -1,8 +1,8 @@
 // Package files provides the core tools that read, write, list and search files.
 //
 // Each tool resolves its path once, states it to the gate, and then opens that
-// very path. Nothing learnt from a file reaches the model before the gate has
-// agreed: a write that is bound to fail is stated as a read, and fails when run.
+// very path. Nothing from a file reaches the model before the gate has allowed
+// it: a write that is bound to fail is stated as a read, and fails when run.
 package files
 
 import (
@@ -20,8 +20,8 @@ type Options struct {
 	Dirs paths.Dirs
 	// Secret reports whether searches must leave out an absolute path.
 	Secret func(path string) bool
-	// Scrub is the registry's. With it the tools know where the model was shown
-	// a mask, and keep the value that the mask stands for.
+	// Scrub is the one that the registry applies to results. With it the tools know
+	// where the model was shown a mask, and keep the value that the mask stands for.
 	Scrub func(string) string
 	// AfterEdit is given a call's Session, the absolute path of the file that it
 	// changed, and the earlier content. What it returns is appended to the result.
@@ -30,19 +30,19 @@ type Options struct {
 	Images func(session string) bool
 }
 
-// Files is the family of file tools. It is safe for concurrent use.
+// Files holds the state that the file tools share. It is safe for concurrent use.
 type Files struct {
 	opts Options
-	seen ledger
+	seen readLog
 	// tracked tells which ignored files are searched all the same.
 	tracked git.Tracked
 	// masked is set once a read has shown a mask in place of a secret.
 	masked atomic.Bool
-	// writing keeps two delegates from changing a file from the same start.
+	// writing keeps two calls in this process from changing a file at once.
 	writing sync.Mutex
 }
 
-// New returns the family. It opens nothing.
+// New returns the file tools' state. It opens nothing.
 func New(opts Options) *Files {
 	if opts.Secret == nil {
 		opts.Secret = func(string) bool { return false }

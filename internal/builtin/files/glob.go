@@ -42,7 +42,7 @@ func (f *Files) globAccess(_ context.Context, _ *tools.Call, in globInput) (trus
 		return trust.Access{}, errors.New("pattern is empty: give a glob, such as *.go")
 	}
 	path, _ := in.split()
-	return f.reading(path)
+	return f.accessToRead(path)
 }
 
 func (f *Files) glob(ctx context.Context, call *tools.Call, in globInput) (tools.Result, error) {
@@ -53,7 +53,7 @@ func (f *Files) glob(ctx context.Context, call *tools.Call, in globInput) (tools
 	}
 	// "**/*" is a question about files; "testdata" and "cmd/*" may be about folders.
 	folders := !strings.HasSuffix(in.Pattern, "**/*") && !strings.HasSuffix(in.Pattern, "**") && in.Pattern != "*" && !filter.negated
-	wanted := func(e *walk.Entry) bool { return (folders || !e.Type.IsDir()) && filter.picks(e.Path, e.Name) }
+	wanted := func(e *walk.Entry) bool { return (folders || !e.Type.IsDir()) && filter.matches(e.Path, e.Name) }
 	res, err := f.withOpened(call, path, func(t opened) (tools.Result, error) { return f.globIn(ctx, t, wanted) })
 	if errors.Is(err, fs.ErrNotExist) {
 		err = fmt.Errorf("%w\nThe pattern starts at path; to search everywhere, give a bare pattern such as *.go and no path", err)
@@ -68,9 +68,9 @@ func (f *Files) globIn(ctx context.Context, t opened, wanted func(*walk.Entry) b
 
 	var mu sync.Mutex
 	var found []string
-	s, total := newSurvey(t.target), 0
+	s, total := newSearchStats(t.target), 0
 	err := f.search(ctx, s, t, wanted, func(e *walk.Entry) {
-		name := plainPath(s.shown + e.Path)
+		name := quotePath(s.shownDir + e.Path)
 		if e.Type.IsDir() {
 			name += "/"
 		}

@@ -18,12 +18,21 @@ import (
 	"github.com/mentask-go/mentask/trust"
 )
 
+// grepOutput is what a search lists. The default is the matching lines.
+type grepOutput string
+
+const (
+	outputLines grepOutput = "lines"
+	outputFiles grepOutput = "files"
+	outputCount grepOutput = "count"
+)
+
 type grepInput struct {
-	Pattern string `json:"pattern"`
-	Path    string `json:"path,omitempty"`
-	Glob    string `json:"glob,omitempty"`
-	Context int    `json:"context,omitempty"`
-	Output  string `json:"output,omitempty" jsonschema:"files or count"`
+	Pattern string     `json:"pattern"`
+	Path    string     `json:"path,omitempty"`
+	Glob    string     `json:"glob,omitempty"`
+	Context int        `json:"context,omitempty"`
+	Output  grepOutput `json:"output,omitempty" jsonschema:"files or count"`
 }
 
 func (f *Files) grepAccess(_ context.Context, _ *tools.Call, in grepInput) (trust.Access, error) {
@@ -32,10 +41,10 @@ func (f *Files) grepAccess(_ context.Context, _ *tools.Call, in grepInput) (trus
 		return trust.Access{}, errors.New("pattern is empty: give a regular expression")
 	case in.Context < 0 || in.Context > limits.SearchContext:
 		return trust.Access{}, fmt.Errorf("context is the number of lines around a match, from 0 to %d; for more, use read_file", limits.SearchContext)
-	case !slices.Contains([]string{"", "lines", "files", "count"}, in.Output):
+	case !slices.Contains([]grepOutput{"", outputLines, outputFiles, outputCount}, in.Output):
 		return trust.Access{}, fmt.Errorf("there is no output %q: use lines, files or count", in.Output)
 	}
-	return f.reading(in.Path)
+	return f.accessToRead(in.Path)
 }
 
 func (f *Files) grep(ctx context.Context, call *tools.Call, in grepInput) (tools.Result, error) {
@@ -51,7 +60,7 @@ func (f *Files) grep(ctx context.Context, call *tools.Call, in grepInput) (tools
 		}
 	}
 	return f.withOpened(call, in.Path, func(t opened) (tools.Result, error) {
-		g := &grepper{survey: newSurvey(t.target), pattern: pattern, scrub: f.opts.Scrub, perFile: limits.SearchFileMatches, context: in.Context, output: in.Output}
+		g := &grepper{searchStats: newSearchStats(t.target), pattern: pattern, scrub: f.opts.Scrub, perFile: limits.SearchFileMatches, context: in.Context, output: in.Output}
 		g.scanners.New = func() any { return newScanner(pattern) }
 		if err := f.grepIn(ctx, g, t, filter); err != nil {
 			return tools.Result{}, err
@@ -60,7 +69,8 @@ func (f *Files) grep(ctx context.Context, call *tools.Call, in grepInput) (tools
 	})
 }
 
-// result is given the error of a pattern that was taken as plain text.
+// result writes the answer. Invalid is the error of a pattern that was taken as
+// plain text.
 func (g *grepper) result(in grepInput, invalid error) (tools.Result, error) {
 	lines := g.report()
 	switch {
@@ -88,32 +98,32 @@ func (f *Files) grepIn(ctx context.Context, g *grepper, t opened, filter nameFil
 		return nil
 	}
 	wanted := func(e *walk.Entry) bool {
-		// Models write a glob from the workspace as often as from the path.
-		return e.Type.IsRegular() && (filter.picks(e.Path, e.Name) ||
-			filter.anchored && !filter.negated && filter.picks(g.shown+e.Path, e.Name))
+		// Models write a glob relative to the workspace as often as relative to path.
+		return e.Type.IsRegular() && (filter.matches(e.Path, e.Name) ||
+			filter.anchored && !filter.negated && filter.matches(g.shownDir+e.Path, e.Name))
 	}
 	read := func(e *walk.Entry) {
 		file, err := e.Open()
 		if err == nil {
-			err = g.file(ctx, g.shown+e.Path, file)
+			err = g.file(ctx, g.shownDir+e.Path, file)
 			file.Close()
 		}
 		if err != nil && !errors.Is(err, errBinary) {
 			g.unreadable.Add(1)
 		}
 	}
-	return f.search(ctx, g.survey, t, wanted, read)
+	return f.search(ctx, g.searchStats, t, wanted, read)
 }
 
 // grepper gathers the first matches in the order of their paths, whatever order
 // the files are searched in.
 type grepper struct {
-	*survey
+	*searchStats
 	pattern  *linematch.Pattern
 	scrub    func(string) string
 	perFile  int
 	context  int
-	output   string
+	output   grepOutput
 	scanners sync.Pool
 	// notUTF8 counts the files in which only the ASCII of the pattern could match.
 	notUTF8 atomic.Int64
@@ -138,25 +148,25 @@ func (g *grepper) file(ctx context.Context, path string, r io.ReadSeeker) error 
 	found := fileMatches{path: path}
 	var numbers []int
 	err := s.scan(ctx, r, func(number int, line []byte, offset int) bool {
-		if g.output == "files" || g.output == "count" {
+		if g.output == outputFiles || g.output == outputCount {
 			found.count++
-			return g.output == "count"
+			return g.output == outputCount
 		}
-		if found.more = len(found.lines) == g.perFile || len(found.lines) == 0 && g.filledBefore(path); !found.more {
-			found.lines = append(found.lines, fmt.Sprintf("%s:%d:%s", plainPath(path), number, g.excerpt(line, offset)))
+		if found.more = len(found.lines) == g.perFile || len(found.lines) == 0 && g.fullBefore(path); !found.more {
+			found.lines = append(found.lines, fmt.Sprintf("%s:%d:%s", quotePath(path), number, g.excerpt(line, offset)))
 			numbers = append(numbers, number)
 		}
 		return !found.more
 	})
 	switch {
-	case found.count > 0 && g.output == "files":
-		found.lines = []string{plainPath(path)}
+	case found.count > 0 && g.output == outputFiles:
+		found.lines = []string{quotePath(path)}
 	case found.count > 0:
-		found.lines = []string{fmt.Sprintf("%s:%d", plainPath(path), found.count)}
+		found.lines = []string{fmt.Sprintf("%s:%d", quotePath(path), found.count)}
 	case err == nil && g.context > 0 && len(numbers) > 0:
 		err = g.addContext(ctx, found, numbers, r)
 	}
-	if s.missed {
+	if s.mayHaveMissed {
 		g.notUTF8.Add(1)
 	}
 	if found.more || len(found.lines) > 0 {
@@ -170,11 +180,12 @@ func (g *grepper) excerpt(line []byte, offset int) string {
 	from := max(0, offset-limits.PageLineBytes)
 	part := line[from:min(len(line), offset+limits.PageLineBytes)]
 	shown := func(text []byte) string { return g.scrub(strings.ToValidUTF8(string(text), "\uFFFD")) }
-	return around(shown(part), len(shown(part[:offset-from])))
+	return excerptAround(shown(part), len(shown(part[:offset-from])))
 }
 
-// filledBefore reports whether paths before this one have filled the result.
-func (g *grepper) filledBefore(path string) bool {
+// fullBefore reports whether the paths that sort before this one have filled the
+// result.
+func (g *grepper) fullBefore(path string) bool {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	return g.lines >= limits.SearchMatches && path > g.files[len(g.files)-1].path
@@ -210,13 +221,13 @@ func (g *grepper) report() (lines []string) {
 			lines, size = append(lines, line), size+len(line)+1
 		}
 		if m.more {
-			lines = append(lines, fmt.Sprintf("[More matches in %s.]", plainPath(m.path)))
+			lines = append(lines, fmt.Sprintf("[More matches in %s.]", quotePath(m.path)))
 		}
 	}
 	if files < g.matched {
 		lines = append(lines, fmt.Sprintf("[Matches in %s; narrow the pattern, path or glob.]", count(g.matched-files, "more file")))
 	}
-	if g.output == "count" {
+	if g.output == outputCount {
 		lines = append(lines, fmt.Sprintf("[%s in %s.]", count(g.counted, "matching line"), count(g.matched, "file")))
 	}
 	return lines

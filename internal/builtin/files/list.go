@@ -6,10 +6,7 @@ import (
 	"io/fs"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
-	"unicode"
-	"unicode/utf8"
 
 	"github.com/mentask-go/mentask/internal/limits"
 	"github.com/mentask-go/mentask/tools"
@@ -21,7 +18,7 @@ type listInput struct {
 }
 
 func (f *Files) listAccess(_ context.Context, _ *tools.Call, in listInput) (trust.Access, error) {
-	return f.reading(in.Path)
+	return f.accessToRead(in.Path)
 }
 
 func (f *Files) list(_ context.Context, call *tools.Call, in listInput) (tools.Result, error) {
@@ -42,7 +39,7 @@ func listFolder(t opened) (tools.Result, error) {
 	slices.Sort(names)
 	var lines []string
 	for _, name := range names[:min(len(names), limits.ListEntries)] {
-		lines = append(lines, plainPath(name)+t.describe(filepath.Join(t.rel, name)))
+		lines = append(lines, quotePath(name)+t.describe(filepath.Join(t.rel, name)))
 	}
 	if more := len(names) - len(lines); more > 0 {
 		lines = append(lines, fmt.Sprintf("[%d more; glob_find can pick among them.]", more))
@@ -59,15 +56,7 @@ func (t *target) describe(rel string) string {
 		return "/"
 	case info.Mode()&fs.ModeSymlink != 0:
 		link, _ := t.root.Readlink(rel) // a link that just vanished leads nowhere
-		return " -> " + plainPath(link)
+		return " -> " + quotePath(link)
 	}
 	return " (" + sizeText(info.Size()) + ")"
-}
-
-// plainPath quotes a name that could pass for several lines of a result.
-func plainPath(path string) string {
-	if strings.ContainsFunc(path, unicode.IsControl) || !utf8.ValidString(path) {
-		return strconv.Quote(path)
-	}
-	return path
 }

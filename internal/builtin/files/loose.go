@@ -6,21 +6,22 @@ import (
 	"strings"
 )
 
-const blanks = " \t"
+const spaceAndTab = " \t"
 
-func indentOf(line string) string { return line[:len(line)-len(strings.TrimLeft(line, blanks))] }
+func indentOf(line string) string { return line[:len(line)-len(strings.TrimLeft(line, spaceAndTab))] }
 
-// matchLoosely finds old as whole lines, whatever the blanks at their ends, and
-// words each replacement in the indentation that the file has there. It stops
-// once there are more matches than an error would list.
+// matchLoosely finds old as whole lines, ignoring the spaces and tabs at their ends,
+// and indents each replacement as the file is indented there. It stops once there
+// are more matches than an error would list.
 func matchLoosely(text, old, replaced string) (changes []replacement) {
 	body, ended := strings.CutSuffix(old, "\n")
 	if strings.TrimSpace(body) == "" {
 		return nil
 	}
 	want, lines := strings.Split(body, "\n"), strings.Split(text, "\n")
-	// With the blanks gone this is a search for a substring, which takes linear time.
-	bare, needle := bareLines(lines), bareLines(want)
+	// With the lines trimmed this is a search for a substring, which takes linear
+	// time.
+	bare, needle := trimmedLines(lines), trimmedLines(want)
 	line, start := 0, 0
 	for at := 0; len(changes) <= listedLines; at++ {
 		i := strings.Index(bare[at:], needle)
@@ -36,7 +37,7 @@ func matchLoosely(text, old, replaced string) (changes []replacement) {
 		if !ok {
 			continue
 		}
-		c := replacement{start, start + len(strings.Join(have, "\n")), indents.reword(replaced, want, have)}
+		c := replacement{start, start + len(strings.Join(have, "\n")), indents.reindent(replaced, want, have)}
 		if ended && c.end < len(text) {
 			c.end++
 		} else if ended {
@@ -47,11 +48,11 @@ func matchLoosely(text, old, replaced string) (changes []replacement) {
 	return changes
 }
 
-func bareLines(lines []string) string {
+func trimmedLines(lines []string) string {
 	var out strings.Builder
 	out.WriteByte('\n')
 	for _, line := range lines {
-		out.WriteString(strings.Trim(line, blanks))
+		out.WriteString(strings.Trim(line, spaceAndTab))
 		out.WriteByte('\n')
 	}
 	return out.String()
@@ -63,12 +64,12 @@ type indentation struct {
 	levels []string // the keys of known, the shallowest first
 }
 
-// pairIndents fails if the lines are nested in another way than the file's:
-// in Python or YAML that is other code.
+// pairIndents maps the indents of want to those of have. It fails if they nest
+// differently: in Python or YAML that is different code.
 func pairIndents(want, have []string) (indentation, bool) {
 	in := indentation{known: map[string]string{}}
 	for i, line := range want {
-		if strings.Trim(line, blanks) == "" {
+		if strings.Trim(line, spaceAndTab) == "" {
 			continue
 		}
 		from, to := indentOf(line), indentOf(have[i])
@@ -90,14 +91,14 @@ const tabWidth = 4
 
 func width(indent string) int { return len(indent) + (tabWidth-1)*strings.Count(indent, "\t") }
 
-func (in indentation) reword(text string, want, have []string) string {
+func (in indentation) reindent(text string, want, have []string) string {
 	same := map[string]string{}
 	for i, line := range want {
 		same[line] = have[i]
 	}
 	lines := strings.Split(text, "\n")
 	for i, line := range lines {
-		if strings.Trim(line, blanks) == "" {
+		if strings.Trim(line, spaceAndTab) == "" {
 			continue
 		}
 		if original, ok := same[line]; ok {
@@ -110,8 +111,8 @@ func (in indentation) reword(text string, want, have []string) string {
 	return strings.Join(lines, "\n")
 }
 
-// translate places an indent that old did not have by its distance from the
-// nearest one that it had.
+// translate converts an indent. One that old_string did not have keeps its distance
+// from the nearest one that it had.
 func (in indentation) translate(indent string) string {
 	if to, ok := in.known[indent]; ok {
 		return to
@@ -124,7 +125,7 @@ func (in indentation) translate(indent string) string {
 	if tabs && strings.Contains(indent, "\t") && !strings.Contains(last, "\t") {
 		return indent // new_string is in the file's terms already
 	}
-	from, to := 1, 1 // so many columns of the model's make so many of the file's
+	from, to := 1, 1 // the ratio of the model's columns to the file's
 	if first != last {
 		from, to = max(width(last)-width(first), 1), width(in.known[last])-width(in.known[first])
 	} else if n := len(in.known[last]); tabs && n > 0 && last != "" && !strings.Contains(last, "\t") && len(last)%n == 0 {

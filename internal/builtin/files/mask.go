@@ -43,8 +43,8 @@ func (f *Files) unmask(file, text string) (string, error) {
 	return strings.Join(lines, "\n"), nil
 }
 
-// maskWarning is for a model that copies a mask into another file, where there
-// is no value to put back.
+// maskWarning returns a warning if the model wrote a mask that unmask had no value
+// for, as when it copies one to another file.
 func (f *Files) maskWarning(c *change) string {
 	if !f.masked.Load() || strings.Count(c.text, vault.Mask) <= strings.Count(c.doc.text, vault.Mask) {
 		return ""

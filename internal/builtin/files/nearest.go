@@ -10,8 +10,8 @@ import (
 	"github.com/mentask-go/mentask/internal/limits"
 )
 
-// missed explains an old_string that is not in text, so that the next call works.
-func (in editInput) missed(text string) error {
+// notFoundError explains why old_string is not in text, so that the next call works.
+func (in editInput) notFoundError(text string) error {
 	message := "old_string was not found."
 	want := strings.Split(strings.Trim(withLF(in.Old), "\n"), "\n")
 	if number, _, ok := strings.Cut(want[0], "|"); ok && number != "" && strings.Trim(number, "0123456789") == "" {
@@ -33,7 +33,7 @@ func (in editInput) missed(text string) error {
 	from := max(start, min(start+agree-2, end-limits.NearestLines))
 	var out strings.Builder
 	for n := from; n < min(end, from+limits.NearestLines); n++ {
-		fmt.Fprintf(&out, "\n%d|%s", n+1, visible(lines[n], want[n-start]))
+		fmt.Fprintf(&out, "\n%d|%s", n+1, showWhitespace(lines[n], want[n-start]))
 	}
 	return fmt.Errorf("%s The nearest lines (→ is a tab, · a space):%s", message, out.String())
 }
@@ -49,9 +49,9 @@ func nearest(lines, want []string) (start int, ok bool) {
 	const voters, enough = 6, 0.4
 	votes := make([]float64, len(lines))
 	for _, w := range order[:min(len(order), voters)] {
-		pairs := pairsOf(strings.TrimSpace(want[w]))
+		pairs := bigramsOf(strings.TrimSpace(want[w]))
 		for n, line := range lines {
-			if score := pairs.likeness(strings.TrimSpace(line)); score >= enough && (n >= w || votes[0] == 0) {
+			if score := pairs.similarity(strings.TrimSpace(line)); score >= enough && (n >= w || votes[0] == 0) {
 				votes[max(n-w, 0)] += score * score
 			}
 		}
@@ -60,27 +60,27 @@ func nearest(lines, want []string) (start int, ok bool) {
 	return slices.Index(votes, best), best > 0
 }
 
-// pairSet counts the pairs of neighbouring bytes in a line.
-type pairSet struct {
+// bigrams counts the pairs of neighbouring bytes in a line.
+type bigrams struct {
 	counts [1 << 16]int32
 	size   int
 }
 
-func pairsOf(line string) *pairSet {
-	p := &pairSet{size: max(len(line)-1, 0)}
+func bigramsOf(line string) *bigrams {
+	p := &bigrams{size: max(len(line)-1, 0)}
 	p.add(line)
 	return p
 }
 
-func (p *pairSet) add(line string) {
+func (p *bigrams) add(line string) {
 	for i := 1; i < len(line); i++ {
 		p.counts[int(line[i-1])<<8|int(line[i])]++
 	}
 }
 
-// likeness runs from 0 to 1. What line has beyond the set counts little,
-// because old_string may be part of a line.
-func (p *pairSet) likeness(line string) float64 {
+// similarity runs from 0 to 1. The pairs that only line has count little, because
+// old_string may be part of a line.
+func (p *bigrams) similarity(line string) float64 {
 	var shared, beyond float64
 	for i := 1; i < len(line); i++ {
 		left := &p.counts[int(line[i-1])<<8|int(line[i])]
@@ -90,18 +90,18 @@ func (p *pairSet) likeness(line string) float64 {
 			beyond++
 		}
 	}
-	p.add(line) // gives back what was taken
+	p.add(line) // restores the counts
 	return shared / max(float64(p.size)+beyond/4, 1)
 }
 
-// visible spells out the white space of a line that a reader could get wrong.
-// Of a long line it keeps the part where want begins.
-func visible(line, want string) string {
+// showWhitespace marks tabs, spaces at either end and unprintable characters. Of a
+// long line it keeps the part where want begins.
+func showWhitespace(line, want string) string {
 	if len(line) > limits.SearchLineBytes {
 		want = strings.TrimSpace(want)
-		line = around(line, max(0, strings.Index(line, want[:min(len(want), 12)])))
+		line = excerptAround(line, max(0, strings.Index(line, want[:min(len(want), 12)])))
 	}
-	indent, end := len(indentOf(line)), len(strings.TrimRight(line, blanks))
+	indent, end := len(indentOf(line)), len(strings.TrimRight(line, spaceAndTab))
 	var out strings.Builder
 	for i, r := range line {
 		switch {
@@ -116,18 +116,4 @@ func visible(line, want string) string {
 		}
 	}
 	return out.String()
-}
-
-// around cuts a long line down to the text on both sides of an offset.
-func around(line string, offset int) string {
-	from := max(0, min(offset-limits.SearchLineBytes/3, len(line)-limits.SearchLineBytes))
-	to := min(len(line), from+limits.SearchLineBytes)
-	part := strings.ToValidUTF8(line[from:to], "")
-	if from > 0 {
-		part = "…" + part
-	}
-	if to < len(line) {
-		part += "…"
-	}
-	return part
 }

@@ -67,8 +67,8 @@ func parseNotebook(text string) (nb notebook, err error) {
 
 func isCellType(name string) bool { return name == "code" || name == "markdown" || name == "raw" }
 
-// text gives each cell under a line that names it. Outputs are included if there
-// is a scrub for them, which comes before they are cut.
+// text writes each cell under a heading line. With scrub nil it leaves out the
+// outputs. Otherwise it scrubs them, and then cuts them.
 func (nb notebook) text(scrub func(string) string) string {
 	var b strings.Builder
 	for i, c := range nb.Cells {

@@ -12,9 +12,9 @@ import (
 	"github.com/tailscale/hujson"
 )
 
-// rewrite has in change a file. A notebook is edited as the cells that a read
-// shows, unless only its JSON has the text to replace, and it must stay valid.
-func (f *Files) rewrite(session string, in changer, c *change) error {
+// rewrite sets the new text of a change. A notebook is edited as the cells that a
+// read shows, unless only its JSON has the text to replace, and it must stay valid.
+func (f *Files) rewrite(session string, in changeInput, c *change) error {
 	if !isNotebook(c.abs) {
 		return in.rewrite(f, session, c)
 	}
@@ -62,14 +62,7 @@ func (f *Files) editCells(in editInput, nb notebook, text string, c *change) err
 	if !ok {
 		return fmt.Errorf(`%s has no list named "cells"`, c.name)
 	}
-	l := layout{eol: "\n"}
-	if before := string(tree.Value.(*hujson.Object).Members[0].Name.BeforeExtra); strings.Contains(before, "\n") {
-		i := strings.LastIndexByte(before, '\n')
-		if l.unit = before[i+1:]; strings.Contains(before, "\r") {
-			l.eol = "\r\n"
-		}
-	}
-
+	l := layoutOf(tree)
 	old, kept := list.Elements, map[int]bool{}
 	list.Elements = nil
 	var changed []string
@@ -153,6 +146,18 @@ func member(object *hujson.Value, name string) *hujson.Value {
 
 // layout is how a notebook's JSON is indented. With no unit it is on one line.
 type layout struct{ unit, eol string }
+
+// layoutOf reads the layout from the space before a notebook's first key.
+func layoutOf(tree hujson.Value) layout {
+	l := layout{eol: "\n"}
+	before := string(tree.Value.(*hujson.Object).Members[0].Name.BeforeExtra)
+	if i := strings.LastIndexByte(before, '\n'); i >= 0 {
+		if l.unit = before[i+1:]; strings.Contains(before, "\r") {
+			l.eol = "\r\n"
+		}
+	}
+	return l
+}
 
 func (l layout) newline(depth int) hujson.Extra {
 	if l.unit == "" {

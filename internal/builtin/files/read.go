@@ -1,7 +1,6 @@
 package files
 
 import (
-	"bufio"
 	"bytes"
 	"cmp"
 	"context"
@@ -9,9 +8,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"strconv"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/mentask-go/mentask/internal/limits"
 	"github.com/mentask-go/mentask/internal/sys/picture"
@@ -31,7 +28,7 @@ func (f *Files) readAccess(_ context.Context, _ *tools.Call, in readInput) (trus
 	if in.Offset < 0 || in.Limit < 0 {
 		return trust.Access{}, errors.New("offset and limit cannot be negative: offset is the first line to read, from 1")
 	}
-	return f.reading(in.Path)
+	return f.accessToRead(in.Path)
 }
 
 func (f *Files) read(ctx context.Context, call *tools.Call, in readInput) (tools.Result, error) {
@@ -46,7 +43,7 @@ func (f *Files) readFile(ctx context.Context, session string, t opened, in readI
 	if err != nil {
 		return tools.Result{}, t.explain(err)
 	}
-	doc, err := parse(data, in.Encoding)
+	doc, err := decodeDocument(data, in.Encoding)
 	if err != nil {
 		return tools.Result{}, err
 	}
@@ -79,7 +76,7 @@ func (f *Files) readFile(ctx context.Context, session string, t opened, in readI
 		return tools.Result{}, fmt.Errorf("offset %d is past the end: %s has %s", in.Offset, t.name, count(p.lines, "line"))
 	}
 	if whole && !asCells { // cells leave out what a rewrite would lose
-		f.seen.read(session, t.abs, data, doc.text, p.shown, p.lines)
+		f.seen.recordRead(session, t.abs, data, doc.text, p.shown, p.lines)
 	}
 	switch {
 	case whole && doc.undeclared || p.invalid && in.Encoding == "":
@@ -116,118 +113,4 @@ func (f *Files) readBinary(session string, t opened, kind string, data []byte) (
 		return tools.Result{}, fmt.Errorf("%s is over the %s that an image may have; read a smaller copy", what, sizeText(limits.ImageBytes))
 	}
 	return tools.Result{Content: "Image " + what, Images: []llm.Image{{MediaType: kind, Data: data}}}, nil
-}
-
-// page is the numbered lines of one read.
-type page struct {
-	scrub                   func(string) string
-	first, limit, lineBytes int
-
-	out   strings.Builder
-	last  int        // the last line on the page
-	lines int        // in the file; 0 while unknown
-	shown []lineSpan // the lines that were not cut
-	cut   bool
-	// invalid is set once a whole line was not UTF-8.
-	invalid bool
-}
-
-func (p *page) fill(ctx context.Context, text io.Reader) error {
-	r := bufio.NewReaderSize(text, 16<<10)
-	var line []byte
-	for n := 1; ; n++ {
-		// The margin lets a secret that straddles the cut be recognised.
-		keep, length := p.lineBytes+limits.PageLineBytes, 0
-		if n < p.first {
-			keep = 0
-		}
-		line = line[:0]
-		for err := bufio.ErrBufferFull; errors.Is(err, bufio.ErrBufferFull); {
-			var part []byte
-			part, err = r.ReadSlice('\n')
-			length += len(part)
-			line = append(line, part[:min(len(part), keep-len(line))]...)
-			if err != nil && !errors.Is(err, io.EOF) && !errors.Is(err, bufio.ErrBufferFull) || ctx.Err() != nil {
-				return cmp.Or(ctx.Err(), err)
-			}
-		}
-		if length == 0 {
-			p.lines = n - 1
-			return nil
-		}
-		if n >= p.first && (n-p.first >= p.limit || !p.add(n, string(line), length)) {
-			return nil
-		}
-	}
-}
-
-// add reports whether the line had room.
-func (p *page) add(n int, line string, length int) bool {
-	cut := length > p.lineBytes
-	if body, ok := strings.CutSuffix(line, "\n"); ok {
-		line = strings.TrimSuffix(body, "\r")
-	}
-	p.invalid = p.invalid || !cut && !utf8.ValidString(line)
-	line = strings.ToValidUTF8(line, "\uFFFD")
-	if cut = cut || len(line) > p.lineBytes; cut {
-		line = p.scrub(line)
-		line = fmt.Sprintf("%s[… cut; the line has %d bytes]", strings.ToValidUTF8(line[:min(len(line), p.lineBytes)], ""), length)
-	}
-	if p.last > 0 && p.out.Len()+len(line) > limits.PageBytes {
-		return false
-	}
-	p.out.WriteString(strconv.Itoa(n))
-	p.out.WriteByte('|')
-	p.out.WriteString(line)
-	p.out.WriteByte('\n')
-	p.last, p.cut = n, p.cut || cut
-	if last := len(p.shown) - 1; !cut && last >= 0 && p.shown[last].last == n-1 {
-		p.shown[last].last = n
-	} else if !cut {
-		p.shown = append(p.shown, lineSpan{n, n})
-	}
-	return true
-}
-
-func (p *page) String() string {
-	text := p.out.String()
-	switch {
-	case p.last == 0:
-		return "[The file is empty.]"
-	case p.lines == 0:
-		text += fmt.Sprintf("[Lines %d-%d of a large file. Go on with offset %d.]\n", p.first, p.last, p.last+1)
-	case p.last < p.lines:
-		text += fmt.Sprintf("[Lines %d-%d of %d. Go on with offset %d.]\n", p.first, p.last, p.lines, p.last+1)
-	}
-	if p.cut {
-		text += "[For more of a cut line, read it with limit 1, or use grep_search.]\n"
-	}
-	return strings.TrimSuffix(text, "\n")
-}
-
-func countLines(text string) int {
-	n := strings.Count(text, "\n")
-	if text != "" && !strings.HasSuffix(text, "\n") {
-		n++
-	}
-	return n
-}
-
-func count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
-}
-
-func sizeText(n int64) string {
-	switch {
-	case n >= 1e9:
-		return fmt.Sprintf("%.1f GB", float64(n)/1e9)
-	case n >= 1e6:
-		return fmt.Sprintf("%.1f MB", float64(n)/1e6)
-	case n >= 1e3:
-		return fmt.Sprintf("%.1f kB", float64(n)/1e3)
-	}
-	return fmt.Sprintf("%d B", n)
 }

@@ -31,9 +31,9 @@ func (f *Files) absolute(path string) string {
 	return f.opts.Dirs.Workspace + "/" + cmp.Or(path, ".")
 }
 
-// reading states a read of where path really leads and, if that differs, of the
-// name that it goes by, since a rule may be about either.
-func (f *Files) reading(path string) (trust.Access, error) {
+// accessToRead returns a read of path with its links resolved and, if that differs,
+// of path as it was given, since a rule may name either.
+func (f *Files) accessToRead(path string) (trust.Access, error) {
 	if strings.ContainsRune(path, 0) {
 		return trust.Access{}, errors.New("the path holds a NUL character")
 	}
@@ -42,7 +42,7 @@ func (f *Files) reading(path string) (trust.Access, error) {
 		return trust.Access{}, fmt.Errorf("the path is too deep: the limits are %d folders and %d bytes", limits.PathDepth, limits.PathBytes)
 	}
 	if _, err := os.Lstat(named); errors.Is(err, fs.ErrNotExist) {
-		named = respell(named)
+		named = matchSpelling(named)
 	}
 	access := trust.Access{Reads: []string{paths.Real("/", named)}}
 	if filepath.Clean(named) != access.Reads[0] {
@@ -55,23 +55,24 @@ func tooDeep(path string) bool {
 	return len(path) > limits.PathBytes || strings.Count(path, "/") > limits.PathDepth
 }
 
-// respell replaces each missing name in path with its one look-alike.
-func respell(path string) string {
+// matchSpelling replaces each missing name in path with the existing name that looks
+// the same, if there is exactly one.
+func matchSpelling(path string) string {
 	dir, name := filepath.Split(strings.TrimRight(path, "/"))
 	if _, err := os.Lstat(path); !errors.Is(err, fs.ErrNotExist) || dir == "" {
 		return path
 	}
-	dir = strings.TrimRight(respell(dir), "/") + "/"
+	dir = strings.TrimRight(matchSpelling(dir), "/") + "/"
 	if _, err := os.Lstat(dir + name); err != nil {
-		if twins := alike(dir, name, plainName); len(twins) == 1 {
-			name = twins[0]
+		if lookAlikes := namesLike(dir, name, normalizeName); len(lookAlikes) == 1 {
+			name = lookAlikes[0]
 		}
 	}
 	return dir + name
 }
 
-// alike lists the names in dir that fold to the same text as name.
-func alike(dir, name string, fold func(string) string) (names []string) {
+// namesLike lists the names in dir that fold to the same text as name.
+func namesLike(dir, name string, fold func(string) string) (names []string) {
 	d, err := os.OpenFile(dir, os.O_RDONLY|syscall.O_DIRECTORY, 0)
 	if err != nil {
 		return nil
@@ -87,8 +88,9 @@ func alike(dir, name string, fold func(string) string) (names []string) {
 	return names
 }
 
-// plainName drops the differences that nobody can see in a name.
-func plainName(name string) string {
+// normalizeName removes the invisible differences between names: Unicode forms,
+// kinds of space, curly quotes and format characters.
+func normalizeName(name string) string {
 	return strings.Map(func(r rune) rune {
 		switch {
 		case r < 0x80:
@@ -104,17 +106,19 @@ func plainName(name string) string {
 	}, norm.NFC.String(name))
 }
 
-// target is a path that the gate has allowed, held by a root that it cannot leave.
+// target is a path that the gate has allowed. It is opened through an [os.Root], so
+// that no link leads elsewhere.
 type target struct {
 	root *os.Root
 	rel  string // within root
 	abs  string
-	// name is how to show the path, and note tells of a respelling.
+	// name is the path as results show it. note goes before the result.
 	name, note string
 }
 
-// judged opens the way to the path that the gate judged for a call.
-func (f *Files) judged(call *tools.Call, asked string) (*target, error) {
+// allowedTarget returns the path that the gate allowed for a call. Asked is the path
+// that the model gave.
+func (f *Files) allowedTarget(call *tools.Call, asked string) (*target, error) {
 	stated := slices.Concat(call.Access.Writes, call.Access.Reads)
 	if len(stated) == 0 {
 		return nil, errors.New("a file tool runs only through the registry")
@@ -126,7 +130,7 @@ func (f *Files) judged(call *tools.Call, asked string) (*target, error) {
 	return t, err
 }
 
-// opened is a judged path that is open for reading.
+// opened is a target that is open for reading.
 type opened struct {
 	*target
 	file *os.File
@@ -136,7 +140,7 @@ type opened struct {
 // withOpened runs a reading tool on the path that the gate judged, and puts the
 // target's note before its result.
 func (f *Files) withOpened(call *tools.Call, asked string, use func(opened) (tools.Result, error)) (tools.Result, error) {
-	t, err := f.judged(call, asked)
+	t, err := f.allowedTarget(call, asked)
 	if err != nil {
 		return tools.Result{}, err
 	}
@@ -230,13 +234,13 @@ func (t *target) missing() error {
 		}
 		dir, name = filepath.Split(strings.TrimSuffix(dir, "/"))
 	}
-	if twins := alike(dir, name, plainName); len(twins) > 1 {
-		return &missingError{fmt.Sprintf("%s does not exist, and several names look like %q: %+q. Give one exactly.", t.name, name, twins), true}
+	if lookAlikes := namesLike(dir, name, normalizeName); len(lookAlikes) > 1 {
+		return &missingError{fmt.Sprintf("%s does not exist, and several names look like %q: %+q. Give one exactly.", t.name, name, lookAlikes), true}
 	}
 	stem := func(s string) string {
 		return strings.ToLower(cmp.Or(strings.TrimSuffix(s, filepath.Ext(s)), s))
 	}
-	if near := alike(dir, name, stem); len(near) > 0 {
+	if near := namesLike(dir, name, stem); len(near) > 0 {
 		return &missingError{text: fmt.Sprintf("%s does not exist; in place of %q its folder has %q", t.name, name, near[:min(len(near), 5)])}
 	}
 	return &missingError{text: t.name + " does not exist; list_dir shows what does"}

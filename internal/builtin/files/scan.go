@@ -18,9 +18,9 @@ var errBinary = errors.New("binary file")
 type scanner struct {
 	pattern *linematch.Matcher
 	buf     []byte
-	// missed is set when the pattern has a character beyond ASCII and the file
+	// mayHaveMissed is set when the pattern has a character beyond ASCII and the file
 	// is not UTF-8, so that it may hold that character in other bytes.
-	missed bool
+	mayHaveMissed bool
 }
 
 func newScanner(p *linematch.Pattern) *scanner {
@@ -32,7 +32,7 @@ func newScanner(p *linematch.Pattern) *scanner {
 type foundFunc func(number int, line []byte, offset int) bool
 
 func (s *scanner) scan(ctx context.Context, r io.Reader, found foundFunc) error {
-	s.missed = false
+	s.mayHaveMissed = false
 	n, end, err := fill(r, s.buf)
 	if err != nil {
 		return err
@@ -81,7 +81,7 @@ type position struct {
 }
 
 func (s *scanner) lines(text []byte, at *position, last bool, found foundFunc) bool {
-	s.missed = s.missed || !isASCII(s.pattern.String()) && !utf8.Valid(text)
+	s.mayHaveMissed = s.mayHaveMissed || !isASCII(s.pattern.String()) && !utf8.Valid(text)
 	counted := 0
 	for m := range s.pattern.Lines(text) {
 		at.line, counted = at.line+bytes.Count(text[counted:m.Start], []byte("\n")), m.Start

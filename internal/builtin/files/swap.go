@@ -3,14 +3,17 @@ package files
 import (
 	"bytes"
 	"context"
+	"crypto/rand"
 	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 	"syscall"
 	"time"
 
 	"github.com/gofrs/flock"
+	"golang.org/x/sys/unix"
 
 	"github.com/mentask-go/mentask/internal/limits"
 )
@@ -27,6 +30,70 @@ func lockFolder(ctx context.Context, dir string) (unlock func()) {
 	lock := flock.New(dir, flock.SetFlag(os.O_RDONLY|syscall.O_DIRECTORY))
 	_, _ = lock.TryLockContext(ctx, time.Millisecond) // the folder may be new, or on a file system without locks
 	return func() { lock.Close() }
+}
+
+// write fills a new file beside the old one and renames it into place, so that
+// a crash or a full disk leaves the old content whole.
+func (c *change) write() error {
+	dir, perm := filepath.Dir(c.rel), fs.FileMode(0o600)
+	if c.info == nil {
+		perm = 0o666
+		if err := c.root.MkdirAll(dir, 0o777); err != nil {
+			return err
+		}
+	}
+	temp := filepath.Join(dir, ".mentask-"+rand.Text()[:10]+".tmp")
+	file, err := c.root.OpenFile(temp, os.O_WRONLY|os.O_CREATE|os.O_EXCL, perm)
+	if err != nil {
+		return err
+	}
+	_, err = file.Write(c.after)
+	if err == nil && c.info != nil {
+		err = c.copyMetadata(file)
+	}
+	if err = errors.Join(err, file.Close()); err == nil {
+		err = c.swapIn(temp)
+	}
+	_ = c.root.Remove(temp) // it may be gone, and the first error is the one to report
+	return err
+}
+
+// copyMetadata gives the new file the old one's owner, extended attributes and mode,
+// and syncs it.
+func (c *change) copyMetadata(file *os.File) error {
+	if st, ok := c.info.Sys().(*syscall.Stat_t); ok {
+		_ = file.Chown(int(st.Uid), int(st.Gid)) // only root may give a file away
+		if st.Nlink > 1 {
+			c.summary += " Its other hard links keep the old content."
+		}
+	}
+	if old, _, err := c.open(); err == nil {
+		copyAttributes(int(file.Fd()), int(old.Fd()))
+		old.Close()
+	}
+	if err := file.Chmod(c.info.Mode()); err != nil {
+		return err
+	}
+	return file.Sync()
+}
+
+// copyAttributes carries over extended attributes, access lists among them, as
+// far as the user may set them.
+func copyAttributes(to, from int) {
+	size, err := unix.Flistxattr(from, nil)
+	if err != nil || size == 0 {
+		return
+	}
+	names, value := make([]byte, size), make([]byte, 64<<10)
+	if size, err = unix.Flistxattr(from, names); err != nil {
+		return
+	}
+	for name := range strings.SplitSeq(string(names[:size]), "\x00") {
+		// The kernel drops a program's privileges when it is written to.
+		if n, err := unix.Fgetxattr(from, name, value); err == nil && name != "security.capability" {
+			_ = unix.Fsetxattr(to, name, value[:n], 0)
+		}
+	}
 }
 
 // swapIn gives the file at temp the target's name, unless the target is no longer
@@ -47,7 +114,7 @@ func (c *change) swapIn(temp string) error {
 		if _, err := c.root.Lstat(c.rel); err == nil {
 			return errContended
 		}
-		return c.root.Rename(temp, c.rel) // the file system has only the plain kind
+		return c.root.Rename(temp, c.rel) // the file system has no RENAME_NOREPLACE
 	}
 
 	old, info, err := c.open()
@@ -66,17 +133,17 @@ func (c *change) swapIn(temp string) error {
 	if rename(renameExchange) != nil {
 		return c.root.Rename(temp, c.rel)
 	}
-	if c.holds(temp, info) && !hasWriter() {
+	if c.isUnchanged(temp, info) && !hasWriter() {
 		return nil
 	}
-	if err = rename(renameExchange); err == nil && !c.holds(temp, ours) {
+	if err = rename(renameExchange); err == nil && !c.isUnchanged(temp, ours) {
 		err = rename(renameExchange) // a still newer save had replaced ours
 	}
 	return errors.Join(errContended, err)
 }
 
-// holds reports whether name is the file that info describes, unchanged.
-func (c *change) holds(name string, info fs.FileInfo) bool {
+// isUnchanged reports whether name is the file that info describes, unchanged.
+func (c *change) isUnchanged(name string, info fs.FileInfo) bool {
 	now, err := c.root.Lstat(name)
 	return err == nil && os.SameFile(now, info) && now.Size() == info.Size() && now.ModTime().Equal(info.ModTime())
 }

@@ -47,13 +47,13 @@ func TestTwoAgentsKeepEachOthersEdits(t *testing.T) {
 
 // overtaken is a change during which the user saves the file.
 type overtaken struct {
-	changer
+	changeInput
 	save func()
 }
 
 func (o overtaken) rewrite(f *Files, session string, c *change) error {
 	defer o.save()
-	return o.changer.rewrite(f, session, c)
+	return o.changeInput.rewrite(f, session, c)
 }
 
 func TestASaveDuringAChangeIsKept(t *testing.T) {
@@ -62,7 +62,7 @@ func TestASaveDuringAChangeIsKept(t *testing.T) {
 	renamed := func(path string) error { return errors.Join(inPlace(path+"~"), os.Rename(path+"~", path)) }
 	for name, c := range map[string]struct {
 		before  map[string]string
-		change  changer
+		change  changeInput
 		save    func(path string) error
 		want    string
 		refused bool

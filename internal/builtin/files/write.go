@@ -24,7 +24,7 @@ func (in writeInput) rewrite(f *Files, session string, c *change) error {
 		c.text, c.summary = in.Content, fmt.Sprintf("Created %s (%s).", c.name, lines)
 		return nil
 	}
-	if err := f.seen.mayReplace(session, c.target, c.before, c.doc.text); err != nil {
+	if err := f.seen.checkReplace(session, c.target, c.before, c.doc.text); err != nil {
 		return err
 	}
 	if c.doc.undeclared {

@@ -42,7 +42,7 @@ func (c Command) Run(ctx context.Context, in tools.HookInput) (tools.HookOutput,
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 
-	stdout, stderr := &head{room: limits.HookOutputBytes}, &head{room: limits.HookReasonBytes}
+	stdout, stderr := &cappedBuffer{room: limits.HookOutputBytes}, &cappedBuffer{room: limits.HookReasonBytes}
 	cmd := exec.Command("/bin/sh", "-c", c.Line)
 	cmd.Dir, cmd.Env = cmp.Or(c.Dir, in.Workspace), c.Env
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = bytes.NewReader(input), stdout, stderr
@@ -62,8 +62,8 @@ func (c Command) Run(ctx context.Context, in tools.HookInput) (tools.HookOutput,
 	return decode(stdout.data)
 }
 
-// encode leaves <, > and & as they are, since a hook may well use grep, and
-// states a result's fields even when they are empty.
+// encode leaves <, > and & unescaped, since a hook may use grep. It writes a
+// result's fields even when they are empty.
 func encode(in tools.HookInput) ([]byte, error) {
 	var value any = in
 	if in.Event == "toolresult" {
@@ -80,10 +80,10 @@ func encode(in tools.HookInput) ([]byte, error) {
 	return b.Bytes(), err
 }
 
-// decode ignores plain text, such as a linter's "ok". What begins like an object
-// must be a sound answer, or a guard's rewrite could be dropped unnoticed. Other
-// keys are ignored, so that a filter such as jq or tee can print its input back,
-// except those with which a hook written for another agent means to refuse.
+// decode ignores plain text, such as a linter's "ok". Output that starts with "{"
+// must be a valid answer, or a guard's rewrite could be dropped unnoticed. Unknown
+// keys are ignored, so that a filter such as jq or tee can print its input back. The
+// keys with which other agents' hooks refuse are an error.
 func decode(printed []byte) (tools.HookOutput, error) {
 	if text, err := textfile.Decode(printed); err == nil {
 		printed = text
@@ -120,20 +120,20 @@ func decode(printed []byte) (tools.HookOutput, error) {
 	return out, nil
 }
 
-// head keeps the start of what is written to it.
-type head struct {
+// cappedBuffer keeps the start of what is written to it.
+type cappedBuffer struct {
 	data []byte
 	room int
 	cut  bool
 }
 
-func (h *head) Write(p []byte) (int, error) {
+func (h *cappedBuffer) Write(p []byte) (int, error) {
 	n := min(len(p), h.room-len(h.data))
 	h.data, h.cut = append(h.data, p[:n]...), h.cut || n < len(p)
 	return len(p), nil
 }
 
-func (h *head) text() string {
+func (h *cappedBuffer) text() string {
 	text := strings.TrimSpace(strings.ToValidUTF8(string(h.data), ""))
 	if h.cut {
 		text += "…"

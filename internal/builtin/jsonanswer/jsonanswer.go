@@ -1,4 +1,4 @@
-// Package jsonanswer holds a model's last reply to a JSON Schema.
+// Package jsonanswer checks a model's last reply against a JSON Schema.
 package jsonanswer
 
 import (
@@ -44,7 +44,7 @@ func NewSchema(data json.RawMessage) (*Schema, error) {
 	return &Schema{compact.String(), resolved}, err
 }
 
-// Note tells the model what is wanted.
+// Note returns the instruction that gives the model the schema.
 func (s *Schema) Note() string {
 	return "A program reads your final answer. It must be one JSON value and nothing else, fitting this JSON Schema:\n" + s.text + "\n"
 }

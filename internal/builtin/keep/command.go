@@ -66,8 +66,8 @@ func (o Options) fromCommand(req request, arguments json.RawMessage) (*draft, er
 		inputs[a.Name] = a.Literal
 	}
 	d := &draft{source: source, input: encode(inputs)}
-	// The examples check the plugin's own code. They run no command, so they hold
-	// none of its output and pass whatever becomes of the workspace.
+	// The examples check the plugin's own code with a faked tool. They run no command,
+	// so they hold none of its output and still pass when the workspace changes.
 	const reply = `"tools":{"run_shell_command":"done"}`
 	d.examples = append(d.examples, fmt.Appendf(nil, `{"input":%s,%s,"want":"done"}`, d.input, reply))
 	if len(args) > 0 {
@@ -77,23 +77,23 @@ func (o Options) fromCommand(req request, arguments json.RawMessage) (*draft, er
 	d.examples = append(d.examples, req.Examples...)
 
 	if why := o.whyNotRehearse(req, c); why != "" {
-		d.prove = proven("It was not run again, since " + why + ".")
+		d.verify = alreadyVerified("It was not run again, since " + why + ".")
 		return d, nil
 	}
 	d.command = c.Command
-	d.prove = func(ctx context.Context) (string, error) {
+	d.verify = func(ctx context.Context) (string, error) {
 		output, err := o.Rehearse(ctx, c.Command, c.Timeout)
 		if err != nil {
 			return "", fmt.Errorf("the command was run again, on a copy of the workspace and with no network, and failed: %w\n%s\n"+
 				`If it cannot be repeated in that way, add "examples":[] to keep it untried`, err, strings.TrimSpace(output))
 		}
-		return "It ran again on a copy of the workspace, and succeeded.", nil
+		return rerunSucceeded, nil
 	}
 	return d, nil
 }
 
 func (o Options) whyNotRehearse(req request, c commandCall) string {
-	parts, _ := shell.Read(c.Command, o.Workspace, "") // findBlanks has parsed it
+	parts, _ := shell.Read(c.Command, o.Workspace, "") // findSlots has parsed it
 	if c.Unsandboxed || slices.ContainsFunc(parts, func(p shell.Part) bool { return p.Network || p.Outside != "" }) {
 		return "it needs the network or must leave the sandbox"
 	}
@@ -109,29 +109,29 @@ func (o Options) whyNotRehearse(req request, c commandCall) string {
 // commandSource writes the plugin, and returns it with its arguments in the order
 // in which the command has them.
 func commandSource(req request, c commandCall) (source string, args []argument, err error) {
-	blanks, err := findBlanks(c.Command, req.Inputs)
+	slots, err := findSlots(c.Command, req.Inputs)
 	if err != nil {
 		return "", nil, err
 	}
 	var pieces []string
 	end, quotes := 0, false
-	for _, b := range blanks {
-		i := slices.IndexFunc(args, func(a argument) bool { return a.Name == b.input })
+	for _, s := range slots {
+		i := slices.IndexFunc(args, func(a argument) bool { return a.Name == s.input })
 		if i < 0 {
-			if !regexp.MustCompile(`^[A-Za-z]\w*$`).MatchString(b.input) {
-				return "", nil, fmt.Errorf("%q is no name for an input; use letters, digits and _", b.input)
+			if !regexp.MustCompile(`^[A-Za-z]\w*$`).MatchString(s.input) {
+				return "", nil, fmt.Errorf("%q is no name for an input; use letters, digits and _", s.input)
 			}
-			i, args = len(args), append(args, argument{b.input, strings.ToUpper(b.input[:1]) + b.input[1:], req.Inputs[b.input], anyText})
+			i, args = len(args), append(args, argument{Name: s.input, Field: strings.ToUpper(s.input[:1]) + s.input[1:], Literal: req.Inputs[s.input], Pattern: anyText})
 		}
 		value := "in." + args[i].Field
-		if b.inCode {
+		if s.inCode {
 			if args[i].Pattern = codePattern(args[i].Literal); !regexp.MustCompile(args[i].Pattern).MatchString(args[i].Literal) {
-				return "", nil, fmt.Errorf("the input %s is a piece of code or of quoting; name only the value inside it", b.input)
+				return "", nil, fmt.Errorf("the input %s is a piece of code or of quoting; name only the value inside it", s.input)
 			}
 		} else {
-			value, quotes = fmt.Sprintf("quote(%s, %q)", value, b.quote), true
+			value, quotes = fmt.Sprintf("quote(%s, %q)", value, s.quote), true
 		}
-		pieces, end = append(pieces, goString(c.Command[end:b.start]), value), b.end
+		pieces, end = append(pieces, goString(c.Command[end:s.start]), value), s.end
 	}
 	if end < len(c.Command) {
 		pieces = append(pieces, goString(c.Command[end:]))
@@ -145,7 +145,7 @@ func commandSource(req request, c commandCall) (source string, args []argument, 
 		Arguments                             []argument
 		Quotes                                bool
 	}{
-		c, comment(req.Description, "Runs: "+store.Title(c.Command)), req.Name, strings.Join(pieces, " + "), checkSteps,
+		c, packageComment(req.Description, "Runs: "+store.Title(c.Command)), req.Name, strings.Join(pieces, " + "), checkSteps,
 		time.Duration(seconds)*time.Second + limits.KeptGrace, args, quotes,
 	})
 	if err != nil {
@@ -163,8 +163,8 @@ func goString(text string) string {
 	return strconv.Quote(text)
 }
 
-// Inputs names those of the values that can be inputs of a command, given the
-// arguments of its call: "value", "value2" and so on.
+// Inputs returns the values that can be inputs of a command, under the names
+// "value", "value2" and so on. Arguments are those of its run_shell_command call.
 func Inputs(arguments json.RawMessage, values []string) map[string]string {
 	var c commandCall
 	_ = json.Unmarshal(arguments, &c) // with no command there are no inputs

@@ -68,7 +68,7 @@ func TestInputsThatWouldChangeTheCommandAreRefused(t *testing.T) {
 func TestADescriptionHoldsNoDirective(t *testing.T) {
 	const description = "Counts.\n//mentask:allow net"
 	command, _, err := commandSource(request{Name: "t", Description: description}, commandCall{Command: "ls"})
-	program, err2 := renamed("//mentask:allow read\npackage main\n", "t", description)
+	program, err2 := renameProgram("//mentask:allow read\npackage main\n", "t", description)
 	if err != nil || err2 != nil || strings.Contains(command+program, "\n//mentask:allow net") || !strings.HasSuffix(program, "\n//mentask:allow read\npackage t\n") {
 		t.Errorf("%v, %v:\n%s\n%s", err, err2, command, program)
 	}

@@ -28,12 +28,13 @@ type Options struct {
 	Workspace string
 	// Forge is forge_plugin as the forge registers it.
 	Forge tools.Tool
-	// Format describes a plugin's source, for a model that was not told.
+	// Format describes a plugin's source, for a model that was not given that
+	// description.
 	Format string
-	// Earlier returns the call that from names for a caller.
+	// Earlier returns the call that the argument "from" names for a caller.
 	Earlier func(ctx context.Context, caller, from string) (store.Call, error)
-	// CanRehearse says why a command cannot be run with its writes thrown away, and
-	// Rehearse runs it so, with no network.
+	// CanRehearse returns an error if a command's writes cannot be thrown away here.
+	// Rehearse runs a command in that way, with no network.
 	CanRehearse func() error
 	Rehearse    func(ctx context.Context, command string, seconds float64) (output string, err error)
 	// Try runs the examples of the plugin in a folder, and returns each one's outcome.
@@ -44,7 +45,7 @@ type Options struct {
 	Kept func(caller string, original, plugin store.Call)
 }
 
-// Trial is what came of one example.
+// Trial is the outcome of one example.
 type Trial struct {
 	Result json.RawMessage
 	Err    error
@@ -64,12 +65,13 @@ type example = json.RawMessage
 type draft struct {
 	source   string
 	examples []example
-	// input is the plugin's, for the same call.
+	// input makes the plugin repeat the original call.
 	input json.RawMessage
-	// command is the line that prove runs, if it runs one.
+	// command is the line that verify runs, if it runs one.
 	command string
-	// prove repeats the real call, may improve the examples, and says what was seen.
-	prove func(context.Context) (string, error)
+	// verify repeats the original call, may improve the examples, and returns a
+	// sentence on the outcome.
+	verify func(context.Context) (string, error)
 }
 
 // Tool returns forge_plugin with from, inputs and description added.
@@ -87,7 +89,7 @@ func withFrom(schema json.RawMessage) json.RawMessage {
 		Properties map[string]json.RawMessage `json:"properties"`
 		Required   []string                   `json:"required"`
 	}
-	_ = json.Unmarshal(schema, &s) // the forge's own
+	_ = json.Unmarshal(schema, &s) // the forge's schema is valid
 	s.Required = []string{"name"}
 	maps.Copy(s.Properties, map[string]json.RawMessage{
 		"from": []byte(`{"type":"string"}`), "description": []byte(`{"type":"string"}`),
@@ -126,14 +128,14 @@ func (o Options) run(ctx context.Context, call *tools.Call) (tools.Result, error
 	if err != nil {
 		return tools.Result{}, err
 	}
-	if _, err := o.judged(ctx, d, call); err != nil {
+	if _, err := o.checkedCall(ctx, d, call); err != nil {
 		return tools.Result{}, err
 	}
-	proof, err := d.prove(ctx)
+	evidence, err := d.verify(ctx)
 	if err != nil {
 		return tools.Result{}, fmt.Errorf("%w\nNothing was saved", err)
 	}
-	inner, err := o.judged(ctx, d, call)
+	inner, err := o.checkedCall(ctx, d, call)
 	if err != nil {
 		return tools.Result{}, err
 	}
@@ -142,12 +144,13 @@ func (o Options) run(ctx context.Context, call *tools.Call) (tools.Result, error
 		return res, err
 	}
 	o.Kept(call.Session, original, store.Call{Tool: req.Name, Input: d.input})
-	res.Content = fmt.Sprintf("Kept as %s. %s The same call is now call_tool {\"name\":%[1]q,\"arguments\":%[3]s}", req.Name, proof, d.input)
+	res.Content = fmt.Sprintf("Kept as %s. %s The same call is now call_tool {\"name\":%[1]q,\"arguments\":%[3]s}", req.Name, evidence, d.input)
 	return res, nil
 }
 
-// judged returns the call for the forge, if its code is still what the gate agreed to.
-func (o Options) judged(ctx context.Context, d *draft, call *tools.Call) (*tools.Call, error) {
+// checkedCall returns the call for the forge. It fails if the draft is no longer
+// what the gate allowed.
+func (o Options) checkedCall(ctx context.Context, d *draft, call *tools.Call) (*tools.Call, error) {
 	inner := d.forgeCall(call)
 	inner.Emit = func(event.Event) {} // the checks have been reported once
 	access, err := o.Forge.Access(ctx, inner)
@@ -183,12 +186,14 @@ func (d *draft) forgeCall(call *tools.Call) *tools.Call {
 	return &inner
 }
 
-func proven(text string) func(context.Context) (string, error) {
+const rerunSucceeded = "It ran again on a copy of the workspace, and succeeded."
+
+func alreadyVerified(text string) func(context.Context) (string, error) {
 	return func(context.Context) (string, error) { return text, nil }
 }
 
-// comment writes text as a package comment that cannot hold a directive.
-func comment(text, fallback string) string {
+// packageComment writes text as a package comment that cannot hold a directive.
+func packageComment(text, fallback string) string {
 	return "// " + strings.Join(strings.Fields(cmp.Or(strings.TrimSpace(text), fallback)), " ") + "\n"
 }
 

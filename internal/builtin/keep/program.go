@@ -1,6 +1,7 @@
 package keep
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
@@ -38,41 +39,40 @@ func (o Options) fromProgram(req request, arguments json.RawMessage) (*draft, er
 	if len(req.Inputs) > 0 {
 		return nil, errors.New(`"inputs" is for a command; a program takes the arguments of its Input, so leave it out`)
 	}
-	source, err := renamed(cmp.Or(req.Source, c.Source), req.Name, req.Description)
+	source, err := renameProgram(cmp.Or(req.Source, c.Source), req.Name, req.Description)
 	if err != nil {
 		return nil, err
 	}
-	d := &draft{source: source, input: c.Input, examples: req.Examples, prove: proven("Its examples passed.")}
+	d := &draft{source: source, input: c.Input, examples: req.Examples, verify: alreadyVerified("Its examples passed.")}
 	allows := func(capability string) bool {
 		return regexp.MustCompile(`(?m)^//\s*mentask:allow\b.*\b` + capability + `\b`).MatchString(source)
 	}
-	cannot := o.CanRehearse()
+	whyNot := o.CanRehearse()
 	if allows("net") {
-		cannot = errors.New("it uses the network")
+		whyNot = errors.New("it uses the network")
 	}
-	if cannot != nil {
+	if whyNot != nil {
 		if len(req.Examples) == 0 {
-			return nil, fmt.Errorf(`the program cannot be run again without effect, since %w; give "examples" to run in its place`, cannot)
+			return nil, fmt.Errorf(`the program cannot be run again without effect, since %w; give "examples" to run in its place`, whyNot)
 		}
 		return d, nil
 	}
-	const proof = "It ran again on a copy of the workspace, and succeeded."
 	actual := programExample{Input: c.Input, Workspace: true}
-	d.examples, d.prove = append([]example{encode(actual)}, req.Examples...), proven(proof)
+	d.examples, d.verify = append([]example{encode(actual)}, req.Examples...), alreadyVerified(rerunSucceeded)
 	// Calls of other tools must pass the caller's gate, so only the forge runs those.
 	if !allows("tools") {
-		d.prove = func(ctx context.Context) (string, error) {
-			lasting, err := o.lastingExample(ctx, source, actual)
-			d.examples[0] = encode(lasting)
-			return proof, err
+		d.verify = func(ctx context.Context) (string, error) {
+			best, err := o.selfContainedExample(ctx, source, actual)
+			d.examples[0] = encode(best)
+			return rerunSucceeded, err
 		}
 	}
 	return d, nil
 }
 
-// renamed gives a program the plugin's name, and a description if it has none or
+// renameProgram gives a program the plugin's name, and a description if it has none or
 // one is given.
-func renamed(source, name, description string) (string, error) {
+func renameProgram(source, name, description string) (string, error) {
 	if text := strings.TrimSpace(source); strings.HasPrefix(text, "```") {
 		_, source, _ = strings.Cut(strings.TrimSuffix(text, "```"), "\n")
 	}
@@ -84,23 +84,24 @@ func renamed(source, name, description string) (string, error) {
 	head, rest := source[:files.Position(file.Package).Offset], source[files.Position(file.Name.End()).Offset:]
 	if description != "" || strings.TrimSpace(file.Doc.Text()) == "" {
 		directives := regexp.MustCompile(`(?m)^//\s*mentask:.*\n`).FindAllString(head, -1)
-		head = comment(description, "Runs a kept program.") + strings.Join(directives, "")
+		head = packageComment(description, "Runs a kept program.") + strings.Join(directives, "")
 	}
 	return head + "package " + name + rest, nil
 }
 
-// lastingExample runs the actual call. It returns an example of the same input that
-// brings its own files, if the program passes one, and so outlasts the workspace's.
-func (o Options) lastingExample(ctx context.Context, source string, actual programExample) (programExample, error) {
+// selfContainedExample runs the actual call again. If the program also succeeds on
+// samples of its files, it returns an example that holds those samples, and so still
+// passes when the workspace changes. Otherwise it returns actual.
+func (o Options) selfContainedExample(ctx context.Context, source string, actual programExample) (programExample, error) {
 	dir, err := os.MkdirTemp("", "mentask-keep-")
 	if err != nil {
 		return actual, err
 	}
 	defer os.RemoveAll(dir)
-	own := programExample{Input: actual.Input, Files: o.samples(actual.Input)}
+	sampled := programExample{Input: actual.Input, Files: o.samples(actual.Input)}
 	if err := errors.Join(
 		os.WriteFile(filepath.Join(dir, "tool.go"), []byte(source), 0o600),
-		os.WriteFile(filepath.Join(dir, "examples.json"), encode([]programExample{actual, own, own}), 0o600),
+		os.WriteFile(filepath.Join(dir, "examples.json"), encode([]programExample{actual, sampled, sampled}), 0o600),
 	); err != nil {
 		return actual, err
 	}
@@ -111,17 +112,18 @@ func (o Options) lastingExample(ctx context.Context, source string, actual progr
 	if len(trials) < 3 || trials[1].Err != nil || trials[2].Err != nil {
 		return actual, nil
 	}
-	// A result is wanted again only if it comes from nothing but these files.
+	// The example fixes the result only if that depends on nothing but the samples.
 	result := trials[1].Result
-	outside := regexp.MustCompile(`time\.(Now|Since|Until)|mentask:allow.*(exec|env)|Getwd|filepath\.Abs|ModTime`).MatchString(source)
-	if !outside && string(result) == string(trials[2].Result) && len(result) <= limits.KeptSampleBytes && !o.Private("", result) {
-		own.Want = result
+	usesEnvironment := regexp.MustCompile(`time\.(Now|Since|Until)|mentask:allow.*(exec|env)|Getwd|filepath\.Abs|ModTime`).MatchString(source)
+	if !usesEnvironment && bytes.Equal(result, trials[2].Result) && len(result) <= limits.KeptSampleBytes && !o.Private("", result) {
+		sampled.Want = result
 	}
-	return own, nil
+	return sampled, nil
 }
 
-// samples stands in for the files and folders that an input names. A small file is
-// taken whole. Of a larger one, only a table's header is.
+// samples returns an example's files for the files and folders that an input names.
+// A small file is copied whole. A larger one is left empty, except for a table's
+// header.
 func (o Options) samples(input json.RawMessage) map[string]string {
 	root, err := os.OpenRoot(o.Workspace)
 	if err != nil {
@@ -129,7 +131,7 @@ func (o Options) samples(input json.RawMessage) map[string]string {
 	}
 	defer root.Close()
 	files := map[string]string{}
-	dec := json.NewDecoder(strings.NewReader(string(input)))
+	dec := json.NewDecoder(bytes.NewReader(input))
 	for token, err := dec.Token(); err == nil && len(files) < limits.KeptSamples; token, err = dec.Token() {
 		name, _ := token.(string)
 		switch info, err := root.Stat(name); {
@@ -149,15 +151,15 @@ func (o Options) sample(root *os.Root, name string) string {
 		return ""
 	}
 	defer f.Close()
-	start, _ := io.ReadAll(io.LimitReader(f, limits.KeptSampleBytes+1)) // what cannot be read is left out
-	if len(start) > limits.KeptSampleBytes {
-		header, _, whole := strings.Cut(string(start), "\n")
-		if start = nil; whole && slices.Contains([]string{".csv", ".tsv"}, strings.ToLower(filepath.Ext(name))) {
-			start = []byte(header + "\n")
+	head, _ := io.ReadAll(io.LimitReader(f, limits.KeptSampleBytes+1)) // what cannot be read is left out
+	if len(head) > limits.KeptSampleBytes {
+		header, _, whole := strings.Cut(string(head), "\n")
+		if head = nil; whole && slices.Contains([]string{".csv", ".tsv"}, strings.ToLower(filepath.Ext(name))) {
+			head = []byte(header + "\n")
 		}
 	}
-	if !utf8.Valid(start) || o.Private(filepath.Join(o.Workspace, name), start) {
+	if !utf8.Valid(head) || o.Private(filepath.Join(o.Workspace, name), head) {
 		return ""
 	}
-	return string(start)
+	return string(head)
 }

@@ -22,7 +22,7 @@ type message struct {
 	Error   *struct{ Message string } `json:"error,omitempty"`
 }
 
-// object spells the few parameters that are sent.
+// object is a JSON object, for the few parameters that are sent.
 type object = map[string]any
 
 // conn frames messages as the Language Server Protocol does.

@@ -18,8 +18,18 @@ import (
 	"github.com/mentask-go/mentask/trust"
 )
 
+// action is what code_graph is asked for.
+type action string
+
+const (
+	outlineAction    action = "outline"
+	definitionAction action = "definition"
+	referencesAction action = "references"
+	callersAction    action = "callers"
+)
+
 type graphInput struct {
-	Action string `json:"action" jsonschema:"outline, definition, references or callers"`
+	Action action `json:"action" jsonschema:"outline, definition, references or callers"`
 	Path   string `json:"path,omitempty" jsonschema:"the file to outline, or a file or folder that declares or uses the symbol"`
 	Symbol string `json:"symbol,omitempty" jsonschema:"Name or Type.Method"`
 }
@@ -34,11 +44,11 @@ func (c *Checker) Tool() tools.Tool {
 func (c *Checker) graphAccess(_ context.Context, _ *tools.Call, in graphInput) (trust.Access, error) {
 	var err error
 	switch {
-	case !slices.Contains([]string{"outline", "definition", "references", "callers"}, in.Action):
+	case !slices.Contains([]action{outlineAction, definitionAction, referencesAction, callersAction}, in.Action):
 		err = fmt.Errorf("there is no action %q: use outline, definition, references or callers", in.Action)
-	case in.Action == "outline" && in.Path == "":
+	case in.Action == outlineAction && in.Path == "":
 		err = errors.New("outline needs the path of a file")
-	case in.Action != "outline" && strings.Trim(in.Symbol, " .:()*") == "":
+	case in.Action != outlineAction && strings.Trim(in.Symbol, " .:()*") == "":
 		err = fmt.Errorf("%s needs a symbol, such as Open or Server.Close", in.Action)
 	}
 	path := cmp.Or(in.Path, ".")
@@ -54,7 +64,7 @@ func (c *Checker) graph(ctx context.Context, call *tools.Call, in graphInput) (t
 	switch {
 	case err != nil:
 		err = fmt.Errorf("%s does not exist", c.opts.Dirs.Show(q.scope))
-	case in.Action != "outline":
+	case in.Action != outlineAction:
 		err = q.find(ctx)
 	case info.IsDir():
 		err = fmt.Errorf("%s is a folder; give one file", c.opts.Dirs.Show(q.scope))
@@ -64,7 +74,7 @@ func (c *Checker) graph(ctx context.Context, call *tools.Call, in graphInput) (t
 	if errors.Is(err, context.DeadlineExceeded) {
 		err = errors.New("the language server is still loading the project; try again, or use grep_search")
 	}
-	if most := limits.GraphResults; len(q.lines) > most && in.Action != "outline" {
+	if most := limits.GraphResults; len(q.lines) > most && in.Action != outlineAction {
 		q.lines = append(q.lines[:most], fmt.Sprintf("[%d more; grep_search can narrow them down by folder.]", len(q.lines)-most))
 	}
 	return tools.Result{Content: strings.Join(append(q.lines, q.notes...), "\n")}, err
@@ -73,15 +83,16 @@ func (c *Checker) graph(ctx context.Context, call *tools.Call, in graphInput) (t
 // query is one call of code_graph, and its answer so far.
 type query struct {
 	*Checker
-	action, symbol string
+	action action
+	symbol string
 	// scope is the file or folder in which the symbol is sought.
 	scope        string
 	files        map[string]*sourceFile
 	lines, notes []string
 }
 
-// word is the last part of the symbol.
-func (q *query) word() string { return q.symbol[strings.LastIndexByte(q.symbol, '.')+1:] }
+// shortName is the symbol without its type or package.
+func (q *query) shortName() string { return q.symbol[strings.LastIndexByte(q.symbol, '.')+1:] }
 
 func (q *query) outline(ctx context.Context) error {
 	text, err := textfile.Read(q.scope)
@@ -91,12 +102,12 @@ func (q *query) outline(ctx context.Context) error {
 	f := newSourceFile(q.scope, text)
 	var srv *server
 	if language(f.path) != "go" {
-		if srv, err = q.navigator(ctx, f.path); err != nil {
+		if srv, err = q.symbolServer(ctx, f.path); err != nil {
 			return err
 		}
 		srv.busy.Lock()
 		defer srv.busy.Unlock()
-		defer srv.show([]*sourceFile{f})()
+		defer srv.openFiles([]*sourceFile{f})()
 	}
 	all, err := declarations(ctx, srv, f)
 	for _, d := range all {
@@ -117,31 +128,33 @@ func declarations(ctx context.Context, srv *server, f *sourceFile) ([]declaratio
 	return srv.outline(ctx, f)
 }
 
-// find asks the server of each language in which the scope holds the symbol's name.
+// find looks for the symbol in each language whose files in the scope contain its
+// name.
 func (q *query) find(ctx context.Context) error {
-	holding, stamps, err := q.scan(ctx, q.word())
+	containing, stamps, err := q.scan(ctx, q.shortName())
 	if err != nil {
 		return err
 	}
 	configured, _ := q.opts.Servers()
 	byServer := map[string][]*sourceFile{}
-	for _, f := range holding {
+	for _, f := range containing {
 		name := ""
-		if specs := navigators(configured, f.path); len(specs) > 0 {
+		if specs := symbolServers(configured, f.path); len(specs) > 0 {
 			name = specs[0].Name
 		}
 		q.files[f.path], byServer[name] = f, append(byServer[name], f)
 	}
-	if !stamps[q.scope].Exists() && filepath.Ext(q.scope) != "" && len(navigators(configured, q.scope)) == 0 {
+	// For a single file of a language that has no server, the error says what to install.
+	if !stamps[q.scope].Exists() && filepath.Ext(q.scope) != "" && len(symbolServers(configured, q.scope)) == 0 {
 		if info, err := os.Stat(q.scope); err == nil && !info.IsDir() {
-			_, err = q.navigator(ctx, q.scope)
+			_, err = q.symbolServer(ctx, q.scope)
 			return err
 		}
 	}
-	var faults []error
+	var errs []error
 	for _, name := range slices.Sorted(maps.Keys(byServer)) {
 		if err := q.findIn(ctx, byServer[name], stamps); err != nil {
-			faults = append(faults, err)
+			errs = append(errs, err)
 			q.notes = append(q.notes, "["+err.Error()+"]")
 		}
 	}
@@ -149,53 +162,54 @@ func (q *query) find(ctx context.Context) error {
 		return nil
 	}
 	q.notes = nil
-	return cmp.Or(errors.Join(faults...), fmt.Errorf("no declaration of %s was found in %s, among the Go, Python, TypeScript and JavaScript files and those of a server under [language_servers] in config.toml; try grep_search",
+	return cmp.Or(errors.Join(errs...), fmt.Errorf("no declaration of %s was found in %s, among the Go, Python, TypeScript and JavaScript files and those of a server under [language_servers] in config.toml; try grep_search",
 		q.symbol, q.opts.Dirs.Show(q.scope)))
 }
 
-// findIn is given the files of one language that hold the name.
+// findIn looks for the symbol with one server. Files are those of its language that
+// contain the name.
 func (q *query) findIn(ctx context.Context, files []*sourceFile, stamps map[string]textfile.Stamp) error {
 	inScope := slices.DeleteFunc(slices.Clone(files), func(f *sourceFile) bool { return !paths.Within(q.scope, f.path) })
 	if len(inScope) == 0 {
 		return nil
 	}
 	isGo := language(files[0].path) == "go"
-	if isGo && q.action == "definition" {
-		if found, _ := q.declared(ctx, nil, inScope); len(found) > 0 { // only a server can fail
+	if isGo && q.action == definitionAction {
+		if found, _ := q.findDeclarations(ctx, nil, inScope); len(found) > 0 { // parsing Go needs no server, and gives no error
 			for _, l := range found {
 				q.add("", use{location: l})
 			}
 			return nil
 		}
 	}
-	srv, err := q.navigator(ctx, inScope[0].path)
+	srv, err := q.symbolServer(ctx, inScope[0].path)
 	if err != nil {
 		return err
 	}
 	srv.busy.Lock()
 	defer srv.busy.Unlock()
-	srv.tellChanges(stamps)
+	srv.notifyChanges(stamps)
 	if !isGo { // gopls loads the whole workspace by itself
 		shown := slices.Concat(inScope, slices.DeleteFunc(files, func(f *sourceFile) bool { return paths.Within(q.scope, f.path) }))
 		if most := limits.GraphFiles; len(shown) > most {
 			q.notes = append(q.notes, fmt.Sprintf("[%d files hold this name and %d were shown to the server, so this may be incomplete.]", len(shown), most))
 			shown, inScope = shown[:most], inScope[:min(len(inScope), most)]
 		}
-		defer srv.show(shown)()
+		defer srv.openFiles(shown)()
 	}
-	found, err := q.declared(ctx, srv, inScope)
+	found, err := q.findDeclarations(ctx, srv, inScope)
 	if err == nil && len(found) == 0 {
-		found, err = q.followUse(ctx, srv, inScope)
+		found, err = q.declarationFromUse(ctx, srv, inScope)
 	}
 	if err != nil {
 		return err
 	}
-	if q.action != "definition" && len(found) > limits.GraphSymbols {
+	if q.action != definitionAction && len(found) > limits.GraphSymbols {
 		q.action = "definition"
 		q.notes = append(q.notes, "[These are all declared with that name. Pick one by its path, or as Type.Method.]")
 	}
 	for _, l := range found {
-		if q.add("", use{location: l}); q.action != "definition" {
+		if q.add("", use{location: l}); q.action != definitionAction {
 			if err := q.uses(ctx, srv, l); err != nil {
 				return err
 			}
@@ -204,18 +218,18 @@ func (q *query) findIn(ctx context.Context, files []*sourceFile, stamps map[stri
 	return nil
 }
 
-// declared finds the symbol in the files' outlines. One inside a function counts
-// only if it is named with that function.
-func (q *query) declared(ctx context.Context, srv *server, files []*sourceFile) (found []location, err error) {
+// findDeclarations finds the symbol in the files' outlines. A declaration inside a
+// function counts only if the symbol is qualified.
+func (q *query) findDeclarations(ctx context.Context, srv *server, files []*sourceFile) (found []location, err error) {
 	for _, f := range files {
 		all, err := declarations(ctx, srv, f)
 		if err != nil {
 			return nil, err
 		}
 		// A Go name may come with its package, and a Python one with its module.
-		holders := []string{filepath.Base(filepath.Dir(f.path)), strings.TrimSuffix(filepath.Base(f.path), filepath.Ext(f.path))}
+		qualifiers := []string{filepath.Base(filepath.Dir(f.path)), strings.TrimSuffix(filepath.Base(f.path), filepath.Ext(f.path))}
 		for _, d := range all {
-			if (!d.local || q.symbol != q.word()) && slices.ContainsFunc(holders, func(h string) bool { return strings.HasSuffix("."+h+"."+d.name, "."+q.symbol) }) {
+			if (!d.local || q.symbol != q.shortName()) && slices.ContainsFunc(qualifiers, func(h string) bool { return strings.HasSuffix("."+h+"."+d.name, "."+q.symbol) }) {
 				found = append(found, location{uri(f.path), span{Start: d.at}})
 			}
 		}
@@ -223,9 +237,9 @@ func (q *query) declared(ctx context.Context, srv *server, files []*sourceFile) 
 	return found, nil
 }
 
-// followUse goes from a use of the symbol to its declaration, which may be in a
+// declarationFromUse goes from a use of the symbol to its declaration, which may be in a
 // library. The first lines that hold the name may be comments, so several are tried.
-func (q *query) followUse(ctx context.Context, srv *server, files []*sourceFile) ([]location, error) {
+func (q *query) declarationFromUse(ctx context.Context, srv *server, files []*sourceFile) ([]location, error) {
 	tries := 0
 	for _, f := range files {
 		for n, line := range f.lines {
@@ -233,7 +247,7 @@ func (q *query) followUse(ctx context.Context, srv *server, files []*sourceFile)
 			if column < 0 {
 				continue
 			}
-			at := location{uri(f.path), span{Start: f.at(n, column+len(q.symbol)-len(q.word()))}}
+			at := location{uri(f.path), span{Start: f.at(n, column+len(q.symbol)-len(q.shortName()))}}
 			found, _ := srv.definitions(ctx, at.params()) // servers call it an error when there is no name at a place
 			if tries++; len(found) > 0 || tries == limits.GraphTries || ctx.Err() != nil {
 				return found[:min(len(found), 1)], ctx.Err()
@@ -243,15 +257,11 @@ func (q *query) followUse(ctx context.Context, srv *server, files []*sourceFile)
 	return nil, nil
 }
 
-func (l location) params() object {
-	return object{"textDocument": object{"uri": l.URI}, "position": l.Range.Start}
-}
-
 func (q *query) uses(ctx context.Context, srv *server, declared location) error {
 	ask, what := srv.references, "references"
-	if q.action == "callers" && srv.provides("callHierarchyProvider") {
+	if q.action == callersAction && srv.provides("callHierarchyProvider") {
 		ask, what = srv.callers, "callers"
-	} else if q.action == "callers" {
+	} else if q.action == callersAction {
 		q.notes = append(q.notes, "[This server cannot tell calls from other references.]")
 	}
 	uses, err := ask(ctx, declared.params())
@@ -275,7 +285,8 @@ func (q *query) uses(ctx context.Context, srv *server, declared location) error 
 	return nil
 }
 
-// add shows a place. Its text comes only from a file that could be read unasked.
+// add appends a place to the answer. It quotes the line only from a file of the
+// workspace that is not secret.
 func (q *query) add(indent string, u use) {
 	path, n := u.path(), u.Range.Start.Line
 	target := paths.Real("/", path)

@@ -28,8 +28,8 @@ func graphIn(t *testing.T, files map[string]string, trusted bool) (ask func(acti
 	t.Cleanup(c.Close)
 	r := tools.NewRegistry(tools.Options{Gate: func(context.Context, trust.Request) (trust.Grant, error) { return trust.Grant{}, nil }})
 	r.Set("graph", []tools.Tool{c.Tool()}, nil)
-	return func(action, symbol, path string) string {
-		args, _ := json.Marshal(graphInput{action, path, symbol})
+	return func(name, symbol, path string) string {
+		args, _ := json.Marshal(graphInput{action(name), path, symbol})
 		return r.Call(t.Context(), tools.Call{Name: "code_graph", Arguments: args}).Content
 	}, dirs.Workspace
 }

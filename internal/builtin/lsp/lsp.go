@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"io"
 	"maps"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -48,19 +47,14 @@ type Checker struct {
 	mu sync.Mutex
 	// servers are keyed by command line. One that failed stays, so it is not retried.
 	servers map[string]*server
-	// latest is the newest check of each file, until its result has been told.
+	// latest is the newest check of each file, until [Checker.News] has returned its
+	// result.
 	latest map[string]*check
-}
-
-type server struct {
-	*session
-	io.Closer
-	warned sync.Once
 }
 
 // check is one comparison. Its result is set before done is closed.
 type check struct {
-	// conversation made the edit, and hears a late result.
+	// conversation made the edit, and gets a late result.
 	conversation   string
 	before, result string
 	done           chan struct{}
@@ -90,9 +84,9 @@ func (c *Checker) AfterEdit(ctx context.Context, conversation, path string, befo
 	checkCtx, cancel := context.WithTimeout(context.Background(), limits.LanguageGiveUp)
 	ch := &check{conversation: conversation, before: string(before), done: make(chan struct{}), cancel: cancel}
 	c.mu.Lock()
-	if unheard := c.latest[path]; unheard != nil { // this check answers for that edit too
-		unheard.cancel()
-		ch.before = unheard.before
+	if earlier := c.latest[path]; earlier != nil { // its result was not returned yet, so this check covers that edit too
+		earlier.cancel()
+		ch.before = earlier.before
 	}
 	c.latest[path] = ch
 	c.mu.Unlock()
@@ -106,7 +100,7 @@ func (c *Checker) AfterEdit(ctx context.Context, conversation, path string, befo
 				c.opts.Warn("the language server " + name + " ended; edits go unchecked until mentask restarts")
 			})
 		}
-		if lines := c.introduced(path, old, now); len(lines) > 0 {
+		if lines := c.newErrors(path, old, now); len(lines) > 0 {
 			ch.result = "New errors from " + name + ":\n" + strings.Join(lines, "\n")
 		}
 	})
@@ -118,7 +112,8 @@ func (c *Checker) AfterEdit(ctx context.Context, conversation, path string, befo
 	return c.News(conversation)
 }
 
-// News returns the errors that checks have found and that nobody has heard of.
+// News returns the errors from a conversation's finished checks that it has not had
+// yet.
 func (c *Checker) News(conversation string) string {
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -139,10 +134,10 @@ func (c *Checker) News(conversation string) string {
 	return strings.Join(results, "\n")
 }
 
-// introduced lists the errors in now that old lacks, going by their text since
-// an edit moves lines. It keeps to the edited file's folder: elsewhere a server
-// may simply not have got round to an old error before.
-func (c *Checker) introduced(edited string, old, now map[string][]diagnostic) (lines []string) {
+// newErrors lists the errors in now that old lacks. It compares their text, since an
+// edit moves lines. It keeps to the edited file's folder: elsewhere, the server may
+// only now have reached an old error.
+func (c *Checker) newErrors(edited string, old, now map[string][]diagnostic) (lines []string) {
 	for _, path := range slices.Sorted(maps.Keys(now)) {
 		if filepath.Dir(path) != filepath.Dir(edited) {
 			continue
@@ -159,73 +154,6 @@ func (c *Checker) introduced(edited string, old, now map[string][]diagnostic) (l
 		}
 	}
 	return lines
-}
-
-func (c *Checker) serverFor(path string) (string, *server) {
-	configured, trusted := c.opts.Servers()
-	if !trusted {
-		c.Close()
-		return "", nil
-	}
-	specs := serversFor(configured, usualServers(), path)
-	if len(specs) == 0 || !paths.Within(c.opts.Dirs.Workspace, path) {
-		return "", nil
-	}
-	return specs[0].Name, c.running(specs[0], configured)
-}
-
-// running starts a server if need be. It returns nil for one that cannot start.
-func (c *Checker) running(spec config.LanguageServer, configured []config.LanguageServer) *server {
-	isConfigured := slices.ContainsFunc(configured, func(s config.LanguageServer) bool { return s.Name == spec.Name })
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	key := strings.Join(spec.Command, " ")
-	if _, tried := c.servers[key]; !tried {
-		// A usual server that is missing may be installed later.
-		if _, err := exec.LookPath(spec.Command[0]); err != nil && !isConfigured {
-			return nil
-		}
-		c.servers[key] = c.start(spec)
-	}
-	return c.servers[key]
-}
-
-func (c *Checker) start(spec config.LanguageServer) *server {
-	program := spec.Command[0]
-	if strings.Contains(program, "/") && !filepath.IsAbs(program) {
-		program = filepath.Join(c.opts.Dirs.Workspace, program)
-	}
-	program, err := exec.LookPath(program)
-	var pipe io.ReadWriteCloser
-	if err == nil {
-		pipe, err = c.opts.Start(program, spec.Command)
-	}
-	if err != nil {
-		c.opts.Warn(fmt.Sprintf("the language server %s did not start: %v", spec.Name, err))
-		return nil
-	}
-	return &server{session: newSession(pipe, c.opts.Dirs.Workspace), Closer: pipe}
-}
-
-func usualServers() []config.LanguageServer {
-	return []config.LanguageServer{
-		{Name: "gopls", Command: []string{"gopls"}, Extensions: []string{".go"}},
-		{Name: "ruff", Command: []string{"ruff", "server"}, Extensions: []string{".py", ".pyi"}},
-		{Name: "typescript-language-server", Command: []string{"typescript-language-server", "--stdio"}, Extensions: []string{".ts", ".tsx", ".mts", ".cts", ".js", ".jsx", ".mjs", ".cjs"}},
-	}
-}
-
-// serversFor lists the servers for a file. Configured ones come first, and
-// replace a usual one of their name.
-func serversFor(configured, usual []config.LanguageServer, path string) (all []config.LanguageServer) {
-	seen, ext := map[string]bool{}, strings.ToLower(filepath.Ext(path))
-	for _, s := range slices.Concat(configured, usual) {
-		if !seen[s.Name] && !s.Disabled && len(s.Command) > 0 && slices.Contains(s.Extensions, ext) {
-			all = append(all, s)
-		}
-		seen[s.Name] = true
-	}
-	return all
 }
 
 // Close ends every server.

@@ -29,7 +29,7 @@ func newSourceFile(path string, text []byte) *sourceFile {
 	return &sourceFile{path, string(text), strings.Split(string(text), "\n")}
 }
 
-// at converts a place in bytes, with the line counted from 0.
+// at converts a line, counted from 0, and a column in bytes to a position.
 func (f *sourceFile) at(line, column int) position {
 	return position{line, len(utf16.Encode([]rune(f.line(line)[:min(column, len(f.line(line)))])))}
 }
@@ -56,9 +56,9 @@ type declaration struct {
 func goOutline(f *sourceFile) (all []declaration) {
 	files := token.NewFileSet()
 	tree, _ := parser.ParseFile(files, "", f.text, parser.SkipObjectResolution)
-	add := func(holder string, name *ast.Ident, whole ast.Node, depth int) {
+	add := func(qualifier string, name *ast.Ident, whole ast.Node, depth int) {
 		at := files.PositionFor(name.Pos(), false)
-		all = append(all, declaration{name: holder + name.Name, at: f.at(at.Line-1, max(at.Column-1, 0)), last: files.PositionFor(whole.End(), false).Line - 1, depth: depth})
+		all = append(all, declaration{name: qualifier + name.Name, at: f.at(at.Line-1, max(at.Column-1, 0)), last: files.PositionFor(whole.End(), false).Line - 1, depth: depth})
 	}
 	ast.Inspect(tree, func(n ast.Node) bool {
 		switch n := n.(type) {
@@ -116,7 +116,7 @@ type documentSymbol struct {
 	Children              []documentSymbol
 }
 
-func (s *session) outline(ctx context.Context, f *sourceFile) (all []declaration, err error) {
+func (s *server) outline(ctx context.Context, f *sourceFile) (all []declaration, err error) {
 	var symbols []documentSymbol
 	if err := s.request(ctx, "textDocument/documentSymbol", object{"textDocument": object{"uri": uri(f.path)}}, &symbols); err != nil {
 		return nil, err

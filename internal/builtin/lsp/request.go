@@ -10,7 +10,7 @@ import (
 	"github.com/mentask-go/mentask/internal/sys/textfile"
 )
 
-// initializeID is that of the first request. Later ones count on from it.
+// initializeID is the id of the first request. Later ones count up from it.
 const initializeID = 1
 
 // location is a span of a file.
@@ -27,8 +27,13 @@ func (l location) path() string {
 	return u.Path
 }
 
+// params are those of a request about the start of the span.
+func (l location) params() object {
+	return object{"textDocument": object{"uri": l.URI}, "position": l.Range.Start}
+}
+
 // request asks the server and waits. The caller holds busy.
-func (s *session) request(ctx context.Context, method string, params object, result any) error {
+func (s *server) request(ctx context.Context, method string, params object, result any) error {
 	replies := make(chan message, 1)
 	s.stateMu.Lock()
 	s.requests++
@@ -52,8 +57,8 @@ func (s *session) request(ctx context.Context, method string, params object, res
 	}
 }
 
-// deliver drops the reply to a request that was given up.
-func (s *session) deliver(m message) {
+// deliver hands a reply to the request that waits for it, and drops any other.
+func (s *server) deliver(m message) {
 	s.stateMu.Lock()
 	defer s.stateMu.Unlock()
 	if string(m.ID) == s.awaited {
@@ -63,27 +68,32 @@ func (s *session) deliver(m message) {
 }
 
 // provides reports whether the server, once ready, has a capability.
-func (s *session) provides(capability string) bool {
+func (s *server) provides(capability string) bool {
 	value := string(s.capabilities[capability])
 	return value != "" && value != "false" && value != "null"
 }
 
-// tellChanges names the files that came, changed or went since the last call:
-// servers rely on their client to watch the disk. The caller holds busy.
-func (s *session) tellChanges(now map[string]textfile.Stamp) {
-	const created, changed, deleted = 1, 2, 3
+// The protocol's types of file event.
+const fileCreated, fileChanged, fileDeleted = 1, 2, 3
+
+func fileEvent(path string, kind int) object { return object{"uri": uri(path), "type": kind} }
+
+// notifyChanges tells the server which files were created, changed or deleted since
+// the last call: servers rely on their client to watch the disk. The caller holds
+// busy.
+func (s *server) notifyChanges(now map[string]textfile.Stamp) {
 	var changes []object
 	for path, stamp := range now {
 		switch old, known := s.stamps[path]; {
 		case !known && stamp.Changed >= s.started:
-			changes = append(changes, object{"uri": uri(path), "type": created})
+			changes = append(changes, fileEvent(path, fileCreated))
 		case known && old != stamp:
-			changes = append(changes, object{"uri": uri(path), "type": changed})
+			changes = append(changes, fileEvent(path, fileChanged))
 		}
 	}
 	for path := range s.stamps {
 		if !now[path].Exists() {
-			changes = append(changes, object{"uri": uri(path), "type": deleted})
+			changes = append(changes, fileEvent(path, fileDeleted))
 		}
 	}
 	if s.stamps = now; len(changes) > 0 {
@@ -91,21 +101,29 @@ func (s *session) tellChanges(now map[string]textfile.Stamp) {
 	}
 }
 
-// show opens files in the server, since some servers search only those of a
-// project that they know. It returns what closes them. The caller holds busy.
-func (s *session) show(files []*sourceFile) (hide func()) {
+// openFiles opens files in the server, since some servers otherwise search only the
+// files of a project that they have loaded. The caller holds busy.
+func (s *server) openFiles(files []*sourceFile) (closeFiles func()) {
 	for _, f := range files {
 		s.version++
-		s.notify("textDocument/didOpen", object{"textDocument": object{"uri": uri(f.path), "version": s.version, "languageId": language(f.path), "text": f.text}})
+		s.openFile(f.path, f.text)
 	}
 	return func() {
 		for _, f := range files {
-			s.notify("textDocument/didClose", object{"textDocument": object{"uri": uri(f.path)}})
+			s.closeFile(f.path)
 		}
 	}
 }
 
-func (s *session) definitions(ctx context.Context, at object) ([]location, error) {
+func (s *server) openFile(path, text string) {
+	s.notify("textDocument/didOpen", object{"textDocument": object{"uri": uri(path), "version": s.version, "languageId": language(path), "text": text}})
+}
+
+func (s *server) closeFile(path string) {
+	s.notify("textDocument/didClose", object{"textDocument": object{"uri": uri(path)}})
+}
+
+func (s *server) definitions(ctx context.Context, at object) ([]location, error) {
 	var raw json.RawMessage
 	if err := s.request(ctx, "textDocument/definition", at, &raw); err != nil || len(raw) == 0 {
 		return nil, err
@@ -123,7 +141,7 @@ type use struct {
 	caller string
 }
 
-func (s *session) references(ctx context.Context, at object) (uses []use, err error) {
+func (s *server) references(ctx context.Context, at object) (uses []use, err error) {
 	var found []location
 	at["context"] = object{"includeDeclaration": false}
 	err = s.request(ctx, "textDocument/references", at, &found)
@@ -133,7 +151,7 @@ func (s *session) references(ctx context.Context, at object) (uses []use, err er
 	return uses, err
 }
 
-func (s *session) callers(ctx context.Context, at object) (uses []use, err error) {
+func (s *server) callers(ctx context.Context, at object) (uses []use, err error) {
 	var items []json.RawMessage
 	if err := s.request(ctx, "textDocument/prepareCallHierarchy", at, &items); err != nil || len(items) == 0 {
 		return nil, err

@@ -17,7 +17,8 @@ import (
 	"github.com/mentask-go/mentask/trust"
 )
 
-const key = "plan"
+// stateKey names the checklist in a conversation's stored state.
+const stateKey = "plan"
 
 type input struct {
 	Steps []string `json:"steps,omitempty" jsonschema:"replaces the checklist"`
@@ -46,8 +47,8 @@ func Tool(db *store.Store) tools.Tool {
 	return t
 }
 
-// apply keeps a step done when a new checklist has it again. The first step
-// that is not done is the active one.
+// apply returns the checklist after a call. A step that was done stays done if a new
+// checklist has it again. The first step that is not done is the active one.
 func (in input) apply(old []event.Step) ([]event.Step, error) {
 	steps := old
 	if len(in.Steps) > 0 {
@@ -80,12 +81,12 @@ func (in input) apply(old []event.Step) ([]event.Step, error) {
 
 func save(ctx context.Context, db *store.Store, conversation string, steps []event.Step) error {
 	data, _ := json.Marshal(steps) // strings always encode
-	return db.SetState(ctx, conversation, key, string(data))
+	return db.SetState(ctx, conversation, stateKey, string(data))
 }
 
 // Load returns a conversation's checklist, which may be empty.
 func Load(ctx context.Context, db *store.Store, conversation string) (steps []event.Step, err error) {
-	data, err := db.State(ctx, conversation, key)
+	data, err := db.State(ctx, conversation, stateKey)
 	if err != nil || data == "" {
 		return nil, err
 	}

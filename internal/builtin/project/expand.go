@@ -33,38 +33,39 @@ func (d Definition) inlineCommands() (commands []string) {
 	return commands
 }
 
-func (d Definition) withFolders(text, root string) string {
+func (d Definition) expandFolders(text, root string) string {
 	return strings.NewReplacer("${CLAUDE_SKILL_DIR}", filepath.Dir(d.path), "${CLAUDE_PROJECT_DIR}", root).Replace(text)
 }
 
-// arguments are what followed a name, as typed and as words.
+// arguments are the text after "/NAME", as typed and as words.
 type arguments struct {
 	typed string
 	words []string
 	// first is the number of the first word: 1, unless the text uses $0.
 	first int
-	used  bool
+	// used is set once a placeholder has taken an argument.
+	used bool
 }
 
 // index returns which word a placeholder stands for, or -1 for all of them. It
 // reports false if there is no such word, as for the price "$10".
-func (a *arguments) index(mark string) (int, bool) {
-	if number, ok := strings.CutPrefix(mark, "$ARGUMENTS["); ok {
+func (a *arguments) index(match string) (int, bool) {
+	if number, ok := strings.CutPrefix(match, "$ARGUMENTS["); ok {
 		i, err := strconv.Atoi(strings.TrimSuffix(number, "]"))
 		return i, err == nil && i < len(a.words)
 	}
-	if len(mark) == len("$1") {
-		i := int(mark[1]-'0') - a.first
+	if len(match) == len("$1") {
+		i := int(match[1]-'0') - a.first
 		return i, i >= 0 && i < len(a.words)
 	}
-	return -1, strings.Contains(mark, "ARGUMENTS")
+	return -1, strings.Contains(match, "ARGUMENTS")
 }
 
-func (a *arguments) inText(text string) string {
-	return placeholder().ReplaceAllStringFunc(text, func(mark string) string {
-		i, ok := a.index(mark)
+func (a *arguments) fillText(text string) string {
+	return placeholder().ReplaceAllStringFunc(text, func(match string) string {
+		i, ok := a.index(match)
 		if a.used = a.used || ok; !ok {
-			return mark
+			return match
 		} else if i < 0 {
 			return a.typed
 		}
@@ -72,20 +73,21 @@ func (a *arguments) inText(text string) string {
 	})
 }
 
-// inCommand hands the arguments to the shell as values, so that they never run as code.
-func (a *arguments) inCommand(command string) string {
+// fillCommand passes the arguments to the shell as variables, so that they never run
+// as code.
+func (a *arguments) fillCommand(command string) string {
 	var setup []string
-	command = placeholder().ReplaceAllStringFunc(command, func(mark string) string {
-		i, ok := a.index(mark)
+	command = placeholder().ReplaceAllStringFunc(command, func(match string) string {
+		i, ok := a.index(match)
 		if a.used = a.used || ok; ok && i < 0 {
 			setup = append(setup, "ARGUMENTS="+shell.Join([]string{a.typed}))
 		} else if ok {
 			setup = append(setup, "set -- "+shell.Join(a.words))
-			if mark != fmt.Sprint("$", i+1) {
+			if match != fmt.Sprint("$", i+1) {
 				return fmt.Sprintf("${%d}", i+1)
 			}
 		}
-		return mark
+		return match
 	})
 	slices.Sort(setup)
 	return strings.Join(append(slices.Compact(setup), command), "; ")
@@ -102,7 +104,7 @@ type Expansion struct {
 // Expand fills in a skill or command. Run runs one of its commands and returns
 // the output; without approval it is not called.
 func (p *Project) Expand(d Definition, typed string, run func(command string) string) Expansion {
-	text := d.withFolders(d.text, p.root)
+	text := d.expandFolders(d.text, p.root)
 	a := &arguments{typed: typed, first: 1}
 	for _, m := range argumentWord().FindAllStringSubmatch(typed, -1) {
 		a.words = append(a.words, m[1]+m[2]+m[3])
@@ -116,23 +118,23 @@ func (p *Project) Expand(d Definition, typed string, run func(command string) st
 	approved, at := p.Approved(d), 0
 	for _, m := range inlineCommand().FindAllStringSubmatchIndex(text, -1) {
 		start, command := m[0]+strings.IndexAny(text[m[0]:], "!`"), text[max(m[2], m[4]):max(m[3], m[5])]
-		body.WriteString(a.inText(text[at:start]))
+		body.WriteString(a.fillText(text[at:start]))
 		at = m[1]
 		if !approved {
 			fmt.Fprintf(&body, "`%s` (not run: the user has not approved it)", command)
 			continue
 		}
 		fmt.Fprintf(&body, "`%s` (its output is given with this)", command)
-		fmt.Fprintf(&output, "`%s` gave:\n%s\n", command, run(a.inCommand(command)))
+		fmt.Fprintf(&output, "`%s` gave:\n%s\n", command, run(a.fillCommand(command)))
 	}
-	body.WriteString(a.inText(text[at:]))
+	body.WriteString(a.fillText(text[at:]))
 
 	d.text = strings.TrimSpace(body.String())
 	e := Expansion{Text: d.text, Output: output.String()}
 	switch {
 	case d.Kind == Skill:
 		e.Text = p.section("skill", d.source) + "\nPaths in it are relative to " + filepath.Dir(d.path) + "."
-	case !d.own && !p.opts.Trusted():
+	case !p.trusts(d.source):
 		e.Text = "Follow my command /" + d.Name + ":\n" + p.section("command", d.source)
 	}
 	if d.Kind == Command && !a.used && typed != "" {

@@ -44,7 +44,7 @@ func notInKey(r rune) bool {
 	return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '-' && r != '_'
 }
 
-// name is the key with the differences between its spellings removed.
+// name is the key in lower case, without "-" and "_".
 func (f field) name() string {
 	return strings.ToLower(strings.ReplaceAll(strings.ReplaceAll(f.key, "-", ""), "_", ""))
 }
@@ -58,9 +58,9 @@ func (f field) value() yaml.Node {
 	return doc.Value
 }
 
-// prose returns free text on one line. Unquoted text is taken as it was written,
+// freeText returns free text on one line. Unquoted text is taken as it was written,
 // so that "#12" is no comment and "[file]" no list.
-func (f field) prose() string {
+func (f field) freeText() string {
 	text := f.raw
 	if v := f.value(); v.Kind == yaml.ScalarNode && v.Style != 0 {
 		text = v.Value
@@ -73,7 +73,7 @@ func (f field) word() string {
 	if v := f.value(); v.Kind == yaml.ScalarNode {
 		return strings.TrimSpace(v.Value)
 	}
-	return f.prose()
+	return f.freeText()
 }
 
 func (f field) isTrue() bool {
@@ -84,12 +84,10 @@ func (f field) isTrue() bool {
 	return false
 }
 
-// list reads a YAML list, or items parted by commas or spaces outside brackets.
+// list reads a YAML list, or items separated by commas or spaces outside brackets.
 func (f field) list() []string {
 	items := []string{}
-	// In a list on one line, YAML would split "Bash(a, b)" and refuse "*.go".
-	text, lines := f.word(), strings.HasPrefix(strings.TrimSpace(f.raw), "- ")
-	if lines {
+	if strings.HasPrefix(strings.TrimSpace(f.raw), "- ") {
 		for line := range strings.Lines(f.raw) {
 			if item, ok := strings.CutPrefix(strings.TrimSpace(line), "- "); ok {
 				items = append(items, field{raw: item}.word())
@@ -97,6 +95,8 @@ func (f field) list() []string {
 		}
 		return items
 	}
+	// In a list on one line, YAML would split "Bash(a, b)" and refuse "*.go".
+	text := f.word()
 	if strings.HasPrefix(text, "[") {
 		text = strings.TrimSuffix(text[1:], "]")
 	}

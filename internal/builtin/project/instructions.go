@@ -22,38 +22,40 @@ type collection struct {
 	seen  map[string]bool // by real path
 }
 
-func (p *Project) collect() *collection { return &collection{Project: p, seen: map[string]bool{}} }
+func (p *Project) newCollection() *collection {
+	return &collection{Project: p, seen: map[string]bool{}}
+}
 
 // instructions are the files that every conversation starts with: the user's
 // own, those of each folder from the git root down, and identity.md.
 func (p *Project) instructions() *collection {
-	c, d := p.collect(), p.opts.Dirs
-	c.first(d.Config, true, "AGENTS.override.md", "AGENTS.md")
-	c.first(filepath.Join(d.Home, ".codex"), true, "AGENTS.override.md", "AGENTS.md")
-	c.first(filepath.Join(d.Home, ".claude"), true, "CLAUDE.md")
+	c, d := p.newCollection(), p.opts.Dirs
+	c.addFirst(d.Config, true, "AGENTS.override.md", "AGENTS.md")
+	c.addFirst(filepath.Join(d.Home, ".codex"), true, "AGENTS.override.md", "AGENTS.md")
+	c.addFirst(filepath.Join(d.Home, ".claude"), true, "CLAUDE.md")
 	for _, dir := range p.folders() {
-		c.folder(dir)
+		c.addFolder(dir)
 	}
 	for _, r := range p.rules() {
 		if len(r.globs) == 0 {
 			c.add(r.source, 0)
 		}
 	}
-	c.first(d.Project(), false, "identity.md")
+	c.addFirst(d.Project(), false, "identity.md")
 	return c
 }
 
-func (c *collection) folder(dir string) {
-	c.first(dir, false, "AGENTS.override.md", "AGENTS.md", "CLAUDE.md")
-	c.first(filepath.Join(dir, ".claude"), false, "CLAUDE.md")
-	c.first(dir, false, "AGENTS.local.md")
-	c.first(dir, false, "CLAUDE.local.md")
+func (c *collection) addFolder(dir string) {
+	c.addFirst(dir, false, "AGENTS.override.md", "AGENTS.md", "CLAUDE.md")
+	c.addFirst(filepath.Join(dir, ".claude"), false, "CLAUDE.md")
+	c.addFirst(dir, false, "AGENTS.local.md")
+	c.addFirst(dir, false, "CLAUDE.local.md")
 }
 
-// first adds the first of the named files that has any text.
-func (c *collection) first(dir string, own bool, names ...string) {
+// addFirst adds the first of the named files that has any text.
+func (c *collection) addFirst(dir string, fromUser bool, names ...string) {
 	for _, name := range names {
-		if f, ok := c.read(anyCase(dir, name), own); ok {
+		if f, ok := c.read(findAnyCase(dir, name), fromUser); ok {
 			c.add(f, 0)
 			return
 		}
@@ -72,11 +74,11 @@ func (c *collection) add(f source, depth int) {
 			path = filepath.Join(c.opts.Dirs.Home, rest)
 		} else if filepath.IsAbs(name) {
 			path = filepath.Clean(name)
-		} else if _, err := os.Lstat(path); err != nil { // a linked file names its own neighbours
+		} else if _, err := os.Lstat(path); err != nil { // a linked file's imports are relative to its target
 			path = filepath.Join(filepath.Dir(target), name)
 		}
 		leftOut := func(why string) {
-			c.opts.Warn(fmt.Sprintf("%s imports %s, which %s", c.show(f.path), plainName(name), why))
+			c.opts.Warn(fmt.Sprintf("%s imports %s, which %s", c.show(f.path), quoteName(name), why))
 		}
 		switch info, err := os.Stat(path); {
 		case err != nil && strings.HasSuffix(strings.ToLower(name), ".md"):
@@ -87,7 +89,7 @@ func (c *collection) add(f source, depth int) {
 		case c.opts.Secret(path) || c.opts.Secret(paths.Real("/", path)):
 			leftOut("was left out: it is a secret path, or a rule keeps it from being read")
 		default:
-			if imported, ok := c.read(path, f.own); ok {
+			if imported, ok := c.read(path, f.fromUser); ok {
 				c.add(imported, depth+1)
 			}
 		}
@@ -126,13 +128,13 @@ type ruleFile struct {
 }
 
 func (p *Project) rules() (all []ruleFile) {
-	for _, place := range slices.Backward(p.places("rules", true)) {
-		for _, path := range p.markdownBelow(place.dir) {
-			f, ok := p.read(path, place.own)
+	for _, folder := range slices.Backward(p.setupDirs("rules", true)) {
+		for _, path := range p.markdownBelow(folder.dir) {
+			f, ok := p.read(path, folder.fromUser)
 			if !ok {
 				continue
 			}
-			r := ruleFile{source: f, dir: place.base}
+			r := ruleFile{source: f, dir: folder.base}
 			var fields []field
 			fields, r.text, _ = splitFrontMatter(f.text)
 			for _, field := range fields {
@@ -190,16 +192,17 @@ func (p *Project) markdownBelow(dir string) (files []string) {
 }
 
 // Nested returns the instructions that apply to the absolute paths that a
-// conversation has touched, less those in told, which is what it has been told.
-func (p *Project) Nested(touched []string, told string) string {
-	c := p.below(touched, func(r ruleFile) bool { return slices.ContainsFunc(touched, r.applies) })
-	return p.render(slices.DeleteFunc(c.files, func(f source) bool { return strings.Contains(told, p.opener("instructions", f)) }))
+// conversation has touched, except those that its history holds already.
+func (p *Project) Nested(touched []string, history string) string {
+	c := p.collectBelow(touched, func(r ruleFile) bool { return slices.ContainsFunc(touched, r.applies) })
+	return p.render(slices.DeleteFunc(c.files, func(f source) bool { return strings.Contains(history, p.openingTag("instructions", f)) }))
 }
 
-// carried returns the nested instructions that are in told, as they are now.
-func (p *Project) carried(told string) []source {
+// alreadySent returns the current text of the nested instructions that history
+// holds.
+func (p *Project) alreadySent(history string) []source {
 	var sent []string
-	for _, rest := range strings.Split(told, "<instructions file=")[1:] {
+	for _, rest := range strings.Split(history, "<instructions file=")[1:] {
 		quoted, _ := strconv.QuotedPrefix(rest)
 		if name, err := strconv.Unquote(quoted); err == nil {
 			sent = append(sent, filepath.Join(p.opts.Dirs.Workspace, name), filepath.Clean(name))
@@ -208,15 +211,15 @@ func (p *Project) carried(told string) []source {
 	if len(sent) == 0 {
 		return nil
 	}
-	wasSent := func(f source) bool { return strings.Contains(told, p.opener("instructions", f)) }
-	c := p.below(sent, func(r ruleFile) bool { return wasSent(r.source) })
+	wasSent := func(f source) bool { return strings.Contains(history, p.openingTag("instructions", f)) }
+	c := p.collectBelow(sent, func(r ruleFile) bool { return wasSent(r.source) })
 	return slices.DeleteFunc(c.files, func(f source) bool { return !wasSent(f) })
 }
 
-// below collects the files of the project's folders that lead to some paths, and
-// the rules that applies picks. Other people's packages give no instructions.
-func (p *Project) below(touched []string, applies func(ruleFile) bool) *collection {
-	c, visited := p.collect(), map[string]bool{}
+// collectBelow collects the instruction files of the folders on the way to some
+// paths, and the rules that applies picks. It skips folders of third-party packages.
+func (p *Project) collectBelow(touched []string, applies func(ruleFile) bool) *collection {
+	c, visited := p.newCollection(), map[string]bool{}
 	for _, path := range touched {
 		rel, inside := strings.CutPrefix(path, p.root+"/")
 		dir := p.root
@@ -231,8 +234,8 @@ func (p *Project) below(touched []string, applies func(ruleFile) bool) *collecti
 				break
 			}
 			visited[dir] = true
-			c.folder(dir)
-			if hidden, ok := c.hiddenIn(dir); ok {
+			c.addFolder(dir)
+			if hidden, ok := c.shadowedClaudeFile(dir); ok {
 				p.opts.Warn(hidden.String())
 			}
 		}
@@ -245,18 +248,20 @@ func (p *Project) below(touched []string, applies func(ruleFile) bool) *collecti
 	return c
 }
 
-// hiddenIn reports a CLAUDE.md that gave way to another file and says more than it.
-func (c *collection) hiddenIn(dir string) (Unused, bool) {
-	f, ok := c.read(anyCase(dir, "CLAUDE.md"), false)
+// shadowedClaudeFile reports a CLAUDE.md that is not sent because of an AGENTS.md
+// beside it, unless it only repeats or refers to that file.
+func (c *collection) shadowedClaudeFile(dir string) (Unused, bool) {
+	f, ok := c.read(findAnyCase(dir, "CLAUDE.md"), false)
 	text := strings.TrimSpace(f.text)
-	onlyPoints := !strings.Contains(text, "\n") && strings.Contains(text, "AGENTS.md")
-	if !ok || onlyPoints || c.seen[paths.Real("/", f.path)] || slices.ContainsFunc(c.files, func(sent source) bool { return sent.text == f.text }) {
+	onlyRefers := !strings.Contains(text, "\n") && strings.Contains(text, "AGENTS.md")
+	if !ok || onlyRefers || c.seen[paths.Real("/", f.path)] || slices.ContainsFunc(c.files, func(sent source) bool { return sent.text == f.text }) {
 		return Unused{}, false
 	}
 	return Unused{c.show(f.path) + " is not sent, since the AGENTS.md beside it is", `to send both, add the line "@CLAUDE.md" to AGENTS.md`}, true
 }
 
-// render cuts the outer files first, since the nearest matters most.
+// render joins the files within the size limit. It cuts the outer files first, since
+// the nearest matters most.
 func (p *Project) render(files []source) string {
 	parts, room := make([]string, len(files)), limits.InstructionBytes
 	for i, f := range slices.Backward(files) {

@@ -65,11 +65,11 @@ func TestInstructionsRunFromTheGitRootDown(t *testing.T) {
 	})
 	prompt := f.Prompt("")
 	wantInOrder(t, prompt, "MINE", ">\nROOT\n<", `NEAR <\/instructions> caf`, "SELF")
-	if strings.Contains(prompt, "ABOVE") || strings.Contains(prompt, "HIDDEN") || strings.Contains(prompt, untrusted) {
+	if strings.Contains(prompt, "ABOVE") || strings.Contains(prompt, "HIDDEN") || strings.Contains(prompt, untrustedNotice) {
 		t.Error(prompt)
 	}
 	f.trusted = false
-	if prompt = f.Prompt(""); strings.Count(prompt, untrusted) != 3 {
+	if prompt = f.Prompt(""); strings.Count(prompt, untrustedNotice) != 3 {
 		t.Errorf("each of the folder's files should be marked:\n%s", prompt)
 	}
 	wantInOrder(t, f.Snapshot(t.Context(), time.Date(2026, 3, 4, 0, 0, 0, 0, time.UTC)), "2026-03-04", "branch: topic", ".mentask/ CLAUDE.md main.go")

@@ -57,10 +57,10 @@ func TestNestedInstructionsComeOnceAndAreCarried(t *testing.T) {
 		"work/sub/web/ui/CLAUDE.md": "DEEP", "work/sibling/AGENTS.md": "SIBLING", "work/sub/node_modules/x/AGENTS.md": "THEIRS",
 		"work/.claude/rules/ts.md": "---\npaths:\n  - \"sub/**/*.{ts,tsx}\"\n---\nSCOPED",
 	})
-	told := f.Prompt("")
+	history := f.Prompt("")
 	touch := func(name string) string {
-		news := f.Nested([]string{filepath.Join(f.opts.Dirs.Workspace, name)}, told)
-		told += news
+		news := f.Nested([]string{filepath.Join(f.opts.Dirs.Workspace, name)}, history)
+		history += news
 		return news
 	}
 	if news := touch("main.go") + touch("node_modules/x/a.js") + touch("/../../home/x"); news != "" {
@@ -71,7 +71,7 @@ func TestNestedInstructionsComeOnceAndAreCarried(t *testing.T) {
 	if news := touch("web/b.ts"); news != "" {
 		t.Errorf("sent again: %s", news)
 	}
-	after := f.Prompt(told)
+	after := f.Prompt(history)
 	wantInOrder(t, after, "TOP", "WEB", "NOTE", "DEEP", "SIBLING", "SCOPED")
 	if wantNone(t, after, "UNTOUCHED"); f.Prompt(after) != after {
 		t.Errorf("a second handoff gave\n%s", f.Prompt(after))

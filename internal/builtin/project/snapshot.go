@@ -7,7 +7,6 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -21,14 +20,14 @@ import (
 func (p *Project) Snapshot(ctx context.Context, now time.Time) string {
 	text := fmt.Sprintf("Workspace: %s (%s/%s). Date: %s.", p.opts.Dirs.Workspace, runtime.GOOS, runtime.GOARCH, now.Format(time.DateOnly))
 	if branch := p.Branch(); branch != "" {
-		text += " Git branch: " + plainName(branch) + "."
+		text += " Git branch: " + quoteName(branch) + "."
 	}
-	return text + "\nTop level: " + p.topLevel() + p.dirty(ctx)
+	return text + "\nTop level: " + p.topLevel() + p.uncommitted(ctx)
 }
 
-// dirty lists the workspace's uncommitted changes as "git status --short" does.
+// uncommitted lists the workspace's uncommitted changes as "git status --short" does.
 // It says nothing where git is missing or slow.
-func (p *Project) dirty(ctx context.Context) string {
+func (p *Project) uncommitted(ctx context.Context) string {
 	if git.Root(p.root) == "" {
 		return ""
 	}
@@ -68,7 +67,7 @@ func (p *Project) topLevel() string {
 	entries, _ := dir.ReadDir(scanned)
 	var names []string
 	for _, e := range entries {
-		name := plainName(e.Name())
+		name := quoteName(e.Name())
 		if e.IsDir() {
 			name += "/"
 		}
@@ -84,12 +83,4 @@ func (p *Project) topLevel() string {
 		names = append(names[:limits.SnapshotEntries], "…")
 	}
 	return strings.Join(names, " ")
-}
-
-// plainName quotes a name that could pass for more than a name.
-func plainName(name string) string {
-	if quoted := strconv.Quote(name); quoted[1:len(quoted)-1] != name || strings.ContainsAny(name, " <") {
-		return strings.ReplaceAll(quoted, "<", `\x3c`)
-	}
-	return name
 }

@@ -92,7 +92,8 @@ func allowRules(item string) (rules []string, exact bool) {
 	return []string{r.String()}, true
 }
 
-// claudePath respells a path in which "/" starts at the project and "//" at the root.
+// claudePath converts a Claude Code path, in which "/" starts at the project and
+// "//" at the root.
 func claudePath(pattern string) string {
 	return strings.TrimPrefix(strings.TrimPrefix(pattern, "./"), "/")
 }

@@ -19,20 +19,21 @@ type Unused struct{ What, Remedy string }
 
 func (u Unused) String() string { return u.What + "; " + u.Remedy }
 
-// Reserved reports whether a slash command of the terminal keeps its name. A
-// skill or custom command takes that of any other, which may be the newer of the two.
+// Reserved reports whether a name belongs to a slash command of the terminal that no
+// skill or custom command can replace. They replace any other, since that built-in
+// command may be newer than they are.
 func Reserved(name string) bool {
 	return slices.Contains(strings.Fields(`help model mode level thinking forge plugins mcp diff undo redo rewind artifacts
 		compact clear sessions resume stats memory init trust untrust auth theme exit quit`), strings.ToLower(name))
 }
 
-// Faults reads all of the set-up, and returns what [Options.Warn] would be told.
+// Faults reads all of the set-up, and returns the warnings that this gives.
 func (p *Project) Faults() (faults []string) {
-	listening := *p
-	listening.opts.Warn = func(text string) { faults = append(faults, text) }
-	listening.Prompt("")
-	listening.Definitions(Command)
-	listening.Definitions(Agent)
+	recording := *p
+	recording.opts.Warn = func(text string) { faults = append(faults, text) }
+	recording.Prompt("")
+	recording.Definitions(Command)
+	recording.Definitions(Agent)
 	slices.Sort(faults)
 	return slices.Compact(faults)
 }
@@ -43,7 +44,7 @@ func (p *Project) Unused() (all []Unused) {
 	quiet.opts.Warn = func(string) {}
 	sent := quiet.instructions()
 	for _, dir := range p.folders() {
-		if hidden, ok := sent.hiddenIn(dir); ok {
+		if hidden, ok := sent.shadowedClaudeFile(dir); ok {
 			all = append(all, hidden)
 		}
 	}
@@ -60,39 +61,51 @@ func (p *Project) Unused() (all []Unused) {
 	return append(all, p.unusedServers()...)
 }
 
-func (p *Project) hiddenBy(d Definition, winner string) Unused {
+func (p *Project) shadowedBy(d Definition, winner string) Unused {
 	return Unused{fmt.Sprintf("the %s %s is hidden by %s", d.Kind, p.show(d.path), winner), "rename one of them to have both"}
 }
 
 func (p *Project) unusedInDefinitions() (all []Unused) {
-	filesWith, invocable := map[string][]string{}, p.Invocable()
+	filesWith, remedies, invocable := map[string][]string{}, map[string]string{}, p.Invocable()
 	for _, kind := range []Kind{Skill, Command, Agent} {
 		found, hidden := p.definitions(kind)
 		all = append(all, hidden...)
 		for _, d := range found {
 			switch winner, ok := Find(invocable, d.Name); {
 			case kind == Agent && builtInAgent(d.Name):
-				all = append(all, p.hiddenBy(d, "the built-in agent"))
+				all = append(all, p.shadowedBy(d, "the built-in agent"))
 			case kind != Agent && !d.ModelOnly && Reserved(d.Name):
-				all = append(all, p.hiddenBy(d, "the terminal's own /"+d.Name))
+				all = append(all, p.shadowedBy(d, "the terminal's own /"+d.Name))
 			case kind == Command && ok && winner.path != d.path:
-				all = append(all, p.hiddenBy(d, p.show(winner.path)))
+				all = append(all, p.shadowedBy(d, p.show(winner.path)))
 			}
-			for _, what := range d.ignored {
-				filesWith[what] = append(filesWith[what], p.show(d.path))
+			for _, setting := range d.ignored {
+				what := setting.String()
+				filesWith[what], remedies[what] = append(filesWith[what], p.show(d.path)), setting.remedy()
 			}
 		}
 	}
 	for _, what := range slices.Sorted(maps.Keys(filesWith)) {
-		remedy := "the rest of the file works; docs/setup.md lists the keys and tools"
-		if what == `the key "hooks"` {
-			remedy = hooksRemedy
-		} else if strings.Contains(what, "(") && !strings.Contains(strings.ToLower(what), " in allowed") {
-			remedy = "the whole tool is meant, whatever its brackets say; narrow it with a rule under [permissions] in config.toml"
-		}
-		all = append(all, Unused{fmt.Sprintf("%s is not used (%s)", what, some(filesWith[what])), remedy})
+		all = append(all, Unused{fmt.Sprintf("%s is not used (%s)", what, firstFew(filesWith[what])), remedies[what]})
 	}
 	return all
+}
+
+func (s ignoredSetting) String() string {
+	if s.item == "" {
+		return fmt.Sprintf("the key %q", s.key)
+	}
+	return fmt.Sprintf("%q in %s", s.item, s.key)
+}
+
+func (s ignoredSetting) remedy() string {
+	switch {
+	case s.name() == "hooks":
+		return hooksRemedy
+	case strings.Contains(s.item, "(") && s.name() != "allowedtools":
+		return "the whole tool is meant, whatever its brackets say; narrow it with a rule under [permissions] in config.toml"
+	}
+	return "the rest of the file works; docs/setup.md lists the keys and tools"
 }
 
 const (
@@ -100,7 +113,8 @@ const (
 	serversRemedy = `add its servers with "mentask mcp add", or copy them to .mentask/mcp.json`
 )
 
-// unusedSettings leaves out deny and ask rules, which package config puts in force.
+// unusedSettings lists what has no effect in a Claude Code settings file. Its deny
+// and ask rules do: package config applies them.
 func (p *Project) unusedSettings(path string) (all []Unused) {
 	data, err := textfile.Read(path)
 	if errors.Is(err, fs.ErrNotExist) || len(data) == 0 || textfile.BlankJSON(data) {
@@ -120,7 +134,7 @@ func (p *Project) unusedSettings(path string) (all []Unused) {
 		case "$schema":
 		case "hooks":
 			if len(names) > 0 {
-				add("the hooks for "+strings.Join(plainNames(names), ", ")+" do not run", strings.Replace(hooksRemedy, " it ", " them ", 1))
+				add("the hooks for "+strings.Join(quoteNames(names), ", ")+" do not run", strings.Replace(hooksRemedy, " it ", " them ", 1))
 			}
 		case "permissions":
 			for _, name := range slices.DeleteFunc(names, func(name string) bool { return name == "deny" || name == "ask" || name == "allow" }) {
@@ -138,12 +152,13 @@ func (p *Project) unusedSettings(path string) (all []Unused) {
 		}
 	}
 	if len(others) > 0 {
-		add("these keys are not used: "+strings.Join(plainNames(others), ", "), "docs/configuration.md lists mentask's own settings")
+		add("these keys are not used: "+strings.Join(quoteNames(others), ", "), "docs/configuration.md lists mentask's own settings")
 	}
 	return all
 }
 
-// unusedRules names the allow rules, and those about one agent or skill.
+// unusedRules adds the allow rules, and the ask and deny rules about one agent or
+// skill.
 func unusedRules(permissions map[string]json.RawMessage, add func(what, remedy string)) {
 	for _, effect := range []string{"allow", "ask", "deny"} {
 		var written, named, ours []string
@@ -161,16 +176,16 @@ func unusedRules(permissions map[string]json.RawMessage, add func(what, remedy s
 		switch {
 		case len(named) == 0:
 		case effect == "allow":
-			add("the allow rules are not used ("+some(named)+")",
+			add("the allow rules are not used ("+firstFew(named)+")",
 				"to keep them, put this under [permissions] in config.toml: allow = ["+strings.Join(slices.Compact(ours), ", ")+"]")
 		default:
-			add("the "+effect+" rules "+some(named)+" do not hold", `a rule names a whole tool, "delegate" or "skill"; one skill can have disable-model-invocation`)
+			add("the "+effect+" rules "+firstFew(named)+" do not hold", `a rule names a whole tool, "delegate" or "skill"; one skill can have disable-model-invocation`)
 		}
 	}
 }
 
-// unusedFiles looks in the places where other agents keep things, and where
-// people put them by mistake.
+// unusedFiles lists the set-up files of other agents in a folder, and ours that are
+// in the wrong place.
 func (c *collection) unusedFiles(dir string) (all []Unused) {
 	for _, group := range []struct{ globs, remedy string }{
 		{`.cursorrules .cursor/rules .windsurfrules .windsurf/rules .clinerules GEMINI.md .gemini/GEMINI.md AGENT.md .mentask/AGENTS.md
@@ -200,19 +215,19 @@ func (c *collection) unusedFiles(dir string) (all []Unused) {
 			}
 		}
 		if len(found) > 0 {
-			all = append(all, Unused{"not read: " + some(found), group.remedy})
+			all = append(all, Unused{"not read: " + firstFew(found), group.remedy})
 		}
 	}
 	return all
 }
 
-// inUse reports whether a file is reached all the same, by an import or a link.
+// inUse reports whether a file is read after all, through an import or a link.
 func (c *collection) inUse(path string) bool {
 	target, err := filepath.EvalSymlinks(path)
 	if err != nil || c.seen[target] || strings.EqualFold(filepath.Base(path), "README.md") {
 		return true
 	}
-	return slices.ContainsFunc(c.places("skills", true), func(p place) bool {
+	return slices.ContainsFunc(c.setupDirs("skills", true), func(p setupDir) bool {
 		linked, _ := filepath.EvalSymlinks(filepath.Join(p.dir, filepath.Base(filepath.Dir(path)), "SKILL.md")) // "" if there is none
 		return linked == target
 	})
@@ -232,18 +247,18 @@ func (p *Project) unusedServers() []Unused {
 	if slices.Sort(names); len(names) == 0 {
 		return nil
 	}
-	return []Unused{{p.show(path) + ": the MCP servers " + strings.Join(plainNames(names), ", ") + " are not read from there", serversRemedy}}
+	return []Unused{{p.show(path) + ": the MCP servers " + strings.Join(quoteNames(names), ", ") + " are not read from there", serversRemedy}}
 }
 
-func plainNames(names []string) []string {
+func quoteNames(names []string) []string {
 	for i, name := range names {
-		names[i] = plainName(name)
+		names[i] = quoteName(name)
 	}
 	return names
 }
 
-// some names the first few of a list, and counts the rest.
-func some(names []string) string {
+// firstFew names the first few of a list, and counts the rest.
+func firstFew(names []string) string {
 	const named = 3
 	if len(names) <= named {
 		return strings.Join(names, ", ")

@@ -1,6 +1,7 @@
 package routine
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"slices"
@@ -24,45 +25,45 @@ func Arguments(name string, schema json.RawMessage, text string) (json.RawMessag
 		return nil, err
 	}
 	keys := propertyOrder(schema)
-	input, loose := map[string]any{}, []string(nil)
-	for given := words(text); len(given) > 0; given = given[1:] {
+	input, positional := map[string]any{}, []string(nil)
+	for given := splitWords(text); len(given) > 0; given = given[1:] {
 		key, value, named := strings.Cut(given[0], "=")
 		if !named || s.Properties[key] == nil {
-			loose = append(loose, unquoted(given[0]))
+			positional = append(positional, unquoted(given[0]))
 			continue
 		}
-		// A quote that opens after the sign holds the following words too.
-		given = words(strings.Join(append([]string{value}, given[1:]...), " "))
+		// In key="two words", the quote opens after the "=", so the rest is split again.
+		given = splitWords(strings.Join(append([]string{value}, given[1:]...), " "))
 		if value == "" {
 			given = append([]string{""}, given...)
 		}
-		input[key] = typed(s.Properties[key], unquoted(given[0]))
+		input[key] = jsonValue(s.Properties[key], unquoted(given[0]))
 	}
 	free := slices.DeleteFunc(slices.Clone(keys), func(key string) bool { return input[key] != nil })
 	for _, key := range free {
 		switch property := s.Properties[key]; {
-		case len(loose) == 0:
+		case len(positional) == 0:
 		case property.Items != nil:
 			var list []any
-			for _, word := range loose {
-				list = append(list, typed(property.Items, word))
+			for _, word := range positional {
+				list = append(list, jsonValue(property.Items, word))
 			}
-			input[key], loose = list, nil
+			input[key], positional = list, nil
 		case len(keys) == 1:
-			input[key], loose = typed(property, strings.Join(loose, " ")), nil
+			input[key], positional = jsonValue(property, strings.Join(positional, " ")), nil
 		default:
-			input[key], loose = typed(property, loose[0]), loose[1:]
+			input[key], positional = jsonValue(property, positional[0]), positional[1:]
 		}
 	}
-	if len(loose) > 0 {
-		return nil, fmt.Errorf("%q is one argument too many; write /%s %s, and quote a value that has spaces", loose[0], name, strings.ToUpper(strings.Join(keys, " ")))
+	if len(positional) > 0 {
+		return nil, fmt.Errorf("%q is one argument too many; write /%s %s, and quote a value that has spaces", positional[0], name, strings.ToUpper(strings.Join(keys, " ")))
 	}
 	return encode(input), nil
 }
 
-// typed takes a word as JSON where the schema wants no string. The schema's check
-// reports a word that is neither.
-func typed(property *jsonschema.Schema, word string) any {
+// jsonValue takes a word as JSON unless the schema wants a string. A word of the
+// wrong type is reported later, by the schema check.
+func jsonValue(property *jsonschema.Schema, word string) any {
 	if property.Type != "string" && !slices.Contains(property.Types, "string") && json.Valid([]byte(word)) {
 		return json.RawMessage(word)
 	}
@@ -74,7 +75,7 @@ func typed(property *jsonschema.Schema, word string) any {
 func propertyOrder(schema json.RawMessage) (keys []string) {
 	var s struct{ Properties json.RawMessage }
 	_ = json.Unmarshal(schema, &s) // the caller has read it
-	dec := json.NewDecoder(strings.NewReader(string(s.Properties)))
+	dec := json.NewDecoder(bytes.NewReader(s.Properties))
 	for _, err := dec.Token(); err == nil && dec.More(); err = dec.Decode(new(json.RawMessage)) {
 		token, _ := dec.Token() // in an object, a key comes next
 		keys = append(keys, fmt.Sprint(token))

@@ -36,12 +36,12 @@ func Parse(name string, data []byte) ([]Routine, error) {
 
 func (r Routine) validate() error {
 	input, _ := decode(r.Input) // what does not decode is no object
-	if _, isObject := input.(map[string]any); !isObject || len(words(r.Template)) == 0 {
+	if _, isObject := input.(map[string]any); !isObject || len(splitWords(r.Template)) == 0 {
 		return errors.New(`it needs a "template", and an object as "input"`)
 	}
 	samples := map[string]string{}
-	for _, word := range words(r.Template) {
-		p := parts(word)
+	for _, word := range splitWords(r.Template) {
+		p := parseTemplate(word)
 		if len(p) > 3 {
 			return fmt.Errorf("the word %s has more than one value", word)
 		}

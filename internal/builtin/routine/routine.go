@@ -1,6 +1,6 @@
 // Package routine answers a prompt with no model. A routine is the wording of a
-// prompt with blanks for its values, and the input of a plugin with the same blanks.
-// It is learnt from two turns, and matches nothing but that wording.
+// prompt with placeholders for its values, and the input of a plugin with the same
+// placeholders. It is learnt from two turns, and matches nothing but that wording.
 package routine
 
 import (
@@ -18,18 +18,20 @@ type Routine struct {
 	Template string `json:"template"`
 	// Values holds a regular expression for the shape of each value.
 	Values map[string]string `json:"values,omitempty"`
-	// Input is the plugin's. Its strings are written like Template, and one that is
-	// just {#name} becomes a number.
+	// Input is the plugin's input. Its strings are written like Template, and one that
+	// is just {#name} becomes a number.
 	Input json.RawMessage `json:"input"`
 }
 
-// part is a run of literal text, or a blank.
-type part struct {
-	text  string
-	blank bool
+// templatePart is literal text, or the name of a placeholder.
+type templatePart struct {
+	text        string
+	placeholder bool
 }
 
-func parts(template string) (all []part) {
+// parseTemplate returns literal parts, which may be empty, with a placeholder
+// between each two.
+func parseTemplate(template string) (all []templatePart) {
 	var literal strings.Builder
 	for rest := template; rest != ""; {
 		name, after, closed := strings.Cut(rest[1:], "}")
@@ -38,14 +40,14 @@ func parts(template string) (all []part) {
 			literal.WriteByte(rest[0])
 			rest = rest[2:]
 		case rest[0] == '{' && closed:
-			all, rest = append(all, part{text: literal.String()}, part{name, true}), after
+			all, rest = append(all, templatePart{text: literal.String()}, templatePart{name, true}), after
 			literal.Reset()
 		default:
 			literal.WriteByte(rest[0])
 			rest = rest[1:]
 		}
 	}
-	return append(all, part{text: literal.String()})
+	return append(all, templatePart{text: literal.String()})
 }
 
 func escape(literal string) string { return strings.NewReplacer("{", "{{", "}", "}}").Replace(literal) }
@@ -53,7 +55,7 @@ func escape(literal string) string { return strings.NewReplacer("{", "{{", "}", 
 // Match returns the plugin's input, if prompt has exactly the routine's words and
 // values of the right shapes.
 func (r Routine) Match(prompt string) (json.RawMessage, bool) {
-	wanted, given := words(r.Template), words(prompt)
+	wanted, given := splitWords(r.Template), splitWords(prompt)
 	if len(wanted) != len(given) {
 		return nil, false
 	}
@@ -73,9 +75,10 @@ func (r Routine) Match(prompt string) (json.RawMessage, bool) {
 	return encode(input), true
 }
 
-// matchWord compares one word, which holds one blank at most, and notes its value.
+// matchWord compares a word with a template that has at most one placeholder, and
+// adds its value to values.
 func (r Routine) matchWord(template, word string, values map[string]string) bool {
-	p := parts(template)
+	p := parseTemplate(template)
 	if len(p) != 3 {
 		return len(p) == 1 && p[0].text == word
 	}
@@ -90,12 +93,13 @@ func (r Routine) matchWord(template, word string, values map[string]string) bool
 		return earlier == value
 	}
 	values[name] = value
-	return fits(r.Values[name], value)
+	return matchesShape(r.Values[name], value)
 }
 
-// fits reports whether a value has a shape. No value may pass for an option. One
-// with a space was quoted, and the space counts as a letter.
-func fits(shape, value string) bool {
+// matchesShape reports whether a value matches a regular expression of
+// [Routine.Values]. A value that starts like an option never does. A space, which
+// only a quoted value has, counts as a letter.
+func matchesShape(shape, value string) bool {
 	pattern, err := regexp.Compile(`^(?:` + shape + `)$`)
 	return err == nil && value != "" && value[0] != '-' && !strings.ContainsFunc(value, unicode.IsControl) &&
 		pattern.MatchString(strings.ReplaceAll(value, " ", "x"))
@@ -110,8 +114,8 @@ func unquoted(word string) string {
 	return word
 }
 
-// words splits text at white space, except inside quotes that open a word.
-func words(text string) (all []string) {
+// splitWords splits text at white space, except inside quotes that open a word.
+func splitWords(text string) (all []string) {
 	for text = strings.TrimSpace(text); text != ""; text = strings.TrimSpace(text) {
 		end := 0
 		if strings.Contains(quotes, text[:1]) {
@@ -123,7 +127,7 @@ func words(text string) (all []string) {
 	return all
 }
 
-// fill puts values into the blanks of a decoded JSON value.
+// fill puts values into the placeholders of a decoded JSON value.
 func fill(input any, values map[string]string) (_ any, err error) {
 	switch input := input.(type) {
 	case map[string]any:
@@ -146,11 +150,11 @@ func fill(input any, values map[string]string) (_ any, err error) {
 
 func fillText(template string, values map[string]string) (any, error) {
 	var text strings.Builder
-	for _, p := range parts(template) {
+	for _, p := range parseTemplate(template) {
 		name, isNumber := strings.CutPrefix(p.text, "#")
 		value, known := values[name]
 		switch {
-		case !p.blank:
+		case !p.placeholder:
 			text.WriteString(p.text)
 		case !known:
 			return nil, fmt.Errorf("the input has {%s}, which the template lacks", p.text)

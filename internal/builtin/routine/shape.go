@@ -21,34 +21,34 @@ func shapeOf(value pair) string {
 	if extension != path.Ext(value[1]) || !strings.ContainsFunc(extension, unicode.IsLetter) {
 		extension = ""
 	}
-	a, marksA := segments(strings.TrimSuffix(value[0], extension))
-	b, marksB := segments(strings.TrimSuffix(value[1], extension))
-	if !slices.Equal(marksA, marksB) {
-		marks := slices.Concat(marksA, marksB)
-		slices.Sort(marks)
-		return anyWord + `(?:(?:` + strings.Join(slices.Compact(marks), "|") + `)` + anyWord + `)*` + regexp.QuoteMeta(extension)
+	a, separatorsA := segments(strings.TrimSuffix(value[0], extension))
+	b, separatorsB := segments(strings.TrimSuffix(value[1], extension))
+	if !slices.Equal(separatorsA, separatorsB) {
+		separators := slices.Concat(separatorsA, separatorsB)
+		slices.Sort(separators)
+		return anyWord + `(?:(?:` + strings.Join(slices.Compact(separators), "|") + `)` + anyWord + `)*` + regexp.QuoteMeta(extension)
 	}
 	var shape strings.Builder
 	for i := range a {
-		shape.WriteString(segmentShape(a[i], b[i], len(a) > 1 && marksA[0] != `\.`))
-		if i < len(marksA) {
-			shape.WriteString(marksA[i])
+		shape.WriteString(segmentShape(a[i], b[i], len(a) > 1 && separatorsA[0] != `\.`))
+		if i < len(separatorsA) {
+			shape.WriteString(separatorsA[i])
 		}
 	}
 	return shape.String() + regexp.QuoteMeta(extension)
 }
 
 // segments splits a value at its punctuation, which it returns as regular expressions.
-func segments(value string) (texts, marks []string) {
+func segments(value string) (texts, separators []string) {
 	texts = []string{""}
 	for _, r := range value {
 		if isSeparator(r) && r != '_' {
-			texts, marks = append(texts, ""), append(marks, regexp.QuoteMeta(string(r)))
+			texts, separators = append(texts, ""), append(separators, regexp.QuoteMeta(string(r)))
 		} else {
 			texts[len(texts)-1] += string(r)
 		}
 	}
-	return texts, marks
+	return texts, separators
 }
 
 // segmentShape keeps the width of a number where that may be part of a date.

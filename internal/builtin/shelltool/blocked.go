@@ -1,8 +1,6 @@
 package shelltool
 
 import (
-	"context"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -16,18 +14,18 @@ import (
 	"github.com/mentask-go/mentask/internal/policy/rule"
 	"github.com/mentask-go/mentask/internal/sys/git"
 	"github.com/mentask-go/mentask/internal/sys/paths"
-	"github.com/mentask-go/mentask/trust"
 )
 
-// hiddenNotes names the hidden paths that the command looked at. It returns those too.
-func (c *command) hiddenNotes(failed bool) (notes, touched []string) {
+// hiddenPathNotes returns the hidden paths that the command tried to use, and notes
+// that name them.
+func (c *command) hiddenPathNotes(failed bool) (notes, touched []string) {
 	touched, unwatched := c.confined.Touched()
 	show := func(list []string) string {
 		names := make([]string, len(list))
 		for i, path := range list {
 			names[i] = c.shell.opts.Dirs.Show(path)
 		}
-		return listed(names)
+		return firstNames(names)
 	}
 	if i := slices.Index(touched, c.shell.opts.Dirs.Output()); i >= 0 {
 		touched = slices.Delete(touched, i, i+1)
@@ -42,14 +40,16 @@ func (c *command) hiddenNotes(failed bool) (notes, touched []string) {
 	return notes, touched
 }
 
-// blockedRule returns the rule that would open the path on which the command was
+// readOnlySigns are what programs print, in lower case, when a write meets a read-only mount.
+var readOnlySigns = []string{"read-only file system", "erofs"}
+
+// ruleToOffer returns the rule that would open the path on which the command was
 // blocked, if there is one.
-func (c *command) blockedRule(output string, failed bool, touched []string) (rule.Rule, bool) {
+func (c *command) ruleToOffer(output string, failed bool, touched []string) (rule.Rule, bool) {
 	dirs := c.shell.opts.Dirs
 	// Some programs name the path on another line than the cause, and Java's give no cause.
-	readOnly := []string{"read-only file system", "erofs"}
-	signs := [][]string{readOnly}
-	if containsAny(strings.ToLower(output), readOnly...) {
+	signs := [][]string{readOnlySigns}
+	if containsAny(strings.ToLower(output), readOnlySigns...) {
 		signs = append(signs, []string{"failed to", "could not", "cannot", "unable to"})
 	} else if failed {
 		signs = append(signs, []string{"could not create", "failed to create", "unable to create", ".lck ("})
@@ -69,16 +69,17 @@ func (c *command) blockedRule(output string, failed bool, touched []string) (rul
 	}
 	for _, path := range touched {
 		info, err := os.Lstat(path)
-		if r := c.pathRule(rule.Read, path); failed && err == nil && !info.IsDir() && needed(output, filepath.Base(path)) && c.rights.wouldOpen(r, path) {
+		if r := c.pathRule(rule.Read, path); failed && err == nil && !info.IsDir() && wasDenied(output, filepath.Base(path)) && c.rights.wouldOpen(r, path) {
 			return r, true
 		}
 	}
 	return rule.Rule{}, false
 }
 
-// needed reports whether a program says that it was denied the named file. One
-// that goes through every file of a folder had no need of that one.
-func needed(output, name string) bool {
+// wasDenied reports whether a program says that it was denied the named file.
+// Programs that go through every file of a folder do not count: they can do without
+// it.
+func wasDenied(output, name string) bool {
 	for line := range strings.Lines(output) {
 		program, _, _ := strings.Cut(line, ":")
 		if strings.Contains(line, name) && containsAny(strings.ToLower(line), "permission denied", "eacces") &&
@@ -89,6 +90,8 @@ func needed(output, name string) bool {
 	return false
 }
 
+// wouldOpen reports whether adding an allow rule would open a path that is now
+// closed.
 func (r Rights) wouldOpen(with rule.Rule, path string) bool {
 	set := opening.Set{Dirs: r.Dirs, Allow: []rule.Rule{with}, Forbid: r.Forbid}
 	if with.Kind == rule.Read {
@@ -105,8 +108,8 @@ var pathPattern = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile("['\"`‘]((?:/|\\.\\./)[^'\"`’\\n]+)['\"`’]|(?:^|[\\s(=])((?:/|\\.\\./)[^\\s:'\"`),]+)")
 })
 
-// pathsIn returns the paths in a line of output, the last first. It leaves out the
-// program's own, with which a message begins.
+// pathsIn returns the paths in a line of output, the last first. It skips the
+// program's own path at the start of a message.
 func pathsIn(line string, dirs paths.Dirs) (found []string) {
 	if program, rest, ok := strings.Cut(line, ": "); ok && !strings.Contains(program, " ") && strings.Contains(rest, ": ") {
 		line = rest
@@ -125,8 +128,8 @@ func (c *command) pathRule(kind rule.Kind, path string) rule.Rule {
 	return rule.Exactly(kind, shown)
 }
 
-// writeRule chooses what to offer for a path that could not be written: enough
-// that the program will not be blocked again at its next file, and never the home.
+// writeRule chooses the rule to offer for a path that could not be written. It is
+// wide enough for the program's next files too, but never opens the home folder.
 func (c *command) writeRule(path string, isFolder bool) (rule.Rule, bool) {
 	dirs := c.shell.opts.Dirs
 	if paths.Within(dirs.Workspace, path) || dirs.IsProtected(path) || dirs.Secrets().Match(path) {
@@ -169,21 +172,10 @@ func exists(path string) bool {
 	return err == nil
 }
 
-// offer asks the user to open a path, and says what came of it.
-func (c *command) offer(ctx context.Context, r rule.Rule) string {
-	blocked := "the sandbox blocked it for lack of the rule " + r.String()
-	offers, caller := &c.shell.offers, c.caller
-	if c.door == nil {
-		return blocked
+// firstNames joins the first few names.
+func firstNames(names []string) string {
+	if rest := len(names) - limits.NamedPaths; rest > 0 {
+		return fmt.Sprintf("%s and %d more", strings.Join(names[:limits.NamedPaths], ", "), rest)
 	}
-	err := offers.refusal(caller, r)
-	if err == nil {
-		if err = c.door.open(ctx, r, false); err == nil || errors.Is(err, trust.ErrRefused) {
-			offers.answer(caller, r, err)
-		}
-	}
-	if err != nil {
-		return fmt.Sprintf("%s, which was %v", blocked, err)
-	}
-	return blocked + ", which the user has now granted: run the command again"
+	return strings.Join(names, ", ")
 }

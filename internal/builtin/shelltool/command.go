@@ -30,19 +30,20 @@ type command struct {
 	// out has both streams, in the order of their lines. Only with [CheckSteps] is
 	// standard error read apart, from stderr.
 	out, stderr *output
-	// hidesDiffs is set if git was told to leave secret files out of its diffs.
-	hidesDiffs bool
-	noted      sync.Once
-	// ended is closed when nothing of it runs and all its output is read. Running ends then too.
-	ended   chan struct{}
+	// addNotes adds the launch's notes to the first result only.
+	addNotes sync.Once
+	// running is cancelled, and ended closed, when all of the command's processes
+	// are gone and all its output is read.
 	running context.Context
-	// backgrounded is closed by toBackground, when the user will wait for it no longer.
+	ended   <-chan struct{}
+	// backgrounded is closed by toBackground, when the user sends the command to the
+	// background.
 	backgrounded chan struct{}
 	toBackground func()
 }
 
 func (s *Shell) start(caller, line string, l launch) (*command, error) {
-	c := &command{launch: l, shell: s, caller: caller, line: line, ended: make(chan struct{}), backgrounded: make(chan struct{})}
+	c := &command{launch: l, shell: s, caller: caller, line: line, backgrounded: make(chan struct{})}
 	c.toBackground = sync.OnceFunc(func() { close(c.backgrounded) })
 	if err := c.spawn(); err != nil {
 		for _, o := range c.outputs() {
@@ -51,7 +52,7 @@ func (s *Shell) start(caller, line string, l launch) (*command, error) {
 		return nil, err
 	}
 	running, end := context.WithCancel(context.Background())
-	c.running = running
+	c.running, c.ended = running, running.Done()
 	go func() {
 		defer end()
 		var reading sync.WaitGroup
@@ -60,7 +61,6 @@ func (s *Shell) start(caller, line string, l launch) (*command, error) {
 		}
 		reading.Wait()
 		<-c.Gone()
-		close(c.ended)
 	}()
 	return c, nil
 }
@@ -88,7 +88,7 @@ func (s *Shell) pipe(caller string) (*output, *os.File, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	scrub := func(text string) string { return s.opts.Scrub(uncoloured(text)) }
+	scrub := func(text string) string { return s.opts.Scrub(stripANSI(text)) }
 	return newOutput(r, &saver{dir: s.opts.Dirs.Output(), owner: s.opts.Owner(caller), limit: s.saveLimit, scrub: scrub}), w, nil
 }
 
@@ -97,8 +97,7 @@ func (c *command) outputs() []*output {
 }
 
 func (s *Shell) spawn(l launch, stdout, stderr *os.File) (*proc.Process, *sandbox.Process, error) {
-	shell := s.program()
-	args := append([]string{filepath.Base(shell), "-c", "--"}, l.script...)
+	shell, args := s.commandLine(l.script...)
 	if l.grant.Unsandboxed {
 		p, err := proc.Start(&exec.Cmd{Path: shell, Args: args, Env: l.env, Dir: s.opts.Dirs.Workspace, Stdout: stdout, Stderr: stderr})
 		if err != nil {
@@ -107,14 +106,20 @@ func (s *Shell) spawn(l launch, stdout, stderr *os.File) (*proc.Process, *sandbo
 		return p, nil, nil
 	}
 	spec := sandbox.Spec{Path: shell, Args: args, Env: l.env, Files: []*os.File{nil, stdout, stderr}, Opened: l.opened}
-	if l.door != nil {
-		spec.Judge, spec.Ports = l.door.judge, l.rights.Ports()
+	if l.asker != nil {
+		spec.Judge, spec.Ports = l.asker.judgeHost, l.rights.Ports()
 	}
 	p, err := s.opts.Sandbox.Start(spec, sandbox.Command(l.grant.ReadOnly))
 	if err != nil {
 		return nil, nil, fmt.Errorf("the command did not start in the sandbox: %w; to ask to run it outside, call again with \"unsandboxed\": true", err)
 	}
 	return p.Process, p, nil
+}
+
+// commandLine returns the program and the arguments that run a script.
+func (s *Shell) commandLine(script ...string) (path string, args []string) {
+	path = s.program()
+	return path, append([]string{filepath.Base(path), "-c", "--"}, script...)
 }
 
 // outcome says why a wait ended.
@@ -127,8 +132,9 @@ const (
 	backgrounded
 )
 
-// await waits for until to close, and meanwhile shows the output as it comes. The
-// time in which the command waits for the user's answer does not count.
+// await waits until a channel closes or the limit passes, and meanwhile shows the
+// output. OrBackground is nil unless the command runs in the foreground, where time
+// spent waiting for the user's answer does not count.
 func (c *command) await(ctx context.Context, call *tools.Call, until, orBackground <-chan struct{}, limit time.Duration) outcome {
 	end := time.Now().Add(limit)
 	deadline, tick := time.NewTimer(limit), time.NewTicker(limits.ProgressEvery)
@@ -145,7 +151,7 @@ func (c *command) await(ctx context.Context, call *tools.Call, until, orBackgrou
 		case <-orBackground:
 			return backgrounded
 		case <-tick.C:
-			if c.door != nil && c.door.waiting.Load() > 0 && orBackground != nil {
+			if c.asker != nil && c.asker.waiting.Load() > 0 && orBackground != nil {
 				end = end.Add(limits.ProgressEvery)
 				deadline.Reset(time.Until(end))
 			}
@@ -156,9 +162,9 @@ func (c *command) await(ctx context.Context, call *tools.Call, until, orBackgrou
 	}
 }
 
-// settle is for a command whose shell has exited. It reports whether the rest
-// ended too, and does not wait for a child that holds the pipe open.
-func (c *command) settle() bool {
+// awaitRest is called once the shell has exited. It reports whether the shell's
+// children have ended too, and waits only briefly for one that holds the pipe open.
+func (c *command) awaitRest() bool {
 	select {
 	case <-c.ended:
 		return true
@@ -167,14 +173,7 @@ func (c *command) settle() bool {
 	}
 }
 
-func (c *command) hasEnded() bool {
-	select {
-	case <-c.ended:
-		return true
-	default:
-		return false
-	}
-}
+func (c *command) hasEnded() bool { return c.running.Err() != nil }
 
 // stop ends the command with all that it started, and keeps what it printed.
 func (c *command) stop() {
@@ -187,11 +186,12 @@ func (c *command) stop() {
 
 func (c *command) abort(why string) tools.Result {
 	c.stop()
-	return failedWith(c.report(), why)
+	return failedWith(c.partialResult(), why)
 }
 
-// newOutput gives what is new, with what the sandbox refused or found changed.
-func (c *command) newOutput() tools.Result {
+// takeOutput returns the output since the last call, with notes on what the sandbox
+// refused or found changed.
+func (c *command) takeOutput() tools.Result {
 	res := tools.Result{Content: c.out.take()}
 	if c.stderr != nil {
 		stdout, stderr := res.Content, c.stderr.take()
@@ -200,44 +200,44 @@ func (c *command) newOutput() tools.Result {
 			res = failedWith(res, err.Error())
 		}
 	}
-	c.noted.Do(func() { res = withNote(res, c.notes...) })
-	if c.door != nil {
-		if refusals := c.door.takeRefusals(!c.Lingers()); len(refusals) > 0 {
+	c.addNotes.Do(func() { res = withNote(res, c.notes...) })
+	if c.asker != nil {
+		if refusals := c.asker.takeRefusals(!c.Lingers()); len(refusals) > 0 {
 			res = failedWith(res, refusals...)
 		}
 	}
 	if c.confined != nil {
 		if err := c.confined.Sweep(); err != nil {
-			return failedWith(res, fmt.Sprintf("%v; %s", err, askToLeave))
+			return failedWith(res, fmt.Sprintf("%v; %s", err, unsandboxedAdvice))
 		}
 	}
 	return res
 }
 
-// report is for a command that still runs, or that was stopped.
-func (c *command) report() tools.Result {
-	res := c.newOutput()
+// partialResult is the result of a command that still runs, or that was stopped.
+func (c *command) partialResult() tools.Result {
+	res := c.takeOutput()
 	if c.confined != nil {
-		notes, _ := c.hiddenNotes(false)
+		notes, _ := c.hiddenPathNotes(false)
 		res = withNote(res, notes...)
 	}
 	return res
 }
 
-// result is for a command whose shell has exited by itself.
-func (c *command) result(ctx context.Context) tools.Result {
-	res, exit := c.newOutput(), c.Wait()
+// finalResult is the result of a command whose shell has exited by itself.
+func (c *command) finalResult(ctx context.Context) tools.Result {
+	res, exit := c.takeOutput(), c.Wait()
 	hints := c.hints(ctx, res.Content, exit.Code != 0)
 	switch {
 	case exit.Code != 0:
-		res = failedWith(res, describe(exit))
+		res = failedWith(res, describeExit(exit))
 	case res.Content == "":
 		res = withNote(res, "exit code 0, no output")
 	}
 	return withNote(withNote(res, hints...), c.hiddenDiffNote(res.Content))
 }
 
-func describe(exit proc.Exit) string {
+func describeExit(exit proc.Exit) string {
 	// A shell reports the signal that ended its last command as 128 plus the number.
 	const signalBase, lastSignal = 128, 15
 	switch sig := exit.Code - signalBase; {

@@ -1,15 +1,17 @@
 package shelltool
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
+	"strconv"
 
 	"github.com/mentask-go/mentask/internal/sys/paths"
 	"github.com/mentask-go/mentask/internal/sys/proc"
 )
 
-// unattended overrides whatever would make a program wait for a person.
-func unattended(env []string, workspace string) []string {
+// noninteractiveEnv overrides whatever would make a program wait for a person.
+func noninteractiveEnv(env []string, workspace string) []string {
 	return proc.SetEnv(env,
 		"PWD="+workspace, "TERM=dumb",
 		"EDITOR=false", "VISUAL=false", "GIT_EDITOR=false", "GIT_SEQUENCE_EDITOR=false", "GIT_MERGE_AUTOEDIT=no",
@@ -33,4 +35,16 @@ func findShell(env []string, workspace string) string {
 		}
 	}
 	return "/bin/sh"
+}
+
+type gitSetting struct{ name, value string }
+
+// withGitSettings adds settings to env after the user's own, since the last one wins.
+func withGitSettings(env []string, settings ...gitSetting) []string {
+	count, _ := strconv.Atoi(proc.Getenv(env, "GIT_CONFIG_COUNT")) // unset means none
+	added := []string{"GIT_CONFIG_COUNT=" + strconv.Itoa(count+len(settings))}
+	for i, setting := range settings {
+		added = append(added, fmt.Sprintf("GIT_CONFIG_KEY_%d=%s", count+i, setting.name), fmt.Sprintf("GIT_CONFIG_VALUE_%d=%s", count+i, setting.value))
+	}
+	return proc.SetEnv(env, added...)
 }

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/mentask-go/mentask/event"
+	"github.com/mentask-go/mentask/internal/policy/opening"
 	"github.com/mentask-go/mentask/internal/sandbox"
 	"github.com/mentask-go/mentask/internal/sys/paths"
 	"github.com/mentask-go/mentask/internal/sys/vault"
@@ -60,7 +61,12 @@ func newFixture(tb testing.TB, grant trust.Grant, env ...string) *fixture {
 		"PATH=/usr/bin:/bin", "HOME=" + f.Home, "GIT_CONFIG_NOSYSTEM=1",
 		"GIT_AUTHOR_NAME=t", "GIT_AUTHOR_EMAIL=t@example.com", "GIT_COMMITTER_NAME=t", "GIT_COMMITTER_EMAIL=t@example.com",
 	}, env...)
-	f.shell = New(Options{Dirs: f.Dirs, Sandbox: box, Env: vault.ChildEnv(env), Scrub: scrubber.Scrub})
+	f.shell = New(Options{
+		Dirs: f.Dirs, Sandbox: box, Env: vault.ChildEnv(env), Scrub: scrubber.Scrub, Owner: OwnerOf,
+		Hidden: func(string) (bool, []string) { return false, nil },
+		Rights: func(string) Rights { return Rights{Set: opening.Set{Dirs: f.Dirs}} },
+		Notify: func(_, _, _ string) {}, JobsChanged: func(string) {},
+	})
 	tb.Cleanup(func() {
 		f.shell.Close()
 		box.Close()

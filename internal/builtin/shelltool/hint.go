@@ -13,17 +13,18 @@ import (
 	"github.com/mentask-go/mentask/internal/sandbox"
 )
 
-const askToLeave = `if you need that, call again with "unsandboxed": true, which asks the user`
+const unsandboxedAdvice = `if you need that, call again with "unsandboxed": true, which asks the user`
 
-// hints explain what comes from how we run commands. But for hidden paths, the
-// kernel does not say what it refused, so this goes by what programs print. A
-// pipeline can hide a failure, so the plainest signs count after a success too.
-// If the command was blocked on a path, the user is asked to open that.
+// hints returns notes that explain failures which the sandbox, or the lack of a
+// terminal, has caused. The kernel reports only the use of hidden paths, so the rest
+// is told from what programs print. A pipeline can hide a failure, so the clearest
+// signs count after exit code 0 too. If the command was blocked on a path, the user
+// is asked to open it.
 func (c *command) hints(ctx context.Context, output string, failed bool) (notes []string) {
 	var touched []string
 	isConfined := c.confined != nil && c.confined.Confined()
 	if isConfined {
-		notes, touched = c.hiddenNotes(failed)
+		notes, touched = c.hiddenPathNotes(failed)
 	}
 	if !failed && c.grant.ReadOnly {
 		return notes // most likely it printed a file that has those words
@@ -41,20 +42,22 @@ func (c *command) hints(ctx context.Context, output string, failed bool) (notes 
 	case says("cannot rehash"):
 		return append(notes, "the install itself worked; the sandbox only kept the version manager from updating its shims. Use a virtual environment")
 	}
-	if r, ok := c.blockedRule(output, failed, touched); ok && !c.grant.ReadOnly {
-		return append(notes, c.offer(ctx, r))
+	if r, ok := c.ruleToOffer(output, failed, touched); ok && !c.grant.ReadOnly {
+		return append(notes, c.askToOpen(ctx, r))
 	}
 	notes = append(notes, c.portHint(output, says, failed), c.tempHint(output, says))
-	if why := c.blocked(says, failed); why != "" && c.opened.ScratchCaches {
+	if why := c.whyBlocked(says, failed); why != "" && c.opened.ScratchCaches {
 		notes = append(notes, why+"; while planning, a command can write only to $TMPDIR and cannot leave the sandbox")
 	} else if why != "" {
-		notes = append(notes, why+"; "+askToLeave)
+		notes = append(notes, why+"; "+unsandboxedAdvice)
 	}
 	return notes
 }
 
-func (c *command) blocked(says func(...string) bool, failed bool) string {
-	switch readOnly := says("read-only file system", "erofs"); {
+// whyBlocked names the limit of the sandbox that the output points to, or returns
+// "". Says reports whether the output holds any of some texts.
+func (c *command) whyBlocked(says func(...string) bool, failed bool) string {
+	switch readOnly := says(readOnlySigns...); {
 	case readOnly && c.grant.ReadOnly:
 		return "it ran in the read-only sandbox"
 	case c.grant.Git && (readOnly && says(".git/") || says("could not write config", "could not set '")):
@@ -64,7 +67,7 @@ func (c *command) blocked(says func(...string) bool, failed bool) string {
 	case readOnly:
 		return "the sandbox lets a command write only to the workspace (less .git and mentask's settings), $TMPDIR, build caches and what write(…) rules open"
 	case says("network is unreachable", "could not resolve host", "temporary failure in name resolution", "eai_again", "enetunreach"):
-		if c.door == nil {
+		if c.asker == nil {
 			return "it ran with no network"
 		}
 		return "the sandbox's only way out is the proxy in $HTTPS_PROXY, and this program did not use it"
@@ -98,8 +101,8 @@ func (c *command) portHint(output string, says func(...string) bool, failed bool
 		switch forwarded := slices.Contains(c.rights.Ports(), port); {
 		case inUse && forwarded:
 			return fmt.Sprintf("a net(…) rule leads port %d to the machine's own, so no server in the sandbox can take it", port)
-		case !inUse && !forwarded && sandbox.MachineListens(port) && !c.shell.jobs.serve(port):
-			return fmt.Sprintf(`the sandbox's localhost is not the machine's, where port %d is; the user can open it by adding "net(127.0.0.1:%[1]d)" to allow under [permissions], or %s`, port, askToLeave)
+		case !inUse && !forwarded && sandbox.MachineListens(port) && !c.shell.jobs.listensOn(port):
+			return fmt.Sprintf(`the sandbox's localhost is not the machine's, where port %d is; the user can open it by adding "net(127.0.0.1:%[1]d)" to allow under [permissions], or %s`, port, unsandboxedAdvice)
 		}
 	}
 	for _, j := range slices.Backward(c.shell.jobs.of(c.caller)) {
@@ -110,7 +113,8 @@ func (c *command) portHint(output string, says func(...string) bool, failed bool
 	return ""
 }
 
-// tempHint is for the two ways in which a /tmp of its own can mislead.
+// tempHint explains the sandbox's private /tmp, when the command missed a file in
+// the machine's, or wrote one that nothing else will see.
 func (c *command) tempHint(output string, says func(...string) bool) string {
 	dirs := c.shell.opts.Dirs
 	inTemp := func(path string) bool {

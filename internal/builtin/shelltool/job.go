@@ -20,15 +20,15 @@ type job struct {
 	*command
 	id      int
 	started time.Time
-	// These say who stopped it: its time limit, the user, or the model or the end of its conversation.
-	expired, byUser, dismissed atomic.Bool
-	// announced is closed once its end has been told.
-	announced chan struct{}
-	// news is what the model has yet to hear, under the lock of the list.
+	// These say what stopped it: its time limit, the user, or [job.stopQuietly].
+	expired, stoppedByUser, stoppedQuietly atomic.Bool
+	// reported is closed once [job.reportEnd] has returned.
+	reported chan struct{}
+	// news holds the notes that the model has not had yet. The jobs' mu guards it.
 	news []string
 
-	portsMu sync.Mutex
-	offered []int
+	portsMu    sync.Mutex
+	askedPorts []int
 }
 
 func (j *job) stopAfter(limit time.Duration) {
@@ -40,16 +40,17 @@ func (j *job) stopAfter(limit time.Duration) {
 	}
 }
 
-// dismiss stops a job of whose end nobody needs to be told.
-func (j *job) dismiss() {
-	j.dismissed.Store(!j.hasEnded())
+// stopQuietly stops a job with no notice: the model asked for that, or the
+// conversation is over.
+func (j *job) stopQuietly() {
+	j.stoppedQuietly.Store(!j.hasEnded())
 	j.stop()
 }
 
 type jobs struct {
-	mu   sync.Mutex
-	all  []*job
-	last int
+	mu     sync.Mutex
+	all    []*job
+	lastID int
 }
 
 func (js *jobs) add(c *command) *job {
@@ -57,18 +58,18 @@ func (js *jobs) add(c *command) *job {
 		c.confined.Detach()
 	}
 	js.mu.Lock()
-	js.last++
-	j := &job{command: c, id: js.last, started: time.Now(), announced: make(chan struct{})}
+	js.lastID++
+	j := &job{command: c, id: js.lastID, started: time.Now(), reported: make(chan struct{})}
 	js.all = append(js.all, j)
 	js.mu.Unlock()
 	c.shell.opts.JobsChanged(c.caller)
 	go func() {
-		defer close(j.announced)
-		if j.door != nil {
+		defer close(j.reported)
+		if j.asker != nil {
 			j.followPorts()
 		}
 		<-j.ended
-		j.announceEnd()
+		j.reportEnd()
 	}()
 	return j
 }
@@ -79,7 +80,8 @@ func (js *jobs) of(session string) []*job {
 	return slices.DeleteFunc(slices.Clone(js.all), func(j *job) bool { return j.caller != session })
 }
 
-// full first makes room by forgetting the oldest job that has ended.
+// full reports whether a caller can have no more jobs. At the limit it forgets the
+// oldest job that has ended, if there is one.
 func (js *jobs) full(session string) bool {
 	own := js.of(session)
 	if len(own) < limits.Jobs {
@@ -98,7 +100,7 @@ func (js *jobs) forget(j *job) {
 	js.all = slices.DeleteFunc(js.all, func(other *job) bool { return other == j })
 }
 
-// stop stops and forgets the chosen jobs, side by side.
+// stop stops the chosen jobs concurrently, and forgets them.
 func (js *jobs) stop(chosen func(*job) bool) {
 	var wg sync.WaitGroup
 	defer wg.Wait()
@@ -106,7 +108,7 @@ func (js *jobs) stop(chosen func(*job) bool) {
 	defer js.mu.Unlock()
 	js.all = slices.DeleteFunc(js.all, func(j *job) bool {
 		if chosen(j) {
-			wg.Go(j.dismiss)
+			wg.Go(j.stopQuietly)
 			return true
 		}
 		return false
@@ -124,38 +126,38 @@ func (s *Shell) job(ctx context.Context, call *tools.Call, in jobInput) (tools.R
 	i := slices.IndexFunc(own, func(j *job) bool { return j.id == in.ID || in.ID == 0 && len(own) == 1 })
 	switch {
 	case in.Action == "list":
-		return tools.Result{Content: list(own)}, nil
+		return tools.Result{Content: formatJobs(own)}, nil
 	case in.Action != "read" && in.Action != "wait" && in.Action != "stop":
 		return tools.Result{}, fmt.Errorf("there is no action %q; use list, read, wait or stop", in.Action)
 	case in.Timeout < 0:
 		return tools.Result{}, errNegativeTimeout
 	case i < 0:
-		return tools.Result{}, fmt.Errorf("there is no job %d; give the id of one of these:\n%s", in.ID, list(own))
+		return tools.Result{}, fmt.Errorf("there is no job %d; give the id of one of these:\n%s", in.ID, formatJobs(own))
 	}
 	j := own[i]
 	if in.Action == "stop" && !j.hasEnded() {
-		j.dismiss()
+		j.stopQuietly()
 		s.jobs.forget(j)
-		return withNote(j.report(), fmt.Sprintf("job %d was stopped", j.id)), nil
+		return withNote(j.partialResult(), fmt.Sprintf("job %d was stopped", j.id)), nil
 	}
 	if in.Action == "wait" && j.await(ctx, call, j.ended, nil, timeLimit(in.Timeout)) == cancelled {
-		return failedWith(j.report(), fmt.Sprintf("interrupted; job %d is still running", j.id)), nil
+		return failedWith(j.partialResult(), fmt.Sprintf("interrupted; job %d is still running", j.id)), nil
 	}
 	if !j.hasEnded() {
-		return withNote(j.report(), fmt.Sprintf("job %d is still running", j.id)), nil
+		return withNote(j.partialResult(), fmt.Sprintf("job %d is still running", j.id)), nil
 	}
-	<-j.announced
+	<-j.reported
 	s.jobs.forget(j)
-	if j.byUser.Load() {
-		return withNote(j.report(), fmt.Sprintf("job %d was stopped by the user", j.id)), nil
+	if j.stoppedByUser.Load() {
+		return withNote(j.partialResult(), fmt.Sprintf("job %d was stopped by the user", j.id)), nil
 	}
 	if j.expired.Load() {
-		return failedWith(j.report(), fmt.Sprintf("job %d timed out and was stopped", j.id)), nil
+		return failedWith(j.partialResult(), fmt.Sprintf("job %d timed out and was stopped", j.id)), nil
 	}
-	return withNote(j.result(ctx), fmt.Sprintf("job %d has ended", j.id)), nil
+	return withNote(j.finalResult(ctx), fmt.Sprintf("job %d has ended", j.id)), nil
 }
 
-func list(own []*job) string {
+func formatJobs(own []*job) string {
 	if len(own) == 0 {
 		return "(no jobs)"
 	}

@@ -22,7 +22,7 @@ func (s *Shell) passNpmSettings(l *launch) {
 	if err != nil || l.rights.Names(rule.Read, path) || l.rights.Forbids(rule.Read, path) {
 		return
 	}
-	if file, err := s.standIn("npmrc", publicNpmSettings(string(text))); err == nil { // else the result says that it is hidden
+	if file, err := s.writeStandIn("npmrc", publicNpmSettings(string(text))); err == nil { // else the result says that it is hidden
 		l.env = proc.SetEnv(l.env, "NPM_CONFIG_USERCONFIG="+file)
 	}
 }

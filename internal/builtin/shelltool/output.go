@@ -138,21 +138,21 @@ func (o *output) take() string {
 	head, tail, size := string(o.head), string(o.tail), o.size
 	o.head, o.tail, o.size, o.live, o.liveSize = nil, nil, 0, nil, 0
 	if size == len(head)+len(tail) {
-		return uncoloured(head + tail)
+		return stripANSI(head + tail)
 	}
 	if o.eof {
 		o.saved.finish()
 	}
-	head, tail = o.saved.scrub(head), fromLine(o.saved.scrub(tail))
+	head, tail = o.saved.scrub(head), trimCutStart(o.saved.scrub(tail))
 	head = head[:max(0, len(head)-limits.SecretBytes)]
 	if i := strings.LastIndexByte(head, '\n'); i > len(head)/2 {
 		head = head[:i]
 	}
-	return fmt.Sprintf("%s\n[… %d bytes left out; %s …]\n%s", head, max(0, size-len(head)-len(tail)), o.saved.where(), tail)
+	return fmt.Sprintf("%s\n[… %d bytes left out; %s …]\n%s", head, max(0, size-len(head)-len(tail)), o.saved.location(), tail)
 }
 
-// uncoloured drops colours and other escape sequences.
-func uncoloured(text string) string {
+// stripANSI drops colours and other escape sequences.
+func stripANSI(text string) string {
 	if !strings.Contains(text, "\x1b") {
 		return text
 	}
@@ -165,7 +165,7 @@ func (o *output) lastLines() string {
 	defer o.mu.Unlock()
 	text := o.saved.scrub(string(o.last))
 	if len(o.last) == limits.JobLastBytes+limits.SecretBytes {
-		text = fromLine(text)
+		text = trimCutStart(text)
 	}
 	lines := strings.Split(strings.TrimSpace(termtext.Clean(text[max(0, len(text)-limits.JobLastBytes):])), "\n")
 	return strings.Join(lines[max(0, len(lines)-limits.JobLastLines):], "\n")
@@ -178,9 +178,9 @@ func (o *output) mentions(text string) bool {
 	return bytes.Contains(o.last, []byte(text))
 }
 
-// fromLine drops the margin of a text whose beginning was cut off, and goes on
-// to the next line if that is near.
-func fromLine(text string) string {
+// trimCutStart is for a text whose beginning was cut off. It drops the margin that
+// may hold half a secret, and the rest of that line if it is short.
+func trimCutStart(text string) string {
 	text = text[min(len(text), limits.SecretBytes):]
 	if i := strings.IndexByte(text, '\n'); i < len(text)/2 {
 		return text[i+1:]
@@ -199,7 +199,7 @@ func (o *output) progress() string {
 	}
 	text := o.saved.scrub(string(o.live[:end]))
 	if o.liveSize > len(o.live) {
-		text = "\n…\n" + fromLine(text)
+		text = "\n…\n" + trimCutStart(text)
 	}
 	o.live = o.live[:copy(o.live, o.live[end:])]
 	o.liveSize = len(o.live)

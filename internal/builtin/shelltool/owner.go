@@ -13,7 +13,8 @@ import (
 	"github.com/mentask-go/mentask/internal/sys/paths"
 )
 
-// Owner begins the names of the files of saved output that are deleted together.
+// Owner is a prefix of the names of saved output files. Files with one prefix are
+// deleted together.
 type Owner string
 
 // OwnerOf returns the owner of a conversation's output.

@@ -1,7 +1,6 @@
 package shelltool
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -24,7 +23,7 @@ func (j *job) followPorts() {
 	defer tick.Stop()
 	for {
 		select {
-		case <-j.running.Done():
+		case <-j.ended:
 			return
 		case <-tick.C:
 			j.checkPorts()
@@ -34,13 +33,13 @@ func (j *job) followPorts() {
 
 // checkPorts publishes at once what a rule allows, and asks about the rest in the background.
 func (j *job) checkPorts() {
-	if j.door == nil || j.running.Err() != nil {
+	if j.asker == nil || j.hasEnded() {
 		return
 	}
 	j.portsMu.Lock()
 	defer j.portsMu.Unlock()
 	for _, port := range j.confined.Ports() {
-		if slices.Contains(j.offered, port) {
+		if slices.Contains(j.askedPorts, port) {
 			continue
 		}
 		wanted := rule.Rule{Kind: rule.Listen, Pattern: strconv.Itoa(port)}
@@ -48,36 +47,36 @@ func (j *job) checkPorts() {
 		rights := j.shell.opts.Rights(j.caller)
 		switch {
 		case slices.ContainsFunc(rights.Allow, covers) && !slices.ContainsFunc(rights.Forbid, covers):
-			j.publish(j.running, wanted, port)
+			j.publish(wanted, port)
 		case port < firstEphemeralPort || strings.Contains(j.line, wanted.Pattern) || j.out.mentions(wanted.Pattern):
-			go j.publish(j.running, wanted, port)
+			go j.publish(wanted, port)
 		default:
-			continue // a test's server or a worker's, of which nobody has been told
+			continue // a random port that the job has not named is for its own use
 		}
-		j.offered = append(j.offered, port)
+		j.askedPorts = append(j.askedPorts, port)
 	}
 }
 
-func (j *job) publish(ctx context.Context, wanted rule.Rule, port int) {
-	err := j.door.open(ctx, wanted, false)
+func (j *job) publish(wanted rule.Rule, port int) {
+	err := j.asker.ask(j.running, wanted, false)
 	if err == nil {
 		err = j.confined.Publish(port)
 	}
 	text := fmt.Sprintf("job %d serves http://localhost:%d, for the user's browser and for commands", j.id, port)
 	switch {
-	case ctx.Err() != nil:
+	case j.hasEnded():
 		return
 	case errors.Is(err, trust.ErrRefused):
 		text = fmt.Sprintf("job %d listens on port %d, which commands reach and the user's browser does not: %v", j.id, port, err)
 	case err != nil:
 		text = fmt.Sprintf("job %d listens on port %d, which commands reach and the user's browser does not, so choose another: %v", j.id, port, err)
 	}
-	j.shell.jobs.tell(j, text)
+	j.shell.jobs.addNews(j, text)
 	j.shell.opts.Notify(j.caller, "port", text)
 }
 
-// serve reports whether a running job listens on the port.
-func (js *jobs) serve(port int) bool {
+// listensOn reports whether a running job listens on the port.
+func (js *jobs) listensOn(port int) bool {
 	js.mu.Lock()
 	all := slices.Clone(js.all)
 	js.mu.Unlock()

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
 
 	"github.com/mentask-go/mentask/internal/limits"
 	"github.com/mentask-go/mentask/internal/sandbox"
@@ -19,7 +18,8 @@ func rehearsal() sandbox.Policy {
 	return policy
 }
 
-// CanRehearse says why [Shell.Rehearse] would not hold a command to a copy.
+// CanRehearse returns an error if this machine cannot throw away the writes of
+// [Shell.Rehearse].
 func (s *Shell) CanRehearse() error {
 	if err := s.opts.Sandbox.Enforces(rehearsal()); err != nil {
 		return fmt.Errorf("its writes cannot be thrown away here (%w)", err)
@@ -42,10 +42,8 @@ func (s *Shell) Rehearse(ctx context.Context, line string, seconds float64) (str
 		outPipe.Close()
 		return "", err
 	}
-	shell := s.program()
-	p, err := s.opts.Sandbox.Start(sandbox.Spec{
-		Path: shell, Args: []string{filepath.Base(shell), "-c", "--", line}, Env: s.env(), Files: []*os.File{nil, outPipe, errPipe},
-	}, rehearsal())
+	shell, args := s.commandLine(line)
+	p, err := s.opts.Sandbox.Start(sandbox.Spec{Path: shell, Args: args, Env: s.env(), Files: []*os.File{nil, outPipe, errPipe}}, rehearsal())
 	outPipe.Close()
 	errPipe.Close()
 	if err != nil {
@@ -54,7 +52,7 @@ func (s *Shell) Rehearse(ctx context.Context, line string, seconds float64) (str
 	select {
 	case <-p.Done():
 		if exit := p.Wait(); exit.Code != 0 {
-			err = errors.New(describe(exit))
+			err = errors.New(describeExit(exit))
 		}
 	case <-ctx.Done():
 		err = ctx.Err()

@@ -23,20 +23,20 @@ type saver struct {
 	pending []byte
 	file    *os.File
 	written int
-	// over is set when nothing more is written: at the end, the limit or an error.
-	over   bool
+	// done is set when nothing more is written: at the end, the limit or an error.
+	done   bool
 	capped bool
 	err    error
 }
 
 func (s *saver) add(data []byte) {
-	if s.over {
+	if s.done {
 		return
 	}
 	if s.pending = append(s.pending, data...); len(s.pending) <= headBytes+tailBytes {
 		return
 	}
-	// The end waits for the next round, in case it is the start of a secret.
+	// The last bytes are held back, since they may be the start of a secret.
 	text := s.scrub(string(s.pending))
 	cut := max(0, len(text)-limits.SecretBytes)
 	s.pending = append(s.pending[:0], text[cut:]...)
@@ -45,7 +45,7 @@ func (s *saver) add(data []byte) {
 
 func (s *saver) write(text string) {
 	if s.file == nil {
-		s.file, s.err = create(s.dir, s.owner)
+		s.file, s.err = createOutputFile(s.dir, s.owner)
 	}
 	if s.err == nil {
 		s.capped = s.written+len(text) > s.limit
@@ -53,21 +53,21 @@ func (s *saver) write(text string) {
 		n, s.err = s.file.WriteString(text[:min(len(text), s.limit-s.written)])
 		s.written += n
 	}
-	s.over = s.capped || s.err != nil
+	s.done = s.capped || s.err != nil
 }
 
 func (s *saver) finish() {
 	if s.file != nil {
-		if !s.over {
+		if !s.done {
 			s.write(s.scrub(string(s.pending)))
 		}
 		s.file.Close()
 	}
-	s.pending, s.over = nil, true
+	s.pending, s.done = nil, true
 }
 
-// where tells the model how to get at the rest.
-func (s *saver) where() string {
+// location tells the model where to find the output that it was not shown.
+func (s *saver) location() string {
 	switch {
 	case s.err != nil:
 		return fmt.Sprintf("they could not be saved: %v", s.err)
@@ -77,7 +77,7 @@ func (s *saver) where() string {
 	return "the whole output is in " + s.file.Name()
 }
 
-func create(dir string, owner Owner) (*os.File, error) {
+func createOutputFile(dir string, owner Owner) (*os.File, error) {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return nil, err
 	}
@@ -87,7 +87,7 @@ func create(dir string, owner Owner) (*os.File, error) {
 
 // prune removes saved output that is old, or beyond the total that is kept.
 func prune(dir string) {
-	entries, _ := os.ReadDir(dir) // pruning is a courtesy
+	entries, _ := os.ReadDir(dir) // a failure only leaves old files in place
 	var files []fs.FileInfo
 	for _, e := range entries {
 		if info, err := e.Info(); err == nil {

@@ -11,7 +11,6 @@ import (
 	"time"
 
 	"github.com/mentask-go/mentask/internal/limits"
-	"github.com/mentask-go/mentask/internal/policy/opening"
 	"github.com/mentask-go/mentask/internal/sandbox"
 	"github.com/mentask-go/mentask/internal/sys/paths"
 	"github.com/mentask-go/mentask/tools"
@@ -24,20 +23,20 @@ type Options struct {
 	Sandbox *sandbox.Sandbox
 	// Env is the environment of commands, already without provider keys.
 	Env []string
-	// Scrub removes secret values from text. It may be nil.
+	// Scrub removes secret values from text.
 	Scrub func(string) string
 	// Hidden says what git's diffs leave out for a call's Session: files with
-	// secret names, and the globs of deny rules. It may be nil.
+	// secret names, and the globs of deny rules.
 	Hidden func(session string) (secrets bool, denied []string)
-	// Owner says whose the saved output of a call's Session is. The default is [OwnerOf].
+	// Owner returns the owner of the output that is saved for a call's Session.
 	Owner func(session string) Owner
-	// Rights says what the sandbox opens to the commands of a call's Session. It may be nil.
+	// Rights says what the sandbox opens to the commands of a call's Session.
 	Rights func(session string) Rights
 	// Gate judges what a sandboxed command turns out to need: a host, a port or a
-	// path. Without it, commands have no network.
+	// path. It may be nil, and commands then have no network.
 	Gate func(context.Context, trust.Request) (trust.Grant, error)
-	// Notify tells the user of a call's Session of a job's end (kind "job") or its
-	// port ("port"), and JobsChanged that one has started or ended. Both may be nil.
+	// Notify tells the user that a job has ended (kind "job") or listens on a port
+	// ("port"). JobsChanged is called when a job starts or ends.
 	Notify      func(session, kind, text string)
 	JobsChanged func(session string)
 }
@@ -48,33 +47,18 @@ type Shell struct {
 	env     func() []string
 	program func() string
 	// saveLimit is a field so that a test can reach it.
-	saveLimit int
-	jobs      jobs
-	offers    offers
+	saveLimit   int
+	jobs        jobs
+	pathAnswers pathAnswers
 	// foreground holds, as keys, the commands that a call waits for.
 	foreground sync.Map
 }
 
 // New returns a shell, which must be closed.
 func New(opts Options) *Shell {
-	if opts.Scrub == nil {
-		opts.Scrub = func(text string) string { return text }
-	}
-	if opts.Owner == nil {
-		opts.Owner = OwnerOf
-	}
-	if opts.Rights == nil {
-		opts.Rights = func(string) Rights { return Rights{Set: opening.Set{Dirs: opts.Dirs}} }
-	}
-	if opts.Notify == nil {
-		opts.Notify = func(_, _, _ string) {}
-	}
-	if opts.JobsChanged == nil {
-		opts.JobsChanged = func(string) {}
-	}
 	return &Shell{
 		opts:      opts,
-		env:       sync.OnceValue(func() []string { return unattended(opts.Env, opts.Dirs.Workspace) }),
+		env:       sync.OnceValue(func() []string { return noninteractiveEnv(opts.Env, opts.Dirs.Workspace) }),
 		program:   sync.OnceValue(func() string { return findShell(opts.Env, opts.Dirs.Workspace) }),
 		saveLimit: limits.SavedOutputBytes,
 	}
@@ -96,7 +80,7 @@ func (s *Shell) Tools() []tools.Tool {
 // End stops the jobs of a conversation or a delegate that is over.
 func (s *Shell) End(session string) {
 	s.jobs.stop(func(j *job) bool { return j.caller == session })
-	s.offers.forget(session)
+	s.pathAnswers.forget(session)
 }
 
 // Close stops all jobs.
@@ -147,8 +131,8 @@ func (s *Shell) run(ctx context.Context, call *tools.Call, in commandInput) (too
 			return tools.Result{}, err
 		}
 	}
-	env, hidesDiffs, err := s.hideInDiffs(ctx, call.Session, in.Command, l.env)
-	if l.env = env; err == nil && !call.Grant.Unsandboxed {
+	err := s.hideInDiffs(ctx, call.Session, in.Command, &l)
+	if err == nil && !call.Grant.Unsandboxed {
 		err = s.confine(ctx, call, &l)
 	}
 	if err != nil {
@@ -158,18 +142,20 @@ func (s *Shell) run(ctx context.Context, call *tools.Call, in commandInput) (too
 	if err != nil {
 		return tools.Result{}, err
 	}
-	c.hidesDiffs = hidesDiffs
 	if in.Background {
 		return s.inBackground(ctx, call, c, in.Timeout), nil
 	}
 	return s.inForeground(ctx, call, c, timeLimit(in.Timeout)), nil
 }
 
+const interruptedNote = "interrupted: the command was stopped before it finished"
+
 func (s *Shell) inForeground(ctx context.Context, call *tools.Call, c *command, limit time.Duration) tools.Result {
 	s.foreground.Store(c, nil)
 	defer s.foreground.Delete(c)
 	outcome := c.await(ctx, call, c.Done(), c.backgrounded, limit)
-	// A server that has answered this command should answer the user's browser too.
+	// A job's server that this command has reached is opened to the user's browser
+	// now, not at the next poll.
 	for _, j := range s.jobs.of(call.Session) {
 		j.checkPorts()
 	}
@@ -178,32 +164,32 @@ func (s *Shell) inForeground(ctx context.Context, call *tools.Call, c *command, 
 	}
 	switch outcome {
 	case backgrounded:
-		res := c.report()
+		res := c.partialResult()
 		return withNote(res, fmt.Sprintf("the user sent it to the background, as job %d", s.jobs.add(c).id))
 	case cancelled:
-		return c.abort("interrupted: the command was stopped before it finished")
+		return c.abort(interruptedNote)
 	case timedOut:
 		return c.abort(fmt.Sprintf("timed out after %v and was stopped; give a longer timeout, or set background", limit))
 	}
-	if c.settle() {
-		return c.result(ctx)
+	if c.awaitRest() {
+		return c.finalResult(ctx)
 	}
 	if s.jobs.full(call.Session) {
 		c.stop()
-		return withNote(c.result(ctx), "it left processes behind, which were stopped: there are too many jobs")
+		return withNote(c.finalResult(ctx), "it left processes behind, which were stopped: there are too many jobs")
 	}
-	res := c.result(ctx)
+	res := c.finalResult(ctx)
 	return withNote(res, fmt.Sprintf("it left processes running, as job %d", s.jobs.add(c).id))
 }
 
 func (s *Shell) inBackground(ctx context.Context, call *tools.Call, c *command, timeout float64) tools.Result {
 	switch c.await(ctx, call, c.ended, nil, limits.JobSettle) {
 	case cancelled:
-		return c.abort("interrupted: the command was stopped before it finished")
+		return c.abort(interruptedNote)
 	case finished:
-		return c.result(ctx)
+		return c.finalResult(ctx)
 	}
-	res := c.report()
+	res := c.partialResult()
 	j := s.jobs.add(c)
 	if timeout == 0 {
 		return withNote(res, fmt.Sprintf("running as job %d", j.id))
@@ -213,7 +199,7 @@ func (s *Shell) inBackground(ctx context.Context, call *tools.Call, c *command, 
 	return withNote(res, fmt.Sprintf("running as job %d, for at most %v", j.id, limit))
 }
 
-// withNote adds lines of ours, in brackets to set them apart from the command's.
+// withNote appends notes, in brackets to set them apart from the command's output.
 func withNote(res tools.Result, notes ...string) tools.Result {
 	for _, note := range notes {
 		if note != "" {

@@ -51,13 +51,14 @@ func (b *Toolbox) find(ctx context.Context, call *tools.Call, in findInput) (too
 		if i < len(all) {
 			lines = append(lines, describe(all[i])+strings.ReplaceAll(b.record(ctx, all[i]), "\n", "\n  "))
 		} else {
-			lines = append(lines, "- "+docs[i].Title+": "+clip(docs[i].Body))
+			lines = append(lines, "- "+docs[i].Title+": "+oneLine(docs[i].Body))
 		}
 	}
 	return tools.Result{Content: strings.TrimSpace(strings.Join(lines, "\n") + "\n\n" + hits)}, nil
 }
 
-// overview tells whether other words are worth a try.
+// overview names the plugins and MCP tools, so that the model can tell whether
+// another query is worth trying.
 func overview(all []tools.Tool) string {
 	const named = 40
 	var names []string
@@ -73,10 +74,10 @@ func overview(all []tools.Tool) string {
 }
 
 func describe(t tools.Tool) string {
-	return fmt.Sprintf("- %s: %s\n  arguments: %s", t.Name, clip(t.Description), t.Schema)
+	return fmt.Sprintf("- %s: %s\n  arguments: %s", t.Name, oneLine(t.Description), t.Schema)
 }
 
-func clip(text string) string {
+func oneLine(text string) string {
 	const most = 800
 	if text = strings.Join(strings.Fields(text), " "); len(text) > most {
 		return strings.ToValidUTF8(text[:most], "") + "…"

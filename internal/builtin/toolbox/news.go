@@ -1,6 +1,7 @@
 package toolbox
 
 import (
+	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
@@ -11,28 +12,28 @@ import (
 	"github.com/mentask-go/mentask/tools"
 )
 
-// Follower tracks what the model of one session knows of the tools, and what
-// work it has done.
+// Follower tracks which tools the model of one session has been told of, and which
+// commands and programs it has run.
 type Follower struct {
 	opts     Options
 	canForge func() bool
 
 	mu sync.Mutex
-	// known maps each plugin and MCP tool that the model could have heard of to
-	// its declaration. It is nil until there is a conversation.
+	// known maps each plugin and MCP tool that the model has been told of to its
+	// [declaration]. It is nil until there is a conversation.
 	known   map[string]string
 	version uint64
-	running map[string]work
-	done    []work
+	running map[string]observedCall
+	done    []observedCall
 }
 
 // Follow returns a follower for a new session. CanForge reports whether that
 // session could act on a suggestion to forge.
 func (b *Toolbox) Follow(canForge func() bool) *Follower {
-	return &Follower{opts: b.opts, canForge: canForge, running: map[string]work{}}
+	return &Follower{opts: b.opts, canForge: canForge, running: map[string]observedCall{}}
 }
 
-// Opened says that the model now knows of the tools as they are.
+// Opened records that a new context has told the model of the current tools.
 func (f *Follower) Opened() {
 	f.mu.Lock()
 	defer f.mu.Unlock()
@@ -40,24 +41,30 @@ func (f *Follower) Opened() {
 	f.changes()
 }
 
-// Resumed says that the model knows only the tools that were declared to it.
+// Resumed records that the model knows only the tools that were declared to it.
 func (f *Follower) Resumed(declared []llm.ToolSpec) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	f.known, f.version = map[string]string{}, 0
 	for _, s := range declared {
 		if t, ok := f.opts.Registry.Lookup(s.Name); !ok || t.Layer != tools.Core {
-			description, _, _ := strings.Cut(s.Description, recordMark)
-			f.known[s.Name] = description + string(s.Schema)
+			description, _, _ := strings.Cut(s.Description, recordPrefix)
+			f.known[s.Name] = declaration(description, s.Schema)
 		}
 	}
 }
 
-// News tells of tools that came or went, and suggests forging where work recurs.
+// declaration is the text that is compared to notice that a tool has changed.
+func declaration(description string, schema json.RawMessage) string {
+	return description + string(schema)
+}
+
+// News returns a note on tools that were added, changed or removed, and suggests
+// forging where work recurs.
 func (f *Follower) News() string {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	return strings.TrimSpace(f.changes() + "\n" + f.nudge())
+	return strings.TrimSpace(f.changes() + "\n" + f.suggestForging())
 }
 
 func (f *Follower) changes() string {
@@ -72,7 +79,7 @@ func (f *Follower) changes() string {
 		if t.Layer == tools.Core {
 			continue
 		}
-		if f.known[t.Name] = t.Description + string(t.Schema); before != nil && before[t.Name] != f.known[t.Name] {
+		if f.known[t.Name] = declaration(t.Description, t.Schema); before != nil && before[t.Name] != f.known[t.Name] {
 			fresh = append(fresh, t)
 		}
 	}

@@ -13,10 +13,10 @@ import (
 )
 
 //go:embed nudge.txt
-var suggestion string
+var nudgeText string
 
-// work is a command, a run_go program or a forging of the model's.
-type work struct {
+// observedCall is a model's call of run_shell_command, run_go or forge_plugin.
+type observedCall struct {
 	conversation, tool string
 	arguments          json.RawMessage
 }
@@ -30,29 +30,30 @@ func (f *Follower) Observe(conversation string, e event.Event) {
 	defer f.mu.Unlock()
 	switch w, started := f.running[e.ID]; {
 	case e.Type == event.ToolCall:
-		f.running[e.ID] = work{conversation, e.Name, e.Arguments}
+		f.running[e.ID] = observedCall{conversation, e.Name, e.Arguments}
 	case e.Type == event.ToolResult && started:
 		delete(f.running, e.ID)
 		if !e.IsError && w.tool == "forge_plugin" {
-			f.forged(w)
+			f.markKnown(w)
 		} else if !e.IsError {
 			f.done = append(f.done, w)
 		}
 	}
 }
 
-// forged keeps a tool out of the news: its forging has told the model of it.
-func (f *Follower) forged(w work) {
+// markKnown keeps a tool that the model has just forged out of the news.
+func (f *Follower) markKnown(w observedCall) {
 	var args struct{ Name string }
 	_ = json.Unmarshal(w.arguments, &args) // they passed the tool's schema
 	if t, ok := f.opts.Registry.Lookup(args.Name); ok && f.known != nil {
-		f.known[t.Name] = t.Description + string(t.Schema)
+		f.known[t.Name] = declaration(t.Description, t.Schema)
 	}
 }
 
-// nudge weighs the work done since the last request. The very same call counts
-// once in a conversation: running it again is checking, not a new job.
-func (f *Follower) nudge() (text string) {
+// suggestForging counts the calls since the last request, and returns a suggestion
+// if one has recurred often enough. An identical call counts once in a conversation:
+// running it again is a check, not a new job.
+func (f *Follower) suggestForging() (text string) {
 	done := f.done
 	f.done = nil
 	for _, w := range done {
@@ -67,7 +68,7 @@ func (f *Follower) nudge() (text string) {
 		}
 		// A failing store is reported when the step is saved.
 		if recurs, _ := f.opts.Store.Recurs(digest(shape), digest(w.conversation+string(w.arguments))); recurs {
-			text = fmt.Sprintf("%s has now run %d times in this workspace. %s", what, limits.Recurrences, strings.TrimSpace(suggestion))
+			text = fmt.Sprintf("%s has now run %d times in this workspace. %s", what, limits.Recurrences, strings.TrimSpace(nudgeText))
 		}
 	}
 	return text

@@ -12,13 +12,13 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 )
 
-// everyday are programs whose use is no sign that a tool is missing.
-const everyday = " cd ls cat echo printf pwd head tail grep rg find mkdir rm cp mv touch chmod diff which test [ true false sleep sed " +
+// everydayPrograms are programs whose use is no sign that a tool is missing.
+const everydayPrograms = " cd ls cat echo printf pwd head tail grep rg find mkdir rm cp mv touch chmod diff which test [ true false sleep sed " +
 	"git gh go gofmt golangci-lint cargo npm npx pnpm yarn make pytest mvn gradle docker pip uv ruff tsc "
 
-// variable matches what differs between two uses of one inline script: quoted
+// varyingText matches what differs between two uses of one inline script: quoted
 // text, file names and numbers.
-var variable = sync.OnceValue(func() *regexp.Regexp {
+var varyingText = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`\\?"[^"\n]*"|'[^'\n]*'|[\w./-]*\d[\w./-]*|[\w.-]*/[\w./-]+|\s+`)
 })
 
@@ -31,32 +31,32 @@ func commandShape(line string) string {
 	}
 	text := func(w *syntax.Word) string { return line[w.Pos().Offset():min(int(w.End().Offset()), len(line))] }
 	var shape []string
-	special := false
+	unusual := false
 	syntax.Walk(file, func(node syntax.Node) bool {
 		switch node := node.(type) {
 		case *syntax.ForClause, *syntax.WhileClause:
-			shape, special = append(shape, "loop"), true
+			shape, unusual = append(shape, "loop"), true
 		case *syntax.Redirect:
 			if node.Hdoc != nil {
-				shape = append(shape, variable().ReplaceAllString(text(node.Hdoc), ""))
+				shape = append(shape, varyingText().ReplaceAllString(text(node.Hdoc), ""))
 			}
 		case *syntax.CallExpr:
 			for i, word := range node.Args {
 				switch arg := text(word); {
 				case i == 0:
 					shape = append(shape, path.Base(arg))
-					special = special || !strings.Contains(everyday, " "+path.Base(arg)+" ") && !runsTests(line)
+					unusual = unusual || !strings.Contains(everydayPrograms, " "+path.Base(arg)+" ") && !runsTests(line)
 				case strings.HasPrefix(arg, "-"):
 					flag, _, _ := strings.Cut(arg, "=")
 					shape = append(shape, strings.TrimRight(flag, "0123456789"))
 				case strings.ContainsAny(arg, "{(") && len(arg) > 2:
-					shape = append(shape, variable().ReplaceAllString(arg[1:len(arg)-1], ""))
+					shape = append(shape, varyingText().ReplaceAllString(arg[1:len(arg)-1], ""))
 				}
 			}
 		}
 		return true
 	})
-	if !special {
+	if !unusual {
 		return ""
 	}
 	return strings.Join(shape, " ")

@@ -1,4 +1,4 @@
-// Package toolbox decides what a model hears of the tools that it has. With
+// Package toolbox decides which of its tools a model is told of. With
 // hundreds on offer models pick wrongly, so only the most useful are declared;
 // find_tools ranks the rest, and a new tool is suggested only on evidence.
 package toolbox
@@ -57,7 +57,7 @@ func (b *Toolbox) Declare(ctx context.Context, wanted func(tools.Tool) bool, bud
 	}
 	for _, t := range byUsefulness(counts, extra) {
 		const framing = 70 // bytes of JSON around each declaration
-		if size := len(t.Name) + len(t.Description) + len(t.Schema) + framing; size <= budget && !b.idle(t, counts) {
+		if size := len(t.Name) + len(t.Description) + len(t.Schema) + framing; size <= budget && !b.isIdle(t, counts) {
 			record := b.record(ctx, t)
 			t.Description += record
 			specs, budget = append(specs, spec(t)), budget-size-len(record)
@@ -76,9 +76,9 @@ func (b *Toolbox) Declare(ctx context.Context, wanted func(tools.Tool) bool, bud
 	return specs, note
 }
 
-// idle reports whether a tool has gone unused for so long that declaring it would
-// only cost. A plugin that was never called counts from when it was saved.
-func (b *Toolbox) idle(t tools.Tool, counts map[string]store.ToolCount) bool {
+// isIdle reports whether a tool has gone unused for too long to be worth declaring.
+// A plugin that was never called counts from when it was saved.
+func (b *Toolbox) isIdle(t tools.Tool, counts map[string]store.ToolCount) bool {
 	last := counts[t.Name].LastUsed
 	if last.IsZero() && t.Layer == tools.Forged && b.opts.Saved != nil {
 		last = b.opts.Saved(t.Name)
@@ -86,8 +86,8 @@ func (b *Toolbox) idle(t tools.Tool, counts map[string]store.ToolCount) bool {
 	return !last.IsZero() && time.Since(last) > limits.ToolIdle
 }
 
-// recordMark parts a plugin's own description from its record.
-const recordMark = "\nRecord: "
+// recordPrefix separates a plugin's own description from its record of runs.
+const recordPrefix = "\nRecord: "
 
 // record returns what is added to a plugin's description.
 func (b *Toolbox) record(ctx context.Context, t tools.Tool) string {
@@ -95,7 +95,7 @@ func (b *Toolbox) record(ctx context.Context, t tools.Tool) string {
 		return ""
 	}
 	if record := b.opts.Record(ctx, t.Name); record != "" {
-		return recordMark + record
+		return recordPrefix + record
 	}
 	return ""
 }

@@ -55,8 +55,8 @@ func Tool(opts Options) tools.Tool {
 	return t
 }
 
-// hostOf is what the gate is asked about. On the user's own machine or network,
-// each port is another service, so there it includes the port.
+// hostOf returns the host that the gate is asked about. On the user's own machine or
+// network each port is another service, so there it includes the port.
 func hostOf(u *url.URL) string {
 	port := "80"
 	if u.Scheme == "https" {
@@ -86,7 +86,7 @@ func (f fetcher) run(ctx context.Context, call *tools.Call, in input) (tools.Res
 	}
 	defer resp.Body.Close()
 	if next, err := resp.Location(); err == nil && resp.StatusCode/100 == 3 {
-		// Another host is another question for the gate.
+		// The gate must judge another host, so this is a new call.
 		args, _ := json.Marshal(input{next.String(), in.Offset})
 		res := call.Invoke(ctx, call.Name, args)
 		res.Content = "Redirected to " + next.Redacted() + "\n" + res.Content

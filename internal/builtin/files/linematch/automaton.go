@@ -22,8 +22,8 @@ type automaton struct {
 	// the end of the line.
 	threads [][]uint32
 	rows    map[string]int32
-	// wide holds the steps on characters beyond ASCII.
-	wide map[wideStep]int32
+	// nonASCII holds the steps on characters beyond ASCII.
+	nonASCII map[runeStep]int32
 	// start is the state at the start of a line.
 	start int32
 }
@@ -33,7 +33,7 @@ const (
 	accepted = -2
 )
 
-type wideStep struct {
+type runeStep struct {
 	row int32
 	r   rune
 }
@@ -45,7 +45,7 @@ func newAutomaton(prog *syntax.Prog) *automaton {
 }
 
 func (a *automaton) reset() {
-	a.table, a.threads, a.rows, a.wide = a.table[:0], nil, map[string]int32{}, map[wideStep]int32{}
+	a.table, a.threads, a.rows, a.nonASCII = a.table[:0], nil, map[string]int32{}, map[runeStep]int32{}
 	a.start = a.state(nil, true)
 }
 
@@ -78,7 +78,8 @@ func (a *automaton) awaitsEnd(row int32) bool {
 	return slices.ContainsFunc(a.threads[row/256], func(pc uint32) bool { return a.prog.Inst[pc].Op == syntax.InstEmptyWidth })
 }
 
-// run follows the table for as long as it knows the way.
+// run follows the table until the text ends, or a cell is unknown or accepted. It
+// returns the state and the number of bytes read.
 func run(table []int32, row int32, text []byte) (int32, int) {
 	for i := 0; i < len(text); {
 		// Most bytes leave the state as it is. In this loop no look-up waits for
@@ -103,7 +104,7 @@ func (a *automaton) step(row int32, r rune) int32 {
 	if r < utf8.RuneSelf && a.table[row+r] != unknown {
 		return a.table[row+r]
 	}
-	if next, ok := a.wide[wideStep{row, r}]; ok {
+	if next, ok := a.nonASCII[runeStep{row, r}]; ok {
 		return next
 	}
 	if (r == '\n' || r == '\r') && a.awaitsEnd(row) {
@@ -115,7 +116,7 @@ func (a *automaton) step(row int32, r rune) int32 {
 			moved = append(moved, inst.Out)
 		}
 	}
-	full := len(a.threads) >= limits.SearchStates || len(a.wide) >= 32*limits.SearchStates
+	full := len(a.threads) >= limits.SearchStates || len(a.nonASCII) >= 32*limits.SearchStates
 	if full {
 		a.reset()
 	}
@@ -124,16 +125,17 @@ func (a *automaton) step(row int32, r rune) int32 {
 		next = a.state(moved, false)
 	}
 	switch {
-	case full: // row is gone
+	case full: // reset has dropped row
 	case r < utf8.RuneSelf:
 		a.table[row+r] = next
 	default:
-		a.wide[wideStep{row, r}] = next
+		a.nonASCII[runeStep{row, r}] = next
 	}
 	return next
 }
 
-// state returns the state that has the threads at pcs, and one that begins here.
+// state returns the state with the threads at pcs, and a new thread for a match that
+// starts here.
 func (a *automaton) state(pcs []uint32, lineStart bool) int32 {
 	var waiting []uint32
 	seen := make([]bool, len(a.prog.Inst))

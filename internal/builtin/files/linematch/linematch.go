@@ -16,7 +16,7 @@ import (
 type Pattern struct {
 	re   *regexp.Regexp
 	prog *syntax.Prog
-	// needles, if there are any, are texts of which every match holds one.
+	// Every match contains one of the needles, if there are any.
 	needles []needle
 }
 
@@ -38,7 +38,8 @@ func Compile(expr string) (*Pattern, error) {
 // String returns the expression.
 func (p *Pattern) String() string { return p.re.String() }
 
-// Matcher searches for a pattern. It learns as it goes, so each goroutine needs its own.
+// Matcher searches for a pattern. It builds its automaton during the search, so each
+// goroutine needs its own.
 type Matcher struct {
 	*Pattern
 	automaton *automaton

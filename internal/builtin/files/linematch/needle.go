@@ -62,7 +62,7 @@ func needlesOf(re *syntax.Regexp) (needles []needle) {
 	return needles
 }
 
-// required returns texts of which every match holds one, or nil.
+// required returns texts of which every match contains at least one, or nil.
 func required(re *syntax.Regexp) (texts []string) {
 	switch re.Op {
 	case syntax.OpLiteral:
@@ -74,7 +74,7 @@ func required(re *syntax.Regexp) (texts []string) {
 		return required(re.Sub[0])
 	case syntax.OpConcat:
 		for _, sub := range re.Sub {
-			if other := required(sub); worth(other) > worth(texts) {
+			if other := required(sub); selectivity(other) > selectivity(texts) {
 				texts = other
 			}
 		}
@@ -89,8 +89,8 @@ func required(re *syntax.Regexp) (texts []string) {
 	return texts
 }
 
-// worth is higher for texts that fewer lines will hold.
-func worth(texts []string) float64 {
+// selectivity is higher for texts that fewer lines will hold.
+func selectivity(texts []string) float64 {
 	if len(texts) == 0 {
 		return 0
 	}

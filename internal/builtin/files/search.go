@@ -14,8 +14,8 @@ import (
 	"github.com/mentask-go/mentask/internal/sys/walk"
 )
 
-// nameFilter picks entries by a glob. One without a slash is about the name
-// alone, at any depth, and a leading "!" picks the others.
+// nameFilter selects entries by a glob. One without a slash matches the name alone,
+// at any depth, and a leading "!" inverts it.
 type nameFilter struct {
 	glob              string
 	negated, anchored bool
@@ -33,29 +33,30 @@ func newNameFilter(glob string) (nameFilter, error) {
 	return n, nil
 }
 
-func (n nameFilter) picks(path, name string) bool {
+func (n nameFilter) matches(path, name string) bool {
 	if !n.anchored {
 		path = name
 	}
 	return n.glob == "" || doublestar.MatchUnvalidated(n.glob, path) != n.negated
 }
 
-// survey is a walk that leaves out what is ignored or secret, and counts that.
-type survey struct {
-	// shown leads from the workspace to the folder, and is empty or ends in a slash.
-	shown                        string
+// searchStats counts the paths that one search of a folder leaves out.
+type searchStats struct {
+	// shownDir is the folder as results name it. It is empty or ends in a slash.
+	shownDir                     string
 	ignored, secrets, unreadable atomic.Int64
 }
 
-func newSurvey(t *target) *survey {
+func newSearchStats(t *target) *searchStats {
 	if t.name == "." {
-		return &survey{}
+		return &searchStats{}
 	}
-	return &survey{shown: strings.TrimSuffix(t.name, "/") + "/"}
+	return &searchStats{shownDir: strings.TrimSuffix(t.name, "/") + "/"}
 }
 
-// search calls found, from several goroutines, for the entries that wanted picks.
-func (f *Files) search(ctx context.Context, s *survey, t opened, wanted func(*walk.Entry) bool, found func(*walk.Entry)) error {
+// search calls found, from several goroutines, for each entry that is wanted and is
+// neither secret nor ignored.
+func (f *Files) search(ctx context.Context, s *searchStats, t opened, wanted func(*walk.Entry) bool, found func(*walk.Entry)) error {
 	tree := walk.Tree{Dir: t.file, Path: t.abs, Top: f.opts.Dirs.Workspace, Unreadable: func(string) { s.unreadable.Add(1) }}
 	prefix := strings.TrimSuffix(t.abs, "/") + "/"
 	tracked := sync.OnceValue(func() func(string) bool { return f.tracked.In(ctx, f.opts.Dirs, t.abs) })
@@ -76,9 +77,9 @@ func (f *Files) search(ctx context.Context, s *survey, t opened, wanted func(*wa
 	})
 }
 
-// notes tells what was left out. Ignored paths are worth a word only when
-// nothing was found.
-func (s *survey) notes(empty bool) (notes []string) {
+// notes says what was left out. Ignored paths are mentioned only when nothing was
+// found.
+func (s *searchStats) notes(empty bool) (notes []string) {
 	if n := int(s.secrets.Load()); n > 0 {
 		notes = append(notes, fmt.Sprintf("[Left out %s.]", count(n, "secret path")))
 	}

@@ -16,13 +16,13 @@ import (
 	"github.com/mentask-go/mentask/trust"
 )
 
-// plainDiff stands in for an external diff, which git has no setting to turn off.
+// plainDiff replaces an external diff program, which git has no setting to turn off.
 const plainDiff = `f() { diff -u -L "a/$1" -L "b/$1" "$2" "$5"; :; }; f`
 
-// listDrivers prints the settings that hold a driver's program, with their scopes, for
+// listDriversScript prints the settings that hold a driver's program, with their scopes, for
 // each repository among its arguments. Git reads its own files best, includes
 // and all, and runs nothing to do so.
-const listDrivers = `for dir; do git -C "$dir" config -z --show-scope --get-regexp '^(filter|diff|merge)\.'; done`
+const listDriversScript = `for dir; do git -C "$dir" config -z --show-scope --get-regexp '^(filter|diff|merge)\.'; done`
 
 // disarmGit sets the environment of a command that is only meant to read.
 // A repository's settings can make "git status" or "git diff" run any program,
@@ -30,16 +30,16 @@ const listDrivers = `for dir; do git -C "$dir" config -z --show-scope --get-rege
 // them git would report changes that are none.
 func (s *Shell) disarmGit(ctx context.Context, line string, l *launch) error {
 	// The shell drops quotes, and inside $'…' a letter can be a number.
-	bare := strings.NewReplacer(`"`, "", "'", "", "\\\n", "", `\`, "").Replace(line)
-	if !strings.Contains(bare, "git") && !strings.Contains(line, "$'") {
+	unquoted := strings.NewReplacer(`"`, "", "'", "", "\\\n", "", `\`, "").Replace(line)
+	if !strings.Contains(unquoted, "git") && !strings.Contains(line, "$'") {
 		return nil
 	}
 	env := proc.SetEnv(s.env(), "GIT_OPTIONAL_LOCKS=0", "GIT_NO_LAZY_FETCH=1", "GIT_ALLOW_PROTOCOL=", "GIT_EXTERNAL_DIFF")
-	drivers, err := s.driverSettings(ctx, s.repositories(bare), env, l.grant)
+	drivers, err := s.driverSettings(ctx, s.repositories(unquoted), env, l.grant)
 	if err != nil {
 		return fmt.Errorf("the command did not run, because git's settings could not be read: %w", err)
 	}
-	settings := [][2]string{
+	settings := []gitSetting{
 		{"core.fsmonitor", "false"}, {"core.hooksPath", os.DevNull}, {"core.alternateRefsCommand", "true"},
 		{"core.askPass", ""}, {"credential.helper", ""}, {"safe.bareRepository", "explicit"}, {"log.showSignature", "false"},
 		{"gpg.program", "false"}, {"gpg.openpgp.program", "false"}, {"gpg.ssh.program", "false"}, {"gpg.x509.program", "false"},
@@ -47,35 +47,35 @@ func (s *Shell) disarmGit(ctx context.Context, line string, l *launch) error {
 	var filtersOff []string
 	for _, name := range slices.Sorted(maps.Keys(drivers)) {
 		d := drivers[name]
-		value, ok := harmless(name)
+		value, ok := disarmedValue(name)
 		switch {
 		case !ok:
 			continue
-		case d.users != nil && value != plainDiff && !strings.HasSuffix(name, ".cachetextconv"):
-			value = *d.users
+		case d.userValue != nil && value != plainDiff && !strings.HasSuffix(name, ".cachetextconv"):
+			value = *d.userValue
 		case value == "" && !strings.HasSuffix(name, ".smudge"):
 			filtersOff = append(filtersOff, name)
 		}
-		settings = append(settings, [2]string{name, value})
+		settings = append(settings, gitSetting{name, value})
 	}
-	if len(filtersOff) > 0 && containsAny(bare, " status", " diff") {
-		l.notes = append(l.notes, "git ran without the repository's own "+listed(filtersOff)+", so it may show unchanged files as changed")
+	if len(filtersOff) > 0 && containsAny(unquoted, " status", " diff") {
+		l.notes = append(l.notes, "git ran without the repository's own "+firstNames(filtersOff)+", so it may show unchanged files as changed")
 	}
 	if _, lfs := drivers["filter.lfs.clean"]; lfs && !l.grant.Unsandboxed {
-		settings = append(settings, [2]string{"lfs.storage", sandbox.Temp + "/lfs"}) // its filter writes a copy of each file
+		settings = append(settings, gitSetting{"lfs.storage", sandbox.Temp + "/lfs"}) // its filter writes a copy of each file
 	}
 	l.env = withGitSettings(env, settings...)
 	return nil
 }
 
-// driver is one setting of a filter, diff or merge driver.
-type driver struct {
-	// users is its value in the user's own settings or the system's, if it has one there.
-	users *string
+// driverSetting is one setting of a filter, diff or merge driver.
+type driverSetting struct {
+	// userValue is its value in the user's or the system's git config, or nil.
+	userValue *string
 }
 
-// harmless returns the value that disarms a setting, if it needs one.
-func harmless(name string) (value string, ok bool) {
+// disarmedValue returns the value that disarms a setting, if it needs one.
+func disarmedValue(name string) (value string, ok bool) {
 	section, _, _ := strings.Cut(name, ".")
 	switch section + filepath.Ext(name) {
 	case "filter.clean", "filter.smudge", "filter.process":
@@ -111,14 +111,14 @@ func (s *Shell) repositories(line string) []string {
 	return slices.Compact(dirs)
 }
 
-func (s *Shell) driverSettings(ctx context.Context, dirs, env []string, grant trust.Grant) (map[string]driver, error) {
+func (s *Shell) driverSettings(ctx context.Context, dirs, env []string, grant trust.Grant) (map[string]driverSetting, error) {
 	r, w, err := os.Pipe()
 	if err != nil {
 		return nil, err
 	}
 	defer r.Close()
 	// A warning on stderr must not end up inside a name.
-	p, _, err := s.spawn(launch{script: append([]string{listDrivers + " 2>/dev/null", "git-config"}, dirs...), env: env, grant: grant}, w, w)
+	p, _, err := s.spawn(launch{script: append([]string{listDriversScript + " 2>/dev/null", "git-config"}, dirs...), env: env, grant: grant}, w, w)
 	w.Close()
 	if err != nil {
 		return nil, err
@@ -131,7 +131,7 @@ func (s *Shell) driverSettings(ctx context.Context, dirs, env []string, grant tr
 		p.Kill()
 		return nil, fmt.Errorf("they take more than %d bytes", limits.CommandBytes)
 	}
-	drivers := map[string]driver{}
+	drivers := map[string]driverSetting{}
 	for fields := strings.Split(string(text), "\x00"); len(fields) >= 2; fields = fields[2:] {
 		name, value, hasValue := strings.Cut(fields[1], "\n")
 		d := drivers[name]
@@ -139,7 +139,7 @@ func (s *Shell) driverSettings(ctx context.Context, dirs, env []string, grant tr
 			value = "true"
 		}
 		if fields[0] == "global" || fields[0] == "system" {
-			d.users = &value
+			d.userValue = &value
 		}
 		drivers[name] = d
 	}

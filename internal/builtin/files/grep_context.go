@@ -9,8 +9,8 @@ import (
 	"github.com/mentask-go/mentask/internal/builtin/files/linematch"
 )
 
-// addContext reads a file again, and puts the lines around each match with it,
-// as "path-N-text". Numbers are those of the matching lines, in order.
+// addContext reads a file again, and adds the lines around each match to found, as
+// "path-N-text". Numbers are the line numbers of the matches, in order.
 func (g *grepper) addContext(ctx context.Context, found fileMatches, numbers []int, file io.ReadSeeker) error {
 	everyLine, err := linematch.Compile("^")
 	if err == nil {
@@ -20,7 +20,7 @@ func (g *grepper) addContext(ctx context.Context, found fileMatches, numbers []i
 		return err
 	}
 	groups := make([][]string, len(numbers))
-	next, lastShown := 0, 0 // next is the first match that is not behind
+	next, lastShown := 0, 0 // next is the first match that the scan has not reached
 	err = newScanner(everyLine).scan(ctx, file, func(number int, line []byte, _ int) bool {
 		var group int
 		switch {
@@ -40,7 +40,7 @@ func (g *grepper) addContext(ctx context.Context, found fileMatches, numbers []i
 		}
 		text := found.lines[group]
 		if lastShown = number; number != numbers[group] {
-			text = fmt.Sprintf("%s-%d-%s", plainPath(found.path), number, g.excerpt(line, 0))
+			text = fmt.Sprintf("%s-%d-%s", quotePath(found.path), number, g.excerpt(line, 0))
 		}
 		groups[group] = append(groups[group], text)
 		return true

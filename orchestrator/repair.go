@@ -9,9 +9,9 @@ import (
 	"github.com/mentask-go/mentask/llm"
 )
 
-// shedPictures begins a new context without the older half of the pictures, so
+// dropOldestImages begins a new context without the older half of the pictures, so
 // that the next few fit without another change to the history.
-func (t *turn) shedPictures(ctx context.Context, cause error) error {
+func (t *turn) dropOldestImages(ctx context.Context, cause error) error {
 	msgs, count := slices.Clone(t.log.messages), 0
 	for _, m := range msgs {
 		count += len(m.Images)
@@ -30,7 +30,7 @@ func (t *turn) shedPictures(ctx context.Context, cause error) error {
 	return t.restart(ctx, t.log.system, msgs)
 }
 
-func withoutBlocks(msgs []llm.Message) []llm.Message {
+func withoutReasoningAndImages(msgs []llm.Message) []llm.Message {
 	msgs = slices.Clone(msgs)
 	for i, m := range msgs {
 		if len(m.Images) > 0 {
@@ -41,10 +41,10 @@ func withoutBlocks(msgs []llm.Message) []llm.Message {
 	return msgs
 }
 
-// keepThinking turns a reply that is all reasoning into one that every service
-// takes back: most drop reasoning that nothing follows, so it goes as text. Of
-// very long reasoning it keeps the end, in about a fifth of the window.
-func keepThinking(m llm.Message, window int) llm.Message {
+// reasoningAsText moves the reasoning of a reply that has nothing else into its
+// note, since most services drop reasoning that nothing follows. Of very long
+// reasoning it keeps the end, in about a fifth of the window.
+func reasoningAsText(m llm.Message, window int) llm.Message {
 	reasoning := m.Reasoning
 	if most := window * 2 / 3; len(reasoning) > most {
 		reasoning = "…" + strings.ToValidUTF8(reasoning[len(reasoning)-most:], "")

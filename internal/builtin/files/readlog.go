@@ -11,55 +11,57 @@ import (
 	"github.com/mentask-go/mentask/internal/limits"
 )
 
-// ledger records what each conversation has seen of each file, so that a write
+// readLog records what each conversation has seen of each file, so that a write
 // cannot discard lines that its author never saw.
-type ledger struct {
+type readLog struct {
 	mu       sync.Mutex
-	sessions map[string]map[string]*sighting
+	sessions map[string]map[string]*seenVersion
 	order    []string // of sessions, the least recently used first
-	kept     int      // bytes of text in all sightings
-	clock    int      // counts sightings
+	kept     int      // bytes of text in all versions
+	clock    int      // counts reads and writes
 }
 
-// sighting is one version of a file.
-type sighting struct {
+// seenVersion is the content of a file as a conversation last saw it.
+type seenVersion struct {
 	sum [sha256.Size]byte
 	// text is kept, while there is room, to show what changed since.
 	text  string
 	whole bool
 	// spans are the lines read, sorted and disjoint.
 	spans []lineSpan
-	// at is when it was last seen, by the ledger's clock.
+	// at is when it was last seen, by the log's clock.
 	at int
 }
 
 type lineSpan struct{ first, last int }
 
-// unread is the first line that was not read.
-func (s *sighting) unread() int {
+// firstUnread is the first line that was not read.
+func (s *seenVersion) firstUnread() int {
 	if len(s.spans) == 0 || s.spans[0].first > 1 {
 		return 1
 	}
 	return s.spans[0].last + 1
 }
 
-// use makes room for the sightings of a session.
-func (l *ledger) use(session string) {
+// touch marks a session as the most recently used, and drops the oldest if there are
+// too many.
+func (l *readLog) touch(session string) {
 	l.order = append(slices.DeleteFunc(l.order, func(s string) bool { return s == session }), session)
 	if len(l.order) > limits.RememberedSessions {
 		l.drop(l.order[0])
 	}
 	if l.sessions == nil {
-		l.sessions = map[string]map[string]*sighting{}
+		l.sessions = map[string]map[string]*seenVersion{}
 	}
 	if l.sessions[session] == nil {
-		l.sessions[session] = map[string]*sighting{}
+		l.sessions[session] = map[string]*seenVersion{}
 	}
 }
 
-// version returns the sighting of this content, replacing one of other content.
-func (l *ledger) version(session, path string, data []byte, text string) *sighting {
-	l.use(session)
+// version returns the entry for this content of a file. It replaces an entry for
+// other content.
+func (l *readLog) version(session, path string, data []byte, text string) *seenVersion {
+	l.touch(session)
 	l.clock++
 	sum := sha256.Sum256(data)
 	if old := l.sessions[session][path]; old != nil {
@@ -69,7 +71,7 @@ func (l *ledger) version(session, path string, data []byte, text string) *sighti
 		}
 		l.kept -= len(old.text)
 	}
-	s := &sighting{sum: sum, at: l.clock}
+	s := &seenVersion{sum: sum, at: l.clock}
 	if len(text) <= limits.RememberedBytes/8 {
 		if l.kept+len(text) > limits.RememberedBytes {
 			l.dropTexts()
@@ -80,7 +82,7 @@ func (l *ledger) version(session, path string, data []byte, text string) *sighti
 	return s
 }
 
-func (l *ledger) dropTexts() {
+func (l *readLog) dropTexts() {
 	for _, files := range l.sessions {
 		for _, s := range files {
 			s.text = ""
@@ -89,7 +91,7 @@ func (l *ledger) dropTexts() {
 	l.kept = 0
 }
 
-func (l *ledger) drop(session string) {
+func (l *readLog) drop(session string) {
 	for _, s := range l.sessions[session] {
 		l.kept -= len(s.text)
 	}
@@ -97,14 +99,14 @@ func (l *ledger) drop(session string) {
 	l.order = slices.DeleteFunc(l.order, func(s string) bool { return s == session })
 }
 
-func (l *ledger) forget(session string) {
+func (l *readLog) forget(session string) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.drop(session)
 }
 
-// read records that some of a file's lines were shown in full.
-func (l *ledger) read(session, path string, data []byte, text string, shown []lineSpan, lines int) {
+// recordRead records that some of a file's lines were shown in full.
+func (l *readLog) recordRead(session, path string, data []byte, text string, shown []lineSpan, lines int) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	s := l.version(session, path, data, text)
@@ -118,12 +120,12 @@ func (l *ledger) read(session, path string, data []byte, text string, shown []li
 			s.spans = append(s.spans, span)
 		}
 	}
-	s.whole = s.whole || s.unread() > lines
+	s.whole = s.whole || s.firstUnread() > lines
 }
 
-// wrote records a change by the conversation itself. It knows the new content
+// recordWrite records a change by the conversation itself. It knows the new content
 // only if it knew the old: an edit does not reveal what someone else added.
-func (l *ledger) wrote(session, path string, before, after []byte, text string) {
+func (l *readLog) recordWrite(session, path string, before, after []byte, text string) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	s := l.sessions[session][path]
@@ -132,8 +134,9 @@ func (l *ledger) wrote(session, path string, before, after []byte, text string) 
 	}
 }
 
-// mayReplace says why a conversation must not overwrite a file's content.
-func (l *ledger) mayReplace(session string, t *target, data []byte, text string) error {
+// checkReplace returns an error unless the conversation has seen all of a file's
+// current content.
+func (l *readLog) checkReplace(session string, t *target, data []byte, text string) error {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	s := l.sessions[session][t.abs]
@@ -149,7 +152,7 @@ func (l *ledger) mayReplace(session string, t *target, data []byte, text string)
 		}
 		return fmt.Errorf("%s has changed since you read it; nothing was written. Read it again and keep those changes, or use edit_file%s", t.name, changes)
 	case !s.whole:
-		return fmt.Errorf("you have read only part of %s, and the rest would be lost; nothing was written. Use edit_file, or read on from offset %d", t.name, s.unread())
+		return fmt.Errorf("you have read only part of %s, and the rest would be lost; nothing was written. Use edit_file, or read on from offset %d", t.name, s.firstUnread())
 	}
 	return nil
 }

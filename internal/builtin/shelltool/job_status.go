@@ -20,7 +20,7 @@ type Job struct {
 	Last string
 }
 
-// Jobs lists a caller's jobs, but for those whose end the model has read.
+// Jobs lists a caller's jobs. One whose end the model has read is no longer listed.
 func (s *Shell) Jobs(caller string) (list []Job) {
 	for _, j := range s.jobs.of(caller) {
 		list = append(list, Job{j.id, s.opts.Scrub(j.line), j.state(), !j.hasEnded(), j.out.lastLines()})
@@ -33,7 +33,7 @@ func (s *Shell) Stop(caller string, id int) bool {
 	own := s.jobs.of(caller)
 	i := slices.IndexFunc(own, func(j *job) bool { return j.id == id && !j.hasEnded() })
 	if i >= 0 {
-		own[i].byUser.Store(true)
+		own[i].stoppedByUser.Store(true)
 		own[i].stop()
 	}
 	return i >= 0
@@ -52,7 +52,8 @@ func (s *Shell) ToBackground(caller string) (found bool) {
 	return found
 }
 
-// News returns, once, what a caller has yet to hear of its jobs.
+// News returns the notes on a caller's jobs that it has not had yet, and clears
+// them.
 func (s *Shell) News(caller string) string {
 	s.jobs.mu.Lock()
 	defer s.jobs.mu.Unlock()
@@ -62,11 +63,12 @@ func (s *Shell) News(caller string) string {
 			news, j.news = append(news, j.news...), nil
 		}
 	}
-	// What a job printed must not pass for the end of our note.
+	// A job's output must not be able to open or close the <mentask> tag around a
+	// note.
 	return strings.NewReplacer("<mentask", "< mentask", "</mentask", "< /mentask").Replace(strings.Join(news, "\n"))
 }
 
-func (js *jobs) tell(j *job, text string) {
+func (js *jobs) addNews(j *job, text string) {
 	js.mu.Lock()
 	defer js.mu.Unlock()
 	j.news = append(j.news, j.shell.opts.Scrub(text))
@@ -76,7 +78,7 @@ func (j *job) state() string {
 	switch {
 	case !j.hasEnded():
 		return fmt.Sprintf("running for %v", time.Since(j.started).Round(time.Second))
-	case j.byUser.Load():
+	case j.stoppedByUser.Load():
 		return "stopped by the user"
 	case j.expired.Load():
 		return "timed out"
@@ -84,19 +86,20 @@ func (j *job) state() string {
 	return "ended with " + j.Wait().String()
 }
 
-// announceEnd tells user and model, unless the model or the conversation's end stopped the job.
-func (j *job) announceEnd() {
+// reportEnd tells the user and the model that the job has ended, unless it was
+// stopped quietly.
+func (j *job) reportEnd() {
 	defer j.shell.opts.JobsChanged(j.caller)
-	if j.dismissed.Load() {
+	if j.stoppedQuietly.Load() {
 		return
 	}
 	text := fmt.Sprintf("job %d %s: %.100s", j.id, j.state(), termtext.Line(j.shell.opts.Scrub(j.line)))
 	if last := j.out.lastLines(); last != "" {
 		text += "\n| " + strings.ReplaceAll(last, "\n", "\n| ")
 	}
-	if j.door != nil {
-		text = strings.Join(append([]string{text}, j.door.peekRefusals()...), "\n")
+	if j.asker != nil {
+		text = strings.Join(append([]string{text}, j.asker.peekRefusals()...), "\n")
 	}
-	j.shell.jobs.tell(j, text)
+	j.shell.jobs.addNews(j, text)
 	j.shell.opts.Notify(j.caller, "job", text)
 }

@@ -9,8 +9,8 @@ import (
 	"github.com/mentask-go/mentask/internal/limits"
 )
 
-// recorded is a sighting as it is stored: without the file's text.
-type recorded struct {
+// storedVersion is a [seenVersion] as it is stored: without the file's text.
+type storedVersion struct {
 	Path  string   `json:"path"`
 	Sum   []byte   `json:"sha256"`
 	Whole bool     `json:"whole,omitempty"`
@@ -18,7 +18,7 @@ type recorded struct {
 }
 
 // Record returns what a conversation has read, for [Files.Recall] in another
-// process. It is empty if that is nothing.
+// process. It returns "" if it has read nothing.
 func (f *Files) Record(session string) string {
 	f.seen.mu.Lock()
 	defer f.seen.mu.Unlock()
@@ -27,10 +27,10 @@ func (f *Files) Record(session string) string {
 		return ""
 	}
 	latestLast := slices.SortedFunc(maps.Keys(seen), func(a, b string) int { return seen[a].at - seen[b].at })
-	var record []recorded
+	var record []storedVersion
 	for _, path := range latestLast[max(0, len(seen)-limits.RecordedReads):] {
 		s := seen[path]
-		r := recorded{Path: path, Sum: s.sum[:], Whole: s.whole}
+		r := storedVersion{Path: path, Sum: s.sum[:], Whole: s.whole}
 		for _, span := range s.spans {
 			r.Lines = append(r.Lines, [2]int{span.first, span.last})
 		}
@@ -43,7 +43,7 @@ func (f *Files) Record(session string) string {
 // Recall replaces what a conversation has read with a [Files.Record]. What is
 // damaged there counts as unread.
 func (f *Files) Recall(session, record string) {
-	var reads []recorded
+	var reads []storedVersion
 	if json.Unmarshal([]byte(record), &reads) != nil {
 		reads = nil
 	}
@@ -51,13 +51,13 @@ func (f *Files) Recall(session, record string) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.drop(session)
-	l.use(session)
+	l.touch(session)
 	for _, r := range reads {
 		if len(r.Sum) != sha256.Size {
 			continue
 		}
 		l.clock++
-		s := &sighting{sum: [sha256.Size]byte(r.Sum), whole: r.Whole, at: l.clock}
+		s := &seenVersion{sum: [sha256.Size]byte(r.Sum), whole: r.Whole, at: l.clock}
 		for _, span := range r.Lines {
 			s.spans = append(s.spans, lineSpan{span[0], span[1]})
 		}

@@ -17,7 +17,7 @@ import (
 	"github.com/mentask-go/mentask/internal/sys/textfile"
 )
 
-// diagnostic is a finding of a server.
+// diagnostic is an error or a warning from a server.
 type diagnostic struct {
 	Range span
 	// Severity is 1 for an error, 2 for a warning, and 0 if unstated.
@@ -25,27 +25,33 @@ type diagnostic struct {
 	Message  string
 }
 
-// session is one running server. A check holds busy from start to end.
-type session struct {
+// server is the connection to one running language server.
+type server struct {
 	conn
-	busy    sync.Mutex
-	version int
-	// started is when the server did, in Unix nanoseconds, and stamps are the files
-	// that it was last told of.
+	io.Closer
+	// warned tells the user only once that the server has ended.
+	warned sync.Once
+	// started is the server's start time in Unix nanoseconds.
 	started int64
-	stamps  map[string]textfile.Stamp
-	// capabilities are set before ready is closed.
-	capabilities map[string]json.RawMessage
 	// ready is closed when the server has answered initialize, gone when it has ended.
 	ready, gone chan struct{}
+	// capabilities are set before ready is closed.
+	capabilities map[string]json.RawMessage
 
-	stateMu sync.Mutex
-	found   map[string][]diagnostic
-	// watched is the file whose reports, from version since on, go to reported.
+	// busy is held for a whole check or query. It guards version, the number of the
+	// last document version sent, and stamps, the files as the server last heard of them.
+	busy    sync.Mutex
+	version int
+	stamps  map[string]textfile.Stamp
+
+	// stateMu guards the rest, which listen uses too.
+	stateMu     sync.Mutex
+	diagnostics map[string][]diagnostic
+	// reported is signalled by diagnostics for the file watched, of version since or later.
 	watched  string
 	since    int
 	reported chan struct{}
-	// awaited is the id of the request whose reply goes to replies.
+	// requests counts those sent. The reply with the id awaited goes to replies.
 	requests int
 	awaited  string
 	replies  chan message
@@ -53,10 +59,10 @@ type session struct {
 
 var errGone = errors.New("it ended")
 
-func newSession(rw io.ReadWriter, root string) *session {
-	s := &session{
-		conn: conn{in: bufio.NewReader(rw), out: rw}, started: time.Now().UnixNano(),
-		ready: make(chan struct{}), gone: make(chan struct{}), found: map[string][]diagnostic{},
+func newServer(rw io.ReadWriteCloser, root string) *server {
+	s := &server{
+		conn: conn{in: bufio.NewReader(rw), out: rw}, Closer: rw, started: time.Now().UnixNano(),
+		ready: make(chan struct{}), gone: make(chan struct{}), diagnostics: map[string][]diagnostic{},
 	}
 	go s.listen()
 	s.write(message{ID: encode(initializeID), Method: "initialize", Params: encode(object{
@@ -72,7 +78,7 @@ func newSession(rw io.ReadWriter, root string) *session {
 	return s
 }
 
-func (s *session) listen() {
+func (s *server) listen() {
 	defer close(s.gone)
 	var initialized sync.Once
 	for {
@@ -91,15 +97,15 @@ func (s *session) listen() {
 		case m.Method == "":
 			s.deliver(m)
 		case m.ID != nil:
-			go s.write(message{ID: m.ID, Result: noAnswer(m)})
+			go s.write(message{ID: m.ID, Result: emptyResult(m)})
 		case m.Method == "textDocument/publishDiagnostics":
 			s.publish(m.Params)
 		}
 	}
 }
 
-// noAnswer is the empty reply to a server's request.
-func noAnswer(m message) json.RawMessage {
+// emptyResult is the empty reply to a server's request.
+func emptyResult(m message) json.RawMessage {
 	var params struct{ Items []struct{} }
 	if m.Method == "workspace/configuration" && json.Unmarshal(m.Params, &params) == nil {
 		return encode(params.Items)
@@ -107,7 +113,7 @@ func noAnswer(m message) json.RawMessage {
 	return encode(nil)
 }
 
-func (s *session) publish(raw json.RawMessage) {
+func (s *server) publish(raw json.RawMessage) {
 	var params struct {
 		URI         string
 		Version     *int
@@ -122,7 +128,7 @@ func (s *session) publish(raw json.RawMessage) {
 	}
 	s.stateMu.Lock()
 	defer s.stateMu.Unlock()
-	s.found[u.Path] = params.Diagnostics
+	s.diagnostics[u.Path] = params.Diagnostics
 	if u.Path == s.watched && (params.Version == nil || *params.Version >= s.since) {
 		select {
 		case s.reported <- struct{}{}:
@@ -131,37 +137,33 @@ func (s *session) publish(raw json.RawMessage) {
 	}
 }
 
-// compare shows the server a file as it was and as it is, and returns the
-// findings for each. The file is closed again, so that the server reads it from
-// disk when something else changes it.
-func (s *session) compare(ctx context.Context, path, before, after string) (old, now map[string][]diagnostic, err error) {
+// compare sends the server a file as it was and as it is, and returns the
+// diagnostics of all files after each. The file is closed again, so that the server
+// reads it from disk when something else changes it.
+func (s *server) compare(ctx context.Context, path, before, after string) (old, now map[string][]diagnostic, err error) {
 	s.busy.Lock()
 	defer s.busy.Unlock()
 	if err := s.await(ctx, s.ready); err != nil {
 		return nil, nil, err
 	}
-	doc := func() object { return object{"uri": uri(path), "version": s.version} }
 	defer func() {
-		s.notify("textDocument/didClose", object{"textDocument": object{"uri": uri(path)}})
-		s.notify("workspace/didChangeWatchedFiles", object{"changes": []object{{"uri": uri(path), "type": 2}}})
+		s.closeFile(path)
+		s.notify("workspace/didChangeWatchedFiles", object{"changes": []object{fileEvent(path, fileChanged)}})
 	}()
-	old, err = s.findings(ctx, path, func() {
-		opened := doc()
-		opened["languageId"], opened["text"] = language(path), before
-		s.notify("textDocument/didOpen", object{"textDocument": opened})
-	})
+	old, err = s.awaitDiagnostics(ctx, path, func() { s.openFile(path, before) })
 	if err != nil {
 		return nil, nil, err
 	}
-	now, err = s.findings(ctx, path, func() {
-		s.notify("textDocument/didChange", object{"textDocument": doc(), "contentChanges": []object{{"text": after}}})
+	now, err = s.awaitDiagnostics(ctx, path, func() {
+		s.notify("textDocument/didChange", object{"textDocument": object{"uri": uri(path), "version": s.version}, "contentChanges": []object{{"text": after}}})
 	})
 	return old, now, err
 }
 
-// findings sends a new version and waits until reports on it have stopped
-// coming: servers send syntax, types and analysis one after the other.
-func (s *session) findings(ctx context.Context, path string, send func()) (map[string][]diagnostic, error) {
+// awaitDiagnostics has send transmit a new version of a file, and waits until
+// diagnostics for it stop coming: servers send syntax, types and analysis one after
+// the other.
+func (s *server) awaitDiagnostics(ctx context.Context, path string, send func()) (map[string][]diagnostic, error) {
 	const settle = 150 * time.Millisecond
 	s.version++
 	reported := make(chan struct{}, 1)
@@ -181,10 +183,10 @@ func (s *session) findings(ctx context.Context, path string, send func()) (map[s
 	}
 	s.stateMu.Lock()
 	defer s.stateMu.Unlock()
-	return maps.Clone(s.found), nil
+	return maps.Clone(s.diagnostics), nil
 }
 
-func (s *session) await(ctx context.Context, signal <-chan struct{}) error {
+func (s *server) await(ctx context.Context, signal <-chan struct{}) error {
 	select {
 	case <-signal:
 		return nil
