@@ -203,7 +203,7 @@ func TestWhatIsSaidOfOneModelHoldsForItAlone(t *testing.T) {
 	}
 }
 
-func TestStoredMemory(t *testing.T) {
+func TestStoredServerRecord(t *testing.T) {
 	stored, err := os.ReadFile(filepath.Join("testdata", "endpoint.json"))
 	if err != nil {
 		t.Fatal(err)
@@ -216,7 +216,7 @@ func TestStoredMemory(t *testing.T) {
 		f.check = acceptAll
 		opts := f.options()
 		opts.DataDir = t.TempDir()
-		path := memoryOf(opts, opts.BaseURL).path
+		path := serverFileFor(opts, opts.BaseURL).path
 		same(t, "mkdir", os.MkdirAll(filepath.Dir(path), 0o700), nil)
 		same(t, "write", os.WriteFile(path, []byte(content), 0o600), nil)
 		converse(t, mustOpen(t, opts)).step()
@@ -294,8 +294,8 @@ func TestGatewayThatWantsTheKeyInItsOwnHeader(t *testing.T) {
 }
 
 func TestPassingFailureTeachesNothing(t *testing.T) {
-	for _, complaint := range []string{"the system met an unexpected error with your message", "unexpected failure of the store"} {
-		same(t, complaint, len(quirk.Diagnose(quirk.Refusal{Status: 500, Complaint: complaint})), 0)
+	for _, message := range []string{"the system met an unexpected error with your message", "unexpected failure of the store"} {
+		same(t, message, len(quirk.Diagnose(quirk.Refusal{Status: 500, Message: message})), 0)
 	}
 }
 

@@ -32,19 +32,19 @@ func newTransport(opts Options) (*wire.Transport, error) {
 	return t, nil
 }
 
-// capturer saves each request's body under a name that sorts by time, and a
-// refusal beside it.
+// capturer returns a function that saves a request's body under a name that sorts by
+// time. If the request is refused, the answer is saved beside it.
 func capturer(opts Options) func(body []byte) (refused func(answer string)) {
 	var count atomic.Int64
 	warn := warnings{tell: opts.Warn}
-	own := rand.Text()[:4] // other models and processes may share the folder
+	tag := rand.Text()[:4] // other models and processes may share the folder
 	save := func(name, text string) {
 		if err := os.WriteFile(filepath.Join(opts.Capture, name), []byte(opts.Scrubber.Scrub(text)+"\n"), 0o600); err != nil {
 			warn.once("some requests could not be saved in " + opts.Capture)
 		}
 	}
 	return func(body []byte) func(string) {
-		name := fmt.Sprintf("%s-%s-%04d", time.Now().UTC().Format("20060102T150405.000"), own, count.Add(1))
+		name := fmt.Sprintf("%s-%s-%04d", time.Now().UTC().Format("20060102T150405.000"), tag, count.Add(1))
 		save(name+".json", string(body))
 		return func(answer string) { save(name+".refused.txt", answer) }
 	}

@@ -1,18 +1,13 @@
 package provider
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"net/http"
-	"slices"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
 
-	"github.com/mentask-go/mentask/internal/provider/picture"
+	"github.com/mentask-go/mentask/internal/provider/downscale"
 	"github.com/mentask-go/mentask/internal/provider/quirk"
 	"github.com/mentask-go/mentask/internal/provider/schema"
 	"github.com/mentask-go/mentask/internal/provider/textcall"
@@ -31,14 +26,14 @@ type client struct {
 	selfHosted bool
 	dialect    schema.Dialect
 	// window is the context size as it was configured.
-	window int
-	memory memoryFile
+	window     int
+	serverFile serverFile
 
 	tools    declarations
-	scaler   picture.Scaler
+	scaler   downscale.Scaler
 	warnings warnings
-	// mostInput is the most tokens that the server has said it read in one request.
-	mostInput atomic.Int64
+	// largestInput is the largest count of input tokens that the server has reported.
+	largestInput atomic.Int64
 
 	mu   sync.Mutex
 	form form
@@ -49,7 +44,7 @@ func (c *client) Model() llm.Model {
 	if f.window > 0 && (window == 0 || f.window < window) {
 		window = f.window
 	}
-	return llm.Model{ID: c.ID, Window: window, Images: !c.facts.blind && !f.quirks.Has(quirk.NoImages), Local: c.local}
+	return llm.Model{ID: c.ID, Window: window, Images: !c.facts.noImages && !f.quirks.Has(quirk.NoImages), Local: c.local}
 }
 
 func (c *client) Stream(ctx context.Context, req llm.Request, delta func(llm.Delta)) (llm.Reply, error) {
@@ -66,10 +61,10 @@ func (c *client) Stream(ctx context.Context, req llm.Request, delta func(llm.Del
 	})
 	if f, ok := errors.AsType[*wire.Failure](err); ok && f.BadCall {
 		draft.Calls, draft.Layout, err = nil, nil, nil
-		draft.StandIn(c.scrubber.Scrub(f.Error()))
+		draft.FinishWithBadCall(c.scrubber.Scrub(f.Error()))
 	}
-	if read := int64(draft.Usage.Input); read > c.mostInput.Load() {
-		c.mostInput.Store(read)
+	if read := int64(draft.Usage.Input); read > c.largestInput.Load() {
+		c.largestInput.Store(read)
 	}
 	reply := llm.Reply{Usage: c.usage(draft)}
 	if err == nil && c.selfHosted {
@@ -89,22 +84,22 @@ func (c *client) Stream(ctx context.Context, req llm.Request, delta func(llm.Del
 }
 
 // attempt runs the adapter under the timeouts.
-func (c *client) attempt(ctx context.Context, s shaped, delta func(llm.Delta)) (*wire.Draft, error) {
-	ctx, watch := startWatch(ctx, c.firstToken, c.idle)
-	defer watch.stop()
-	draft := &wire.Draft{Alive: watch.alive, Emit: func(d llm.Delta) {
-		watch.pause() // a slow screen is not a silent server
+func (c *client) attempt(ctx context.Context, s preparedRequest, delta func(llm.Delta)) (*wire.Draft, error) {
+	ctx, timer := startStreamTimer(ctx, c.firstToken, c.idle)
+	defer timer.stop()
+	draft := &wire.Draft{Alive: timer.alive, Emit: func(d llm.Delta) {
+		timer.pause() // time spent in a slow front end is not silence of the server
 		if d != (llm.Delta{}) {
 			delta(d)
 		}
-		watch.token()
+		timer.token()
 	}}
 	err := s.adapter.Stream(ctx, s.Request, draft)
-	if timeout := watch.fired(); err != nil && timeout != nil {
+	if timeout := timer.fired(); err != nil && timeout != nil {
 		err = timeout
 	}
 	if err == nil && draft.Finish == wire.Unfinished {
-		err = wire.Retry("the stream ended before the reply was finished")
+		err = wire.Retryable("the stream ended before the reply was finished")
 	}
 	return draft, err
 }
@@ -116,54 +111,4 @@ func (c *client) usage(draft *wire.Draft) llm.Usage {
 		u.Cost = c.facts.prices.Cost(u, draft.CacheWrites)
 	}
 	return u
-}
-
-// explain names the model in a failure, and says what to do where we know.
-func (c *client) explain(err error, req llm.Request) *llm.Error {
-	f, ok := errors.AsType[*wire.Failure](err)
-	if !ok {
-		f = wire.Final("%v", err)
-	}
-	f.JudgeBySize(estimateTokens(req), int(c.mostInput.Load()), cmp.Or(c.currentForm().window, c.facts.window))
-	e := f.Class
-	e.BadBlock = e.BadBlock && slices.ContainsFunc(req.Messages, func(m llm.Message) bool {
-		return len(m.Images) > 0 || m.Model == c.ID && (len(m.Replay) > 0 || m.Reasoning != "")
-	})
-	c.learnWindow(e.Window)
-	e.Message = c.scrubber.Scrub(c.ID + ": " + e.Message + c.remedy(f))
-	return &e
-}
-
-func (t target) remedy(f *wire.Failure) string {
-	switch {
-	case f.Class.BadKey && t.Key == "" && t.local:
-		return fmt.Sprintf("; set %s, and name the server with --base-url %s", anyKeyVariable, t.BaseURL)
-	case f.Class.BadKey && t.Key == "" && t.service.named:
-		return fmt.Sprintf("; set api_key or api_key_command under [providers.%s], or run `mentask auth login %[1]s`", t.service.Name)
-	case f.Class.BadKey && t.Key == "":
-		return fmt.Sprintf("; set %s, or run `mentask auth login %s`", t.service.KeyVariables[0], t.service.Name)
-	case f.Class.BadKey && t.credential.source == "the stored key":
-		return fmt.Sprintf("; replace the stored key with `mentask auth login %s`", t.service.Name)
-	case f.Class.BadKey:
-		return "; check " + t.credential.source
-	case f.Status == http.StatusNotFound && !f.Class.BadBlock:
-		return fmt.Sprintf("; check the model's name (`mentask models %s`) and the base URL, %s", t.service.Name, t.BaseURL)
-	case strings.Contains(f.Class.Message, "does not support tools"):
-		return "; choose a model that can call tools"
-	case t.service.Local && strings.Contains(f.Class.Message, "connection refused"):
-		return "; is the server running?"
-	}
-	return ""
-}
-
-// notesFirst lets the user's words end their message. A small model imitates
-// what it read last, and would write notes of its own instead of acting.
-func notesFirst(msgs []llm.Message) []llm.Message {
-	msgs = slices.Clone(msgs)
-	for i, m := range msgs {
-		if m.Role == llm.User && m.Text != "" && m.Note != "" {
-			msgs[i].Text, msgs[i].Note = m.Note+"\n\n"+m.Text, ""
-		}
-	}
-	return msgs
 }

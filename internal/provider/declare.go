@@ -12,24 +12,24 @@ import (
 	"github.com/mentask-go/mentask/llm"
 )
 
-// declarations adapts each schema once, since every request repeats them.
+// declarations caches adapted schemas, since every request repeats them.
 type declarations struct {
 	mu      sync.Mutex
-	adapted map[original]adaptation
+	adapted map[schemaKey]adaptedSchema
 }
 
-type original struct {
+type schemaKey struct {
 	schema  string
 	dialect schema.Dialect
 }
 
-type adaptation struct {
+type adaptedSchema struct {
 	schema json.RawMessage
 	err    error
 }
 
-// adapt returns the tools that the service will accept. One that it would not
-// is left out alone, since it would fail the whole request.
+// adapt returns the tools that the service will accept. Any other would fail the whole
+// request, so it is left out with a warning.
 func (d *declarations) adapt(specs []llm.ToolSpec, dialect schema.Dialect, w *warnings) []llm.ToolSpec {
 	kept := make([]llm.ToolSpec, 0, len(specs))
 	for _, spec := range specs {
@@ -50,29 +50,17 @@ func (d *declarations) adapt(specs []llm.ToolSpec, dialect schema.Dialect, w *wa
 	return kept
 }
 
-func (d *declarations) schema(raw json.RawMessage, dialect schema.Dialect) adaptation {
-	key := original{string(raw), dialect}
+func (d *declarations) schema(raw json.RawMessage, dialect schema.Dialect) adaptedSchema {
+	key := schemaKey{string(raw), dialect}
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	a, ok := d.adapted[key]
 	if !ok {
 		if d.adapted == nil {
-			d.adapted = map[original]adaptation{}
+			d.adapted = map[schemaKey]adaptedSchema{}
 		}
 		a.schema, a.err = schema.Adapt(raw, dialect)
 		d.adapted[key] = a
 	}
 	return a
-}
-
-// warnings says each thing once.
-type warnings struct {
-	tell func(string)
-	told sync.Map
-}
-
-func (w *warnings) once(text string) {
-	if _, told := w.told.LoadOrStore(text, true); !told && w.tell != nil {
-		w.tell(text)
-	}
 }

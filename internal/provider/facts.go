@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/mentask-go/mentask/internal/provider/catalog"
@@ -25,63 +23,53 @@ type Override struct {
 type facts struct {
 	window, maxOutput int
 	prices            catalog.Prices
-	blind             bool
+	noImages          bool
 	// thinks is known only for Ollama's models.
 	thinks bool
 	// shape is the name of the model whose request shape this one takes, if that
 	// is not its own.
 	shape string
-	// userOutput is set if the user chose maxOutput.
-	userOutput bool
+	// maxOutputFromUser is set if the user chose maxOutput.
+	maxOutputFromUser bool
 
-	// relative is the id of the model from which the window or the prices are guessed.
-	relative                     string
+	// guessedFrom is the id of the model from which the window or the prices are guessed.
+	guessedFrom                  string
 	guessedWindow, guessedPrices bool
 }
 
 func factsOf(m catalog.Model) facts {
-	return facts{window: m.Window, maxOutput: m.MaxOutput, prices: m.Prices, blind: m.Blind, shape: m.Name()}
+	return facts{window: m.Window, maxOutput: m.MaxOutput, prices: m.Prices, noImages: m.NoImages, shape: m.Name()}
 }
 
-func (o Options) catalogFile() string {
-	if o.DataDir == "" {
-		return ""
-	}
-	return filepath.Join(o.DataDir, "models.json")
-}
-
-// Catalog returns the table of models in use.
-func (o Options) Catalog() catalog.Table { return catalog.Load(o.catalogFile()) }
-
-// lookUp finds a model in the table, or else its closest relative. A model of
-// the same line lends its prices too; one that shares only the family does not.
+// lookUp returns the facts of a model in the table, or else guesses them from the most
+// similar one. Prices are guessed only from a model of the same line.
 func lookUp(table catalog.Table, service Service, name string) facts {
 	providers, least := []string{service.Name}, catalog.SameFamily
 	switch {
 	case service.Name == "azure":
 		providers = []string{"openai"}
-	case service.named || service.Name == "openrouter": // which resell the makers' models
+	case service.userDefined || service.Name == "openrouter": // which resell the makers' models
 		providers, least = []string{"openai", "anthropic", "gemini", "deepseek", "xai", "mistral", "moonshot"}, catalog.SameLine
 	}
 	if m, ok := table.Find(service.Name + ":" + name); ok {
 		return factsOf(m)
 	}
-	m, kinship := table.Relative(name, providers...)
-	if kinship < least {
+	m, similarity := table.Relative(name, providers...)
+	if similarity < least {
 		return facts{}
 	}
 	f := factsOf(m)
-	if kinship < catalog.SameLine {
+	if similarity < catalog.SameLine {
 		f.prices = nil
 	}
-	if kinship < catalog.SameModel || service.named {
-		f.relative, f.guessedWindow, f.guessedPrices, f.blind = m.ID, f.window > 0, f.prices != nil, false
+	if similarity < catalog.SameModel || service.userDefined {
+		f.guessedFrom, f.guessedWindow, f.guessedPrices, f.noImages = m.ID, f.window > 0, f.prices != nil, false
 	}
 	return f
 }
 
-// guess says what was taken from a relative, or is empty.
-func (f facts) guess(id string) string {
+// guessWarning tells the user what was guessed. It is empty if nothing was.
+func (f facts) guessWarning(id string) string {
 	what := "window"
 	switch {
 	case f.guessedWindow && f.guessedPrices:
@@ -92,18 +80,14 @@ func (f facts) guess(id string) string {
 		return ""
 	}
 	return fmt.Sprintf("%s is not in the catalogue, so it takes the %s and request shape of %s; run `mentask models update`, or set like under [models.%[1]q]",
-		id, what, f.relative)
+		id, what, f.guessedFrom)
 }
 
-// takeListed lets what a service says of its own model outrank the table.
-func (f *facts) takeListed(listed []catalog.Model, name string) {
-	i := slices.IndexFunc(listed, func(m catalog.Model) bool { return m.Name() == name })
-	if i < 0 {
-		return
-	}
-	m := listed[i]
-	if f.maxOutput = cmp.Or(m.MaxOutput, f.maxOutput); m.Window > 0 && (f.guessedWindow || f.window == 0 || m.Window < f.window) {
-		// A larger figure than the table's counts the reply in.
+// applyListing corrects the facts with what the service itself lists for the model.
+func (f *facts) applyListing(m catalog.Model) {
+	f.maxOutput = cmp.Or(m.MaxOutput, f.maxOutput)
+	// A listed window that is larger than the table's includes the reply, and is ignored.
+	if m.Window > 0 && (f.guessedWindow || f.window == 0 || m.Window < f.window) {
 		f.window, f.guessedWindow = m.Window, false
 	}
 	if len(m.Prices) > 0 && (f.guessedPrices || len(f.prices) < 2) { // a listing has no tiers
@@ -111,7 +95,7 @@ func (f *facts) takeListed(listed []catalog.Model, name string) {
 	}
 }
 
-// apply takes the user's word over all else.
+// apply applies the user's settings for the model, which override every other source.
 func (f *facts) apply(opts Options, o Override) error {
 	if o.Like != "" {
 		provider, name, _ := strings.Cut(o.Like, ":")
@@ -127,15 +111,16 @@ func (f *facts) apply(opts Options, o Override) error {
 		f.window, f.guessedWindow = o.Window, false
 	}
 	if o.MaxOutput > 0 {
-		f.maxOutput, f.userOutput = o.MaxOutput, true
+		f.maxOutput, f.maxOutputFromUser = o.MaxOutput, true
 	}
 	if o.Images != nil {
-		f.blind = !*o.Images
+		f.noImages = !*o.Images
 	}
 	return f.applyPrices(o)
 }
 
-// applyPrices gives one tier: the user's price holds at any length.
+// applyPrices leaves a single tier, so that the user's price applies to a request of
+// any length.
 func (f *facts) applyPrices(o Override) error {
 	if o.Input == nil && o.Cached == nil && o.Output == nil {
 		return nil
@@ -160,4 +145,12 @@ func (f *facts) applyPrices(o Override) error {
 	}
 	f.prices, f.guessedPrices = catalog.Prices{p}, f.guessedPrices && (o.Input == nil || o.Output == nil)
 	return nil
+}
+
+// lookUpExact is lookUp, but returns no facts where it would have to guess.
+func lookUpExact(table catalog.Table, service Service, name string) facts {
+	if f := lookUp(table, service, name); f.guessedFrom == "" {
+		return f
+	}
+	return facts{}
 }

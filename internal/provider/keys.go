@@ -27,7 +27,7 @@ const anyKeyVariable = "MENTASK_API_KEY"
 // "command", "keyring", "file", or "" if it has none. It reads no keyring and
 // runs no command.
 func KeySource(opts Options, s Service) (string, error) {
-	switch name := firstSet(opts, s.KeyVariables); {
+	switch name := firstSetVariable(opts, s.KeyVariables); {
 	case name != "":
 		return name, nil
 	case opts.Providers[s.Name].APIKey != "":
@@ -39,7 +39,7 @@ func KeySource(opts Options, s Service) (string, error) {
 	return string(stored[s.Name]), err
 }
 
-func firstSet(opts Options, variables []string) string {
+func firstSetVariable(opts Options, variables []string) string {
 	for _, name := range variables {
 		if opts.getenv(name) != "" {
 			return name
@@ -48,16 +48,17 @@ func firstSet(opts Options, variables []string) string {
 	return ""
 }
 
-// firstWithKey prefers a variable to a stored key, as everywhere else.
+// firstWithKey picks the provider to use when none is chosen. One with a key in a
+// variable goes before one with a stored key.
 func firstWithKey(opts Options) (Service, error) {
 	var variables []string
 	for _, lastResort := range []bool{false, true} {
 		var candidates []Service
 		for _, s := range opts.Services() {
-			if s.Local || s.named || s.lastResort != lastResort {
+			if s.Local || s.userDefined || s.lastResort != lastResort {
 				continue
 			}
-			if firstSet(opts, s.KeyVariables) != "" {
+			if firstSetVariable(opts, s.KeyVariables) != "" {
 				return s, nil
 			}
 			candidates, variables = append(candidates, s), append(variables, s.KeyVariables[0])
@@ -75,20 +76,23 @@ func firstWithKey(opts Options) (Service, error) {
   use another server: mentask --model compat:NAME --base-url URL`, ErrNoModel, strings.Join(variables, ", "))
 }
 
+// storedKeySource is the source of a key from the keyring or the key file.
+const storedKeySource = "the stored key"
+
 // credential is a key, which may be empty, with its origin.
 type credential struct {
 	key string
-	// source says where it came from, for when it is refused.
+	// source says where the key came from, for error messages.
 	source string
-	// variable is set if one held it.
+	// variable is the environment variable that held the key, if any.
 	variable string
-	// renew is set if a command printed it, and runs that again.
+	// renew runs the key command again. It is nil for a key from another source.
 	renew func(context.Context) (credential, error)
 }
 
 func findKey(ctx context.Context, opts Options, s Service) (c credential, err error) {
 	settings := opts.Providers[s.Name]
-	switch variable := firstSet(opts, append([]string{anyKeyVariable}, s.KeyVariables...)); {
+	switch variable := firstSetVariable(opts, append([]string{anyKeyVariable}, s.KeyVariables...)); {
 	case opts.Key != "":
 		c = credential{key: opts.Key, source: "the key given"}
 	case variable != "":
@@ -105,7 +109,7 @@ func findKey(ctx context.Context, opts Options, s Service) (c credential, err er
 		if c.key, err = opts.Vault.Get(s.Name); c.key == "" {
 			return credential{}, err
 		}
-		c.source = "the stored key"
+		c.source = storedKeySource
 	}
 	if c.key, err = vault.CleanKey(c.key); err != nil {
 		return credential{}, fmt.Errorf("%s cannot be used: %w", c.source, err)
@@ -134,7 +138,7 @@ func runKeyCommand(ctx context.Context, command string, environ []string) (strin
 		return "", errors.New("it did not finish in time")
 	case failed:
 		return "", fmt.Errorf("%w: %.*s", err, limits.ErrorBytes, bytes.TrimSpace(exit.Stderr))
-	case err != nil && !errors.Is(err, exec.ErrWaitDelay): // an agent that it started may hold the pipe
+	case err != nil && !errors.Is(err, exec.ErrWaitDelay): // a daemon that it started, such as gpg-agent, may hold the pipe
 		return "", err
 	}
 	line, _, _ := bytes.Cut(bytes.TrimSpace(out), []byte("\n"))

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/mentask-go/mentask/internal/provider/catalog"
-	"github.com/mentask-go/mentask/llm"
 )
 
 // Listing is a model as `mentask models` shows it. Prices are in US dollars for
@@ -38,19 +37,11 @@ func listing(opts Options, id string, f facts, available bool) Listing {
 	return l
 }
 
-// known is lookUp without its guesses.
-func known(table catalog.Table, service Service, name string) facts {
-	if f := lookUp(table, service, name); f.relative == "" {
-		return f
-	}
-	return facts{}
-}
-
 // List returns the models of local servers, of the table and of opts.Models.
 // It asks no cloud service.
 func List(ctx context.Context, opts Options) ([]Listing, error) {
 	var list []Listing
-	if service, _, _ := opts.parseModel(opts.Model); service.Name != "" && (!service.Local || service.named) {
+	if service, _, _ := opts.parseModel(opts.Model); service.Name != "" && (!service.Local || service.userDefined) {
 		opts.Key, opts.OwnKeyOnly = "", true // the key is not for a local server
 	}
 	for _, s := range FindLocal(ctx, opts) {
@@ -72,18 +63,18 @@ func appendKnown(list []Listing, opts Options) ([]Listing, error) {
 		if err != nil {
 			return nil, err
 		}
-		for _, name := range namesAt(opts, table, service, source != "" || !service.lastResort) {
+		for _, name := range modelNames(opts, table, service, source != "" || !service.lastResort) {
 			if id := service.Name + ":" + name; !slices.ContainsFunc(list, func(l Listing) bool { return l.ID == id }) {
-				list = append(list, listing(opts, id, known(table, service, name), service.named || source != "" && !service.Local))
+				list = append(list, listing(opts, id, lookUpExact(table, service, name), service.userDefined || source != "" && !service.Local))
 			}
 		}
 	}
 	return list, nil
 }
 
-// namesAt returns a service's default model, those of the settings and, if all is
+// modelNames returns a service's default model, those of the settings and, if all is
 // set, those of the table.
-func namesAt(opts Options, table catalog.Table, service Service, all bool) (names []string) {
+func modelNames(opts Options, table catalog.Table, service Service, all bool) (names []string) {
 	if service.DefaultModel != "" {
 		names = append(names, service.DefaultModel)
 	}
@@ -103,7 +94,7 @@ func namesAt(opts Options, table catalog.Table, service Service, all bool) (name
 
 func (s LocalServer) listings(opts Options) (list []Listing) {
 	for _, m := range s.models {
-		if s.Kind != "server" { // which may be a gateway to paid models
+		if s.Kind != kindOther { // an unknown server may be a gateway to paid models
 			m.prices = catalog.Free()
 		}
 		l := listing(opts, s.target.service.Name+":"+m.name, m.facts, true)
@@ -111,16 +102,4 @@ func (s LocalServer) listings(opts Options) (list []Listing) {
 		list = append(list, l)
 	}
 	return list
-}
-
-// Check tests the address, the key, the model's name and the account's credit
-// at once, with a request of a few tokens. The caller bounds the wait.
-func Check(ctx context.Context, opts Options) (llm.Model, error) {
-	p, err := Open(ctx, opts)
-	if err != nil {
-		return llm.Model{}, err
-	}
-	const fewestTokens = 16 // that OpenAI accepts
-	_, err = p.Stream(ctx, llm.Request{Messages: []llm.Message{{Role: llm.User, Text: "Say OK."}}, MaxOutput: fewestTokens}, nil)
-	return p.Model(), err
 }

@@ -1,11 +1,8 @@
 package provider
 
 import (
-	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"net"
 	"net/netip"
 	"net/url"
 	"slices"
@@ -13,6 +10,14 @@ import (
 	"sync"
 
 	"github.com/mentask-go/mentask/internal/provider/catalog"
+)
+
+// The values of [LocalServer.Kind].
+const (
+	kindOllama   = "Ollama"
+	kindLlama    = "llama-server"
+	kindLMStudio = "LM Studio"
+	kindOther    = "server"
 )
 
 // LocalServer is a model server that was found running.
@@ -48,6 +53,8 @@ func FindLocal(ctx context.Context, opts Options) []LocalServer {
 	return found
 }
 
+// readiness is 2 for a server with a loaded model, 1 for one with any model, and
+// otherwise 0.
 func (s LocalServer) readiness() int {
 	if len(s.models) > 0 && s.models[0].loaded {
 		return 2
@@ -62,29 +69,29 @@ func localAddresses(opts Options) []string {
 		addresses = []string{opts.BaseURL}
 	case addresses == nil:
 		ollama, _ := Find("ollama")
-		addresses = []string{addressOf(opts, ollama, credential{}), "http://127.0.0.1:8080/v1", "http://127.0.0.1:1234/v1"}
+		addresses = []string{serviceAddress(opts, ollama, credential{}), "http://127.0.0.1:8080/v1", "http://127.0.0.1:1234/v1"}
 	}
-	return slices.DeleteFunc(slices.Clone(addresses), func(a string) bool { return !isNearby(a) })
+	return slices.DeleteFunc(slices.Clone(addresses), func(a string) bool { return !isPrivateAddress(a) })
 }
 
 // chooseLocal finds the model for --local. service and name may narrow it.
 func chooseLocal(ctx context.Context, opts Options, service Service, name string) (target, error) {
 	if service.Name != "" && !service.Local {
-		// The usual model is being set aside, and its key and address with it.
+		// --local overrides a configured cloud model, so its key and address do not apply.
 		service, name, opts.Key = Service{}, "", ""
-		if !isNearby(opts.BaseURL) {
+		if !isPrivateAddress(opts.BaseURL) {
 			opts.BaseURL = ""
 		}
 	}
 	if service.protocol == protocolChat {
-		opts.BaseURL = addressOf(opts, service, credential{})
+		opts.BaseURL = serviceAddress(opts, service, credential{})
 	}
 	if opts.BaseURL != "" {
 		address, err := parseAddress(opts.BaseURL)
 		if err != nil {
 			return target{}, err
 		}
-		if !isNearby(opts.BaseURL) {
+		if !isPrivateAddress(opts.BaseURL) {
 			return target{}, fmt.Errorf("--local calls no cloud service, and %s is not on this machine or a private network; drop one of the two", address)
 		}
 	}
@@ -96,7 +103,7 @@ func chooseLocal(ctx context.Context, opts Options, service Service, name string
 		}
 	}
 	if opts.BaseURL != "" && name != "" {
-		return namedLocal(ctx, opts, service, name, servers)
+		return unlistedLocal(ctx, opts, service, name, servers)
 	}
 	return target{}, noLocalModel(opts, name, servers)
 }
@@ -112,15 +119,15 @@ func (s LocalServer) open(ctx context.Context, m localModel, name string) (targe
 	return t, nil
 }
 
-// namedLocal takes the user's word for a model that the server does not list.
+// unlistedLocal uses a model that the user named although the server does not list it.
 // llama-server, for one, answers to any name.
-func namedLocal(ctx context.Context, opts Options, service Service, name string, servers []LocalServer) (target, error) {
+func unlistedLocal(ctx context.Context, opts Options, service Service, name string, servers []LocalServer) (target, error) {
 	t, err := connect(ctx, opts, service)
 	if err != nil {
 		return target{}, err
 	}
 	m := localModel{name: name}
-	if len(servers) > 0 && servers[0].Kind == "Ollama" {
+	if len(servers) > 0 && servers[0].Kind == kindOllama {
 		t = servers[0].target // only its own protocol can set the window
 	} else if len(servers) > 0 && len(servers[0].models) == 1 {
 		m.facts = servers[0].models[0].facts
@@ -135,39 +142,15 @@ func noLocalModel(opts Options, name string, servers []LocalServer) error {
 			ErrNoModel, strings.Join(localAddresses(opts), ", "))
 	case name != "":
 		return fmt.Errorf("no local server has the model %q; `mentask models` lists what they have", name)
-	case servers[0].Kind == "Ollama":
+	case servers[0].Kind == kindOllama:
 		return errNoOllamaModel(servers[0].BaseURL)
 	}
 	return fmt.Errorf("%w: %s at %s has none; load one that can call tools", ErrNoModel, servers[0].Kind, servers[0].BaseURL)
 }
 
-// ollamaHost reads OLLAMA_HOST, which may lack its scheme, its host or its port.
-func ollamaHost(opts Options) string {
-	value := opts.getenv("OLLAMA_HOST")
-	if value == "" {
-		return ""
-	}
-	bare := !strings.Contains(value, "://")
-	if bare {
-		value = "http://" + value
-	}
-	u, err := url.Parse(value)
-	if err != nil {
-		return value // parseAddress says what is wrong with it
-	}
-	host, port := u.Hostname(), u.Port()
-	if host == "" || host == "0.0.0.0" || host == "::" {
-		host = "127.0.0.1"
-	}
-	if bare || port != "" {
-		u.Host = net.JoinHostPort(host, cmp.Or(port, "11434"))
-	}
-	return u.String()
-}
-
-// isNearby reports whether an address is this machine or a private network's,
-// going by its spelling alone.
-func isNearby(address string) bool {
+// isPrivateAddress reports whether an address is on this machine or a private network.
+// It judges by the text alone, and resolves no name.
+func isPrivateAddress(address string) bool {
 	u, err := url.Parse(strings.TrimSpace(address))
 	if err != nil || u.Hostname() == "" {
 		return false
@@ -181,14 +164,8 @@ func isNearby(address string) bool {
 	return dot < 0 || slices.Contains([]string{".localhost", ".local", ".lan", ".internal"}, host[dot:])
 }
 
-func rootOf(baseURL string) string { return strings.TrimSuffix(baseURL, "/v1") }
+func serverRoot(baseURL string) string { return strings.TrimSuffix(baseURL, "/v1") }
 
 func sameModel(a, b string) bool {
 	return strings.EqualFold(strings.TrimSuffix(a, ":latest"), strings.TrimSuffix(b, ":latest"))
-}
-
-var errCloudModel = errors.New("runs in Ollama's cloud, and --local calls no cloud service")
-
-func errNoOllamaModel(address string) error {
-	return fmt.Errorf("%w: Ollama at %s has none that can call tools; get one with `ollama pull`", ErrNoModel, address)
 }

@@ -92,7 +92,7 @@ func TestAddresses(t *testing.T) {
 		"http://localhost:1": true, "http://[::1]": true, "http://192.168.1.2": true, "http://box.local": true, "http://box": true,
 		"https://localhost.example": false, "http://203.0.113.9": false, "": false,
 	} {
-		same(t, address+" is nearby", isNearby(address), want)
+		same(t, address+" is nearby", isPrivateAddress(address), want)
 	}
 }
 
@@ -193,7 +193,7 @@ func TestDefaultTimeoutsSuitSlowModels(t *testing.T) {
 			slow := paced(func(ctx context.Context, draft *wire.Draft) error {
 				for range 20 { // longer in all than either timeout
 					time.Sleep(90 * time.Second)
-					draft.Say("hay ")
+					draft.AddText("hay ")
 				}
 				draft.Finish = wire.Complete
 				return ctx.Err()
@@ -209,7 +209,7 @@ func TestDefaultTimeoutsSuitSlowModels(t *testing.T) {
 func TestKeepAlivesPutOffSilenceButNotForEver(t *testing.T) {
 	for _, started := range []bool{false, true} {
 		synctest.Test(t, func(t *testing.T) {
-			ctx, w := startWatch(t.Context(), 10*time.Minute, time.Minute)
+			ctx, w := startStreamTimer(t.Context(), 10*time.Minute, time.Minute)
 			defer w.stop()
 			if started {
 				w.token()

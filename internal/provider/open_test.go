@@ -52,7 +52,7 @@ func TestNoModelSaysHowToGetOne(t *testing.T) {
 			holds(t, err, s.KeyVariables[0])
 		}
 		if s.DefaultModel != "" {
-			same(t, s.Name+": its default is in the table", known(Options{}.Catalog(), s, s.DefaultModel).prices != nil, true)
+			same(t, s.Name+": its default is in the table", lookUpExact(Options{}.Catalog(), s, s.DefaultModel).prices != nil, true)
 		}
 		for _, name := range s.KeyVariables {
 			same(t, name+" is kept from children", vault.IsProviderKey(name), true)

@@ -10,7 +10,8 @@ import (
 	"github.com/mentask-go/mentask/llm"
 )
 
-// pictureLimits are a service's, in bytes before base64. Zero means the default.
+// pictureLimits are a service's limits on the bytes of each picture, on their total
+// bytes and on their count. Bytes are counted before base64. Zero means the default.
 type pictureLimits struct {
 	each, total, count int
 }
@@ -21,7 +22,7 @@ func (l pictureLimits) orDefault() pictureLimits {
 
 // fitPictures scales the pictures of msgs down. One that the model cannot see,
 // or that cannot be scaled, is replaced by a note.
-func (c *client) fitPictures(msgs []llm.Message, blind bool, maxBytes int) []llm.Message {
+func (c *client) fitPictures(msgs []llm.Message, noImages bool, maxBytes int) []llm.Message {
 	if count, _ := countPictures(msgs); count == 0 {
 		return msgs
 	}
@@ -30,7 +31,7 @@ func (c *client) fitPictures(msgs []llm.Message, blind bool, maxBytes int) []llm
 		var why string
 		msgs[i].Images = nil
 		for _, img := range m.Images {
-			if blind {
+			if noImages {
 				why = "this model cannot see images"
 			} else if fitted, err := c.scaler.Fit(img, maxBytes); err != nil {
 				why = err.Error()
@@ -60,19 +61,19 @@ func (l pictureLimits) check(req llm.Request) error {
 	if count <= l.count && size <= l.total {
 		return nil
 	}
-	f := wire.Final("%d pictures of %.1f MB in all are more than the service takes", count, float64(size)/1e6)
+	f := wire.Permanent("%d pictures of %.1f MB in all are more than the service takes", count, float64(size)/1e6)
 	f.Class.TooLarge = true
 	return f
 }
 
-// after returns the limits that a refusal of req for its size reveals. ok is
-// false if the pictures are too small a part of it to be the cause.
+// after returns the lower limits that follow from a refusal of req as too large. ok is
+// false if the pictures are too small a part of req to be the cause.
 func (l pictureLimits) after(f *wire.Failure, req llm.Request) (_ pictureLimits, ok bool) {
 	count, size := countPictures(req.Messages)
 	switch {
 	case count > 1 && f.TooManyPictures():
 		l.count = min(l.count, count-1)
-	case size > estimateTokens(req): // a fifth of the request
+	case size > estimateTokens(req): // over a fifth of the request, at four bytes a token
 		l.total = min(l.total, size*2/3)
 		l.each = min(l.each, l.total)
 	default:

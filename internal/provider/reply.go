@@ -6,7 +6,6 @@ import (
 	"crypto/rand"
 	"encoding/json"
 	"fmt"
-	"math/bits"
 	"slices"
 	"strings"
 
@@ -15,11 +14,11 @@ import (
 	"github.com/mentask-go/mentask/llm"
 )
 
-// message turns a finished draft into history that any service will take back.
+// message turns a finished draft into a message that any service accepts as history.
 func (c *client) message(draft *wire.Draft, req llm.Request) (m llm.Message, err error) {
 	m = llm.Message{Role: llm.Assistant, Model: c.ID, Text: draft.Text.String(), Reasoning: draft.Reasoning.String()}
 	if c.selfHosted {
-		recoverText(&m, draft, req)
+		recoverFromText(&m, draft, req)
 	}
 	for i, raw := range draft.Calls {
 		call := checkCall(raw, draft.Finish == wire.CutOff && i == len(draft.Calls)-1)
@@ -38,8 +37,8 @@ func hasCall(m llm.Message, id string) bool {
 	return slices.ContainsFunc(m.Calls, func(c llm.Call) bool { return c.ID == id })
 }
 
-// recoverText finds the reasoning and the calls that a server left in the text.
-func recoverText(m *llm.Message, draft *wire.Draft, req llm.Request) {
+// recoverFromText finds the reasoning and the calls that a server left in the text.
+func recoverFromText(m *llm.Message, draft *wire.Draft, req llm.Request) {
 	reasoning, text := textcall.SplitThinking(m.Text)
 	m.Reasoning, m.Text = m.Reasoning+reasoning, text
 	if len(draft.Calls) > 0 {
@@ -94,44 +93,4 @@ func checkCall(raw *wire.Call, atLimit bool) llm.Call {
 			"Make the call again, with one valid JSON object as its arguments.", why, arguments)
 	}
 	return call
-}
-
-// checkTruncation notices a server that read far less than it was sent. Token
-// counts are only estimated here, so it is an overflow only when the count also
-// sits at a window's usual size, and otherwise a warning.
-func (c *client) checkTruncation(req llm.Request, read int) error {
-	const (
-		smallestWindow = 2048
-		slack          = 16 // a server keeps a few tokens free
-	)
-	most := c.mostInput.Load()
-	if read < smallestWindow/2 {
-		return nil
-	}
-	sent := estimateTokens(req)
-	window := 1 << bits.Len(uint(read-1))
-	if window >= smallestWindow && window-read <= slack && most <= int64(window) && sent > read*3/2 {
-		f := wire.Final("the server read only %d of about %d tokens, so its window must be %d; start it with a larger context", read, sent, window)
-		f.Class.Overflow, f.Class.Window = true, window
-		return f
-	}
-	if c.local && sent > read*2 {
-		c.warnings.once(c.ID + " reports far fewer tokens than it was sent, and may be dropping part of the conversation; " +
-			"start the server with a larger context, or give its real size with --context-window")
-	}
-	return nil
-}
-
-func estimateTokens(req llm.Request) int {
-	size := len(req.System)
-	for _, t := range req.Tools {
-		size += len(t.Description) + len(t.Schema)
-	}
-	for _, m := range req.Messages {
-		size += len(m.Text) + len(m.Note)
-		for _, call := range m.Calls {
-			size += len(call.Arguments)
-		}
-	}
-	return size / 4
 }

@@ -30,13 +30,13 @@ type Service struct {
 	Local bool
 
 	protocol string
-	// addressVariables name a gateway, to which the key in KeyVariables belongs.
+	// addressVariables may name a gateway; see serviceAddress.
 	addressVariables []string
 	pictures         pictureLimits
-	// lastResort services are chosen unasked only if no other has a key.
+	// lastResort services are chosen automatically only if no other has a key.
 	lastResort bool
-	// named is set for a provider that only the settings define.
-	named bool
+	// userDefined is set for a provider that only the settings define.
+	userDefined bool
 }
 
 // Services lists the built-in providers, in the order in which they are tried for a key.
@@ -92,8 +92,8 @@ func (o Options) Services() []Service {
 		}
 		protocol := cmp.Or(settings.Protocol, protocolChat)
 		all = append(all, Service{
-			Name: name, KeyVariables: []string{anyKeyVariable}, protocol: protocol, named: true,
-			Local: protocol == protocolChat && isNearby(settings.BaseURL),
+			Name: name, KeyVariables: []string{anyKeyVariable}, protocol: protocol, userDefined: true,
+			Local: protocol == protocolChat && isPrivateAddress(settings.BaseURL),
 		})
 	}
 	return all
@@ -102,7 +102,7 @@ func (o Options) Services() []Service {
 // Find returns the built-in provider with a name, in any letter case.
 func Find(name string) (Service, error) { return Options{}.Find(name) }
 
-// Find returns the built-in or named provider with a name, in any letter case.
+// Find returns the built-in or user-defined provider with a name, in any letter case.
 func (o Options) Find(name string) (Service, error) {
 	var names []string
 	for _, s := range o.Services() {
@@ -114,10 +114,11 @@ func (o Options) Find(name string) (Service, error) {
 	return Service{}, fmt.Errorf("%q is not a provider; use one of %s, or add it under [providers.NAME] in config.toml", name, strings.Join(names, ", "))
 }
 
-// operator returns the built-in service that is at an address which the user
-// gave another name, so that its quirks and prices apply. Otherwise it returns s.
+// operator returns the built-in service at an address that the user configured under
+// another provider's name, so that its quirks and prices apply. If there is none, it
+// returns s.
 func (s Service) operator(address *url.URL) Service {
-	if !s.named && s.Name != "compat" {
+	if !s.userDefined && s.Name != "compat" {
 		return s
 	}
 	for _, other := range Services() {

@@ -15,12 +15,12 @@ type event struct {
 		Usage json.RawMessage `json:"usage"`
 	} `json:"message"`
 	Usage json.RawMessage `json:"usage"`
-	Block piece           `json:"content_block"`
-	Delta piece           `json:"delta"`
+	Block fragment        `json:"content_block"`
+	Delta fragment        `json:"delta"`
 }
 
-// piece is the start of a block, or an addition to a block or to the message.
-type piece struct {
+// fragment is the start of a block, or an addition to a block or to the message.
+type fragment struct {
 	Type        string          `json:"type"`
 	Text        string          `json:"text"`
 	Thinking    string          `json:"thinking"`
@@ -40,7 +40,7 @@ type piece struct {
 type reader struct {
 	draft *wire.Draft
 
-	block piece
+	block fragment
 	call  *wire.Call
 	// textFrom and thinkingFrom are where the open block began in the draft.
 	textFrom, thinkingFrom int
@@ -57,7 +57,7 @@ type reader struct {
 func (r *reader) event(e *event) (last bool, err error) {
 	switch e.Type {
 	case "message_start":
-		r.count(e.Message.Usage)
+		r.readUsage(e.Message.Usage)
 	case "content_block_start":
 		r.start(e.Block)
 	case "content_block_delta":
@@ -66,7 +66,7 @@ func (r *reader) event(e *event) (last bool, err error) {
 	case "content_block_stop":
 		return false, r.stop()
 	case "message_delta":
-		r.count(e.Usage)
+		r.readUsage(e.Usage)
 		r.stopReason = cmp.Or(e.Delta.StopReason, r.stopReason)
 		r.explanation = cmp.Or(e.Delta.StopDetails.Explanation, r.explanation)
 	case "message_stop":
@@ -75,33 +75,33 @@ func (r *reader) event(e *event) (last bool, err error) {
 	return false, nil
 }
 
-// count lets later figures replace earlier ones, field by field.
-func (r *reader) count(usage json.RawMessage) {
+// readUsage lets later figures replace earlier ones, field by field.
+func (r *reader) readUsage(usage json.RawMessage) {
 	_ = json.Unmarshal(usage, &r.usage) // it may be missing
 	u := r.usage
 	r.draft.Usage, r.draft.CacheWrites = llm.Usage{Input: u.Input + u.Read + u.Written, Cached: u.Read, Output: u.Output}, u.Written
 }
 
-func (r *reader) start(p piece) {
+func (r *reader) start(p fragment) {
 	r.block, r.call = p, nil
 	r.textFrom, r.thinkingFrom = r.draft.Text.Len(), r.draft.Reasoning.Len()
 	if p.Type == "tool_use" {
-		r.call = r.draft.Open(p.ID, p.Name)
+		r.call = r.draft.StartCall(p.ID, p.Name)
 	}
 	r.add(p)
 }
 
-func (r *reader) add(p piece) {
-	r.draft.Say(p.Text)
-	r.draft.Think(p.Thinking)
+func (r *reader) add(p fragment) {
+	r.draft.AddText(p.Text)
+	r.draft.AddReasoning(p.Thinking)
 	if r.call != nil {
-		r.draft.Extend(r.call, p.Arguments)
+		r.draft.AddArguments(r.call, p.Arguments)
 	}
 }
 
 func (r *reader) stop() (err error) {
 	b := r.block
-	r.block = piece{}
+	r.block = fragment{}
 	part := wire.Part{Kind: wire.OpaquePart}
 	switch {
 	case b.Type == "text":

@@ -53,7 +53,8 @@ type request struct {
 	Output    struct {
 		Effort string `json:"effort"`
 	} `json:"output_config,omitzero"`
-	// Cache marks the end of the conversation without touching any message.
+	// Cache puts a cache breakpoint at the end of the conversation, with no change
+	// to any message.
 	Cache    cacheMark `json:"cache_control,omitzero"`
 	Tools    []tool    `json:"tools,omitempty"`
 	System   []block   `json:"system,omitempty"`
@@ -77,7 +78,8 @@ type tool struct {
 	Name        string          `json:"name"`
 	Description string          `json:"description"`
 	Schema      json.RawMessage `json:"input_schema"`
-	// Eager streams the arguments. Otherwise a large file looks like silence.
+	// Eager streams the arguments. Otherwise a call that writes a large file would look
+	// like a silent server.
 	Eager bool `json:"eager_input_streaming,omitempty"`
 }
 
@@ -111,13 +113,13 @@ func (a Adapter) body(req llm.Request) request {
 	quirk.Drop(a.Quirks, "cache_control", &mark)
 	r := request{Model: a.Model, Stream: true, MaxTokens: req.MaxOutput, Cache: mark, Messages: a.messages(req.Messages)}
 	if strings.TrimSpace(req.System) != "" {
-		// This second mark lets other conversations share the tools and the prompt.
+		// This second breakpoint lets other conversations share the tools and the prompt.
 		r.System = []block{{Type: "text", Text: req.System, Cache: mark}}
 	}
 	for _, t := range req.Tools {
 		r.Tools = append(r.Tools, tool{t.Name, t.Description, t.Schema, !a.Quirks.Has(quirk.Omit("eager_input_streaming"))})
 	}
-	a.think(&r, req.Effort)
+	a.setThinking(&r, req.Effort)
 	quirk.Drop(a.Quirks, "display", &r.Thinking.Display)
 	quirk.Drop(a.Quirks, "block_binding", &r.Thinking.Binding)
 	quirk.Drop(a.Quirks, "thinking", &r.Thinking)
@@ -125,7 +127,7 @@ func (a Adapter) body(req llm.Request) request {
 	return r
 }
 
-func (a Adapter) think(r *request, effort string) {
+func (a Adapter) setThinking(r *request, effort string) {
 	switch generation := a.generation(); {
 	case generation >= 50 || generation >= 46 && effort != "" && effort != "off":
 		// Without a display, what the model says between calls arrives empty.
@@ -160,29 +162,27 @@ func (a Adapter) generation() int {
 	return generation
 }
 
-// bindsThinking reports whether thinking is valid only after the very history
-// that it was made in.
+// bindsThinking reports whether the model accepts replayed thinking only if the history
+// before it is unchanged.
 func (a Adapter) bindsThinking() bool { return a.generation() > 50 }
 
-func (a Adapter) messages(rest []llm.Message) []message {
-	out := make([]message, 0, len(rest)+1)
-	for len(rest) > 0 {
-		results := wire.Results(rest)
+func (a Adapter) messages(msgs []llm.Message) []message {
+	out := make([]message, 0, len(msgs)+1)
+	for turn := range wire.Turns(msgs) {
 		m := message{Role: "user"}
-		switch rest[0].Role {
+		switch turn[0].Role {
 		case llm.Tool:
-			for _, r := range results {
+			for _, r := range turn {
 				m.Content = append(m.Content, block{Type: "tool_result", ToolUseID: wire.Portable(r.CallID), IsError: r.IsError, Content: content(r)})
 			}
 		case llm.Assistant:
-			m = message{Role: "assistant", Content: a.blocks(rest[0])}
+			m = message{Role: "assistant", Content: a.blocks(turn[0])}
 		default:
-			m.Content = content(rest[0])
+			m.Content = content(turn[0])
 		}
 		if len(m.Content) > 0 {
 			out = append(out, m)
 		}
-		rest = rest[max(len(results), 1):]
 	}
 	if len(out) > 0 && out[len(out)-1].Role == "assistant" {
 		// Current models refuse to continue their own message.
@@ -192,7 +192,7 @@ func (a Adapter) messages(rest []llm.Message) []message {
 }
 
 func content(m llm.Message) []any {
-	blocks := []any{block{Type: "text", Text: wire.Content(m)}}
+	blocks := []any{block{Type: "text", Text: wire.NonBlankText(m)}}
 	for _, img := range m.Images {
 		blocks = append(blocks, block{Type: "image", Source: &imageSource{"base64", img.MediaType, img.Data}})
 	}
@@ -203,7 +203,7 @@ func (a Adapter) blocks(m llm.Message) (blocks []any) {
 	if m.Carried && a.bindsThinking() {
 		m.Replay = nil // it was bound to the history that a handoff replaced
 	}
-	said := 0 // a message cannot end in thinking
+	complete := 0 // the blocks up to the last text or call; a message cannot end in thinking
 	for _, part := range a.Parts(m) {
 		switch call := part.Call; {
 		case part.Kind == wire.OpaquePart:
@@ -216,7 +216,7 @@ func (a Adapter) blocks(m llm.Message) (blocks []any) {
 		default:
 			blocks = append(blocks, block{Type: "text", Text: part.Text})
 		}
-		said = len(blocks)
+		complete = len(blocks)
 	}
-	return blocks[:said]
+	return blocks[:complete]
 }

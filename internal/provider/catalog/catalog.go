@@ -33,8 +33,8 @@ type Model struct {
 	Window    int    `json:"window,omitempty"`
 	MaxOutput int    `json:"max_output,omitempty"`
 	Prices    Prices `json:"prices,omitempty"`
-	// Blind is set for a model that is known to take no pictures.
-	Blind bool `json:"blind,omitempty"`
+	// NoImages is set for a model that is known to take no pictures.
+	NoImages bool `json:"blind,omitempty"`
 	// Retired models are not listed, though a gateway may still serve them.
 	Retired bool `json:"retired,omitempty"`
 }
@@ -77,12 +77,12 @@ func (p Prices) Cost(u llm.Usage, cacheWrites int) *float64 {
 }
 
 var shippedTable = sync.OnceValue(func() (t Table) {
-	_ = json.Unmarshal(shipped, &t) // the tests read it
+	_ = json.Unmarshal(shipped, &t) // the tests check that it is valid
 	return t
 })
 
 // Load returns the shipped table, corrected by the one at path unless that is
-// older. A file that is missing or damaged is passed over.
+// older. A file that is missing or damaged is ignored.
 func Load(path string) Table {
 	table := shippedTable()
 	data, err := os.ReadFile(path)

@@ -7,23 +7,23 @@ import (
 	"strings"
 )
 
-// Kinship is how close a model is to one in the table.
-type Kinship int
+// Similarity is how close a model is to one in the table.
+type Similarity int
 
-// The degrees of kinship, from the most distant.
+// The degrees of similarity, from the lowest.
 const (
-	Unrelated Kinship = iota
-	// SameFamily is claude-new-6 to claude-opus-5-5.
+	Unrelated Similarity = iota
+	// SameFamily names share their first word: claude-new-6 and claude-opus-5-5.
 	SameFamily
-	// SameLine is claude-opus-6 to claude-opus-5-5.
+	// SameLine names differ only in version: claude-opus-6 and claude-opus-5-5.
 	SameLine
-	// SameModel is anthropic/claude-opus-5.5 to claude-opus-5-5.
+	// SameModel names differ only in spelling: anthropic/claude-opus-5.5 and claude-opus-5-5.
 	SameModel
 )
 
-// Relative finds the model of some providers that is closest to a name. Of
-// equally close ones it takes the latest version that is not above the name's.
-func (t Table) Relative(name string, providers ...string) (best Model, closest Kinship) {
+// Relative returns the model, at one of providers, whose name is most similar to name.
+// Among equally similar ones it takes the latest version that is not above name's.
+func (t Table) Relative(name string, providers ...string) (best Model, closest Similarity) {
 	wanted := parseName(name)
 	var bestVersion []int
 	for _, m := range t.Models {
@@ -31,10 +31,10 @@ func (t Table) Relative(name string, providers ...string) (best Model, closest K
 			continue
 		}
 		other := parseName(m.Name())
-		kinship := wanted.kinship(other)
-		better := cmp.Or(cmp.Compare(kinship, closest), wanted.prefers(other.version, bestVersion), len(best.ID)-len(m.ID))
-		if kinship != Unrelated && better > 0 {
-			best, closest, bestVersion = m, kinship, other.version
+		similarity := wanted.similarity(other)
+		better := cmp.Or(cmp.Compare(similarity, closest), wanted.prefers(other.version, bestVersion), len(best.ID)-len(m.ID))
+		if similarity != Unrelated && better > 0 {
+			best, closest, bestVersion = m, similarity, other.version
 		}
 	}
 	return best, closest
@@ -63,7 +63,7 @@ func parseName(name string) (p parsedName) {
 	return p
 }
 
-func (p parsedName) kinship(other parsedName) Kinship {
+func (p parsedName) similarity(other parsedName) Similarity {
 	switch {
 	case len(p.words) == 0 || len(other.words) == 0 || p.words[0] != other.words[0]:
 		return Unrelated

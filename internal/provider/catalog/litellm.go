@@ -14,8 +14,8 @@ import (
 // Source is where LiteLLM publishes its catalogue, under the MIT licence.
 const Source = "https://raw.githubusercontent.com/BerriAI/litellm/main/model_prices_and_context_window.json"
 
-// entry is one model in that file. The names of its price fields hold numbers,
-// so it cannot be a struct.
+// entry is one model in that file. Its keys contain numbers, as in
+// input_cost_per_token_above_200k_tokens, so it cannot be a struct.
 type entry map[string]any
 
 func (e entry) text(key string) string {
@@ -49,18 +49,18 @@ func Convert(entries map[string]json.RawMessage, providers []string, today strin
 		if json.Unmarshal(entries[key], &e) != nil {
 			continue
 		}
-		theirs := e.text("litellm_provider")
-		provider := strings.TrimSuffix(theirs, "_ai") // as in together_ai
-		name, prefixed := strings.CutPrefix(key, theirs+"/")
-		talks := e.text("mode") == "chat" || e.text("mode") == "responses"
-		if !slices.Contains(providers, provider) || !talks || e["supports_function_calling"] != true || strings.HasPrefix(name, "ft:") {
+		litellmProvider := e.text("litellm_provider")
+		provider := strings.TrimSuffix(litellmProvider, "_ai") // as in together_ai
+		name, prefixed := strings.CutPrefix(key, litellmProvider+"/")
+		isChat := e.text("mode") == "chat" || e.text("mode") == "responses"
+		if !slices.Contains(providers, provider) || !isChat || e["supports_function_calling"] != true || strings.HasPrefix(name, "ft:") {
 			continue
 		}
-		id, ends := provider+":"+name, e.text("deprecation_date")
-		if _, twice := models[id]; !twice || prefixed {
+		id, retirement := provider+":"+name, e.text("deprecation_date")
+		if _, duplicate := models[id]; !duplicate || prefixed {
 			models[id] = Model{
 				ID: id, Window: e.tokens("max_input_tokens"), MaxOutput: e.tokens("max_output_tokens"), Prices: e.prices(),
-				Blind: e["supports_vision"] == false, Retired: ends != "" && ends <= today,
+				NoImages: e["supports_vision"] == false, Retired: retirement != "" && retirement <= today,
 			}
 		}
 	}

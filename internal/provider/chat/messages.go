@@ -14,12 +14,12 @@ import (
 	"github.com/mentask-go/mentask/llm"
 )
 
-// standard is go-openai's message without its encoder, which leaves out empty
+// sdkMessage is go-openai's message without its encoder, which leaves out empty
 // content and empty reasoning. Servers refuse a message that lacks them.
-type standard openai.ChatCompletionMessage
+type sdkMessage openai.ChatCompletionMessage
 
 type message struct {
-	standard
+	sdkMessage
 	// Content is a string or a list of parts. It replaces MultiContent too.
 	Content          any             `json:"content"`
 	MultiContent     struct{}        `json:",omitzero"`
@@ -29,7 +29,7 @@ type message struct {
 }
 
 func newMessage(role string, content any) message {
-	return message{standard: standard{Role: role}, Content: content}
+	return message{sdkMessage: sdkMessage{Role: role}, Content: content}
 }
 
 type sentCall struct {
@@ -37,9 +37,9 @@ type sentCall struct {
 	Extra json.RawMessage `json:"extra_content,omitempty"`
 }
 
-// thought is the opaque part of a reply.
-type thought struct {
-	// Echo is set when the server used reasoning_content, which it then wants back.
+// reasoningState is what is stored of a reply's reasoning, as its [wire.OpaquePart].
+type reasoningState struct {
+	// Echo is set if the server sent reasoning_content, and so expects it back.
 	Echo    bool            `json:"echo,omitempty"`
 	Details json.RawMessage `json:"details,omitempty"`
 }
@@ -70,15 +70,13 @@ func (a Adapter) messages(req llm.Request) []message {
 	return out
 }
 
-// withResultImages follows each run of results with its pictures, in a user
-// message, since a result holds only text.
-func withResultImages(rest []llm.Message) []llm.Message {
-	out := make([]llm.Message, 0, len(rest)+1)
-	for len(rest) > 0 {
-		results := wire.Results(rest)
-		n := max(len(results), 1)
-		out, rest = append(out, rest[:n]...), rest[n:]
-		if images, ok := wire.ResultImages(results); ok {
+// withResultImages adds a user message with the pictures after each run of tool
+// results, since a result holds only text.
+func withResultImages(msgs []llm.Message) []llm.Message {
+	out := make([]llm.Message, 0, len(msgs)+1)
+	for turn := range wire.Turns(msgs) {
+		out = append(out, turn...)
+		if images, ok := wire.ResultImages(turn); ok && turn[0].Role == llm.Tool {
 			out = append(out, images)
 		}
 	}
@@ -108,7 +106,7 @@ func alternating(msgs []llm.Message) []llm.Message {
 
 func (a Adapter) content(m llm.Message) string {
 	if a.Quirks.Has(quirk.NoEmptyContent) {
-		return wire.Content(m)
+		return wire.NonBlankText(m)
 	}
 	return m.Content()
 }
@@ -117,7 +115,7 @@ func (a Adapter) user(m llm.Message) message {
 	if len(m.Images) == 0 {
 		return newMessage(openai.ChatMessageRoleUser, a.content(m))
 	}
-	parts := []openai.ChatMessagePart{{Type: openai.ChatMessagePartTypeText, Text: wire.Content(m)}}
+	parts := []openai.ChatMessagePart{{Type: openai.ChatMessagePartTypeText, Text: wire.NonBlankText(m)}}
 	for _, img := range m.Images {
 		parts = append(parts, openai.ChatMessagePart{
 			Type: openai.ChatMessagePartTypeImageURL, ImageURL: &openai.ChatMessageImageURL{URL: wire.DataURL(img)},
@@ -148,7 +146,7 @@ func (a Adapter) assistant(m llm.Message) message {
 	if a.Quirks.Has(quirk.NoEmptyContent) && len(m.Calls) > 0 && strings.TrimSpace(m.Content()) == "" {
 		out.Content = nil
 	}
-	var t thought
+	var t reasoningState
 	for _, part := range a.Parts(m) {
 		switch part.Kind {
 		case wire.OpaquePart:

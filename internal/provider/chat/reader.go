@@ -20,7 +20,7 @@ type chunk struct {
 	Groq    struct {
 		Usage *usage `json:"usage"`
 	} `json:"x_groq"`
-	// Timings is llama.cpp's.
+	// Timings comes from llama.cpp.
 	Timings struct {
 		Cached int `json:"cache_n"`
 	} `json:"timings"`
@@ -32,7 +32,7 @@ type choice struct {
 	// Message comes from a server that ignores "stream".
 	Message *delta          `json:"message"`
 	Error   json.RawMessage `json:"error"`
-	// Usage is here at Moonshot.
+	// Usage is where Moonshot reports usage.
 	Usage *usage `json:"usage"`
 	// Index and Logprobs are not used, and some servers give them other types.
 	Index    json.RawMessage `json:"index"`
@@ -70,7 +70,7 @@ func (c *cost) UnmarshalJSON(data []byte) error {
 type delta struct {
 	openai.ChatCompletionStreamChoiceDelta
 	Content content `json:"content"`
-	// ReasoningContent tells an empty field from a missing one.
+	// ReasoningContent is a pointer, to tell an empty field from a missing one.
 	ReasoningContent *string     `json:"reasoning_content"`
 	Reasoning        string      `json:"reasoning"`
 	ReasoningText    string      `json:"reasoning_text"`
@@ -106,7 +106,7 @@ type callDelta struct {
 	Extra json.RawMessage `json:"extra_content"`
 }
 
-// reader is the one decoder of chunks.
+// reader fills a draft from the chunks of one reply.
 type reader struct {
 	draft   *wire.Draft
 	calls   []*openCall
@@ -152,7 +152,7 @@ func (r *reader) finish(reason openai.FinishReason) error {
 	case "model_context_window_exceeded":
 		return wire.WindowFull()
 	case "error", "abort", "network_error", "insufficient_system_resource":
-		return wire.Retry("the service gave up on the reply (%s)", reason)
+		return wire.Retryable("the service gave up on the reply (%s)", reason)
 	default:
 		r.draft.Finish = max(r.draft.Finish, wire.Complete)
 	}
@@ -164,8 +164,8 @@ func (r *reader) delta(d *delta) {
 	if d.ReasoningContent != nil {
 		r.echo, reasoning = true, cmp.Or(*d.ReasoningContent, reasoning)
 	}
-	r.draft.Think(reasoning)
-	r.draft.Say(d.Content.text + d.Refusal)
+	r.draft.AddReasoning(reasoning)
+	r.draft.AddText(d.Content.text + d.Refusal)
 	for _, part := range d.Details {
 		r.detail(part)
 	}
@@ -179,7 +179,7 @@ func (r *reader) delta(d *delta) {
 		if json.Unmarshal(part.Function.Arguments, &arguments) != nil {
 			arguments = string(part.Function.Arguments)
 		}
-		r.draft.Extend(call.Call, arguments)
+		r.draft.AddArguments(call.Call, arguments)
 	}
 }
 
@@ -205,12 +205,13 @@ func (r *reader) callFor(part callDelta) *openCall {
 		}
 		return call
 	}
-	call := &openCall{Call: r.draft.Open(part.ID, part.Function.Name), index: part.Index}
+	call := &openCall{Call: r.draft.StartCall(part.ID, part.Function.Name), index: part.Index}
 	r.calls = append(r.calls, call)
 	return call
 }
 
-// detail is an entry of OpenRouter's reasoning_details. All its fields go back.
+// detail is an entry of OpenRouter's reasoning_details. Later requests must repeat all
+// its fields.
 type detail map[string]json.RawMessage
 
 type openDetail struct {
@@ -249,13 +250,13 @@ func (r *reader) detail(part detail) {
 	maps.Copy(open.fields, part)
 }
 
-// layOut records what the server will want back, if anything.
-func (r *reader) layOut() (err error) {
+// recordLayout records what later requests must repeat of this reply, if anything.
+func (r *reader) recordLayout() (err error) {
 	signed := slices.ContainsFunc(r.calls, func(c *openCall) bool { return c.extra != nil })
 	if !r.echo && !signed && len(r.details) == 0 {
 		return nil
 	}
-	t := thought{Echo: r.echo}
+	t := reasoningState{Echo: r.echo}
 	if t.Details, err = r.joinedDetails(); err != nil {
 		return err
 	}

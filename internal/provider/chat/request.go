@@ -25,23 +25,23 @@ func (a Adapter) Stream(ctx context.Context, req llm.Request, draft *wire.Draft)
 	if err := wire.Stream(ctx, a.Endpoint, a.Request(req), draft, r.chunk); err != nil {
 		return err
 	}
-	return r.layOut()
+	return r.recordLayout()
 }
 
 type request struct {
 	openai.ChatCompletionRequest
-	Reasoning    *effort   `json:"reasoning,omitempty"`
-	Thinking     *typed    `json:"thinking,omitempty"`
-	CacheControl *typed    `json:"cache_control,omitempty"`
-	Tools        []Tool    `json:"tools,omitempty"`
-	Messages     []message `json:"messages"`
+	Reasoning    *effort    `json:"reasoning,omitempty"`
+	Thinking     *typeField `json:"thinking,omitempty"`
+	CacheControl *typeField `json:"cache_control,omitempty"`
+	Tools        []Tool     `json:"tools,omitempty"`
+	Messages     []message  `json:"messages"`
 }
 
 type effort struct {
 	Effort string `json:"effort"`
 }
 
-type typed struct {
+type typeField struct {
 	Type string `json:"type"`
 }
 
@@ -82,12 +82,12 @@ func (a Adapter) Request(req llm.Request) wire.Request {
 	case a.Quirks.Has(quirk.EffortObject):
 		r.Reasoning = &effort{level}
 	case a.Quirks.Has(quirk.ThinkingSwitch) && level == openai.ReasoningEffortNone:
-		r.Thinking = &typed{"disabled"}
+		r.Thinking = &typeField{"disabled"}
 	default:
 		r.ReasoningEffort = level
 	}
 	if a.Quirks.Has(quirk.CacheClaude) && strings.HasPrefix(a.Model, "anthropic/") {
-		r.CacheControl = &typed{"ephemeral"}
+		r.CacheControl = &typeField{"ephemeral"}
 	}
 	quirk.Drop(a.Quirks, "stream_options", &r.StreamOptions)
 	quirk.Drop(a.Quirks, "reasoning_effort", &r.ReasoningEffort)

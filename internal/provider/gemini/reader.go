@@ -36,7 +36,7 @@ func (r reader) chunk(c *chunk) error {
 		}
 	}
 	if candidate.FinishReason == genai.FinishReasonContinuation && len(candidate.ContinuationToken) > 0 {
-		data, err := wire.Encode(marks{Resume: candidate.ContinuationToken})
+		data, err := wire.Encode(partData{Resume: candidate.ContinuationToken})
 		if err != nil {
 			return err
 		}
@@ -45,33 +45,34 @@ func (r reader) chunk(c *chunk) error {
 	return r.finish(candidate.FinishReason)
 }
 
-// part keeps a signature on the very part that brought it.
+// part adds p to the draft. A signature stays with the part that it came in, as the
+// service requires.
 func (r reader) part(p *genai.Part) (err error) {
 	if p == nil {
 		return nil
 	}
-	laid, kept := wire.Part{Kind: wire.TextPart, Len: len(p.Text)}, marks{Signature: p.ThoughtSignature}
+	layout, stored := wire.Part{Kind: wire.TextPart, Len: len(p.Text)}, partData{Signature: p.ThoughtSignature}
 	signed := len(p.ThoughtSignature) > 0
 	switch call := p.FunctionCall; {
 	case call != nil:
-		laid, kept.ID = wire.Part{Kind: wire.CallPart}, call.ID
-		if r.draft.Open(call.ID, call.Name).Arguments, err = wire.Encode(call.Args); err != nil {
+		layout, stored.ID = wire.Part{Kind: wire.CallPart}, call.ID
+		if r.draft.StartCall(call.ID, call.Name).Arguments, err = wire.Encode(call.Args); err != nil {
 			return err
 		}
 	case p.Thought:
-		if r.draft.Think(p.Text); !signed {
+		if r.draft.AddReasoning(p.Text); !signed {
 			return nil
 		}
-		laid, kept.Thought = wire.Part{Kind: wire.OpaquePart}, p.Text
+		layout, stored.Thought = wire.Part{Kind: wire.OpaquePart}, p.Text
 	default:
-		if r.draft.Say(p.Text); !signed && (p.Text == "" || r.extendText(len(p.Text))) {
+		if r.draft.AddText(p.Text); !signed && (p.Text == "" || r.extendText(len(p.Text))) {
 			return nil
 		}
 	}
-	if signed || kept.ID != "" {
-		laid.Data, err = wire.Encode(kept)
+	if signed || stored.ID != "" {
+		layout.Data, err = wire.Encode(stored)
 	}
-	r.draft.Layout = append(r.draft.Layout, laid)
+	r.draft.Layout = append(r.draft.Layout, layout)
 	return err
 }
 
@@ -93,13 +94,13 @@ func (r reader) finish(reason genai.FinishReason) error {
 	case genai.FinishReasonMaxTokens, genai.FinishReasonContinuation:
 		r.draft.Finish = wire.CutOff
 	case genai.FinishReasonMalformedFunctionCall, genai.FinishReasonUnexpectedToolCall:
-		r.draft.StandIn(string(reason))
+		r.draft.FinishWithBadCall(string(reason))
 	case genai.FinishReasonMissingThoughtSignature:
-		f := wire.Final("the service refused the replayed reasoning (%s)", reason)
+		f := wire.Permanent("the service refused the replayed reasoning (%s)", reason)
 		f.Class.BadBlock = true
 		return f
 	case genai.FinishReasonOther, genai.FinishReasonMalformedResponse, genai.FinishReasonTooManyToolCalls:
-		return wire.Retry("the service gave up on the reply (%s)", reason)
+		return wire.Retryable("the service gave up on the reply (%s)", reason)
 	default:
 		return wire.Filtered(string(reason))
 	}

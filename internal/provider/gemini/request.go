@@ -74,38 +74,40 @@ type function struct {
 	Response map[string]string `json:"response,omitempty"`
 }
 
-// marks is what is kept of a part, besides its content.
-type marks struct {
+// partData is what is stored of a part besides its content, as [wire.Part.Data].
+type partData struct {
 	Signature []byte `json:"signature,omitempty"`
 	// ID is the service's own id for a call, if it gave one.
 	ID string `json:"id,omitempty"`
 	// Thought is the text of a signed thought.
 	Thought string `json:"thought,omitempty"`
-	// Resume is the token that goes on with a reply which the service paused.
+	// Resume is the token that continues a reply which the service paused.
 	Resume []byte `json:"resume,omitempty"`
 }
 
-// unsigned stands in for the signature of a call that another model made.
-const unsigned = "skip_thought_signature_validator"
+// skipSignature is the documented placeholder for the signature of a call that another
+// model made.
+const skipSignature = "skip_thought_signature_validator"
 
-// paused returns the token of the paused reply that msgs end with, and the history
-// that this reply answered: the service wants the same request again. The agent's
-// note to go on follows each part of the reply; words of the user's end the pause.
-func (a Adapter) paused(msgs []llm.Message) (history []llm.Message, token []byte) {
+// resumePoint returns the token of the paused reply that msgs end with, if any, and the
+// history before that reply: to continue, the service wants the same request again.
+// Each part of a paused reply is followed by a user message that holds only the agent's
+// note. A message with the user's own text ends the pause.
+func (a Adapter) resumePoint(msgs []llm.Message) (history []llm.Message, token []byte) {
 	for n := len(msgs); n >= 2 && msgs[n-1].Role == llm.User && msgs[n-1].Text == "" && !msgs[n-2].Carried; n -= 2 {
-		var kept marks
-		if parts := a.Parts(msgs[n-2]); len(parts) == 0 || json.Unmarshal(parts[0].Data, &kept) != nil || kept.Resume == nil {
+		var stored partData
+		if parts := a.Parts(msgs[n-2]); len(parts) == 0 || json.Unmarshal(parts[0].Data, &stored) != nil || stored.Resume == nil {
 			break
 		}
 		if msgs = msgs[:n-2]; token == nil {
-			token = kept.Resume
+			token = stored.Resume
 		}
 	}
 	return msgs, token
 }
 
 func (a Adapter) body(req llm.Request) request {
-	history, token := a.paused(req.Messages)
+	history, token := a.resumePoint(req.Messages)
 	r := request{Contents: a.contents(history), Resume: token}
 	r.Config.MaxOutputTokens, r.Config.ThinkingConfig = int32(req.MaxOutput), a.thinking(req.Effort)
 	if req.System != "" {
@@ -138,32 +140,30 @@ func (a Adapter) thinking(effort string) *genai.ThinkingConfig {
 	return config
 }
 
-func (a Adapter) contents(rest []llm.Message) []content {
-	out := make([]content, 0, len(rest))
+func (a Adapter) contents(msgs []llm.Message) []content {
+	out := make([]content, 0, len(msgs))
 	var calls map[string]*function
-	for len(rest) > 0 {
-		results := wire.Results(rest)
-		switch rest[0].Role {
+	for turn := range wire.Turns(msgs) {
+		switch turn[0].Role {
 		case llm.Tool:
-			out = append(out, responses(results, calls))
-			if images, ok := wire.ResultImages(results); ok {
+			out = append(out, responses(turn, calls))
+			if images, ok := wire.ResultImages(turn); ok {
 				out = append(out, user(images))
 			}
 		case llm.Assistant:
-			var turn content
-			if turn, calls = a.model(rest[0]); len(turn.Parts) > 0 {
-				out = append(out, turn)
+			var reply content
+			if reply, calls = a.model(turn[0]); len(reply.Parts) > 0 {
+				out = append(out, reply)
 			}
 		default:
-			out = append(out, user(rest[0]))
+			out = append(out, user(turn[0]))
 		}
-		rest = rest[max(len(results), 1):]
 	}
 	return out
 }
 
 func user(m llm.Message) content {
-	turn := content{Role: genai.RoleUser, Parts: []part{{Text: new(wire.Content(m))}}}
+	turn := content{Role: genai.RoleUser, Parts: []part{{Text: new(wire.NonBlankText(m))}}}
 	for _, img := range m.Images {
 		turn.Parts = append(turn.Parts, part{Image: &genai.Blob{MIMEType: img.MediaType, Data: img.Data}})
 	}
@@ -174,20 +174,20 @@ func user(m llm.Message) content {
 func (a Adapter) model(m llm.Message) (content, map[string]*function) {
 	turn, calls := content{Role: genai.RoleModel}, map[string]*function{}
 	for _, p := range a.Parts(m) {
-		var kept marks
-		_ = json.Unmarshal(p.Data, &kept) // most parts have none
-		out := part{Signature: kept.Signature}
+		var stored partData
+		_ = json.Unmarshal(p.Data, &stored) // most parts have none
+		out := part{Signature: stored.Signature}
 		switch {
-		case kept.Resume != nil:
+		case stored.Resume != nil:
 			continue
 		case p.Kind == wire.CallPart:
 			if len(calls) == 0 && out.Signature == nil {
-				out.Signature = []byte(unsigned)
+				out.Signature = []byte(skipSignature)
 			}
-			out.Call = &function{ID: kept.ID, Name: wire.Portable(p.Call.Name), Args: p.Call.Arguments}
+			out.Call = &function{ID: stored.ID, Name: wire.Portable(p.Call.Name), Args: p.Call.Arguments}
 			calls[p.Call.ID] = out.Call
 		case p.Kind == wire.OpaquePart:
-			out.Text, out.Thought = &kept.Thought, true
+			out.Text, out.Thought = &stored.Thought, true
 		case p.Text == "" && out.Signature == nil:
 			continue
 		default:

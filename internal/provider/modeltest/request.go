@@ -93,8 +93,8 @@ type prefixes map[[sha256.Size]byte]bool
 // handoffMark is in the note that opens a shortened history.
 const handoffMark = "Earlier history was shortened"
 
-// check demands that all before the model's last reply is, to the byte, the
-// request which that reply answered. Only a handoff may start afresh.
+// check requires everything before the model's last reply to equal, byte for byte, the
+// request that the reply answered. Only a handoff may change it.
 func (p prefixes) check(r Request) error {
 	digest := func(msgs []Message) [sha256.Size]byte {
 		data, _ := json.Marshal(msgs)

@@ -2,6 +2,7 @@ package modeltest
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -50,7 +51,7 @@ func Parse(script, dir string) ([]Reply, error) {
 		}
 	}
 	if next.Expect != nil || next.Reject != nil || next.Before != nil {
-		return nil, fmt.Errorf("the last lines are followed by no reply")
+		return nil, errors.New("the last lines are followed by no reply")
 	}
 	return replies, nil
 }

@@ -73,7 +73,8 @@ func (s *Server) Add(replies ...Reply) {
 	s.replies = append(s.replies, replies...)
 }
 
-// Answer sets what replies when the script has run out. Such requests are not kept.
+// Answer sets the function that replies once the script has run out. Such requests are
+// not kept.
 func (s *Server) Answer(f func(Request) Reply) {
 	s.mu.Lock()
 	defer s.mu.Unlock()

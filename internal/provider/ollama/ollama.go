@@ -68,10 +68,10 @@ type chunk struct {
 // Stream implements wire.Adapter.
 func (a Adapter) Stream(ctx context.Context, req llm.Request, draft *wire.Draft) error {
 	return wire.Stream(ctx, a.Endpoint, a.Request(req), draft, func(c *chunk) (bool, error) {
-		draft.Think(c.Message.Thinking)
-		draft.Say(c.Message.Content)
+		draft.AddReasoning(c.Message.Thinking)
+		draft.AddText(c.Message.Content)
 		for _, call := range c.Message.ToolCalls {
-			draft.Open(call.ID, call.Function.Name).Arguments = call.Function.Arguments
+			draft.StartCall(call.ID, call.Function.Name).Arguments = call.Function.Arguments
 		}
 		if c.Done {
 			draft.Finish, draft.Usage = wire.Complete, llm.Usage{Input: c.Input, Output: c.Output}

@@ -1,5 +1,5 @@
 // Package quirk lists the ways in which servers depart from the protocol that
-// they claim to speak, and the complaints that reveal each. The adapters only ask
+// they claim to speak, and the errors that reveal each. The adapters only ask
 // whether a quirk is set.
 package quirk
 
@@ -9,7 +9,7 @@ import (
 	"strings"
 )
 
-// Quirk is one change to the form of a request. Its value is stored.
+// Quirk is one change to the form of a request. Its value is stored on disk.
 type Quirk string
 
 // The quirks, beside those of [Omit] and [OutputCap].

@@ -10,11 +10,11 @@ import (
 	"github.com/mentask-go/mentask/llm"
 )
 
-// standardEvent is go-openai's event without its decoder, which copies the event.
-type standardEvent openai.ResponseStreamEvent
+// sdkEvent is go-openai's event without its decoder, which copies the event.
+type sdkEvent openai.ResponseStreamEvent
 
 type event struct {
-	standardEvent
+	sdkEvent
 	// Item stays raw, because reasoning must go back as it came.
 	Item json.RawMessage `json:"item"`
 	// Response leaves out what repeats the request and the earlier events.
@@ -35,23 +35,23 @@ type reader struct {
 	draft *wire.Draft
 	// calls are by output index.
 	calls map[int]*wire.Call
-	// laidOut is how much of the text belongs to finished items.
-	laidOut int
+	// finishedText is how much of the text belongs to finished items.
+	finishedText int
 }
 
 func (r *reader) event(e *event) (last bool, err error) {
 	switch e.Type {
 	case openai.ResponseStreamEventOutputTextDelta, openai.ResponseStreamEventRefusalDelta:
-		r.draft.Say(e.Delta)
+		r.draft.AddText(e.Delta)
 	case openai.ResponseStreamEventReasoningSummaryTextDelta, openai.ResponseStreamEventReasoningTextDelta:
-		r.draft.Think(e.Delta)
+		r.draft.AddReasoning(e.Delta)
 	case openai.ResponseStreamEventReasoningSummaryPartAdded:
 		if r.draft.Reasoning.Len() > 0 {
-			r.draft.Think("\n\n")
+			r.draft.AddReasoning("\n\n")
 		}
 	case openai.ResponseStreamEventFunctionArgumentsDelta:
 		if call := r.calls[e.OutputIndex]; call != nil {
-			r.draft.Extend(call, e.Delta)
+			r.draft.AddArguments(call, e.Delta)
 		}
 	case openai.ResponseStreamEventOutputItemAdded, openai.ResponseStreamEventOutputItemDone:
 		return false, r.item(e)
@@ -67,12 +67,12 @@ func (r *reader) item(e *event) error {
 		return wire.Garbled(err)
 	}
 	if it.Type == "function_call" && r.calls[e.OutputIndex] == nil {
-		r.calls[e.OutputIndex] = r.draft.Open(it.CallID, it.Name)
+		r.calls[e.OutputIndex] = r.draft.StartCall(it.CallID, it.Name)
 	}
 	if e.Type != openai.ResponseStreamEventOutputItemDone {
 		return nil
 	}
-	id, err := wire.Encode(identity{it.ID, it.Phase})
+	id, err := wire.Encode(itemData{it.ID, it.Phase})
 	switch it.Type {
 	case "reasoning":
 		// With nothing stored at the service, an item is no use without its content.
@@ -80,13 +80,13 @@ func (r *reader) item(e *event) error {
 			r.draft.Layout = append(r.draft.Layout, wire.Part{Kind: wire.OpaquePart, Data: e.Item})
 		}
 	case "message":
-		if r.draft.Text.Len() == r.laidOut { // there were no deltas
+		if r.draft.Text.Len() == r.finishedText { // there were no deltas
 			for _, c := range it.Content {
-				r.draft.Say(c.Text + c.Refusal)
+				r.draft.AddText(c.Text + c.Refusal)
 			}
 		}
-		r.draft.Layout = append(r.draft.Layout, wire.Part{Kind: wire.TextPart, Len: r.draft.Text.Len() - r.laidOut, Data: id})
-		r.laidOut = r.draft.Text.Len()
+		r.draft.Layout = append(r.draft.Layout, wire.Part{Kind: wire.TextPart, Len: r.draft.Text.Len() - r.finishedText, Data: id})
+		r.finishedText = r.draft.Text.Len()
 	case "function_call":
 		call := r.calls[e.OutputIndex]
 		call.ID, call.Name = cmp.Or(it.CallID, call.ID), cmp.Or(it.Name, call.Name)
@@ -112,7 +112,7 @@ func (r *reader) finish(e *event) error {
 	case e.Type == openai.ResponseStreamEventFailed && wire.IsSet(e.Response.Error):
 		return wire.Classify(0, nil, e.Response.Error)
 	case e.Type == openai.ResponseStreamEventFailed:
-		return wire.Retry("the service gave up on the reply")
+		return wire.Retryable("the service gave up on the reply")
 	case e.Response.Incomplete.Reason == "content_filter":
 		return wire.Filtered(e.Response.Incomplete.Reason)
 	default:

@@ -24,11 +24,11 @@ func (a Adapter) Stream(ctx context.Context, req llm.Request, draft *wire.Draft)
 	return wire.Stream(ctx, a.Endpoint, a.Request(req), draft, r.event)
 }
 
-// standard is go-openai's request without its encoder, which escapes HTML.
-type standard openai.CreateResponseRequest
+// sdkRequest is go-openai's request without its encoder, which escapes HTML.
+type sdkRequest openai.CreateResponseRequest
 
 type request struct {
-	standard
+	sdkRequest
 	Tools []tool `json:"tools,omitempty"`
 }
 
@@ -39,8 +39,8 @@ type tool struct {
 	Strict *bool `json:"strict,omitempty"`
 }
 
-// identity is what is kept of a message or a call, besides its content.
-type identity struct {
+// itemData is what is stored of a message or a call besides its content.
+type itemData struct {
 	ID    string `json:"id,omitempty"`
 	Phase string `json:"phase,omitempty"`
 }
@@ -59,7 +59,7 @@ type outputText struct {
 // Request implements wire.Adapter.
 func (a Adapter) Request(req llm.Request) wire.Request {
 	// Store is false, or the service would keep the conversation for a month.
-	r := request{standard: standard{Model: a.Model, Stream: true, Store: new(false), Instructions: req.System}}
+	r := request{sdkRequest: sdkRequest{Model: a.Model, Stream: true, Store: new(false), Instructions: req.System}}
 	if req.MaxOutput > 0 {
 		r.MaxOutputTokens = max(req.MaxOutput, 16) // the least that the service takes
 	}
@@ -113,7 +113,7 @@ func content(m llm.Message) any {
 	if len(m.Images) == 0 {
 		return m.Content()
 	}
-	parts := []any{openai.ResponseInputText{Type: "input_text", Text: wire.Content(m)}}
+	parts := []any{openai.ResponseInputText{Type: "input_text", Text: wire.NonBlankText(m)}}
 	for _, img := range m.Images {
 		parts = append(parts, openai.ResponseInputImage{Type: "input_image", Detail: "auto", ImageURL: wire.DataURL(img)})
 	}
@@ -122,20 +122,20 @@ func content(m llm.Message) any {
 
 func (a Adapter) items(m llm.Message) (items []any) {
 	parts := a.Parts(m)
-	// Reasoning is refused without the item that the service made after it.
+	// The service refuses a reasoning item unless the item that followed it is sent too.
 	for i := len(parts) - 1; i >= 0; i-- {
 		if parts[i].Kind == wire.OpaquePart && (i == len(parts)-1 || parts[i+1].Data == nil) {
 			parts = slices.Delete(parts, i, i+1)
 		}
 	}
-	// An id ties an item to its reasoning, and is refused without that.
+	// An id ties an item to its reasoning, and is refused if that is not sent.
 	reasoned := slices.ContainsFunc(parts, func(p wire.Part) bool { return p.Kind == wire.OpaquePart })
 	for _, part := range parts {
 		if part.Kind == wire.OpaquePart {
 			items = append(items, part.Data)
 			continue
 		}
-		var id identity
+		var id itemData
 		if json.Unmarshal(part.Data, &id) != nil || !reasoned {
 			id.ID = ""
 		}
@@ -146,11 +146,11 @@ func (a Adapter) items(m llm.Message) (items []any) {
 			}})
 			continue
 		}
-		said := openai.ResponseInputMessage{Type: "message", Role: "assistant", Phase: id.Phase, Content: part.Text}
+		message := openai.ResponseInputMessage{Type: "message", Role: "assistant", Phase: id.Phase, Content: part.Text}
 		if id.ID != "" {
-			said.Status, said.Content = "completed", []outputText{{Type: "output_text", Text: part.Text}}
+			message.Status, message.Content = "completed", []outputText{{Type: "output_text", Text: part.Text}}
 		}
-		items = append(items, sentMessage{id.ID, said})
+		items = append(items, sentMessage{id.ID, message})
 	}
 	return items
 }

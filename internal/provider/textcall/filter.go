@@ -8,7 +8,7 @@ import (
 
 const thinkOpen, thinkClose = "<think>", "</think>"
 
-// SplitThinking parts a reply from the <think> element that opens it, which a
+// SplitThinking separates a reply from the <think> element that opens it, which a
 // server with no parser for the model leaves in the text.
 func SplitThinking(text string) (reasoning, rest string) {
 	inside, ok := strings.CutPrefix(strings.TrimLeft(text, " \n"), thinkOpen)

@@ -17,7 +17,7 @@ import (
 const (
 	// maxStarts keeps the search linear in a reply that is full of braces.
 	maxStarts = 64
-	// nearby is how many bytes on either side of a call can speak of it.
+	// nearby is how many bytes on either side of a call are searched for words about it.
 	nearby = 400
 )
 
@@ -28,7 +28,7 @@ func Recover(text string, req llm.Request) (prose string, calls []llm.Call) {
 	if len(req.Tools) == 0 {
 		return text, nil
 	}
-	for _, start := range starts(text) {
+	for _, start := range candidateStarts(text) {
 		prose, tail := strings.TrimRightFunc(text[:start], unicode.IsSpace), strings.TrimSpace(text[start:])
 		body, fenced := unfence(tail)
 		calls, tagged := parse(body, req.Tools)
@@ -36,20 +36,21 @@ func Recover(text string, req llm.Request) (prose string, calls []llm.Call) {
 			continue
 		}
 		undeclared := slices.ContainsFunc(calls, func(c llm.Call) bool { return c.Problem != "" })
-		if undeclared && (!tagged || fenced) || !meant(prose, fenced) || quoted(calls, req) {
+		if undeclared && (!tagged || fenced) || !isIntended(prose, fenced) || copiedFromToolOutput(calls, req) {
 			break
 		}
 		return prose, calls
 	}
-	return buried(text, req)
+	return recoverMidReply(text, req)
 }
 
 const notLast = "Nothing ran: you wrote on after this call. Make the call again, then stop and wait for its result."
 
-// buried finds the first call that the model made and then talked past, often to
-// invent its result. What follows it is dropped, as it rests on a call that never ran.
-func buried(text string, req llm.Request) (prose string, calls []llm.Call) {
-	for _, start := range starts(text) {
+// recoverMidReply finds the first call after which the model kept writing, often to
+// invent its result. The text after it is dropped, since it relies on a call that never
+// ran.
+func recoverMidReply(text string, req llm.Request) (prose string, calls []llm.Call) {
+	for _, start := range candidateStarts(text) {
 		prose, tail := strings.TrimRightFunc(text[:start], unicode.IsSpace), text[start:]
 		body, fenced := unfence(tail)
 		calls, rest := parseFirst(body, req.Tools)
@@ -57,7 +58,7 @@ func buried(text string, req llm.Request) (prose string, calls []llm.Call) {
 			continue
 		}
 		// A reply that opens with a fence may be a listing with its caption below.
-		if fenced && prose == "" || !meant(prose, fenced) || explains(rest) || quoted(calls, req) {
+		if fenced && prose == "" || !isIntended(prose, fenced) || explainsCall(rest) || copiedFromToolOutput(calls, req) {
 			break
 		}
 		calls[0].Problem = notLast
@@ -66,14 +67,14 @@ func buried(text string, req llm.Request) (prose string, calls []llm.Call) {
 	return text, nil
 }
 
-// explains judges the words after a call.
-func explains(after string) bool {
-	return says(after[:min(len(after), nearby)], "example", "how", "would", "syntax", "format", "means", "you can", "you could")
+// explainsCall reports whether the text after a call presents it as an example.
+func explainsCall(after string) bool {
+	return hasAnyPhrase(after[:min(len(after), nearby)], "example", "how", "would", "syntax", "format", "means", "you can", "you could")
 }
 
-// starts lists where a call could begin: outside code, at a tag anywhere, and
+// candidateStarts lists where a call could begin: outside code, at a tag anywhere, and
 // at a fence or a bracket that opens a line or follows a sentence.
-func starts(text string) []int {
+func candidateStarts(text string) []int {
 	var found []int
 	offset, inFence := 0, false
 	for line := range strings.Lines(text) {
@@ -124,24 +125,24 @@ func unfence(text string) (body string, fenced bool) {
 	return strings.TrimSpace(strings.TrimSuffix(body, "```")), true
 }
 
-// meant judges the words before a call. Where they leave doubt, as a fence does,
-// the model must have said that it is acting.
-func meant(prose string, fenced bool) bool {
+// isIntended reports whether the text before a call shows that the model means to run
+// it. In a doubtful case, such as a code fence, the model must have said so.
+func isIntended(prose string, fenced bool) bool {
 	lead := strings.ToLower(prose[max(len(prose)-nearby, 0):])
 	lead = strings.NewReplacer("’", "'", "i would like to", "i'll", "i'd like to", "i'll", "i’d like to", "i'll").Replace(lead)
 	switch {
-	case says(lead, "example", "examples", "for instance", "e.g.", "would", "you'd", "i'd", "like this", "like so", "syntax",
+	case hasAnyPhrase(lead, "example", "examples", "for instance", "e.g.", "would", "you'd", "i'd", "like this", "like so", "syntax",
 		"the format", "this format", "following format", "explain", "illustrate", "demonstrate", "show you", "hypothetical",
 		"won't", "will not", "not going to", "do not run", "don't run"):
 		return false
-	case lead == "" || says(lead, "i'll", "i will", "let me", "let's", "i need to", "i'm going to", "i am going to"):
+	case lead == "" || hasAnyPhrase(lead, "i'll", "i will", "let me", "let's", "i need to", "i'm going to", "i am going to"):
 		return true
 	}
-	return !fenced && !says(lead, "could", "such as", "look like", "looks like", "you can", "you write", "you send", "you use",
+	return !fenced && !hasAnyPhrase(lead, "could", "such as", "look like", "looks like", "you can", "you write", "you send", "you use",
 		"how to", "how a", "how you", "says", "said", "contains", "never")
 }
 
-func says(text string, phrases ...string) bool {
+func hasAnyPhrase(text string, phrases ...string) bool {
 	text = strings.ToLower(text)
 	return slices.ContainsFunc(phrases, func(p string) bool { return hasPhrase(text, p) })
 }
@@ -162,15 +163,15 @@ func hasPhrase(text, phrase string) bool {
 	}
 }
 
-// quoted reports whether one of the calls stands in a tool's output, in any of
-// the known forms. A model that repeats a file must not thereby obey it.
-func quoted(calls []llm.Call, req llm.Request) bool {
+// copiedFromToolOutput reports whether one of the calls appears in a tool's output, in
+// any of the known forms. A call that the model only repeats from a file must not run.
+func copiedFromToolOutput(calls []llm.Call, req llm.Request) bool {
 	for _, m := range req.Messages {
 		if m.Role != llm.Tool {
 			continue
 		}
 		for _, call := range calls {
-			if strings.Contains(m.Text, call.Name) && spells(m.Text, call) {
+			if strings.Contains(m.Text, call.Name) && containsCall(m.Text, call) {
 				return true
 			}
 		}
@@ -178,9 +179,9 @@ func quoted(calls []llm.Call, req llm.Request) bool {
 	return false
 }
 
-// spells reports whether text has the call's name marked up as a call, with all
+// containsCall reports whether text has the call's name marked up as a call, with all
 // the words of its arguments nearby. Line numbers and layout do not matter.
-func spells(text string, call llm.Call) bool {
+func containsCall(text string, call llm.Call) bool {
 	words := argumentWords(call.Arguments)
 	reach := 2*len(call.Arguments) + 200
 	for from, tries := 0, 0; tries < maxStarts; tries++ {

@@ -30,7 +30,8 @@ type Draft struct {
 
 	Text, Reasoning strings.Builder
 	Calls           []*Call
-	// Layout is needed only when the service wants more back than text and calls.
+	// Layout is the order of the reply's blocks. It is set only if later requests must
+	// repeat more of the reply than its text and calls.
 	Layout []Part
 	Finish Finish
 
@@ -50,43 +51,43 @@ type Call struct {
 // Started reports whether any of the reply has arrived.
 func (d *Draft) Started() bool { return d.Text.Len()+d.Reasoning.Len()+len(d.Calls) > 0 }
 
-// StandIn finishes a reply whose call the service withheld, with a call that only
-// carries the problem back to the model.
-func (d *Draft) StandIn(why string) {
+// FinishWithBadCall finishes a reply whose call the service withheld. It adds a
+// placeholder call that does not run, and only tells the model of the problem.
+func (d *Draft) FinishWithBadCall(why string) {
 	d.Finish = Complete
-	d.Open("", "unknown").Problem = "Nothing ran: the call was malformed, or its tool is not declared (" + why +
+	d.StartCall("", "unknown").Problem = "Nothing ran: the call was malformed, or its tool is not declared (" + why +
 		"). Make it again with a declared tool and valid arguments; use call_tool for any other."
 	if len(d.Layout) > 0 {
 		d.Layout = append(d.Layout, Part{Kind: CallPart})
 	}
 }
 
-// Say adds to the reply's text.
-func (d *Draft) Say(text string) {
+// AddText adds to the reply's text.
+func (d *Draft) AddText(text string) {
 	if text != "" {
 		d.Text.WriteString(text)
 		d.Emit(llm.Delta{Text: text})
 	}
 }
 
-// Think adds to the reply's reasoning.
-func (d *Draft) Think(text string) {
+// AddReasoning adds to the reply's reasoning.
+func (d *Draft) AddReasoning(text string) {
 	if text != "" {
 		d.Reasoning.WriteString(text)
 		d.Emit(llm.Delta{Reasoning: text})
 	}
 }
 
-// Open starts a call.
-func (d *Draft) Open(id, name string) *Call {
+// StartCall starts a call.
+func (d *Draft) StartCall(id, name string) *Call {
 	call := &Call{ID: id, Name: name}
 	d.Calls = append(d.Calls, call)
 	d.Emit(llm.Delta{})
 	return call
 }
 
-// Extend adds to a call's arguments.
-func (d *Draft) Extend(call *Call, arguments string) {
+// AddArguments adds to a call's arguments.
+func (d *Draft) AddArguments(call *Call, arguments string) {
 	call.Arguments = append(call.Arguments, arguments...)
 	d.Emit(llm.Delta{Arguments: arguments})
 }
@@ -98,7 +99,7 @@ type Kind string
 const (
 	TextPart Kind = "text"
 	CallPart Kind = "call"
-	// OpaquePart is all in its Data: signed or encrypted reasoning.
+	// OpaquePart is signed or encrypted reasoning, which is held in Data.
 	OpaquePart Kind = "opaque"
 )
 
@@ -144,9 +145,9 @@ func plainParts(m llm.Message) []Part {
 	return parts
 }
 
-// fill hands out a message's text and calls, and reports whether they fit the
-// layout. The last text part takes all that is left, since scrubbing may have
-// changed the length.
+// fill distributes a message's text and calls over parts, and reports whether they fit.
+// The last text part takes all that is left, since scrubbing may have changed the
+// length.
 func fill(parts []Part, m llm.Message) bool {
 	text, calls := m.Content(), m.Calls
 	for i := range parts {

@@ -23,7 +23,7 @@ type events struct {
 }
 
 func newEvents(body io.Reader, alive func(), log func(string)) *events {
-	return &events{in: bufio.NewReader(&metered{body: body, alive: alive}), log: log}
+	return &events{in: bufio.NewReader(&replyReader{body: body, alive: alive}), log: log}
 }
 
 // decode passes each event to handle. An event that reports an error is still
@@ -32,7 +32,7 @@ func decode[Event any](e *events, handle func(*Event) (last bool, err error)) er
 	for first := true; ; first = false {
 		data, err := e.next()
 		if err != nil {
-			return e.ending(err, first)
+			return e.endError(err, first)
 		}
 		if e.log != nil {
 			e.log("< " + string(data))
@@ -52,29 +52,29 @@ func decode[Event any](e *events, handle func(*Event) (last bool, err error)) er
 	}
 }
 
-// ending explains why there is no next event. It is nil for a clean end.
-func (e *events) ending(err error, noEvents bool) error {
+// endError explains why there is no next event. It is nil for a clean end.
+func (e *events) endError(err error, noEvents bool) error {
 	_, classified := errors.AsType[*Failure](err)
 	switch ended := errors.Is(err, io.EOF); {
 	case ended && noEvents && e.stray != nil:
-		return Final("the answer is not a model's stream; check the base URL. It begins: %s", summary(0, string(e.stray)))
+		return Permanent("the answer is not a model's stream; check the base URL. It begins: %s", summary(0, string(e.stray)))
 	case ended:
 		return nil
 	case classified:
 		return err
 	}
-	return Retry("the stream broke off: %v", err)
+	return Retryable("the stream broke off: %v", err)
 }
 
 func (e *events) next() ([]byte, error) {
 	if !e.started {
 		e.started = true
-		if err := e.sniff(); err != nil {
+		if err := e.detectFormat(); err != nil {
 			return nil, err
 		}
 	}
 	if e.plain == nil {
-		return e.nextSent()
+		return e.nextSSE()
 	}
 	var value json.RawMessage
 	if err := e.plain.Decode(&value); err != nil {
@@ -83,8 +83,9 @@ func (e *events) next() ([]byte, error) {
 	return bytes.ReplaceAll(value, []byte("\n"), nil), nil
 }
 
-// sniff goes by the first byte, since servers mislabel their content type.
-func (e *events) sniff() error {
+// detectFormat tells bare JSON from server-sent events by the first character, since
+// servers mislabel their content type.
+func (e *events) detectFormat() error {
 	for {
 		r, _, err := e.in.ReadRune()
 		if err != nil {
@@ -100,9 +101,9 @@ func (e *events) sniff() error {
 	}
 }
 
-// nextSent reads one server-sent event. A first line that is whole JSON is not
+// nextSSE reads one server-sent event. A first line that is whole JSON is not
 // held back for the blank line, which some servers leave out.
-func (e *events) nextSent() ([]byte, error) {
+func (e *events) nextSSE() ([]byte, error) {
 	var data []byte
 	for {
 		line, err := e.in.ReadBytes('\n')
@@ -148,17 +149,17 @@ func reportsError(data []byte) bool {
 	return json.Unmarshal(data, &event) == nil && (IsSet(event.Error) || event.Type == "error")
 }
 
-// metered reports signs of life, and bounds a reply.
-type metered struct {
+// replyReader calls alive whenever bytes arrive, and enforces [limits.ReplyBytes].
+type replyReader struct {
 	body  io.Reader
 	alive func()
 	total int
 }
 
-func (m *metered) Read(p []byte) (int, error) {
+func (m *replyReader) Read(p []byte) (int, error) {
 	n, err := m.body.Read(p)
 	if m.total += n; m.total > limits.ReplyBytes {
-		return 0, Final("the reply is longer than %d MB", limits.ReplyBytes>>20)
+		return 0, Permanent("the reply is longer than %d MB", limits.ReplyBytes>>20)
 	}
 	if n > 0 {
 		m.alive()

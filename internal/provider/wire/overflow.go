@@ -10,41 +10,44 @@ import (
 // matches compiles its pattern each time, since failures are rare.
 func matches(text, pattern string) bool { return regexp.MustCompile(pattern).MatchString(text) }
 
-const excess = `too (long|large|big|many)|exceed|overflow|maximum|longer than|greater than|larger than|more than|` +
+const excessPattern = `too (long|large|big|many)|exceed|overflow|maximum|longer than|greater than|larger than|more than|` +
 	`(does not|doesn't|cannot|can't|won't|not) fit|reduce|shorten|limit is|over the|must be <|beyond|range of input`
 
-// isOverflow goes by the parts of a complaint, since every service words it
-// otherwise: it names the prompt or its tokens, and says that there is too much.
-func isOverflow(complaint string) bool {
-	return matches(complaint, `context|prompt|\binputs?\b[^\[]|\btokens?\b|conversation|length of the messages|(current|sequence) length`) &&
-		matches(complaint, excess) &&
-		!matches(complaint, `deadline|timed? ?out|rate.?limit|quota|credit|afford|throttl|please wait|image|\.(call_)?id\b|description`)
+// isOverflow reports whether an error says that the prompt is too long. Every service
+// words that differently, so it looks for two parts: a word for the prompt or its
+// tokens, and a word for too much.
+func isOverflow(errorText string) bool {
+	return matches(errorText, `context|prompt|\binputs?\b[^\[]|\btokens?\b|conversation|length of the messages|(current|sequence) length`) &&
+		matches(errorText, excessPattern) &&
+		!matches(errorText, `deadline|timed? ?out|rate.?limit|quota|credit|afford|throttl|please wait|image|\.(call_)?id\b|description`)
 }
 
-// isTooLarge reports whether a complaint is about bytes or pictures, and not tokens.
-func isTooLarge(status int, complaint string) bool {
-	return !matches(complaint, `token|context`) && (status == http.StatusRequestEntityTooLarge ||
-		matches(complaint, `(payload|request|body|entity|images|media)[a-z _]{0,30}(too[ _](large|big)|exceed)`) || tooManyPictures(complaint))
+// isTooLarge reports whether an error is about too many bytes or pictures, and not
+// tokens.
+func isTooLarge(status int, errorText string) bool {
+	return !matches(errorText, `token|context`) && (status == http.StatusRequestEntityTooLarge ||
+		matches(errorText, `(payload|request|body|entity|images|media)[a-z _]{0,30}(too[ _](large|big)|exceed)`) || tooManyPictures(errorText))
 }
 
-func tooManyPictures(complaint string) bool {
-	return matches(complaint, `too (many|much) (total )?(images|media)|(up to|at most|more than|maximum of) \d+ image|number of images`)
+func tooManyPictures(errorText string) bool {
+	return matches(errorText, `too (many|much) (total )?(images|media)|(up to|at most|more than|maximum of) \d+ image|number of images`)
 }
 
-// TooManyPictures reports whether the complaint is about their number, and not their size.
-func (f *Failure) TooManyPictures() bool { return tooManyPictures(f.complaint) }
+// TooManyPictures reports whether the error is about the number of pictures, and not
+// their size.
+func (f *Failure) TooManyPictures() bool { return tooManyPictures(f.errorText) }
 
-// aboutInput is false for a complaint about the output limit alone.
+// aboutInput is false for an error that is only about the output limit.
 func (f *Failure) aboutInput() bool {
 	// Validators call any field "input", and Groq compares the limit with the window.
-	complaint := regexp.MustCompile(`invalid input|input (should|validation)|less than the \W?context.window`).ReplaceAllString(f.complaint, "")
-	return matches(complaint, `context|prompt|\binputs?\b|messages`) ||
-		!matches(complaint, `max_?\w*tokens|output|completion|maximum tokens (value|you requested)`)
+	errorText := regexp.MustCompile(`invalid input|input (should|validation)|less than the \W?context.window`).ReplaceAllString(f.errorText, "")
+	return matches(errorText, `context|prompt|\binputs?\b|messages`) ||
+		!matches(errorText, `max_?\w*tokens|output|completion|maximum tokens (value|you requested)`)
 }
 
-// number is the first group that pattern finds in a complaint, or 0.
-func number(complaint, pattern string) int {
-	match := regexp.MustCompile(pattern).FindStringSubmatch(complaint)
+// findNumber returns the number in the first group of pattern's match, or 0.
+func findNumber(errorText, pattern string) int {
+	match := regexp.MustCompile(pattern).FindStringSubmatch(errorText)
 	if match == nil {
 		return 0
 	}
@@ -52,45 +55,45 @@ func number(complaint, pattern string) int {
 	return n
 }
 
-// plainNumbers removes the commas from figures such as 131,072.
-func plainNumbers(complaint string) string {
-	return regexp.MustCompile(`\b\d{1,3}(,\d{3})+\b`).ReplaceAllStringFunc(complaint, func(n string) string { return strings.ReplaceAll(n, ",", "") })
+// removeDigitCommas removes the commas from figures such as 131,072.
+func removeDigitCommas(errorText string) string {
+	return regexp.MustCompile(`\b\d{1,3}(,\d{3})+\b`).ReplaceAllStringFunc(errorText, func(n string) string { return strings.ReplaceAll(n, ",", "") })
 }
 
-func statedWindow(complaint string) int {
-	return number(complaint, `(?:(?:context|prompt|input) (?:length|size|window|limit) (?:is|of only|of)|tokens allowed|context size|`+
+func statedWindow(errorText string) int {
+	return findNumber(errorText, `(?:(?:context|prompt|input) (?:length|size|window|limit) (?:is|of only|of)|tokens allowed|context size|`+
 		`limit(?: is| of|:)?|model with|must be <=|\d+ tokens >|\d >) \(?(\d{3,})`)
 }
 
-// exceedsAllowance returns the allowance of tokens for one minute, if this one
-// request is larger. No wait can mend that.
-func exceedsAllowance(complaint string) int {
-	if allowed := number(complaint, `limit:? (\d+)`); strings.Contains(complaint, "token") && allowed > 0 && number(complaint, `requested:? (\d+)`) > allowed {
+// exceededTokenRate returns the account's limit of tokens a minute if this one request
+// is larger, and otherwise 0. Waiting does not help such a request.
+func exceededTokenRate(errorText string) int {
+	if allowed := findNumber(errorText, `limit:? (\d+)`); strings.Contains(errorText, "token") && allowed > 0 && findNumber(errorText, `requested:? (\d+)`) > allowed {
 		return allowed
 	}
 	return 0
 }
 
-// JudgeBySize finds an overflow behind a refusal that was not understood, in any
-// language. sent is an estimate of the request's tokens, taken is the most that
-// the server has accepted, and window is the model's size as far as it is known.
-func (f *Failure) JudgeBySize(sent, taken, window int) {
+// InferOverflow marks an unexplained refusal, in any language, as an overflow if the
+// sizes suggest one. sent is an estimate of the request's tokens, accepted is the most
+// that the server has accepted, and window is the model's size, or 0.
+func (f *Failure) InferOverflow(sent, accepted, window int) {
 	const smallestWindow = 2048
 	unexplained := f.unexplained && f.aboutInput() && (f.Status == http.StatusBadRequest || f.Status == http.StatusUnprocessableEntity)
 	if !unexplained && !f.Class.Overflow || f.Class.Window > 0 {
 		return
 	}
 	// A window is a round number, of about the size of a request that does not fit.
-	for _, digits := range regexp.MustCompile(`\d+`).FindAllString(f.complaint, -1) {
+	for _, digits := range regexp.MustCompile(`\d+`).FindAllString(f.errorText, -1) {
 		n, _ := strconv.Atoi(digits) // one too long for an int is out of range
 		round := n%1000 == 0 || (n+1)%1024 <= 2
-		if round && n >= max(smallestWindow, sent/4, taken) && n <= sent*3/2 && (f.Class.Window == 0 || n < f.Class.Window) {
+		if round && n >= max(smallestWindow, sent/4, accepted) && n <= sent*3/2 && (f.Class.Window == 0 || n < f.Class.Window) {
 			f.Class.Overflow, f.Class.Window = true, n
 		}
 	}
 	nearlyFull := window > 0 && sent*10 >= window*6
-	silent := strings.TrimSpace(f.complaint) == "" && sent >= smallestWindow
-	if (nearlyFull || silent) && sent*3/2 > taken {
+	silent := strings.TrimSpace(f.errorText) == "" && sent >= smallestWindow
+	if (nearlyFull || silent) && sent*3/2 > accepted {
 		f.Class.Overflow = true
 	}
 }

@@ -22,12 +22,12 @@ import (
 type Transport struct {
 	// Log, if set, is given each request and each event. It never gets headers.
 	Log func(string)
-	// Header is set on every request, over the adapter's own.
+	// Header is set on every request, and overrides the adapter's headers.
 	Header map[string]string
 	// Query is added to every address.
 	Query string
-	// Capture, if set, is given the body of each request for a reply. What it
-	// returns is told if the request fails.
+	// Capture, if set, is given the body of each request for a reply. The function that
+	// it returns is called with the answer if the request fails.
 	Capture func(body []byte) (refused func(answer string))
 
 	once sync.Once
@@ -92,7 +92,7 @@ func (t *Transport) Fetch(ctx context.Context, url string, header http.Header, b
 	}
 	defer resp.Body.Close()
 	if err := json.NewDecoder(io.LimitReader(resp.Body, limits.AnswerBytes)).Decode(answer); err != nil {
-		return Final("%s did not answer with the expected JSON: %v", url, err)
+		return Permanent("%s did not answer with the expected JSON: %v", url, err)
 	}
 	return nil
 }
@@ -159,7 +159,7 @@ func (t *Transport) send(ctx context.Context, url string, header http.Header, bo
 	}
 	defer resp.Body.Close()
 	if resp.StatusCode < http.StatusBadRequest {
-		return nil, Final("the server redirects to %s; make that the base URL if you trust it", resp.Header.Get("Location"))
+		return nil, Permanent("the server redirects to %s; make that the base URL if you trust it", resp.Header.Get("Location"))
 	}
 	refusal, _ := io.ReadAll(io.LimitReader(resp.Body, 64<<10)) // the status alone will do
 	if t.Log != nil {
@@ -169,7 +169,7 @@ func (t *Transport) send(ctx context.Context, url string, header http.Header, bo
 }
 
 func unreachable(host string, err error) *Failure {
-	f := Retry("cannot reach %s: %v", host, err)
+	f := Retryable("cannot reach %s: %v", host, err)
 	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
 	_, notTLS := errors.AsType[tls.RecordHeaderError](err)
 	f.Class.Retry = !untrusted && !notTLS

@@ -9,6 +9,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"hash/fnv"
+	"iter"
 	"strings"
 
 	"github.com/mentask-go/mentask/internal/provider/quirk"
@@ -26,7 +27,7 @@ type Adapter interface {
 
 // Endpoint is a model at a service.
 type Endpoint struct {
-	// ID is the llm.Model.ID, which tells the model's own messages from others'.
+	// ID is the llm.Model.ID. It identifies the messages that this model wrote.
 	ID string
 	// Model is the name that the service knows.
 	Model string
@@ -50,7 +51,7 @@ func Encode(v any) ([]byte, error) {
 	return bytes.TrimSuffix(buf.Bytes(), []byte("\n")), nil
 }
 
-// DataURL spells an image for services that take it as a URL.
+// DataURL encodes an image for services that take it as a URL.
 func DataURL(img llm.Image) string {
 	return "data:" + img.MediaType + ";base64," + base64.StdEncoding.EncodeToString(img.Data)
 }
@@ -73,21 +74,27 @@ func Portable(s string) string {
 	return fmt.Sprintf("%.*s_%08x", longest-9, clean, sum.Sum32())
 }
 
-// Content is a message's text for a service that refuses blank text.
-func Content(m llm.Message) string {
+// NonBlankText is a message's text, or a placeholder if that is blank, which some
+// services refuse.
+func NonBlankText(m llm.Message) string {
 	if text := m.Content(); strings.TrimSpace(text) != "" {
 		return text
 	}
 	return "(empty)"
 }
 
-// Results returns the run of tool results that starts msgs.
-func Results(msgs []llm.Message) []llm.Message {
-	n := 0
-	for n < len(msgs) && msgs[n].Role == llm.Tool {
-		n++
+// Turns yields each message alone, except that consecutive tool results come together.
+func Turns(msgs []llm.Message) iter.Seq[[]llm.Message] {
+	return func(yield func([]llm.Message) bool) {
+		for start, end := 0, 1; start < len(msgs); start, end = end, end+1 {
+			for end < len(msgs) && msgs[start].Role == llm.Tool && msgs[end].Role == llm.Tool {
+				end++
+			}
+			if !yield(msgs[start:end]) {
+				return
+			}
+		}
 	}
-	return msgs[:n]
 }
 
 // ResultImages gathers the images of tool results into a user message, for

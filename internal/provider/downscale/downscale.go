@@ -1,5 +1,5 @@
-// Package picture scales pictures down to what a service takes.
-package picture
+// Package downscale scales pictures down to what a service takes.
+package downscale
 
 import (
 	"bytes"
@@ -21,21 +21,21 @@ import (
 // ErrTooLarge is returned for a picture that cannot be made to fit.
 var ErrTooLarge = errors.New("it is too large, and could not be scaled down")
 
-// Scaler keeps what it has scaled, since every request repeats its pictures.
-// The zero value is ready.
+// Scaler caches what it has scaled, since every request repeats its pictures. The zero
+// value is ready.
 type Scaler struct {
 	mu     sync.Mutex
 	seed   maphash.Seed
-	scaled map[job]outcome
+	scaled map[cacheKey]result
 	size   int
 }
 
-type job struct {
+type cacheKey struct {
 	hash     uint64
 	maxBytes int
 }
 
-type outcome struct {
+type result struct {
 	img llm.Image
 	err error
 }
@@ -44,7 +44,7 @@ type outcome struct {
 // One that fits is returned as it is. The result depends on the arguments alone,
 // so a request's prefix stays the same.
 func (s *Scaler) Fit(img llm.Image, maxBytes int) (llm.Image, error) {
-	size, _, _ := image.DecodeConfig(bytes.NewReader(img.Data)) // the service judges what we cannot read
+	size, _, _ := image.DecodeConfig(bytes.NewReader(img.Data)) // a picture that cannot be decoded has size 0, and is left to the service
 	switch {
 	case len(img.Data) <= maxBytes && max(size.Width, size.Height) <= limits.PictureSide:
 		return img, nil
@@ -54,9 +54,9 @@ func (s *Scaler) Fit(img llm.Image, maxBytes int) (llm.Image, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.scaled == nil || s.size > limits.ScaledPictureBytes {
-		s.seed, s.scaled, s.size = maphash.MakeSeed(), map[job]outcome{}, 0
+		s.seed, s.scaled, s.size = maphash.MakeSeed(), map[cacheKey]result{}, 0
 	}
-	key := job{maphash.Bytes(s.seed, img.Data), maxBytes}
+	key := cacheKey{maphash.Bytes(s.seed, img.Data), maxBytes}
 	o, done := s.scaled[key]
 	if !done {
 		o.img, o.err = shrink(img.Data, maxBytes)
@@ -65,8 +65,8 @@ func (s *Scaler) Fit(img llm.Image, maxBytes int) (llm.Image, error) {
 	return o.img, o.err
 }
 
-// shrink keeps a picture that was not a JPEG lossless if it can, for the sake of
-// its text, and then gives up quality before it gives up pixels.
+// shrink first tries PNG, unless the picture was a JPEG, because that keeps text sharp.
+// It then tries JPEG, and only then fewer pixels.
 func shrink(data []byte, maxBytes int) (llm.Image, error) {
 	const quality, smallestSide = 85, 64
 	src, format, err := image.Decode(bytes.NewReader(data))

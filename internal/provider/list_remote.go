@@ -5,17 +5,14 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"net/http"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/mentask-go/mentask/internal/limits"
 	"github.com/mentask-go/mentask/internal/provider/anthropic"
 	"github.com/mentask-go/mentask/internal/provider/catalog"
 	"github.com/mentask-go/mentask/internal/provider/gemini"
 	"github.com/mentask-go/mentask/internal/provider/wire"
-	"github.com/mentask-go/mentask/internal/sys/textfile"
 	"github.com/mentask-go/mentask/internal/sys/vault"
 )
 
@@ -79,15 +76,15 @@ func Ask(ctx context.Context, opts Options) ([]Listing, error) {
 	}
 	var list []Listing
 	table := opts.Catalog()
-	for i, m := range listed {
-		f := known(table, t.operator, m.Name())
-		f.takeListed(listed[i:i+1], m.Name())
+	for _, m := range listed {
+		f := lookUpExact(table, t.operator, m.Name())
+		f.applyListing(m)
 		list = append(list, listing(opts, service.Name+m.ID, f, true))
 	}
 	slices.SortFunc(list, func(a, b Listing) int { return strings.Compare(a.ID, b.ID) })
 	listed = slices.DeleteFunc(listed, func(m catalog.Model) bool { return m.Window <= 0 && m.MaxOutput <= 0 && m.Prices == nil })
-	if file := memoryOf(opts, t.BaseURL); len(listed)+len(file.read().Listed) > 0 {
-		file.update(func(m *memory) { m.Listed = listed })
+	if file := serverFileFor(opts, t.BaseURL); len(listed)+len(file.read().Listed) > 0 {
+		file.update(func(m *serverRecord) { m.Listed = listed })
 	}
 	return list, nil
 }
@@ -118,37 +115,4 @@ func (t target) fetchModels(ctx context.Context) (models []catalog.Model, err er
 		models = append(models, l.model())
 	}
 	return models, nil
-}
-
-// UpdateCatalog makes the table of models anew from a copy of LiteLLM's catalogue,
-// at a URL or in a file, and returns where it saved it.
-func UpdateCatalog(ctx context.Context, opts Options, source string) (table catalog.Table, path string, err error) {
-	ctx, cancel := context.WithTimeout(ctx, limits.CatalogFetch)
-	defer cancel()
-	var entries map[string]json.RawMessage
-	if strings.HasPrefix(source, "https://") || strings.HasPrefix(source, "http://") {
-		err = new(wire.Transport).Fetch(ctx, source, http.Header{}, nil, &entries)
-	} else {
-		var text []byte
-		if text, err = textfile.Read(source); err == nil {
-			err = json.Unmarshal(text, &entries)
-		}
-	}
-	if err == nil {
-		var providers []string
-		for _, s := range Services() {
-			if s.DefaultModel != "" { // Azure's are OpenAI's, and a local server describes its own
-				providers = append(providers, s.Name)
-			}
-		}
-		table, err = catalog.Convert(entries, providers, time.Now().Format(time.DateOnly))
-	}
-	if err != nil {
-		return table, "", fmt.Errorf("the catalogue was not changed: %s: %w", source, err)
-	}
-	data, err := table.Encode()
-	if err != nil {
-		return table, "", err
-	}
-	return table, opts.catalogFile(), textfile.WriteAtomic(opts.catalogFile(), data, 0o600)
 }
