@@ -74,16 +74,26 @@ func salvage(to *conn, path string) (kept int, err error) {
 	if err := from.script(`PRAGMA writable_schema = ON`); err != nil {
 		return 0, err
 	}
-	var tables []string
+	type table struct {
+		name         string
+		withoutRowID bool
+	}
+	var tables []table
 	if err := to.each(func(r *sql.Rows) error {
-		tables = append(tables, "")
-		return r.Scan(&tables[len(tables)-1])
-	}, `SELECT name FROM pragma_table_list WHERE schema = 'main' AND type = 'table' AND NOT wr AND name NOT LIKE 'sqlite%'`); err != nil {
+		var t table
+		err := r.Scan(&t.name, &t.withoutRowID)
+		tables = append(tables, t)
+		return err
+	}, `SELECT name, wr FROM pragma_table_list WHERE schema = 'main' AND type = 'table' AND name NOT LIKE 'sqlite%'`); err != nil {
 		return 0, err
 	}
 	err = to.transact(func() error {
-		for _, table := range tables {
-			if err := copyRows(to, from, table); err != nil {
+		for _, t := range tables {
+			copyTable := copyByRowID
+			if t.withoutRowID {
+				copyTable = copyFromBothEnds
+			}
+			if err := copyTable(to, from, t.name); err != nil {
 				return err
 			}
 		}
@@ -95,22 +105,20 @@ func salvage(to *conn, path string) (kept int, err error) {
 	return kept, err
 }
 
-// copyRows reads on past a damaged page, in strides that grow until it is clear.
-func copyRows(to, from *conn, table string) error {
+// copyByRowID copies a table's readable rows. At a damaged page it skips ahead, in
+// growing strides, until rows can be read again.
+func copyByRowID(to, from *conn, table string) error {
 	var after int64
 	var writeErr error
 	for stride := int64(1); stride < 1<<40; stride += 1 + stride/8 {
 		readErr := from.each(func(r *sql.Rows) error {
-			columns, _ := r.Columns() // fails only once the rows are closed
-			values, targets := make([]any, len(columns)-1), []any{&after}
-			for i := range values {
-				targets = append(targets, &values[i])
-			}
-			if err := r.Scan(targets...); err != nil {
+			values, err := scanRow(r)
+			if err != nil {
 				return err
 			}
+			after, _ = values[0].(int64) // a rowid is always an integer
 			stride = 0
-			writeErr = to.exec(fmt.Sprintf(`INSERT OR IGNORE INTO %q VALUES (?%s)`, table, strings.Repeat(", ?", len(values)-1)), values...)
+			writeErr = insertRow(to, table, values[1:])
 			return writeErr
 		}, fmt.Sprintf(`SELECT rowid, * FROM %q WHERE rowid > ? ORDER BY rowid`, table), after)
 		if writeErr != nil || !isDamage(readErr) {
@@ -119,6 +127,39 @@ func copyRows(to, from *conn, table string) error {
 		after += max(stride, 1)
 	}
 	return writeErr
+}
+
+// copyFromBothEnds copies a table that has no rowid to skip ahead by. It reads
+// from each end as far as the first damaged page.
+func copyFromBothEnds(to, from *conn, table string) error {
+	var writeErr error
+	for _, order := range []string{"ASC", "DESC"} {
+		readErr := from.each(func(r *sql.Rows) error {
+			values, err := scanRow(r)
+			if err != nil {
+				return err
+			}
+			writeErr = insertRow(to, table, values)
+			return writeErr
+		}, fmt.Sprintf(`SELECT * FROM %q ORDER BY 1 %s`, table, order))
+		if writeErr != nil || !isDamage(readErr) {
+			break
+		}
+	}
+	return writeErr
+}
+
+func scanRow(r *sql.Rows) ([]any, error) {
+	columns, _ := r.Columns() // fails only once the rows are closed
+	values, targets := make([]any, len(columns)), make([]any, len(columns))
+	for i := range values {
+		targets[i] = &values[i]
+	}
+	return values, r.Scan(targets...)
+}
+
+func insertRow(c *conn, table string, values []any) error {
+	return c.exec(fmt.Sprintf(`INSERT OR IGNORE INTO %q VALUES (?%s)`, table, strings.Repeat(", ?", len(values)-1)), values...)
 }
 
 // mend drops the messages that no longer decode, and gives those whose

@@ -194,3 +194,30 @@ func TestAnAgentFollowsWhenAnotherSetsTheFileAside(t *testing.T) {
 		t.Errorf("got %q", got)
 	}
 }
+
+func TestSalvageKeepsPrincipalsAndRecall(t *testing.T) {
+	path, ctx := tempPath(t), t.Context()
+	s := open(t, Options{Path: path, Workspace: "/w"})
+	guest := func(n int) string { return fmt.Sprintf("guest-%04d", n) }
+	const guests = 600 // enough to fill several pages
+	for n := range guests {
+		check(s.SetPrincipal(ctx, fmt.Sprintf("c%04d", n), guest(n)))
+	}
+	check(s.Append(ctx, "c0000", user("first")))
+	check(s.Append(ctx, "c0599", user("last")))
+	check(s.Append(ctx, "torn", user("a torn message")))
+	check(s.AddJob(Job{Principal: "owner", Good: true, Prompt: "count the pears"}, []string{"pears"}))
+	check(s.Close())
+	const page = 4096
+	data := bytes.ReplaceAll(must(os.ReadFile(path)), []byte("a torn message"), []byte(`a torn"message`))
+	clear(data[bytes.LastIndex(data, []byte(guest(guests/2)))/page*page:][:page])
+	check(os.WriteFile(path, data, 0o600))
+
+	damaged := false
+	s = open(t, Options{Path: path, Workspace: "/w", Notify: func(string) { damaged = true }})
+	must(s.Load(ctx, "torn"))
+	got := fmt.Sprintln(damaged, must(s.Find(ctx, "c0000")).Principal, must(s.Find(ctx, "c0599")).Principal, len(must(s.JobsWith(ctx, "owner", []string{"pears"}))))
+	if want := "true guest-0000 guest-0599 1\n"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
