@@ -22,10 +22,10 @@ func (l layer) addEnvFile(s *Server, written string) (approved string, err error
 		l.c.Warnings = append(l.c.Warnings, fmt.Sprintf("MCP server %s: envFile is ignored, because only a command has variables", s.Name))
 		return "", nil
 	}
-	x := expander{c: l.c}
+	x := expander{c: l.c, folder: l.folder()}
 	path := x.path(written)
 	if !filepath.IsAbs(path) {
-		path = filepath.Join(l.c.Dirs.Workspace, path)
+		path = filepath.Join(l.folder(), path)
 	}
 	text, err := read(path)
 	if err != nil || x.err != nil {

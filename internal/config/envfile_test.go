@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+
+	"github.com/mentask-go/mentask/trust"
 )
 
 const serverWithEnvFile = `{"servers": {"s": {"command": "x", "envFile": "${workspaceFolder}/.env", "env": {"MODE": "own"}}}}`
@@ -33,5 +35,19 @@ func TestAnApprovalCoversTheEnvFileAndShowsNoValue(t *testing.T) {
 		c := f.load()
 		equal(t, len(c.Servers), 0)
 		equal(t, strings.Contains(fmt.Sprint(c.Offers, c.Warnings), "otter"), false)
+	}
+}
+
+func TestEnvFileOfAServerDefinedAboveTheWorkspace(t *testing.T) {
+	for _, envFile := range []string{"${workspaceFolder}/.env", ".env"} {
+		f := newFixture(t)
+		f.write(".git/HEAD", "ref: refs/heads/main\n")
+		f.write(".mcp.json", strings.Replace(serverWithEnvFile, "${workspaceFolder}/.env", envFile, 1))
+		f.write(".env", "FROM=top\n")
+		f.write("sub/.env", "FROM=sub\n")
+		f.Dirs.Workspace += "/sub"
+		f.Trust = trust.NewStore(f.Dirs.TrustFile(), f.Dirs.Workspace, false)
+		f.approveAll()
+		equal(t, f.load().Servers[0].Env["FROM"], "top")
 	}
 }
