@@ -51,21 +51,28 @@ func oneProvider(cmd *cobra.Command, args []string) error {
 	return nil
 }
 
-// providerOptions resolves a provider's name, which may be empty, and its settings.
-func (e *env) providerOptions(name string) (service provider.Service, opts provider.Options, err error) {
+// providerOptions returns the settings for a provider, or for the configured one
+// if name is empty.
+func (e *env) providerOptions(name string) (provider.Options, error) {
 	cfg, err := e.config()
 	if err != nil {
-		return service, opts, err
+		return provider.Options{}, err
 	}
-	opts, _ = app.ProviderOptions(cfg, strings.TrimSpace(name)) // a fault in one provider's settings shows when it is used
-	if name != "" {
-		if service, err = opts.Find(name); err != nil {
-			return service, opts, &exitError{exitUsage, err}
-		}
-	}
+	opts, _ := app.ProviderOptions(cfg, strings.TrimSpace(name)) // a fault in one provider's settings shows when it is used
 	opts.Scrubber = &vault.Scrubber{}
 	if e.debug {
 		opts.Debug = e.stderr
+	}
+	return opts, nil
+}
+
+// findProvider returns the provider that an argument names, and its settings.
+func (e *env) findProvider(name string) (service provider.Service, opts provider.Options, err error) {
+	if opts, err = e.providerOptions(name); err != nil {
+		return service, opts, err
+	}
+	if service, err = opts.Find(name); err != nil {
+		return service, opts, &exitError{exitUsage, err}
 	}
 	return service, opts, nil
 }
@@ -77,7 +84,7 @@ func (e *env) listKeys(*cobra.Command, []string) error {
 		// Source is a variable's name, "config", "command", "keyring" or "file"; empty if there is no key.
 		Source string `json:"source"`
 	}
-	_, opts, err := e.providerOptions("")
+	opts, err := e.providerOptions("")
 	if err != nil {
 		return err
 	}
@@ -98,7 +105,7 @@ func (e *env) listKeys(*cobra.Command, []string) error {
 }
 
 func (e *env) login(ctx context.Context, name string, inFile bool) error {
-	service, opts, err := e.providerOptions(name)
+	service, opts, err := e.findProvider(name)
 	if err != nil {
 		return err
 	}
@@ -158,7 +165,7 @@ func (e *env) askAndLogin(ctx context.Context) error {
 }
 
 func (e *env) logout(name string) error {
-	service, opts, err := e.providerOptions(name)
+	service, opts, err := e.findProvider(name)
 	if err != nil {
 		return err
 	}

@@ -43,6 +43,6 @@ func (e *env) serveDemo(ctx context.Context, listen string) error {
 	if err != nil {
 		return err
 	}
-	opts.Version = e.opts.Version
+	opts.Version = version()
 	return e.serve(ctx, opts, serverOptions{Options: web.Options{Listen: listen, Suggestions: prompts}, openBrowser: !e.json && isTerminal(e.stdout)})
 }

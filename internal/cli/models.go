@@ -30,7 +30,7 @@ func (e *env) modelsCommand() *cobra.Command {
 }
 
 func (e *env) updateModels(cmd *cobra.Command, args []string) error {
-	_, opts, err := e.providerOptions("")
+	opts, err := e.providerOptions("")
 	if err != nil {
 		return err
 	}
@@ -47,15 +47,20 @@ func (e *env) updateModels(cmd *cobra.Command, args []string) error {
 }
 
 func (e *env) listModels(cmd *cobra.Command, args []string) error {
-	name, list := "", provider.List
+	var service provider.Service
+	var opts provider.Options
+	var err error
+	list := provider.List
 	if len(args) == 1 {
-		name, list = args[0], provider.Ask
+		list = provider.Ask
+		service, opts, err = e.findProvider(args[0])
+	} else {
+		opts, err = e.providerOptions("")
 	}
-	service, opts, err := e.providerOptions(name)
 	if err != nil {
 		return err
 	}
-	if name != "" && !service.Local && opts.Local {
+	if len(args) == 1 && !service.Local && opts.Local {
 		return usageErrorf("--local calls no cloud service, so %s cannot be asked", service.Name)
 	}
 	if e.opts.Flags.BaseURL != "" {
