@@ -64,8 +64,8 @@ func (s *Store) release(id string) {
 	}
 }
 
-// tryLock locks a file that its holder may remove before letting go, so it
-// checks that what it locked still has the name.
+// tryLock takes a lock without waiting. A holder may remove the file before it unlocks,
+// so this checks that the file it locked is still the one at path.
 func tryLock(path string) (*flock.Flock, error) {
 	for {
 		f := flock.New(path, flock.SetFlag(os.O_CREATE|os.O_RDWR))

@@ -59,8 +59,8 @@ func (c *conn) prepare(query string) (*sql.Stmt, error) {
 	return stmt, err
 }
 
-// script runs statements that are not worth keeping prepared.
-func (c *conn) script(statements string) error {
+// execScript runs statements that are not worth keeping prepared.
+func (c *conn) execScript(statements string) error {
 	_, err := c.raw.ExecContext(context.Background(), statements)
 	return err
 }

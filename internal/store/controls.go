@@ -6,7 +6,8 @@ import "context"
 // share their table. No tool's name has a space.
 const controlPrefix = "control "
 
-// CountControl counts a firing of a guard, cap or hook, as [Store.CountCall] does a call.
+// CountControl counts one firing of a guard, cap or hook, in the same way as
+// [Store.CountCall].
 func (s *Store) CountControl(name string) { s.CountCall(controlPrefix+name, false, 0) }
 
 // ForgetToolAndControls deletes the counts of a tool, and of the controls whose

@@ -29,7 +29,7 @@ type Conversation struct {
 	Messages int       `json:"messages"`
 	Created  time.Time `json:"created"`
 	Updated  time.Time `json:"updated"`
-	// Principal is whom all its prompts came from.
+	// Principal sent all its prompts.
 	Principal string `json:"principal"`
 }
 
@@ -47,8 +47,8 @@ func (f Filter) limit() int {
 	return f.Limit
 }
 
-// NewID returns an ID for a conversation. It is random from its first
-// character, so a few of them name it.
+// NewID returns an ID for a conversation. All of it is random, so a short prefix is
+// enough to identify it.
 func NewID() string {
 	var b [6]byte
 	_, _ = rand.Read(b[:]) // never fails
@@ -91,7 +91,7 @@ func (s *Store) Latest(ctx context.Context) (Conversation, error) {
 	return all[0], nil
 }
 
-// Find returns the conversation with an ID, or the only one whose ID starts so.
+// Find returns the conversation with an ID, or the only one whose ID starts with id.
 func (s *Store) Find(ctx context.Context, id string) (Conversation, error) {
 	id = strings.TrimSpace(id)
 	const shown = 5
@@ -153,7 +153,7 @@ func (s *Store) Delete(ctx context.Context, conversations ...string) error {
 		}
 		err := c.transact(func() (err error) {
 			for _, id := range conversations {
-				err = errors.Join(err, erase(c, id))
+				err = errors.Join(err, deleteConversation(c, id))
 			}
 			return err
 		})
@@ -164,13 +164,13 @@ func (s *Store) Delete(ctx context.Context, conversations ...string) error {
 		// copies that only rebuilding the file removes. On a full disk that fails,
 		// and the conversations are gone all the same.
 		if s.opts.Path != "" && s.file.Size() <= limits.StoreRebuildBytes {
-			_ = c.script(`VACUUM`)
+			_ = c.execScript(`VACUUM`)
 		}
-		return c.script(`PRAGMA wal_checkpoint(TRUNCATE)`)
+		return c.execScript(`PRAGMA wal_checkpoint(TRUNCATE)`)
 	})
 }
 
-func erase(c *conn, conversation string) error {
+func deleteConversation(c *conn, conversation string) error {
 	if err := mustExist(c, conversation); err != nil {
 		return err
 	}

@@ -10,7 +10,7 @@ import (
 	sqlite3 "modernc.org/sqlite/lib"
 )
 
-// errBadRow is damage that SQLite cannot see: it lies inside a value.
+// errBadRow is damage inside a value, which SQLite does not detect.
 var errBadRow = errors.New("a stored message is damaged")
 
 func isDamage(err error) bool {
@@ -71,7 +71,7 @@ func salvage(to *conn, path string) (kept int, err error) {
 	}
 	defer from.close()
 	// With this, SQLite reads a file that is shorter than its header says.
-	if err := from.script(`PRAGMA writable_schema = ON`); err != nil {
+	if err := from.execScript(`PRAGMA writable_schema = ON`); err != nil {
 		return 0, err
 	}
 	type table struct {
@@ -97,7 +97,7 @@ func salvage(to *conn, path string) (kept int, err error) {
 				return err
 			}
 		}
-		if err := mend(to); err != nil {
+		if err := repairMessages(to); err != nil {
 			return err
 		}
 		return to.get(&kept, `SELECT count(*) FROM conversations`)
@@ -162,9 +162,9 @@ func insertRow(c *conn, table string, values []any) error {
 	return c.exec(fmt.Sprintf(`INSERT OR IGNORE INTO %q VALUES (?%s)`, table, strings.Repeat(", ?", len(values)-1)), values...)
 }
 
-// mend drops the messages that no longer decode, and gives those whose
-// conversation was lost a new one.
-func mend(c *conn) error {
+// repairMessages drops the messages that no longer decode, and makes a new conversation
+// row for those whose own was lost.
+func repairMessages(c *conn) error {
 	var bad []int64
 	err := c.each(func(r *sql.Rows) error {
 		var id int64
@@ -180,7 +180,7 @@ func mend(c *conn) error {
 	for _, id := range bad {
 		err = errors.Join(err, c.exec(`DELETE FROM messages WHERE id = ?`, id))
 	}
-	return errors.Join(err, c.script(`
+	return errors.Join(err, c.execScript(`
 		INSERT OR IGNORE INTO conversations
 			SELECT conversation, '', '(recovered)', '', '', 0, min(time), max(time) FROM messages GROUP BY conversation;
 		UPDATE conversations SET messages = (

@@ -100,7 +100,7 @@ func TestOneWriterUntilItDies(t *testing.T) {
 func TestANewerSchemaIsRefusedUntouched(t *testing.T) {
 	path := tempPath(t)
 	s := open(t, Options{Path: path})
-	check(s.conn.script(fmt.Sprintf("PRAGMA user_version = %d", version+1)))
+	check(s.conn.execScript(fmt.Sprintf("PRAGMA user_version = %d", version+1)))
 	check(s.Close())
 	before := must(os.ReadFile(path))
 	if _, err := Open(Options{Path: path}); err == nil || !strings.Contains(err.Error(), "newer mentask") || !strings.Contains(err.Error(), path) {
@@ -114,11 +114,11 @@ func TestANewerSchemaIsRefusedUntouched(t *testing.T) {
 func TestAFullDiskIsAClearErrorAndLosesNothing(t *testing.T) {
 	s := open(t, Options{Path: tempPath(t)})
 	check(s.Append(t.Context(), "c", user("one")))
-	check(s.conn.script("PRAGMA max_page_count = 1")) // SQLite now answers as for a full disk
+	check(s.conn.execScript("PRAGMA max_page_count = 1")) // SQLite now answers as for a full disk
 	if err := s.Append(t.Context(), "c", user("small"), user(strings.Repeat("x", 100_000))); err == nil || !strings.Contains(err.Error(), "the disk is full") {
 		t.Errorf("got %v", err)
 	}
-	check(s.conn.script("PRAGMA max_page_count = 1000000"))
+	check(s.conn.execScript("PRAGMA max_page_count = 1000000"))
 	check(s.Append(t.Context(), "c", user("two")))
 	if got := texts(must(s.Load(t.Context(), "c"))); !slices.Equal(got, []string{"one", "two"}) {
 		t.Errorf("got %q", got)
@@ -186,7 +186,7 @@ func TestAnAgentFollowsWhenAnotherSetsTheFileAside(t *testing.T) {
 	a, b := open(t, Options{Path: path}), open(t, Options{Path: path})
 	check(a.Append(t.Context(), "a", user("one")))
 	check(b.Append(t.Context(), "b", user("torn")))
-	check(b.conn.script(`UPDATE messages SET body = '{' WHERE conversation = 'b'`))
+	check(b.conn.execScript(`UPDATE messages SET body = '{' WHERE conversation = 'b'`))
 	must(b.Load(t.Context(), "b"))
 	check(a.Append(t.Context(), "a", user("two")))
 	check(errors.Join(a.Close(), b.Close()))

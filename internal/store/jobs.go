@@ -19,28 +19,28 @@ type Call struct {
 	Input json.RawMessage
 }
 
-// Job is a turn, with the call that did its work.
+// Job records one turn, with the tool call that did its work.
 type Job struct {
 	ID                      int64
 	Principal, Conversation string
 	Started                 time.Time
-	// Family is the ID of the first turn that did the same job.
+	// Family groups the turns that did the same work. It is the ID of the first of them.
 	Family int64
 	Prompt string
 	Call   Call
-	// Plugin is Call itself if that is a plugin's, or the call of the plugin that
-	// it was kept as.
+	// Plugin is the plugin call that does the same as Call: Call itself if that went to
+	// a plugin, or else a call of the plugin that was made from it.
 	Plugin Call
 	// Used names the plugin that the turn called, even if that failed.
 	Used string
-	// Alone is set if nothing but reading went on beside Call, and Teaches if a
-	// routine may be learnt from the turn.
+	// Alone is set if the turn's other calls only read. Teaches is set if a routine may
+	// be learnt from the turn.
 	Alone, Teaches bool
 	// Routine is the template of the routine that answered.
 	Routine string
 	// Good is set for a turn that completed and has not been undone.
 	Good bool
-	// Tokens leaves out those spent on forging.
+	// Tokens is what the turn used, without the tokens spent on forging.
 	Tokens int
 }
 
@@ -70,7 +70,7 @@ func (s *Store) AddJob(j Job, terms []string) error {
 	})
 }
 
-// termKeys returns a JSON array of the terms as job_terms holds them.
+// termKeys returns the hashes under which job_terms stores the terms, as a JSON array.
 func (s *Store) termKeys(principal string, terms []string) string {
 	keys := make([]int64, len(terms))
 	for i, term := range terms {
@@ -113,23 +113,24 @@ func (s *Store) JobsWith(ctx context.Context, principal string, terms []string) 
 
 // Job returns one of the principal's good turns in this workspace.
 func (s *Store) Job(ctx context.Context, principal string, id int64) (job Job, found bool, err error) {
-	all, err := s.jobs(ctx, `WHERE id = ? AND good AND workspace = ? AND principal = ?`, id, s.opts.Workspace, principal)
-	if len(all) == 0 {
-		return Job{}, false, err
-	}
-	return all[0], true, nil
+	return s.firstJob(ctx, `WHERE id = ? AND good AND workspace = ? AND principal = ?`, id, s.opts.Workspace, principal)
 }
 
 // LastJob returns the latest good turn of a conversation.
 func (s *Store) LastJob(ctx context.Context, conversation string) (job Job, found bool, err error) {
-	all, err := s.jobs(ctx, `WHERE conversation = ? AND good ORDER BY id DESC LIMIT 1`, conversation)
+	return s.firstJob(ctx, `WHERE conversation = ? AND good ORDER BY id DESC LIMIT 1`, conversation)
+}
+
+func (s *Store) firstJob(ctx context.Context, clauses string, args ...any) (job Job, found bool, err error) {
+	all, err := s.jobs(ctx, clauses, args...)
 	if len(all) == 0 {
 		return Job{}, false, err
 	}
 	return all[0], true, nil
 }
 
-// Kept notes that the turns whose work a call did can now be done by a plugin.
+// Kept records that a call was saved as a plugin: the turns that made the call get
+// plugin as their [Job.Plugin].
 func (s *Store) Kept(call, plugin Call) error {
 	return s.write(func(c *conn) error {
 		return c.exec(`UPDATE jobs SET plugin = ?, plugin_input = ? WHERE workspace = ? AND tool = ? AND input = ?`,
@@ -154,7 +155,8 @@ func (s *Store) Lessons(ctx context.Context, principal, plugin string) ([]Job, e
 		s.opts.Workspace, plugin, principal, limits.RoutineTurns)
 }
 
-// ForgetLessons keeps the turns so far from proposing a routine for a plugin.
+// ForgetLessons stops the turns recorded so far from being used to propose a routine
+// for a plugin.
 func (s *Store) ForgetLessons(plugin string) error {
 	return s.write(func(c *conn) error {
 		return c.exec(`UPDATE jobs SET teaches = 0 WHERE workspace = ? AND plugin <> '' AND plugin = ?`, s.opts.Workspace, plugin)

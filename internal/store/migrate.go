@@ -26,7 +26,7 @@ func migrate(c *conn) error {
 	}
 	if have == 0 {
 		// An empty database has nothing to lose, so the first start skips the syncs.
-		if err := c.script("PRAGMA synchronous = OFF; PRAGMA journal_mode = WAL"); err != nil {
+		if err := c.execScript("PRAGMA synchronous = OFF; PRAGMA journal_mode = WAL"); err != nil {
 			return err
 		}
 	}
@@ -36,7 +36,7 @@ func migrate(c *conn) error {
 		}
 	}
 	// With a log, NORMAL survives a kill whole, and a power cut undamaged.
-	return c.script("PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON")
+	return c.execScript("PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON")
 }
 
 func applyMigration(c *conn, n int) error {
@@ -49,9 +49,9 @@ func applyMigration(c *conn, n int) error {
 		if err != nil {
 			return err
 		}
-		if err := c.script(string(statements)); err != nil {
+		if err := c.execScript(string(statements)); err != nil {
 			return fmt.Errorf("migration %s: %w", name, err)
 		}
 	}
-	return c.script(fmt.Sprintf("PRAGMA user_version = %d", n))
+	return c.execScript(fmt.Sprintf("PRAGMA user_version = %d", n))
 }

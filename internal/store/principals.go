@@ -5,7 +5,7 @@ import (
 	"time"
 )
 
-// conversationPrincipal is whose the conversation c is, in SQL.
+// conversationPrincipal is the SQL expression for the principal of the conversation c.
 const conversationPrincipal = `coalesce((SELECT principal FROM conversation_principals WHERE conversation = c.id), 'owner')`
 
 // PrincipalUsage sums a principal's requests in the store's workspace since a
@@ -17,7 +17,8 @@ func (s *Store) PrincipalUsage(ctx context.Context, principal string, since time
 		s.opts.Workspace, principal, since.UnixMicro())
 }
 
-// SetPrincipal records that a new conversation is not the owner's.
+// SetPrincipal records the principal of a new conversation. Without that, it belongs to
+// the owner.
 func (s *Store) SetPrincipal(_ context.Context, conversation, principal string) error {
 	return s.write(func(c *conn) error {
 		return c.exec(`INSERT INTO conversation_principals VALUES (?, ?)`, conversation, principal)

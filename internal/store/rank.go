@@ -27,7 +27,7 @@ func Rank(docs []Document, query string, limit int) (found []int, err error) {
 		return nil, err
 	}
 	defer c.close()
-	if err := c.script(`CREATE VIRTUAL TABLE docs USING fts5 (title, body, content = '', tokenize = 'porter unicode61 remove_diacritics 2'); BEGIN`); err != nil {
+	if err := c.execScript(`CREATE VIRTUAL TABLE docs USING fts5 (title, body, content = '', tokenize = 'porter unicode61 remove_diacritics 2'); BEGIN`); err != nil {
 		return nil, err
 	}
 	for i, d := range docs {

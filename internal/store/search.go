@@ -22,8 +22,8 @@ type Hit struct {
 }
 
 // Search finds the conversations in which one message has all the words of
-// query, or words that start so, the best match first. The query is only ever
-// words: it has no operators.
+// query, or words that start with them, the best match first. The query has no
+// operators.
 func (s *Store) Search(ctx context.Context, query string, f Filter) ([]Hit, error) {
 	words := strings.Fields(strings.ReplaceAll(query, "\x00", " "))
 	if len(words) == 0 {

@@ -2,8 +2,9 @@ package store
 
 import "github.com/mentask-go/mentask/internal/limits"
 
-// Recurs notes an occurrence of a shape of work. It reports true once for each
-// shape in a workspace: when its distinct occurrences first reach the evidence needed.
+// Recurs records an occurrence of a shape, which is a digest of a kind of work. It
+// reports true once for each shape in a workspace: when the number of distinct
+// occurrences reaches [limits.Recurrences].
 func (s *Store) Recurs(shape, occurrence string) (recurs bool, err error) {
 	workspace := s.opts.Workspace
 	err = s.write(func(c *conn) error {

@@ -68,8 +68,8 @@ func (s *Store) Close() error {
 	return errors.Join(err, s.disconnect())
 }
 
-// read runs f alone on the connection. It runs f again if the database had to
-// be replaced, so f must reset whatever it collects.
+// read runs f with exclusive use of the connection. It runs f again if the database had
+// to be replaced, so f must reset whatever it collects.
 func (s *Store) read(ctx context.Context, f func(*conn) error) error {
 	if err := ctx.Err(); err != nil {
 		return err

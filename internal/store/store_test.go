@@ -237,15 +237,15 @@ func TestUsageKeepsUnknownCostsApart(t *testing.T) {
 	day = day.Add(2 * time.Hour)
 	check(s.RecordUsage(t.Context(), "d", "priced", llm.Usage{Input: 1, Cost: new(0.5)}))
 	for by, want := range map[Group][]Totals{
-		ByDay:       {{"2026-03-01", "2026-03-01", "", "", 2, 110, 40, 6, new(0.25), 1}, {"2026-03-02", "2026-03-02", "", "", 1, 1, 0, 0, new(0.5), 0}},
-		ByModel:     {{"priced", "", "priced", "", 2, 101, 40, 5, new(0.75), 0}, {"unknown", "", "unknown", "", 1, 10, 0, 1, nil, 1}},
-		ByWorkspace: {{"/w", "", "", "/w", 3, 111, 40, 6, new(0.75), 1}},
+		"day":       {{"2026-03-01", "2026-03-01", "", "", 2, 110, 40, 6, new(0.25), 1}, {"2026-03-02", "2026-03-02", "", "", 1, 1, 0, 0, new(0.5), 0}},
+		"model":     {{"priced", "", "priced", "", 2, 101, 40, 5, new(0.75), 0}, {"unknown", "", "unknown", "", 1, 10, 0, 1, nil, 1}},
+		"workspace": {{"/w", "", "", "/w", 3, 111, 40, 6, new(0.75), 1}},
 	} {
 		if got := must(s.Usage(t.Context(), by, time.Time{})); !reflect.DeepEqual(got, want) {
 			t.Errorf("by %s: %+v", by, got)
 		}
 	}
-	if got := must(s.Usage(t.Context(), ByDay, day)); len(got) != 1 {
+	if got := must(s.Usage(t.Context(), "day", day)); len(got) != 1 {
 		t.Errorf("since: %+v", got)
 	}
 	if got := must(s.ConversationUsage(t.Context(), "c")); got.Requests != 2 || *got.Cost != 0.25 {

@@ -9,15 +9,9 @@ import (
 	"github.com/mentask-go/mentask/llm"
 )
 
-// Group is what usage is summed by.
+// Group is what usage is summed by: "day", "model" or "workspace". The empty Group sums
+// by all three together.
 type Group string
-
-// The groups. The empty one keeps day, model and workspace all apart.
-const (
-	ByDay       Group = "day"
-	ByModel     Group = "model"
-	ByWorkspace Group = "workspace"
-)
 
 // Totals is the usage of some requests.
 type Totals struct {
