@@ -19,12 +19,12 @@ import (
 	"github.com/mentask-go/mentask/tools"
 )
 
-// request is one exchange with a server. It calls alive at each sign of progress.
-type request func(ctx context.Context, l *link.Link, alive func()) (tools.Result, error)
+// sendFunc makes one exchange with a server. It calls alive at each sign of progress.
+type sendFunc func(ctx context.Context, l *link.Link, alive func()) (tools.Result, error)
 
-// ask makes a request, once the server is up. It is sent a second time only if
-// the server turned it away for having forgotten the session.
-func (p *peer) ask(ctx context.Context, send request) (tools.Result, error) {
+// request waits until the server is up and calls send. It calls send a second time only
+// if the server rejected the first because it had lost the session.
+func (p *peer) request(ctx context.Context, send sendFunc) (tools.Result, error) {
 	if err := p.verify(); err != nil {
 		return tools.Result{}, err
 	}
@@ -39,13 +39,13 @@ func (p *peer) ask(ctx context.Context, send request) (tools.Result, error) {
 		}
 		cancel(fmt.Errorf("it said nothing for %s, so the call was cancelled; it may have had an effect", timeout))
 	})
-	silence.Reset(timeout) // only now can its func see it
+	silence.Reset(timeout) // started only now, because its func uses the variable
 	defer silence.Stop()
 
 	var lost *link.Link
 	for {
 		now, err := p.await(ctx, func(c condition) bool {
-			return c.state == starting || c.state == restarting || c.state == ready && (c.link == lost || c.link.Over())
+			return c.state == starting || c.state == restarting || c.state == ready && (c.link == lost || c.link.Ended())
 		})
 		if err != nil || now.state != ready {
 			return tools.Result{}, p.explain(cmp.Or(err, now.err, errors.New("it is switched off")))
@@ -61,7 +61,7 @@ func (p *peer) ask(ctx context.Context, send request) (tools.Result, error) {
 }
 
 // exchange returns when ctx ends, even if the server has stopped reading.
-func exchange(ctx context.Context, l *link.Link, send request, alive func()) (tools.Result, error) {
+func exchange(ctx context.Context, l *link.Link, send sendFunc, alive func()) (tools.Result, error) {
 	var res tools.Result
 	done := make(chan error, 1)
 	go func() {
@@ -78,10 +78,10 @@ func exchange(ctx context.Context, l *link.Link, send request, alive func()) (to
 			return res, err
 		case ctx.Err() != nil:
 			return res, context.Cause(ctx)
-		case l.Broke(err):
+		case l.Lost(err):
 			return res, fmt.Errorf("%w; the call may have had an effect, and the server is being restarted", l.Err())
 		}
-		return res, link.Plain(err)
+		return res, link.HideURL(err)
 	}
 }
 
@@ -99,16 +99,16 @@ func (p *peer) explain(err error) error {
 
 func (p *peer) runner(tool string) func(context.Context, *tools.Call) (tools.Result, error) {
 	return func(ctx context.Context, call *tools.Call) (tools.Result, error) {
-		return p.ask(ctx, func(ctx context.Context, l *link.Link, alive func()) (tools.Result, error) {
+		return p.request(ctx, func(ctx context.Context, l *link.Link, alive func()) (tools.Result, error) {
 			params, token := &sdk.CallToolParams{Name: tool, Arguments: call.Arguments}, rand.Text()
 			params.SetProgressToken(token)
-			p.listeners.Store(token, func(n *sdk.ProgressNotificationParams) {
+			p.progressHandlers.Store(token, func(n *sdk.ProgressNotificationParams) {
 				if ctx.Err() == nil {
 					alive()
 					call.Emit(event.Event{Type: event.Progress, ID: call.ID, Kind: "output", Text: progressLine(n)})
 				}
 			})
-			defer p.listeners.Delete(token)
+			defer p.progressHandlers.Delete(token)
 			from := &caller{Call: call, ctx: ctx, alive: alive}
 			defer p.callers.add(from)()
 			res, err := l.CallTool(ctx, params)
@@ -116,7 +116,7 @@ func (p *peer) runner(tool string) func(context.Context, *tools.Call) (tools.Res
 				return tools.Result{}, err
 			}
 			result := content.Result(res)
-			if from.unasked.Load() {
+			if from.declined.Load() {
 				result.Content += "\n[The server asked the user a question. It was declined, because nobody is here to answer.]"
 			}
 			return result, nil
@@ -137,7 +137,7 @@ type resourceInput struct {
 }
 
 func (p *peer) readResource(ctx context.Context, _ *tools.Call, in resourceInput) (tools.Result, error) {
-	return p.ask(ctx, func(ctx context.Context, l *link.Link, _ func()) (tools.Result, error) {
+	return p.request(ctx, func(ctx context.Context, l *link.Link, _ func()) (tools.Result, error) {
 		if in.URI == "" {
 			return listResources(ctx, l)
 		}

@@ -70,7 +70,7 @@ type Status struct {
 	Prompts []Prompt `json:"prompts,omitempty"`
 	// Log is the end of the server's stderr, as it was written.
 	Log string `json:"log,omitempty"`
-	// Instructions are the server's own words on how to use its tools.
+	// Instructions are the server's advice on how to use its tools.
 	Instructions string `json:"instructions,omitempty"`
 }
 
@@ -98,9 +98,9 @@ type Client struct {
 	SaveLogin func(key, value string) error
 	// Conceal is told of each token in use, so that it can be scrubbed.
 	Conceal func(secrets ...string)
-	// Asker, if set, lets servers ask the user questions during a call. It is given
-	// the call's Session, and returns nil if nobody is there to answer. An answer
-	// need not be one of the options, and an empty one is none.
+	// Asker, if set, lets servers ask the user questions during a call. It is given the
+	// call's Session, and returns nil if nobody is there to answer. An answer need not
+	// be one of the options. An empty one means that the user gave none.
 	Asker func(session string) func(ctx context.Context, question string, options []string) (string, error)
 
 	// changing orders the starting and stopping of servers, which take a while.
@@ -109,8 +109,8 @@ type Client struct {
 
 	mu    sync.Mutex
 	peers []*peer
-	// moved fires whenever the condition of a server has changed.
-	moved signal
+	// updated fires whenever the condition of a server has changed.
+	updated signal
 }
 
 // Set makes these the servers in use, and returns without waiting for any to
@@ -142,7 +142,7 @@ func (c *Client) set(servers []Server) {
 		if slices.Contains(all[i+1:], s.Name) {
 			continue
 		}
-		if at := slices.IndexFunc(stale, func(p *peer) bool { return p.serves(s, prefixes[s.Name]) }); at >= 0 {
+		if at := slices.IndexFunc(stale, func(p *peer) bool { return p.reuseFor(s, prefixes[s.Name]) }); at >= 0 {
 			next, stale = append(next, stale[at]), slices.Delete(stale, at, at+1)
 			continue
 		}
@@ -164,12 +164,13 @@ func (c *Client) set(servers []Server) {
 	c.peers = next
 }
 
-// serves reports whether p can stay for s, and if so takes over its Verify.
-func (p *peer) serves(s Server, prefix string) bool {
+// reuseFor reports whether p can keep running as the server s, and if so takes over its
+// Verify.
+func (p *peer) reuseFor(s Server, prefix string) bool {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	verify := s.Verify
-	if s.Verify = nil; p.prefix != prefix || p.heldBack || !reflect.DeepEqual(p.Server, s) {
+	if s.Verify = nil; p.prefix != prefix || p.failedVerify || !reflect.DeepEqual(p.Server, s) {
 		return false
 	}
 	p.verifier = verify
@@ -194,7 +195,7 @@ func (c *Client) Enable(name string, on bool) error {
 // names those that still are. If matters is nil, all do.
 func (c *Client) Wait(ctx context.Context, matters func(server string) bool) (late []string) {
 	for {
-		moved := c.moved.next()
+		updated := c.updated.next()
 		late = nil
 		for _, p := range c.snapshot() {
 			if p.current().state == starting && (matters == nil || matters(p.Name)) {
@@ -206,7 +207,7 @@ func (c *Client) Wait(ctx context.Context, matters func(server string) bool) (la
 		}
 		select {
 		case <-ctx.Done():
-		case <-moved:
+		case <-updated:
 		}
 	}
 }
@@ -233,29 +234,4 @@ func (c *Client) peer(name string) (*peer, error) {
 		}
 	}
 	return nil, fmt.Errorf("no MCP server named %q is in use", name)
-}
-
-// signal wakes all who wait for it, any number of times.
-type signal struct {
-	mu sync.Mutex
-	ch chan struct{}
-}
-
-// next returns a channel that the next fire closes.
-func (s *signal) next() <-chan struct{} {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.ch == nil {
-		s.ch = make(chan struct{})
-	}
-	return s.ch
-}
-
-func (s *signal) fire() {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.ch != nil {
-		close(s.ch)
-		s.ch = nil
-	}
 }

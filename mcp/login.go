@@ -21,8 +21,8 @@ func (c *Client) Login(ctx context.Context, name string, visit func(page string)
 	}
 	login := &oauth.Login{ClientID: p.ClientID, ClientSecret: p.ClientSecret, MetadataURL: p.ClientMetadataURL, Port: p.CallbackPort, Visit: visit}
 	target := p.target()
-	target.Auth = login.Listen
-	// This visit is only for hearing the challenge, so it is meant to fail.
+	target.Auth = login.CaptureChallenge
+	// This connection is expected to fail: it only obtains the server's challenge.
 	probeCtx, cancel := withStartLimit(ctx)
 	defer cancel()
 	if l, err := link.Dial(probeCtx, p.sdkClient(nil), target); err == nil {

@@ -20,7 +20,7 @@ import (
 	"github.com/mentask-go/mentask/trust"
 )
 
-// offer is what a server has for us.
+// offer is what a server lists, in the form in which mentask uses it.
 type offer struct {
 	tools        []tools.Tool
 	prompts      []Prompt
@@ -38,13 +38,13 @@ func (p *peer) list(ctx context.Context, l *link.Link) (offer, error) {
 	// Some servers have tools without saying so, so all are asked.
 	listed, err := collect(l.Tools(ctx, nil))
 	if err != nil && (has.Tools != nil || ctx.Err() != nil || errors.Is(err, link.ErrLogin)) {
-		return o, fmt.Errorf("listing its tools: %w", cmp.Or(context.Cause(ctx), link.Plain(err)))
+		return o, fmt.Errorf("listing its tools: %w", cmp.Or(context.Cause(ctx), link.HideURL(err)))
 	}
 	p.offerTools(&o, listed, has.Resources != nil)
 	if has.Prompts != nil {
 		prompts, err := collect(l.Prompts(ctx, nil))
 		if err != nil {
-			o.skipped = append(o.skipped, fmt.Sprintf("its prompts: %v", link.Plain(err)))
+			o.skipped = append(o.skipped, fmt.Sprintf("its prompts: %v", link.HideURL(err)))
 		}
 		for _, prompt := range prompts {
 			o.prompts = append(o.prompts, describePrompt(prompt))
@@ -80,7 +80,7 @@ func (p *peer) offerTools(o *offer, listed []*sdk.Tool, hasResources bool) {
 	}
 	full, seen := names.Tools(p.prefix, append(originals, reader)), map[string]bool{}
 	for _, t := range listed {
-		if seen[t.Name] || !p.wants(t.Name) {
+		if seen[t.Name] || !p.includes(t.Name) {
 			continue
 		}
 		seen[t.Name] = true
@@ -92,22 +92,23 @@ func (p *peer) offerTools(o *offer, listed []*sdk.Tool, hasResources bool) {
 			o.skipped = append(o.skipped, fmt.Sprintf("the tool %q: %v", t.Name, err))
 			continue
 		}
-		o.tools = append(o.tools, p.own(tools.Tool{
+		o.tools = append(o.tools, p.asMCPTool(tools.Tool{
 			Name: full[t.Name], Description: cmp.Or(t.Description, t.Title), Schema: schema, Run: p.runner(t.Name),
 		}))
 	}
-	if hasResources && p.wants(reader) {
+	if hasResources && p.includes(reader) {
 		description := fmt.Sprintf("Read a resource of the MCP server %s. With no uri, list them.", p.Name)
-		o.tools = append(o.tools, p.own(tools.New(full[reader], description, nil, p.readResource)))
+		o.tools = append(o.tools, p.asMCPTool(tools.New(full[reader], description, nil, p.readResource)))
 	}
 }
 
-func (p *peer) wants(tool string) bool {
+func (p *peer) includes(tool string) bool {
 	return !slices.Contains(p.Exclude, tool) && (len(p.Include) == 0 || slices.Contains(p.Include, tool))
 }
 
-// own makes every call of t a risky act, whatever the server hints about it.
-func (p *peer) own(t tools.Tool) tools.Tool {
+// asMCPTool puts t in the MCP layer and marks every call of it as risky, whatever hints
+// the server gives.
+func (p *peer) asMCPTool(t tools.Tool) tools.Tool {
 	t.Layer = tools.MCP
 	t.Access = func(context.Context, *tools.Call) (trust.Access, error) {
 		// A server that may not run is not worth a question to the user.
@@ -116,7 +117,8 @@ func (p *peer) own(t tools.Tool) tools.Tool {
 	return t
 }
 
-// objectSchema takes a missing schema, or a missing type, for an object.
+// objectSchema returns a tool's input schema with the type "object", which a server may
+// have left out.
 func objectSchema(value any) (json.RawMessage, error) {
 	schema, ok := value.(map[string]any)
 	switch {

@@ -15,6 +15,7 @@ import (
 	"github.com/mentask-go/mentask/mcp/internal/oauth"
 )
 
+// The values of [Status.State].
 const (
 	starting   = "starting"
 	ready      = "ready"
@@ -31,23 +32,25 @@ type peer struct {
 	prefix  string
 	log     link.Log
 	account *oauth.Account
-	// listeners holds a func(*sdk.ProgressNotificationParams) for each call
+	// progressHandlers holds a func(*sdk.ProgressNotificationParams) for each call
 	// under way, by its progress token.
-	listeners sync.Map
-	callers   callers
+	progressHandlers sync.Map
+	callers          callers
 
 	mu       sync.Mutex
 	verifier func() error
-	// heldBack is set when the verifier has stopped the server.
-	heldBack bool
-	now      condition
-	// shown is what Status says. It is ahead of now while a change is reported.
-	shown  condition
-	cancel context.CancelCauseFunc
-	ended  chan struct{}
+	// failedVerify is set when the verifier has stopped the server.
+	failedVerify bool
+	now          condition
+	// reported is what Status says. It changes before Client.Changed is called, and now
+	// changes after.
+	reported condition
+	cancel   context.CancelCauseFunc
+	ended    chan struct{}
 }
 
-// condition is a peer at one moment. Only its run changes it.
+// condition is the state of a peer, with its link and what it offers. While the peer
+// runs, only its own goroutine changes it.
 type condition struct {
 	state string
 	err   error
@@ -57,7 +60,7 @@ type condition struct {
 
 func newPeer(c *Client, s Server, prefix string) *peer {
 	p := &peer{Server: s, client: c, prefix: prefix, verifier: s.Verify}
-	p.now.state, p.shown.state = off, off
+	p.now.state, p.reported.state = off, off
 	p.Verify = nil // so that definitions can be compared
 	if s.URL != "" && c.LoadLogin != nil && c.SaveLogin != nil {
 		p.account = &oauth.Account{URL: s.URL, Load: c.LoadLogin, Save: c.SaveLogin, Conceal: c.Conceal}
@@ -72,12 +75,12 @@ func (p *peer) start() {
 	ctx, cancel := context.WithCancelCause(context.Background())
 	ended := make(chan struct{})
 	p.mu.Lock()
-	p.cancel, p.ended, p.heldBack = cancel, ended, false
-	p.now.state, p.shown.state = starting, starting
+	p.cancel, p.ended, p.failedVerify = cancel, ended, false
+	p.now.state, p.reported.state = starting, starting
 	p.mu.Unlock()
 	go func() {
 		defer close(ended)
-		p.become(outcome(p.run(ctx)))
+		p.update(conditionAfter(p.run(ctx)))
 	}()
 }
 
@@ -90,11 +93,11 @@ func (p *peer) stop() {
 	}
 	cancel(nil)
 	if <-ended; p.status().State != off {
-		p.become(condition{state: off})
+		p.update(condition{state: off})
 	}
 }
 
-func outcome(err error) condition {
+func conditionAfter(err error) condition {
 	switch {
 	case errors.Is(err, context.Canceled):
 		return condition{state: off}
@@ -110,7 +113,7 @@ func (p *peer) run(ctx context.Context) error {
 	var last offer
 	for crashes := 0; ; crashes++ {
 		began := time.Now()
-		served, err := p.session(ctx)
+		served, err := p.runSession(ctx)
 		switch {
 		case ctx.Err() != nil:
 			return context.Cause(ctx)
@@ -124,7 +127,7 @@ func (p *peer) run(ctx context.Context) error {
 		if crashes == limits.MCPRestarts {
 			return fmt.Errorf("it was restarted %d times and did not stay up: %w", crashes, err)
 		}
-		p.become(condition{state: restarting, err: err, offer: last})
+		p.update(condition{state: restarting, err: err, offer: last})
 		select {
 		case <-ctx.Done():
 		case <-time.After(limits.MCPBackoff << crashes):
@@ -134,7 +137,7 @@ func (p *peer) run(ctx context.Context) error {
 
 // session connects once and follows the server's lists until the link is lost.
 // It returns the last offer, or nil if the server did not come up.
-func (p *peer) session(ctx context.Context) (*offer, error) {
+func (p *peer) runSession(ctx context.Context) (*offer, error) {
 	if err := cmp.Or(ctx.Err(), p.verify()); err != nil {
 		return nil, err
 	}
@@ -150,7 +153,7 @@ func (p *peer) session(ctx context.Context) (*offer, error) {
 	if err != nil {
 		return nil, err
 	}
-	p.become(condition{state: ready, link: l, offer: o})
+	p.update(condition{state: ready, link: l, offer: o})
 	for {
 		select {
 		case <-ctx.Done():
@@ -161,7 +164,7 @@ func (p *peer) session(ctx context.Context) (*offer, error) {
 			listCtx, cancel := withStartLimit(ctx)
 			if fresh, err := p.list(listCtx, l); err == nil {
 				o = fresh
-				p.become(condition{state: ready, link: l, offer: o})
+				p.update(condition{state: ready, link: l, offer: o})
 			} else {
 				fmt.Fprintf(&p.log, "mentask: the earlier tools stay, because %v\n", err)
 			}
@@ -180,13 +183,13 @@ func (p *peer) target() link.Target {
 		URL: p.URL, Transport: p.Transport, Headers: p.Headers,
 	}
 	if p.account != nil {
-		t.Auth = p.account.Sign
+		t.Auth = p.account.Authorize
 	}
 	return t
 }
 
-// sdkClient declares no capability but forms. Roots in particular would replace the
-// folders that the user gave a server on its command line.
+// sdkClient declares no capability but elicitation. Roots in particular would replace
+// the folders that the user gave a server on its command line.
 func (p *peer) sdkClient(stale chan<- struct{}) *sdk.Client {
 	relist := func() {
 		select {
@@ -202,13 +205,13 @@ func (p *peer) sdkClient(stale chan<- struct{}) *sdk.Client {
 			if req.Params == nil {
 				return
 			}
-			if listen, ok := p.listeners.Load(fmt.Sprint(req.Params.ProgressToken)); ok {
+			if listen, ok := p.progressHandlers.Load(fmt.Sprint(req.Params.ProgressToken)); ok {
 				listen.(func(*sdk.ProgressNotificationParams))(req.Params)
 			}
 		},
 	}
 	if p.client.Asker != nil {
-		opts.ElicitationHandler = p.answer
+		opts.ElicitationHandler = p.elicit
 	}
 	return sdk.NewClient(implementation(p.client.Version), opts)
 }
@@ -228,7 +231,7 @@ func (p *peer) verify() error {
 	err := verifier()
 	if err != nil {
 		p.mu.Lock()
-		p.heldBack = true
+		p.failedVerify = true
 		p.mu.Unlock()
 		if cancel != nil {
 			cancel(err)
@@ -237,12 +240,12 @@ func (p *peer) verify() error {
 	return err
 }
 
-// become registers the tools and reports before it wakes those who wait, so
-// that they find all that the new state promises.
-func (p *peer) become(next condition) {
+// update changes the peer's condition. It registers the tools and calls Client.Changed
+// before it wakes those who wait, so that they find both done.
+func (p *peer) update(next condition) {
 	p.client.Registry.Set("mcp:"+p.Name, next.offer.tools, nil)
 	p.mu.Lock()
-	p.shown = next
+	p.reported = next
 	p.mu.Unlock()
 	if p.client.Changed != nil {
 		p.client.Changed(p.describe(next))
@@ -250,7 +253,7 @@ func (p *peer) become(next condition) {
 	p.mu.Lock()
 	p.now = next
 	p.mu.Unlock()
-	p.client.moved.fire()
+	p.client.updated.fire()
 }
 
 func (p *peer) current() condition {
@@ -262,7 +265,7 @@ func (p *peer) current() condition {
 // await returns the first condition for which waiting is false.
 func (p *peer) await(ctx context.Context, waiting func(condition) bool) (condition, error) {
 	for {
-		moved := p.client.moved.next()
+		updated := p.client.updated.next()
 		now := p.current()
 		if !waiting(now) {
 			return now, nil
@@ -270,16 +273,16 @@ func (p *peer) await(ctx context.Context, waiting func(condition) bool) (conditi
 		select {
 		case <-ctx.Done():
 			return now, context.Cause(ctx)
-		case <-moved:
+		case <-updated:
 		}
 	}
 }
 
 func (p *peer) status() Status {
 	p.mu.Lock()
-	shown := p.shown
+	reported := p.reported
 	p.mu.Unlock()
-	return p.describe(shown)
+	return p.describe(reported)
 }
 
 func (p *peer) describe(c condition) Status {

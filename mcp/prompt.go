@@ -45,7 +45,7 @@ func (c *Client) Expand(ctx context.Context, server, prompt, arguments string) (
 	if err != nil {
 		return llm.Message{}, err
 	}
-	res, err := p.ask(ctx, func(ctx context.Context, l *link.Link, _ func()) (tools.Result, error) {
+	res, err := p.request(ctx, func(ctx context.Context, l *link.Link, _ func()) (tools.Result, error) {
 		got, err := l.GetPrompt(ctx, &sdk.GetPromptParams{Name: prompt, Arguments: values})
 		if err != nil {
 			return tools.Result{}, err

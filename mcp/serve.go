@@ -23,7 +23,7 @@ import (
 func Serve(ctx context.Context, registry *tools.Registry, in io.Reader, out io.Writer, version string, changed <-chan struct{}) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	s := &service{life: ctx, registry: registry, session: "mcp-" + rand.Text()[:12], server: sdk.NewServer(implementation(version), &sdk.ServerOptions{
+	s := &service{ctx: ctx, registry: registry, session: "mcp-" + rand.Text()[:12], server: sdk.NewServer(implementation(version), &sdk.ServerOptions{
 		Capabilities: &sdk.ServerCapabilities{Tools: &sdk.ToolCapabilities{ListChanged: true}},
 	})}
 	s.publish()
@@ -37,8 +37,8 @@ func Serve(ctx context.Context, registry *tools.Registry, in io.Reader, out io.W
 			}
 		}
 	}()
-	err := s.server.Run(ctx, link.Patient(&sdk.IOTransport{
-		Reader: link.Messages(in, io.Discard, func() {}), Writer: keepOpen{out}, MaxLineLength: -1,
+	err := s.server.Run(ctx, link.AnswerAfterEOF(&sdk.IOTransport{
+		Reader: link.Messages(in, io.Discard, func() {}), Writer: nopCloser{out}, MaxLineLength: -1,
 	}))
 	if errors.Is(err, io.EOF) {
 		return nil
@@ -46,12 +46,13 @@ func Serve(ctx context.Context, registry *tools.Registry, in io.Reader, out io.W
 	return err
 }
 
-type keepOpen struct{ io.Writer }
+type nopCloser struct{ io.Writer }
 
-func (keepOpen) Close() error { return nil }
+func (nopCloser) Close() error { return nil }
 
 type service struct {
-	life     context.Context
+	// ctx ends when Serve returns, and with it every call.
+	ctx      context.Context
 	registry *tools.Registry
 	server   *sdk.Server
 	session  string
@@ -88,7 +89,7 @@ func (s *service) add(t tools.Tool) (ok bool) {
 func (s *service) call(ctx context.Context, req *sdk.CallToolRequest) (*sdk.CallToolResult, error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	defer context.AfterFunc(s.life, cancel)()
+	defer context.AfterFunc(s.ctx, cancel)()
 	res := s.registry.Call(ctx, tools.Call{
 		Name: req.Params.Name, Arguments: req.Params.Arguments, Session: s.session, Emit: progressReporter(ctx, req),
 	})

@@ -18,7 +18,8 @@ import (
 	"github.com/mentask-go/mentask/tools"
 )
 
-// Builder gathers content. What a model cannot take is named, not dropped unsaid.
+// Builder gathers content. What a model cannot take is replaced by a line that names
+// it.
 type Builder struct {
 	parts  []string
 	images []llm.Image
@@ -82,8 +83,8 @@ func Describe(uri, name, description string) string {
 	return strings.Join(strings.Fields(uri+" "+strings.Trim(name+": "+description, ": ")), " ")
 }
 
-// addData goes by the bytes and not by the stated type: one mislabelled image
-// in the history makes a service refuse every later request.
+// addData detects the type from the bytes and ignores the stated one, because one
+// mislabelled image in the history makes a service refuse every later request.
 func (b *Builder) addData(what, stated string, data []byte) {
 	if kind := http.DetectContentType(data); picture.Supported(kind) && len(data) <= limits.MCPImageBytes {
 		b.images = append(b.images, llm.Image{MediaType: kind, Data: data})

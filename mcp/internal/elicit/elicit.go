@@ -54,7 +54,7 @@ func Read(server string, params *sdk.ElicitParams) (Form, error) {
 func (f Form) Defaults() (_ *sdk.ElicitResult, ok bool) {
 	values := map[string]any{}
 	for _, field := range f.fields {
-		if values[field.name] = field.fallback(); values[field.name] == nil {
+		if values[field.name] = field.defaultValue(); values[field.name] == nil {
 			return nil, false
 		}
 	}
@@ -67,8 +67,8 @@ func (f Form) Fill(ctx context.Context, ask Ask) (*sdk.ElicitResult, error) {
 	if len(f.fields) == 0 {
 		agree = "Accept"
 	}
-	if no, err := confirm(ctx, ask, fmt.Sprintf("The MCP server %s asks: %s", f.server, shorten(f.message)), agree); no != nil {
-		return no, err
+	if refusal, err := confirm(ctx, ask, fmt.Sprintf("The MCP server %s asks: %s", f.server, shorten(f.message)), agree); refusal != nil {
+		return refusal, err
 	}
 	values := map[string]any{}
 	var summary []string
@@ -83,14 +83,15 @@ func (f Form) Fill(ctx context.Context, ask Ask) (*sdk.ElicitResult, error) {
 	}
 	if len(f.fields) > 0 {
 		question := fmt.Sprintf("Send this to %s? %s", f.server, cmp.Or(strings.Join(summary, "; "), "(nothing filled in)"))
-		if no, err := confirm(ctx, ask, question, "Send"); no != nil {
-			return no, err
+		if refusal, err := confirm(ctx, ask, question, "Send"); refusal != nil {
+			return refusal, err
 		}
 	}
 	return &sdk.ElicitResult{Action: "accept", Content: values}, nil
 }
 
-// confirm returns nil if the user agrees, and otherwise the server's answer.
+// confirm returns nil if the user agrees, and otherwise the result to send to the
+// server.
 func confirm(ctx context.Context, ask Ask, question, agree string) (*sdk.ElicitResult, error) {
 	switch answer, err := ask(ctx, question, []string{agree, "Decline"}); {
 	case err != nil || answer == "":

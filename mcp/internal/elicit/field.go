@@ -27,8 +27,8 @@ type choice struct {
 
 func (f field) label() string { return shorten(cmp.Or(f.Title, f.name)) }
 
-// fallback is the default, or nil.
-func (f field) fallback() (value any) {
+// defaultValue is the default, or nil.
+func (f field) defaultValue() (value any) {
 	_ = json.Unmarshal(f.Default, &value) // there may be none
 	return value
 }
@@ -68,25 +68,25 @@ func (f field) ask(ctx context.Context, ask Ask, server string) (any, error) {
 	switch {
 	case f.Type == "array":
 		question, options = question+" Separate them with commas: "+strings.Join(options, ", "), nil
-	case len(options) > 0 && !f.required && f.fallback() == nil:
+	case len(options) > 0 && !f.required && f.defaultValue() == nil:
 		options = append(options, skip)
 	}
-	if f.fallback() != nil {
-		question += fmt.Sprintf(" (default: %s)", shorten(fmt.Sprint(f.fallback())))
+	if f.defaultValue() != nil {
+		question += fmt.Sprintf(" (default: %s)", shorten(fmt.Sprint(f.defaultValue())))
 	} else if !f.required {
 		question += " (optional)"
 	}
-	complaint := ""
+	problem := ""
 	for range limits.MCPFormTries {
-		answer, err := ask(ctx, complaint+question, options)
+		answer, err := ask(ctx, problem+question, options)
 		if answer = strings.TrimSpace(answer); err != nil || answer == "" || answer == skip {
-			return f.fallback(), err
+			return f.defaultValue(), err
 		}
 		value := f.parse(answer)
 		if err = f.validate(value); err == nil {
 			return value, nil
 		}
-		complaint = fmt.Sprintf("That does not fit (%s). ", strings.TrimPrefix(err.Error(), "validating root: "))
+		problem = fmt.Sprintf("That does not fit (%s). ", strings.TrimPrefix(err.Error(), "validating root: "))
 	}
 	return nil, nil
 }

@@ -15,14 +15,14 @@ import (
 	"github.com/mentask-go/mentask/internal/limits"
 )
 
-func reach(t Target, kind string) (carrier, error) {
+func openHTTP(t Target, kind string) (carrier, error) {
 	origin, err := url.Parse(t.URL)
 	if err != nil || origin.Host == "" || origin.Scheme != "http" && origin.Scheme != "https" {
 		return carrier{}, errors.New("its URL must begin with http:// or https:// and a host")
 	}
 	pool := &http.Transport{Proxy: http.ProxyFromEnvironment, ForceAttemptHTTP2: true}
-	life, end := context.WithCancel(context.Background())
-	r := &router{life: life, origin: origin, headers: t.Headers, own: pool, foreign: pool}
+	linkCtx, end := context.WithCancel(context.Background())
+	r := &originRouter{linkCtx: linkCtx, origin: origin, headers: t.Headers, own: pool, foreign: pool}
 	if t.Auth != nil {
 		r.own = t.Auth(pool)
 	}
@@ -44,18 +44,18 @@ func reach(t Target, kind string) (carrier, error) {
 	return c, nil
 }
 
-// router gives credentials to the server's own origin alone, wherever a redirect
-// or an SSE endpoint points, and ends every request with the link.
-type router struct {
-	life         context.Context
+// originRouter sends credentials only to the server's own origin, wherever a redirect
+// or an SSE endpoint points. It cancels every request when the link closes.
+type originRouter struct {
+	linkCtx      context.Context
 	origin       *url.URL
 	headers      map[string]string
 	own, foreign http.RoundTripper
 }
 
-func (r *router) RoundTrip(req *http.Request) (*http.Response, error) {
+func (r *originRouter) RoundTrip(req *http.Request) (*http.Response, error) {
 	ctx, cancel := context.WithCancel(req.Context())
-	unbind := context.AfterFunc(r.life, cancel)
+	unbind := context.AfterFunc(r.linkCtx, cancel)
 	finish := func() { unbind(); cancel() }
 
 	req, next := req.Clone(ctx), r.foreign
@@ -83,8 +83,8 @@ func (r *router) RoundTrip(req *http.Request) (*http.Response, error) {
 
 type acceptedKey struct{}
 
-// Track gives a context for a request, and a way to learn whether a server at a
-// URL has taken the request on.
+// Track returns a context for a request, and a function that reports whether an HTTP
+// server has answered that request with a success status.
 func Track(ctx context.Context) (tracked context.Context, accepted func() bool) {
 	var flag atomic.Bool
 	return context.WithValue(ctx, acceptedKey{}, &flag), flag.Load

@@ -17,10 +17,10 @@ import (
 	"github.com/mentask-go/mentask/internal/limits"
 )
 
-// handshake is the last protocol version that begins with "initialize". It is
-// offered first, because every server that predates "server/discover" answers
-// it, while some ignore that request or exit on it.
-const handshake = "2025-11-25"
+// initializeVersion is the last protocol version that begins with "initialize". It is
+// offered first, because every server that predates "server/discover" answers it, while
+// some ignore that request or exit on it.
+const initializeVersion = "2025-11-25"
 
 // ErrLogin says that the server wants the user to log in.
 var ErrLogin = errors.New("it needs a login")
@@ -43,14 +43,14 @@ type Target struct {
 	Auth func(http.RoundTripper) http.RoundTripper
 }
 
-// Link is a session together with what carries it.
+// Link is a session together with its process or HTTP connections.
 type Link struct {
 	*sdk.ClientSession
 	// release frees the carrier, and says how a process ended by itself.
 	release func() error
-	// over is closed when the session ends, and done when err says why.
-	over, done chan struct{}
-	err        error
+	// ended is closed when the session ends, and done once err is set too.
+	ended, done chan struct{}
+	err         error
 }
 
 // carrier is a transport that has been prepared for one session.
@@ -68,41 +68,42 @@ func Dial(ctx context.Context, client *sdk.Client, t Target) (*Link, error) {
 }
 
 func dialURL(ctx context.Context, client *sdk.Client, t Target) (*Link, error) {
-	over := func(kind string) (*Link, error) {
-		return negotiate(ctx, client, func() (carrier, error) { return reach(t, kind) })
+	dial := func(kind string) (*Link, error) {
+		return negotiate(ctx, client, func() (carrier, error) { return openHTTP(t, kind) })
 	}
 	if t.Transport != "" {
-		return over(t.Transport)
+		return dial(t.Transport)
 	}
-	l, err := over("http")
-	if !answered(ctx, err) {
+	l, err := dial("http")
+	if !rejected(ctx, err) {
 		return l, err
 	}
-	l, sseErr := over("sse")
-	if answered(ctx, sseErr) {
+	l, sseErr := dial("sse")
+	if rejected(ctx, sseErr) {
 		return nil, fmt.Errorf("%w; and over SSE: %w", err, sseErr)
 	}
 	return l, sseErr
 }
 
 func negotiate(ctx context.Context, client *sdk.Client, open func() (carrier, error)) (*Link, error) {
-	l, err := connect(ctx, client, open, handshake)
-	if !answered(ctx, err) {
+	l, err := connect(ctx, client, open, initializeVersion)
+	if !rejected(ctx, err) {
 		return l, err
 	}
-	if l, latestErr := connect(ctx, client, open, ""); !answered(ctx, latestErr) {
+	if l, latestErr := connect(ctx, client, open, ""); !rejected(ctx, latestErr) {
 		return l, latestErr
 	}
 	return nil, err
 }
 
-// unreachable is a failure that another transport or protocol would not mend.
+// unreachable is a failure that another transport or protocol version would meet too.
 type unreachable struct{ error }
 
 func (u unreachable) Unwrap() error { return u.error }
 
-// answered reports whether err is a server's refusal of the way we spoke to it.
-func answered(ctx context.Context, err error) bool {
+// rejected reports whether err comes from a server that was reached, so that another
+// transport or protocol version may work.
+func rejected(ctx context.Context, err error) bool {
 	return err != nil && ctx.Err() == nil && !errors.As(err, new(unreachable))
 }
 
@@ -111,7 +112,7 @@ func connect(ctx context.Context, client *sdk.Client, open func() (carrier, erro
 	if err != nil {
 		return nil, unreachable{err}
 	}
-	l := &Link{release: sync.OnceValue(c.release), over: make(chan struct{}), done: make(chan struct{})}
+	l := &Link{release: sync.OnceValue(c.release), ended: make(chan struct{}), done: make(chan struct{})}
 	// Some steps of connecting do not heed the context, but all end with the carrier.
 	keep := context.AfterFunc(ctx, func() { _ = l.release() })
 	l.ClientSession, err = client.Connect(context.WithoutCancel(ctx), c.Transport, &sdk.ClientSessionOptions{ProtocolVersion: version})
@@ -122,7 +123,7 @@ func connect(ctx context.Context, client *sdk.Client, open func() (carrier, erro
 		if ended := l.release(); ended != nil && ctx.Err() == nil {
 			return nil, unreachable{ended}
 		}
-		return nil, Plain(err)
+		return nil, HideURL(err)
 	}
 	go l.watch()
 	return l, nil
@@ -130,11 +131,11 @@ func connect(ctx context.Context, client *sdk.Client, open func() (carrier, erro
 
 func (l *Link) watch() {
 	err := l.Wait()
-	close(l.over)
+	close(l.ended)
 	if l.err = l.release(); l.err == nil {
 		l.err = errors.New("the connection was closed")
 		if err != nil {
-			l.err = Plain(err)
+			l.err = HideURL(err)
 		}
 	}
 	close(l.done)
@@ -159,33 +160,33 @@ func (l *Link) Close() {
 	_ = l.release()
 }
 
-// Plain strips the SDK's layers and the URL, which may hold a key, from a
-// failure of the network.
-func Plain(err error) error {
+// HideURL reduces a network error to its cause. That drops the SDK's wrapping and the
+// URL, which may hold a key.
+func HideURL(err error) error {
 	if u, ok := errors.AsType[*url.Error](err); ok {
 		return unreachable{u.Err}
 	}
 	return err
 }
 
-// Over reports whether the session is over.
-func (l *Link) Over() bool {
+// Ended reports whether the session is over.
+func (l *Link) Ended() bool {
 	select {
-	case <-l.over:
+	case <-l.ended:
 		return true
 	default:
 		return false
 	}
 }
 
-// Broke reports whether a request failed because the session is over, and not
-// by the server's answer.
-func (l *Link) Broke(err error) bool {
+// Lost reports whether a request failed because the session ended, and not because the
+// server answered with an error.
+func (l *Link) Lost(err error) bool {
 	if errors.As(err, new(*jsonrpc.Error)) && !errors.Is(err, sdk.ErrConnectionClosed) {
 		return false
 	}
 	select {
-	case <-l.over:
+	case <-l.ended:
 		return true
 	case <-time.After(limits.MCPGoodbye):
 		return false

@@ -33,17 +33,17 @@ func startProcess(t Target) (carrier, error) {
 	var hungUp atomic.Bool
 	messages := Messages(stdout, t.Log, func() { hungUp.Store(true) })
 	go func() {
-		// What the server left behind would hold its stdout open, and hide its end.
+		// A leftover child would keep stdout open, and the server's exit would go unnoticed.
 		p.Wait()
 		p.Stop()
 	}()
 	release := func() (ended error) {
-		byItself := hungUp.Load()
+		endedFirst := hungUp.Load()
 		stdin.Close()
 		messages.Close()
 		select {
 		case <-p.Done():
-			if exit := p.Wait(); exit.Code != 0 || byItself {
+			if exit := p.Wait(); exit.Code != 0 || endedFirst {
 				ended = fmt.Errorf("it ended with %s%s", exit, t.Log.lastLine(": "))
 			}
 		case <-time.After(limits.MCPGoodbye):
@@ -78,7 +78,7 @@ func lookPath(command string, env []string) string {
 func Messages(lines io.Reader, log io.Writer, atEnd func()) io.ReadCloser {
 	messages, sink := io.Pipe()
 	go func() {
-		err := sift(lines, sink, log)
+		err := filterMessages(lines, sink, log)
 		if err == nil {
 			atEnd()
 		}
@@ -87,7 +87,7 @@ func Messages(lines io.Reader, log io.Writer, atEnd func()) io.ReadCloser {
 	return messages
 }
 
-func sift(from io.Reader, messages, log io.Writer) error {
+func filterMessages(from io.Reader, messages, log io.Writer) error {
 	lines := bufio.NewScanner(from)
 	lines.Buffer(nil, limits.MCPMessageBytes)
 	for lines.Scan() {
@@ -119,7 +119,7 @@ func isMessage(line []byte) bool {
 	return json.Unmarshal(line, &head) == nil && head.Version == "2.0"
 }
 
-// Log keeps the end of what a server wrote for people. It outlasts restarts.
+// Log keeps the end of a server's stderr and stray output, across restarts.
 type Log struct {
 	mu   sync.Mutex
 	text []byte

@@ -1,5 +1,5 @@
 // Package names gives the tools of MCP servers names that every model service
-// accepts. Permission rules hang on these names, so a name depends on neither
+// accepts. Permission rules refer to these names, so a name depends on neither
 // the order of a list nor the order in which servers answer.
 package names
 
@@ -12,16 +12,16 @@ import (
 )
 
 const (
-	markBytes = len("_") + 6
-	// serverBytes leaves a tool room for a few letters and a mark.
-	serverBytes = limits.MCPNameBytes - len("mcp____") - markBytes - 4
+	hashBytes = len("_") + 6
+	// serverBytes leaves a tool room for a few letters and a hash.
+	serverBytes = limits.MCPNameBytes - len("mcp____") - hashBytes - 4
 )
 
 // Prefixes maps each server to the start of its tools' names. No prefix begins
 // another, so the tools of two servers cannot collide.
 func Prefixes(servers []string) map[string]string {
 	prefixes := fit(servers, serverBytes, func(name string) string {
-		words := strings.FieldsFunc(legal(name), func(r rune) bool { return r == '_' })
+		words := strings.FieldsFunc(replaceIllegal(name), func(r rune) bool { return r == '_' })
 		return strings.Join(words, "_")
 	})
 	for server, name := range prefixes {
@@ -32,7 +32,7 @@ func Prefixes(servers []string) map[string]string {
 
 // Tools maps each tool of one server to its full name.
 func Tools(prefix string, tools []string) map[string]string {
-	full := fit(tools, limits.MCPNameBytes-len(prefix), legal)
+	full := fit(tools, limits.MCPNameBytes-len(prefix), replaceIllegal)
 	for tool, name := range full {
 		full[tool] = prefix + name
 	}
@@ -40,7 +40,7 @@ func Tools(prefix string, tools []string) map[string]string {
 }
 
 // fit cleans each name. One that is then too long, or that had to change and
-// now equals another, gets a mark made from its original.
+// now equals another, gets a hash of its original as a suffix.
 func fit(originals []string, room int, clean func(string) string) map[string]string {
 	fitted, uses := make(map[string]string, len(originals)), map[string]int{}
 	for _, original := range originals {
@@ -53,7 +53,7 @@ func fit(originals []string, room int, clean func(string) string) map[string]str
 		if name != "" && len(name) <= room && (name == original || uses[name] == 1) {
 			continue
 		}
-		stem := strings.TrimRight(name[:min(len(name), room-markBytes)], "_")
+		stem := strings.TrimRight(name[:min(len(name), room-hashBytes)], "_")
 		for seed := original; name == "" || uses[name] > 0; seed += "'" {
 			sum := sha256.Sum256([]byte(seed))
 			name = strings.TrimPrefix(stem+"_"+hex.EncodeToString(sum[:3]), "_")
@@ -64,7 +64,7 @@ func fit(originals []string, room int, clean func(string) string) map[string]str
 	return fitted
 }
 
-func legal(name string) string {
+func replaceIllegal(name string) string {
 	return strings.Map(func(r rune) rune {
 		if r == '-' || '0' <= r && r <= '9' || 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' {
 			return r

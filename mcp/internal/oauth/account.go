@@ -1,5 +1,5 @@
 // Package oauth holds a user's login to an MCP server: it makes one in the
-// browser, keeps it, refreshes it and signs requests with it.
+// browser, keeps it, refreshes it and adds its token to requests.
 package oauth
 
 import (
@@ -49,18 +49,18 @@ func (a *Account) key() string {
 	return fmt.Sprintf("mcp-%x", sum[:12])
 }
 
-// load takes a record that cannot be read for no login, which a new one mends.
+// load reads the saved record. One that cannot be read counts as no login.
 func (a *Account) load() {
 	a.saved, a.loaded = record{}, true
 	text, _ := a.Load(a.key())
 	data, _ := base64.StdEncoding.DecodeString(text)
 	var r record
 	if json.Unmarshal(data, &r) == nil && (r.Token == nil || r.Config != nil) {
-		a.hold(r)
+		a.setRecord(r)
 	}
 }
 
-func (a *Account) hold(r record) {
+func (a *Account) setRecord(r record) {
 	a.saved, a.loaded = r, true
 	if r.Token != nil {
 		a.Conceal(r.Token.AccessToken, r.Token.RefreshToken, r.Config.ClientSecret)
@@ -68,7 +68,7 @@ func (a *Account) hold(r record) {
 }
 
 func (a *Account) save(r record) error {
-	a.hold(r)
+	a.setRecord(r)
 	data, err := json.Marshal(r)
 	if err != nil {
 		return err
@@ -80,16 +80,18 @@ func (a *Account) save(r record) error {
 func (a *Account) Logout() error {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	a.hold(record{})
+	a.setRecord(record{})
 	return a.Save(a.key(), "")
 }
 
-// token gives the access token to use, which is not the rejected one, or "".
+// token returns an access token other than rejected, refreshing it if need be, or
+// noToken. rejected is the token that the server has just refused, noToken if it
+// refused a request without one, or "" on the first try.
 func (a *Account) token(ctx context.Context, via http.RoundTripper, rejected string) (string, error) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	usable := func() bool { return a.saved.Token.Valid() && a.saved.Token.AccessToken != rejected }
-	if !a.loaded || a.saved.Token != nil && !usable() || rejected == none {
+	if !a.loaded || a.saved.Token != nil && !usable() || rejected == noToken {
 		a.load() // another process may have logged in, or spent the refresh token
 	}
 	r := a.saved
@@ -97,25 +99,26 @@ func (a *Account) token(ctx context.Context, via http.RoundTripper, rejected str
 	case usable():
 		return r.Token.AccessToken, nil
 	case r.Token == nil || r.Token.RefreshToken == "":
-		return none, nil
+		return noToken, nil
 	}
 	ctx = context.WithValue(ctx, oauth2.HTTPClient, &http.Client{Transport: via})
 	fresh, err := r.Config.TokenSource(ctx, &oauth2.Token{RefreshToken: r.Token.RefreshToken}).Token()
 	if refusal, ok := errors.AsType[*oauth2.RetrieveError](err); ok && refusal.Response.StatusCode < http.StatusInternalServerError {
-		return none, nil
+		return noToken, nil
 	} else if err != nil {
-		return none, fmt.Errorf("refreshing the login: %w", err)
+		return noToken, fmt.Errorf("refreshing the login: %w", err)
 	}
 	r.Token = fresh
 	return fresh.AccessToken, a.save(r)
 }
 
-// none stands for no token. It is not "", which stands for none rejected.
-const none = "-"
+// noToken stands for a request without a token. It is not "", which means that nothing
+// has been rejected yet.
+const noToken = "-"
 
-// Sign wraps a transport so that its requests carry the login. A request that
+// Authorize wraps a transport so that its requests carry the login. A request that
 // needs a new one fails with [link.ErrLogin].
-func (a *Account) Sign(next http.RoundTripper) http.RoundTripper {
+func (a *Account) Authorize(next http.RoundTripper) http.RoundTripper {
 	return roundTripper(func(req *http.Request) (*http.Response, error) {
 		if req.Header.Get("Authorization") != "" {
 			return next.RoundTrip(req)
@@ -126,15 +129,15 @@ func (a *Account) Sign(next http.RoundTripper) http.RoundTripper {
 			token, err := a.token(req.Context(), next, rejected)
 			if err != nil {
 				return nil, err
-			} else if token == none && rejected != "" {
+			} else if token == noToken && rejected != "" {
 				break
 			}
 			resp, err := send(next, req, token)
-			if err != nil || !challenges(resp) || isOptional(req) {
+			if err != nil || !needsLogin(resp) || isOptional(req) {
 				return resp, err
 			}
 			resp.Body.Close()
-			if resp.StatusCode == http.StatusForbidden && !a.widened(token, bearerParam(resp, "scope")) {
+			if resp.StatusCode == http.StatusForbidden && !a.noteMissingScopes(token, bearerParam(resp, "scope")) {
 				break
 			}
 			rejected = token
@@ -143,15 +146,16 @@ func (a *Account) Sign(next http.RoundTripper) http.RoundTripper {
 	})
 }
 
-// isOptional spots the requests of a live session that the SDK can do without:
-// its standing stream and its goodbye.
+// isOptional reports whether the SDK can do without a request of a running session: the
+// GET for its event stream, or the DELETE that ends it.
 func isOptional(req *http.Request) bool {
 	return req.Method != http.MethodPost && req.Header.Get("Mcp-Protocol-Version") != ""
 }
 
-// widened is told that a token lacks scopes. It reports whether another process
-// has logged in since, and otherwise keeps the scopes for the next login.
-func (a *Account) widened(token, scopes string) bool {
+// noteMissingScopes saves the scopes that token lacks, for the next login. If another
+// process has logged in meanwhile, it saves nothing and reports that the new token is
+// worth trying.
+func (a *Account) noteMissingScopes(token, scopes string) (retry bool) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	a.load()
@@ -168,8 +172,8 @@ func union(a, b []string) []string {
 	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(a, b))))
 }
 
-// challenges reports whether a login could mend the response.
-func challenges(resp *http.Response) bool {
+// needsLogin reports whether a response asks for a login, or for one with more scopes.
+func needsLogin(resp *http.Response) bool {
 	return resp.StatusCode == http.StatusUnauthorized ||
 		resp.StatusCode == http.StatusForbidden && bearerParam(resp, "error") == "insufficient_scope"
 }
@@ -184,10 +188,10 @@ func bearerParam(resp *http.Response, name string) string {
 	return ""
 }
 
-// send sends a copy of req, which can so be sent again.
+// send sends a copy of req, so that req can be sent again.
 func send(next http.RoundTripper, req *http.Request, token string) (*http.Response, error) {
 	req = req.Clone(req.Context())
-	if token != none {
+	if token != noToken {
 		req.Header.Set("Authorization", "Bearer "+token)
 	}
 	if req.GetBody != nil {

@@ -17,7 +17,7 @@ import (
 	"github.com/mentask-go/mentask/mcp/internal/link"
 )
 
-// Login is one visit to the browser.
+// Login is one OAuth authorization in the user's browser.
 type Login struct {
 	// ClientID and ClientSecret are for a server that does not register clients
 	// by itself. Such a client's redirect usually has a fixed Port.
@@ -31,11 +31,12 @@ type Login struct {
 	challenge atomic.Pointer[http.Header]
 }
 
-// Listen wraps a transport to hear how the server asks for a login. It sends no token.
-func (l *Login) Listen(next http.RoundTripper) http.RoundTripper {
+// CaptureChallenge wraps a transport to record the header with which the server asks
+// for a login. It sends no token.
+func (l *Login) CaptureChallenge(next http.RoundTripper) http.RoundTripper {
 	return roundTripper(func(req *http.Request) (*http.Response, error) {
 		resp, err := next.RoundTrip(req)
-		if err != nil || !challenges(resp) || isOptional(req) {
+		if err != nil || !needsLogin(resp) || isOptional(req) {
 			return resp, err
 		}
 		resp.Body.Close()
@@ -44,8 +45,8 @@ func (l *Login) Listen(next http.RoundTripper) http.RoundTripper {
 	})
 }
 
-// Run logs in and saves the result. If [Login.Listen] heard no challenge, the
-// server's well-known addresses are asked.
+// Run logs in and saves the result. If [Login.CaptureChallenge] recorded no challenge,
+// the server's well-known addresses are asked.
 func (l *Login) Run(ctx context.Context, a *Account) error {
 	ctx, cancel := context.WithTimeoutCause(ctx, limits.MCPLogin, fmt.Errorf("the browser did not come back within %s", limits.MCPLogin))
 	defer cancel()
@@ -57,7 +58,7 @@ func (l *Login) Run(ctx context.Context, a *Account) error {
 
 	req, err := http.NewRequestWithContext(ctx, http.MethodPost, a.URL, nil)
 	if err != nil {
-		return link.Plain(err)
+		return link.HideURL(err)
 	}
 	config := l.config(a, listener)
 	config.Client = &http.Client{Transport: withRootIssuer(req.URL, http.DefaultTransport)}

@@ -97,10 +97,10 @@ func TestAQuestionNeverReachesAnotherConversation(t *testing.T) {
 	mine := &caller{Call: &tools.Call{Session: "mine"}}
 	cs.add(mine)
 	remove := cs.add(&caller{Call: &tools.Call{Session: "theirs"}})
-	if cs.only() != nil {
+	if cs.questionTarget() != nil {
 		t.Error("a question was given to one of two conversations")
 	}
-	if remove(); cs.only() != mine {
+	if remove(); cs.questionTarget() != mine {
 		t.Error("the remaining conversation is not asked")
 	}
 }

@@ -13,12 +13,13 @@ import (
 	"github.com/mentask-go/mentask/tools"
 )
 
-// callers are the calls under way at one server, for whose users its questions are.
+// callers tracks the calls in progress at one server, to find the user whom a question
+// of the server is for.
 type callers struct {
 	mu    sync.Mutex
 	calls []*caller
-	// asking is held while a user is asked. waiting counts the questions that are
-	// open, during which the server is not silent but waiting.
+	// asking is held while a user is asked. waiting counts the open questions; while
+	// there are any, the server's silence does not time a call out.
 	asking  sync.Mutex
 	waiting atomic.Int32
 }
@@ -27,8 +28,8 @@ type caller struct {
 	*tools.Call
 	ctx   context.Context
 	alive func()
-	// unasked is set if a question was declined because there was nobody to ask.
-	unasked atomic.Bool
+	// declined is set if a question was declined because there was nobody to ask.
+	declined atomic.Bool
 }
 
 func (cs *callers) add(c *caller) (remove func()) {
@@ -42,9 +43,10 @@ func (cs *callers) add(c *caller) (remove func()) {
 	}
 }
 
-// only returns the latest call, unless the calls are of several conversations.
-// A question does not name its call, and must not reach another user.
-func (cs *callers) only() *caller {
+// questionTarget returns the latest call, or nil if there is none or the calls belong
+// to several conversations. A question does not name its call, and must not reach
+// another user.
+func (cs *callers) questionTarget() *caller {
 	cs.mu.Lock()
 	defer cs.mu.Unlock()
 	if len(cs.calls) == 0 || slices.ContainsFunc(cs.calls, func(c *caller) bool { return c.Session != cs.calls[0].Session }) {
@@ -53,9 +55,9 @@ func (cs *callers) only() *caller {
 	return cs.calls[len(cs.calls)-1]
 }
 
-// answer puts a server's form to the user whose call it serves.
-func (p *peer) answer(ctx context.Context, req *sdk.ElicitRequest) (*sdk.ElicitResult, error) {
-	c := p.callers.only()
+// elicit has the user who is calling the server fill in the server's form.
+func (p *peer) elicit(ctx context.Context, req *sdk.ElicitRequest) (*sdk.ElicitResult, error) {
+	c := p.callers.questionTarget()
 	if c == nil || req.Params.Mode == "url" {
 		return &sdk.ElicitResult{Action: "cancel"}, nil
 	}
@@ -65,12 +67,12 @@ func (p *peer) answer(ctx context.Context, req *sdk.ElicitRequest) (*sdk.ElicitR
 	}
 	ask := p.client.Asker(c.Session)
 	if ask == nil {
-		// A call that the user typed stands for their yes, as pressing Enter would.
+		// A user who typed the call is taken to accept the defaults.
 		if defaults, ok := form.Defaults(); ok && c.ByUser {
 			c.Emit(event.Event{Type: event.Notice, Kind: "mcp", Text: p.Name + " asked a question, and was given its own defaults"})
 			return defaults, nil
 		}
-		c.unasked.Store(true)
+		c.declined.Store(true)
 		return &sdk.ElicitResult{Action: "decline"}, nil
 	}
 

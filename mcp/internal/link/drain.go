@@ -11,26 +11,26 @@ import (
 	"github.com/mentask-go/mentask/internal/limits"
 )
 
-// Patient wraps a server's transport so that the requests it has read are still
+// AnswerAfterEOF wraps a server's transport so that the requests it has read are still
 // answered, for a moment, after its input ends. Otherwise requests from a file
 // or a pipe would get no answer at all.
-func Patient(t sdk.Transport) sdk.Transport { return patientTransport{t} }
+func AnswerAfterEOF(t sdk.Transport) sdk.Transport { return drainingTransport{t} }
 
-type patientTransport struct{ sdk.Transport }
+type drainingTransport struct{ sdk.Transport }
 
-func (t patientTransport) Connect(ctx context.Context) (sdk.Connection, error) {
+func (t drainingTransport) Connect(ctx context.Context) (sdk.Connection, error) {
 	conn, err := t.Transport.Connect(ctx)
-	return &patientConn{Connection: conn, answered: make(chan struct{}, 1)}, err
+	return &drainingConn{Connection: conn, answered: make(chan struct{}, 1)}, err
 }
 
-type patientConn struct {
+type drainingConn struct {
 	sdk.Connection
 	// open holds the ids of the requests that have no answer yet.
 	open     sync.Map
 	answered chan struct{}
 }
 
-func (c *patientConn) Read(ctx context.Context) (jsonrpc.Message, error) {
+func (c *drainingConn) Read(ctx context.Context) (jsonrpc.Message, error) {
 	msg, err := c.Connection.Read(ctx)
 	// A subscription is answered only when it ends.
 	if req, ok := msg.(*jsonrpc.Request); ok && req.IsCall() && req.Method != "subscriptions/listen" {
@@ -49,14 +49,14 @@ func (c *patientConn) Read(ctx context.Context) (jsonrpc.Message, error) {
 	return nil, err
 }
 
-func (c *patientConn) busy() bool {
+func (c *drainingConn) busy() bool {
 	for range c.open.Range {
 		return true
 	}
 	return false
 }
 
-func (c *patientConn) Write(ctx context.Context, msg jsonrpc.Message) error {
+func (c *drainingConn) Write(ctx context.Context, msg jsonrpc.Message) error {
 	err := c.Connection.Write(ctx, msg)
 	if res, ok := msg.(*jsonrpc.Response); ok {
 		c.open.Delete(res.ID)
