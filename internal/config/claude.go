@@ -25,7 +25,7 @@ func (l layer) readClaudeRules(folder string) {
 		var settings struct {
 			Permissions struct{ Deny, Ask []string }
 		}
-		text, err := read(path)
+		text, err := readSettings(path)
 		if err == nil && !textfile.BlankJSON(text) {
 			err = textfile.DecodeJSON(name, text, &settings)
 		}
@@ -86,8 +86,8 @@ func (l layer) fromClaude(text string) []string {
 	return nil
 }
 
-// claudeGlob translates a path. There "//" begins an absolute one, and "/" one
-// from the folder that the settings are for.
+// claudeGlob translates a path pattern of Claude Code's. In those, "//" begins an
+// absolute path, and "/" a path from the folder that the settings are for.
 func (l layer) claudeGlob(pattern string) string {
 	dirs := l.c.Dirs
 	switch {
@@ -101,19 +101,8 @@ func (l layer) claudeGlob(pattern string) string {
 		return pattern
 	case dirs.Home != "/" && paths.Within(dirs.Home, pattern), paths.Within(l.folder(), pattern):
 		return pattern // its author meant an absolute path
-	case l.store == nil:
+	case l.approvals == nil:
 		return "~/.claude" + pattern
 	}
 	return "." + pattern
-}
-
-// keepRules carries over the rules of files that can no longer be read.
-func (c *Config) keepRules(old *Config) {
-	for _, path := range c.unreadRuleFiles {
-		for _, r := range old.Rules {
-			if r.Origin == c.Dirs.Show(path) {
-				c.Rules, c.ruleFiles = append(c.Rules, r), append(c.ruleFiles, path)
-			}
-		}
-	}
 }

@@ -4,6 +4,9 @@
 package config
 
 import (
+	"cmp"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/mentask-go/mentask/internal/policy/rule"
@@ -53,8 +56,8 @@ type Config struct {
 	Settings []Setting
 	// Offers are all that the workspace's files would enable, in force or not.
 	Offers []Offer
-	// Unread is the fault in an untrusted workspace's config.toml, if it has one.
-	// Offers are then incomplete.
+	// Unread is the error that kept an untrusted workspace's config.toml from being
+	// read, if any. Offers are then incomplete.
 	Unread error
 	// Warnings are faults that loosen nothing, such as an unknown key.
 	Warnings []string
@@ -173,4 +176,26 @@ func (c *Config) HeldBack() []Offer {
 		}
 	}
 	return held
+}
+
+// Protected lists the paths that the settings add to the built-in protected
+// ones: other programs' settings that hold rules, the workspace's scripts that guard
+// hooks run, and what write(…) rules deny, as far as it can be named without walking the workspace.
+func (c *Config) Protected() []string {
+	all := slices.Clone(c.ruleFiles)
+	for _, h := range c.Hooks {
+		if h.Event == "toolcall" || h.Event == "screen" {
+			wc := workspaceCommand{dirs: c.Dirs, dir: cmp.Or(h.Dir, c.Dirs.Workspace), command: h.Command}
+			wc.dirs.Workspace = wc.dir
+			all = append(all, wc.scripts()...)
+		}
+	}
+	for _, glob := range c.Denied(rule.Write) {
+		if dir, rest := c.Dirs.SplitGlob(glob); rest == "" || rest == "**" {
+			all = append(all, dir)
+		} else if rest = strings.TrimSuffix(rest, "/**"); !strings.Contains(rest, "**") {
+			all = append(all, paths.Matches(dir, rest)...)
+		}
+	}
+	return all
 }

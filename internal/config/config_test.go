@@ -434,7 +434,7 @@ func FuzzLoad(f *testing.F) {
 	f.Add(`{"mcpServers": {"a": {"command": "${B:-c}", "args": [1], /* d */},}}`)
 	fx := newFixture(f)
 	f.Fuzz(func(t *testing.T, text string) {
-		l := layer{c: defaults(fx.Options), store: approvalsFor(fx.Dirs, fx.Options)}
+		l := layer{c: defaults(fx.Options), approvals: approvalsFor(fx.Dirs, fx.Options)}
 		if err := l.applyTOML("f", []byte(text)); err != nil && !strings.HasPrefix(err.Error(), "f:") {
 			t.Errorf("the fault has no place: %v", err)
 		}

@@ -14,9 +14,9 @@ import (
 	"github.com/mentask-go/mentask/internal/sys/textfile"
 )
 
-// addEnvFile gives a server the variables in a file, under those of its own env.
-// It returns a line for the server's definition, so that an approval covers them:
-// a variable such as NODE_OPTIONS runs code. The line shows no value.
+// addEnvFile adds the variables in a file to a server's, without replacing any that its
+// env sets. It returns a line to append to the server's definition, so that an approval
+// covers the file: a variable such as NODE_OPTIONS runs code. The line shows no value.
 func (l layer) addEnvFile(s *Server, written string) (approved string, err error) {
 	if s.Command == "" {
 		l.c.Warnings = append(l.c.Warnings, fmt.Sprintf("MCP server %s: envFile is ignored, because only a command has variables", s.Name))
@@ -27,7 +27,7 @@ func (l layer) addEnvFile(s *Server, written string) (approved string, err error
 	if !filepath.IsAbs(path) {
 		path = filepath.Join(l.folder(), path)
 	}
-	text, err := read(path)
+	text, err := readSettings(path)
 	if err != nil || x.err != nil {
 		return "", cmp.Or(x.err, err)
 	} else if !textfile.StampOf(path).Exists() {

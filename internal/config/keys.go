@@ -8,33 +8,32 @@ import (
 	"github.com/mentask-go/mentask/trust"
 )
 
-// topKey reads one top-level key. Each key decides how far a workspace is
-// believed: plain needs a trusted folder, guarded needs approval as well, and
-// usersOwn never comes from a workspace.
-func (l layer) topKey(key string, v value) {
+// readKey reads one top-level key. What a workspace needs in order to set a key shows
+// in the function used: setIfTrusted, setIfApproved, or userOnly for never.
+func (l layer) readKey(key string, v value) {
 	switch c := l.c; key {
 	case "model":
-		guarded(l, v, &c.Model, v.text())
+		setIfApproved(l, v, &c.Model, v.text())
 	case "small_model":
-		guarded(l, v, &c.SmallModel, v.text())
+		setIfApproved(l, v, &c.SmallModel, v.text())
 	case "mode":
 		l.mode(v)
 	case "thinking":
-		plain(l, v, &c.Thinking, v.oneOf("off", "low", "medium", "high"))
+		setIfTrusted(l, v, &c.Thinking, v.oneOf("off", "low", "medium", "high"))
 	case "max_steps":
-		plain(l, v, &c.MaxSteps, v.count())
+		setIfTrusted(l, v, &c.MaxSteps, v.count())
 	case "max_cost":
 		l.maxCost(v)
 	case "context_window":
-		plain(l, v, &c.ContextWindow, v.count())
+		setIfTrusted(l, v, &c.ContextWindow, v.count())
 	case "tool_budget":
-		plain(l, v, &c.ToolBudget, int(v.size()))
+		setIfTrusted(l, v, &c.ToolBudget, int(v.size()))
 	case "first_token_timeout":
-		plain(l, v, &c.FirstTokenTimeout, v.duration())
+		setIfTrusted(l, v, &c.FirstTokenTimeout, v.duration())
 	case "idle_timeout":
-		plain(l, v, &c.IdleTimeout, v.duration())
+		setIfTrusted(l, v, &c.IdleTimeout, v.duration())
 	case "base_url", "local", "providers":
-		if l.usersOwn(v) {
+		if l.userOnly(v) {
 			l.endpoint(key, v)
 		}
 	case "models":
@@ -52,7 +51,7 @@ func (l layer) topKey(key string, v value) {
 	case "tui":
 		l.tui(v)
 	case "telegram":
-		if l.usersOwn(v) { // the bot's token goes to this address
+		if l.userOnly(v) { // the bot's token goes to this address
 			l.telegram(v)
 		}
 	default:
@@ -63,7 +62,7 @@ func (l layer) topKey(key string, v value) {
 func (l layer) telegram(table value) {
 	for key, v := range table.fields() {
 		if key == "api_url" {
-			plain(l, v, &l.c.TelegramURL, v.text())
+			setIfTrusted(l, v, &l.c.TelegramURL, v.text())
 		} else {
 			v.unknown()
 		}
@@ -74,29 +73,29 @@ func (l layer) mode(v value) {
 	switch mode, err := ParseMode(v.text()); {
 	case err != nil:
 		v.fail("%v", err)
-	case mode == trust.Full && l.store != nil:
+	case mode == trust.Full && l.approvals != nil:
 		v.warn("mode full is ignored: a workspace cannot set it; pass --mode full")
 	default:
-		guarded(l, v, &l.c.Mode, mode)
+		setIfApproved(l, v, &l.c.Mode, mode)
 	}
 }
 
 // maxCost lets a trusted workspace lower the user's cap, but not raise it unasked.
 func (l layer) maxCost(v value) {
 	if cost := v.number(); l.userMaxCost > 0 && (cost == 0 || cost > l.userMaxCost) {
-		guarded(l, v, &l.c.MaxCost, cost)
+		setIfApproved(l, v, &l.c.MaxCost, cost)
 	} else {
-		plain(l, v, &l.c.MaxCost, cost)
+		setIfTrusted(l, v, &l.c.MaxCost, cost)
 	}
 }
 
 func (l layer) endpoint(key string, v value) {
 	switch key {
 	case "local":
-		plain(l, v, &l.c.Local, v.boolean())
+		setIfTrusted(l, v, &l.c.Local, v.boolean())
 	case "base_url":
 		x := expander{c: l.c}
-		if plain(l, v, &l.c.BaseURL, x.expand(v.text())); x.err != nil {
+		if setIfTrusted(l, v, &l.c.BaseURL, x.expand(v.text())); x.err != nil {
 			v.fail("base_url: %v", x.err)
 		}
 	default:
@@ -125,7 +124,7 @@ func (l layer) provider(table value) (p Provider) {
 			v.unknown()
 		}
 		if x.err != nil && p.Err == nil {
-			p.Err = v.place("%s: %v", v.path, x.err)
+			p.Err = v.errorAt("%s: %v", v.path, x.err)
 		}
 	}
 	return p
@@ -155,7 +154,7 @@ func (l layer) models(tables value) {
 				v.unknown()
 			}
 		}
-		if l.approved(table) {
+		if l.offerSetting(table) {
 			l.c.Models[name] = m
 		}
 	}
@@ -212,7 +211,7 @@ func (l layer) hooks(tables value) {
 		h.Origin = table.origin()
 		all = append(all, h)
 	}
-	l.admitHooks(all)
+	l.addHooks(all)
 }
 
 func (l layer) languageServers(tables value) {
@@ -238,7 +237,7 @@ func (l layer) languageServers(tables value) {
 			table.fail("the language server %s needs a command and extensions", name)
 			continue
 		}
-		l.admitLanguageServer(s, fmt.Sprintf("%s = %s", name, table))
+		l.addLanguageServer(s, fmt.Sprintf("%s = %s", name, table))
 	}
 }
 
@@ -246,15 +245,15 @@ func (l layer) plugins(table value) {
 	for key, v := range table.fields() {
 		switch p := &l.c.Plugins; key {
 		case "timeout":
-			plain(l, v, &p.Timeout, v.duration())
+			setIfTrusted(l, v, &p.Timeout, v.duration())
 		case "max_memory":
-			plain(l, v, &p.MemoryBytes, v.size())
+			setIfTrusted(l, v, &p.MemoryBytes, v.size())
 		case "max_output":
-			plain(l, v, &p.OutputBytes, v.size())
+			setIfTrusted(l, v, &p.OutputBytes, v.size())
 		case "max_source":
-			plain(l, v, &p.SourceBytes, v.size())
+			setIfTrusted(l, v, &p.SourceBytes, v.size())
 		case "native":
-			plain(l, v, &p.Native, v.boolean())
+			setIfTrusted(l, v, &p.Native, v.boolean())
 		default:
 			v.unknown()
 		}
@@ -265,7 +264,7 @@ func (l layer) webFetch(table value) {
 	for key, v := range table.fields() {
 		if key != "allow_private" {
 			v.unknown()
-		} else if hosts := v.texts(); l.approved(v) {
+		} else if hosts := v.texts(); l.offerSetting(v) {
 			l.c.PrivateHosts = append(l.c.PrivateHosts, hosts...)
 		}
 	}
@@ -275,15 +274,15 @@ func (l layer) tui(table value) {
 	for key, v := range table.fields() {
 		switch t := &l.c.TUI; key {
 		case "theme":
-			plain(l, v, &t.Theme, v.oneOf("auto", "dark", "light"))
+			setIfTrusted(l, v, &t.Theme, v.oneOf("auto", "dark", "light"))
 		case "status":
-			plain(l, v, &t.Status, v.texts())
+			setIfTrusted(l, v, &t.Status, v.texts())
 		case "notify":
-			plain(l, v, &t.Notify, v.oneOf("bell", "desktop", "off"))
+			setIfTrusted(l, v, &t.Notify, v.oneOf("bell", "desktop", "off"))
 		case "notify_after":
-			plain(l, v, &t.NotifyAfter, v.duration())
+			setIfTrusted(l, v, &t.NotifyAfter, v.duration())
 		case "plain":
-			plain(l, v, &t.Plain, v.boolean())
+			setIfTrusted(l, v, &t.Plain, v.boolean())
 		default:
 			v.unknown()
 		}

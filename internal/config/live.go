@@ -22,7 +22,7 @@ type Live struct {
 	fault   error
 }
 
-// stamps are those of the files of settings, and last of the approvals.
+// stamps has a stamp for each settings file, and last one for the trust file.
 type stamps []textfile.Stamp
 
 // Open loads the settings, and fails as [Load] does.
@@ -69,7 +69,7 @@ func (l *Live) Current() *Config {
 	}
 	l.fault = fmt.Errorf("%w; the last good settings stay in force", err)
 	if approvalsChanged && l.current.Trusted && !l.opts.Trust.Trusted() {
-		l.current = l.current.revoked()
+		l.current = l.current.withoutTrust()
 	}
 	return l.current
 }
@@ -82,9 +82,10 @@ func (l *Live) Reload() {
 	l.stale = true
 }
 
-// revoked makes a revocation hold although the files cannot be read
-// again. Hooks and servers verify their approval themselves.
-func (c *Config) revoked() *Config {
+// withoutTrust returns a copy without what a trusted folder may have loosened. It is
+// for when trust is withdrawn while the files cannot be read again. Hooks and servers
+// verify their approval themselves.
+func (c *Config) withoutTrust() *Config {
 	stricter := *c
 	stricter.Trusted, stricter.Rules, stricter.PrivateHosts = false, nil, nil
 	if stricter.Mode == trust.Auto && strings.Contains(c.Origin("mode"), ".mentask/config.toml") {
@@ -105,4 +106,27 @@ func (l *Live) TakeFault() error {
 	err := l.fault
 	l.fault = nil
 	return err
+}
+
+// keepGuards carries over the toolcall hooks of old whose new form is held
+// back. Without that, changing a guard would switch it off in a running agent.
+func (c *Config) keepGuards(old *Config) {
+	for _, h := range old.Hooks {
+		if c.Trusted && h.command != nil && h.Event == "toolcall" && slices.ContainsFunc(c.HeldBack(), func(o Offer) bool {
+			return o.Item.Kind == h.command.kind && o.Item.Name == h.command.name+h.command.approvals.label()
+		}) {
+			c.Hooks = append(c.Hooks, h)
+		}
+	}
+}
+
+// keepRules carries over the rules of files that can no longer be read.
+func (c *Config) keepRules(old *Config) {
+	for _, path := range c.unreadRuleFiles {
+		for _, r := range old.Rules {
+			if r.Origin == c.Dirs.Show(path) {
+				c.Rules, c.ruleFiles = append(c.Rules, r), append(c.ruleFiles, path)
+			}
+		}
+	}
 }

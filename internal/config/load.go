@@ -4,17 +4,12 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io/fs"
 	"math"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
-	"syscall"
 
-	"github.com/mentask-go/mentask/internal/limits"
 	"github.com/mentask-go/mentask/internal/sys/paths"
-	"github.com/mentask-go/mentask/internal/sys/textfile"
 	"github.com/mentask-go/mentask/trust"
 )
 
@@ -79,11 +74,11 @@ func (c *Config) readWorkspace(opts Options) (err error) {
 		l.c = defaults(opts)
 	}
 	for _, folder := range c.Dirs.Projects() {
-		l.store = approvalsFor(folder, opts)
+		l.approvals = approvalsFor(folder, opts)
 		err = cmp.Or(err, l.readTOML(folder.Project("config.toml")))
 		l.readServers(folder.ProjectMCP()...)
 		if folder.Workspace != c.Dirs.Home {
-			layer{c: c, store: l.store}.readClaudeRules(folder.Workspace)
+			layer{c: c, approvals: l.approvals}.readClaudeRules(folder.Workspace)
 		}
 	}
 	if c.Trusted {
@@ -150,97 +145,4 @@ func (c *Config) Origin(key string) string {
 		}
 	}
 	return "default"
-}
-
-// layer reads the files of the user, or of a workspace, into a Config.
-type layer struct {
-	c *Config
-	// store is nil for the user's own files, which need no approval.
-	store       *approvals
-	userMaxCost float64
-}
-
-// folder is where the layer's relative paths start.
-func (l layer) folder() string {
-	if l.store == nil {
-		return l.c.Dirs.Workspace
-	}
-	return filepath.Join(l.c.Dirs.Workspace, l.store.from)
-}
-
-// read returns nil for a file that is not there.
-func read(path string) ([]byte, error) {
-	text, err := textfile.Read(path)
-	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
-		return nil, nil
-	}
-	if len(text) > limits.SettingsBytes {
-		return nil, fmt.Errorf("%s is larger than the limit of %d kB", path, limits.SettingsBytes>>10)
-	}
-	return text, err
-}
-
-func (l layer) readTOML(path string) error {
-	text, err := read(path)
-	if err != nil || len(text) == 0 {
-		return err
-	}
-	return l.applyTOML(l.c.Dirs.Show(path), text)
-}
-
-func (l layer) applyTOML(name string, text []byte) error {
-	doc, err := parseTOML(name, text)
-	if err != nil {
-		return err
-	}
-	for key, v := range (value{doc: doc, raw: doc.root}).fields() {
-		l.topKey(key, v)
-	}
-	l.c.Warnings = append(l.c.Warnings, doc.warnings...)
-	return doc.err
-}
-
-// plain takes a setting that any trusted folder may make.
-func plain[T any](l layer, v value, field *T, given T) {
-	*field = given
-	l.offer(trust.Item{Kind: "setting", Name: v.path}, v.path+" = "+v.String())
-	l.record(v)
-}
-
-// guarded takes a setting that a workspace makes only with the user's approval.
-func guarded[T any](l layer, v value, field *T, given T) {
-	if l.approved(v) {
-		*field = given
-	}
-}
-
-func (l layer) approved(v value) bool {
-	line := v.path + " = " + v.String()
-	if !l.offer(trust.Item{Kind: "setting", Name: v.path, Content: line + "\n"}, line) {
-		return false
-	}
-	l.record(v)
-	return true
-}
-
-func (l layer) record(v value) {
-	l.c.record(Setting{canonicalKey(v.path), strings.Trim(v.String(), `"`), v.origin()})
-}
-
-// offer notes something that a workspace would enable, and reports whether it is in force.
-func (l layer) offer(item trust.Item, summary string) bool {
-	if l.store == nil {
-		return true
-	}
-	active := l.c.Trusted && (item.Content == "" || l.store.approved(item))
-	l.c.Offers = append(l.c.Offers, Offer{l.store.offered(item), summary + l.store.label(), active})
-	return active
-}
-
-// usersOwn reports whether a key that only the user may set is in the user's file.
-func (l layer) usersOwn(v value) bool {
-	if l.store != nil {
-		v.warn("%s is ignored: a workspace cannot set it; put it in %s", v.path, l.c.Dirs.Show(l.c.Dirs.UserConfig()))
-	}
-	return l.store == nil
 }

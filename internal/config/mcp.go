@@ -49,7 +49,7 @@ type Server struct {
 	Disabled bool
 	// Summary is the command or URL as written, so with no secret filled in.
 	Summary string
-	// Err says why this server cannot be started. It harms no other.
+	// Err says why this server cannot be started. Other servers are not affected.
 	Err error
 	Source
 }
@@ -107,7 +107,7 @@ func (s *scalar) UnmarshalJSON(data []byte) error {
 	return nil
 }
 
-func convert[To, From ~string](from map[string]From) map[string]To {
+func convertValues[To, From ~string](from map[string]From) map[string]To {
 	if len(from) == 0 {
 		return nil
 	}
@@ -133,11 +133,11 @@ func (l layer) readServers(files ...string) {
 	}
 	for _, name := range slices.Sorted(maps.Keys(byName)) {
 		s := byName[name].Server
-		ln := launch{
+		wc := workspaceCommand{
 			kind: ServerKind, name: name, definition: byName[name].definition,
 			dir: s.Dir, command: shell.Join(append([]string{s.Command}, s.Args...)),
 		}
-		if l.admit(&s.Source, ln, name+": "+s.Summary) {
+		if l.offerCommand(&s.Source, wc, name+": "+s.Summary) {
 			l.c.Servers = append(slices.DeleteFunc(l.c.Servers, func(old Server) bool { return old.Name == name }), s)
 		}
 	}
@@ -149,7 +149,7 @@ type definedServer struct {
 }
 
 func (l layer) readServerFile(path string) ([]definedServer, error) {
-	text, err := read(path)
+	text, err := readSettings(path)
 	if err != nil || len(text) == 0 {
 		return nil, err
 	}
@@ -184,13 +184,13 @@ func (l layer) server(name string, w serverJSON) (Server, error) {
 	w.Command = strings.TrimSpace(w.Command)
 	s := Server{
 		Name: name, Scope: "user", Command: x.path(w.Command), Dir: x.path(w.Cwd), URL: x.expand(url),
-		Env: x.expandAll(convert[string](w.Env)), Headers: x.expandAll(convert[string](w.Headers)),
+		Env: x.expandAll(convertValues[string](w.Env)), Headers: x.expandAll(convertValues[string](w.Headers)),
 		Timeout: serverTimeout(w.Timeout), Disabled: w.Disabled || w.Enabled != nil && !*w.Enabled,
 		ClientID: x.expand(w.OAuth.ClientID), ClientSecret: x.expand(w.OAuth.ClientSecret), CallbackPort: w.OAuth.CallbackPort,
 		Include: w.Include, Exclude: w.Exclude, ClientMetadataURL: x.expand(w.OAuth.MetadataURL),
 	}
 	x.noteSecret("SECRET", s.ClientSecret)
-	if l.store != nil {
+	if l.approvals != nil {
 		s.Scope = "workspace"
 	}
 	if !filepath.IsAbs(s.Dir) {
@@ -206,16 +206,9 @@ func (l layer) server(name string, w serverJSON) (Server, error) {
 	return s, cmp.Or(err, x.err)
 }
 
-func (x *expander) path(text string) string {
-	if strings.HasPrefix(text, "~/") {
-		return x.c.Dirs.Home + x.expand(text[1:])
-	}
-	return x.expand(text)
-}
-
 // serverTimeout tells Gemini CLI's milliseconds from other programs' seconds by size.
 func serverTimeout(n float64) time.Duration {
-	if n = min(max(n, 0), largest); n >= 1000 {
+	if n = min(max(n, 0), maxNumber); n >= 1000 {
 		return time.Duration(n * float64(time.Millisecond))
 	}
 	return time.Duration(n * float64(time.Second))

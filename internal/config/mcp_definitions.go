@@ -8,7 +8,7 @@ import (
 )
 
 // ServerDefinitions returns the servers of an mcp.json by name, each as JSON in
-// one fixed layout and with no variable expanded. Messages call the file name.
+// one fixed layout and with no variable expanded. name is the file's, for errors.
 func ServerDefinitions(name string, data []byte) (map[string]string, error) {
 	text, err := textfile.Decode(data)
 	if err != nil {

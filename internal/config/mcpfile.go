@@ -85,7 +85,7 @@ func (f *serverFile) servers() (all []hujson.ObjectMember) {
 // AddServer adds s to the mcp.json at path, keeping its comments. Only Name,
 // Transport, Command, Args, Env, URL and Headers are saved, as they are given.
 func AddServer(path string, s Server) error {
-	written := serverJSON{Command: s.Command, URL: s.URL, Env: convert[scalar](s.Env), Headers: convert[scalar](s.Headers)}
+	written := serverJSON{Command: s.Command, URL: s.URL, Env: convertValues[scalar](s.Env), Headers: convertValues[scalar](s.Headers)}
 	if s.URL != "" {
 		written.Type = s.Transport
 	}
@@ -118,7 +118,7 @@ func addServer(path, name string, written serverJSON) error {
 // RemoveServer removes a server from the mcp.json at path, keeping the comments
 // around it, and reports whether it was there.
 func RemoveServer(path, name string) (found bool, err error) {
-	if text, err := read(path); err != nil || textfile.BlankJSON(text) {
+	if text, err := readSettings(path); err != nil || textfile.BlankJSON(text) {
 		return false, err
 	}
 	err = editServers(path, func(f *serverFile) error {

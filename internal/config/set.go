@@ -53,7 +53,7 @@ func setKey(text []byte, key, literal string) []byte {
 			if table = name; table == wanted {
 				at, line = start+bytes.IndexByte(text[start:], '\n')+1, leaf+" = "+literal+"\n"
 			}
-		case join(table, name) == key:
+		case joinKey(table, name) == key:
 			raw := node.Value().Raw
 			return slices.Concat(text[:raw.Offset], []byte(literal), text[raw.Offset+raw.Length:])
 		case table == "" && strings.HasPrefix(name, wanted+"."):
@@ -68,7 +68,7 @@ func keyOf(node *unstable.Node) (name string, offset int) {
 		if name == "" {
 			offset = int(key.Node().Raw.Offset)
 		}
-		name = join(name, canonicalKey(string(key.Node().Data)))
+		name = joinKey(name, canonicalKey(string(key.Node().Data)))
 	}
 	return name, offset
 }

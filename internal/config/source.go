@@ -1,7 +1,6 @@
 package config
 
 import (
-	"cmp"
 	"crypto/sha256"
 	"fmt"
 	"io"
@@ -12,7 +11,6 @@ import (
 	"unicode/utf8"
 
 	"github.com/mentask-go/mentask/internal/limits"
-	"github.com/mentask-go/mentask/internal/policy/rule"
 	"github.com/mentask-go/mentask/internal/policy/shell"
 	"github.com/mentask-go/mentask/internal/sys/paths"
 	"github.com/mentask-go/mentask/trust"
@@ -22,23 +20,24 @@ import (
 type Source struct {
 	// Origin is a file and line.
 	Origin string
-	// launch is nil for what the user's own files define.
-	launch *launch
+	// command is nil for what the user's own files define.
+	command *workspaceCommand
 }
 
 // Verify is called just before each start of the command. It fails if the
 // folder's trust is gone, or a script has changed since it was approved.
 func (s Source) Verify() error {
-	if s.launch == nil || s.launch.store.approved(s.launch.item()) {
+	if s.command == nil || s.command.approvals.approved(s.command.item()) {
 		return nil
 	}
 	return fmt.Errorf("the %s %s (%s) has changed or lost its approval; review it with: mentask trust",
-		s.launch.kind, s.launch.name, s.Origin)
+		s.command.kind, s.command.name, s.Origin)
 }
 
-// launch is a command that a workspace defines.
-type launch struct {
-	store      *approvals
+// workspaceCommand is a hook or server that a workspace defines, with all that is
+// needed to check its approval.
+type workspaceCommand struct {
+	approvals  *approvals
 	dirs       paths.Dirs
 	kind, name string
 	definition string
@@ -46,23 +45,23 @@ type launch struct {
 	dir, command string
 }
 
-// item is the definition with the workspace's scripts that it names, as they
-// are now. What those scripts load in turn is not covered.
-func (l *launch) item() trust.Item {
-	content := l.definition + "\n"
-	for _, script := range l.scripts() {
+// item is what the user approves: the definition, and the current text of the
+// workspace's scripts that it names. What those scripts load in turn is not covered.
+func (wc *workspaceCommand) item() trust.Item {
+	content := wc.definition + "\n"
+	for _, script := range wc.scripts() {
 		// A missing script adds nothing, so that making it later is a change.
 		if info, err := os.Stat(script); err == nil && info.Mode().IsRegular() {
-			secret := l.dirs.Secrets().Match(paths.Real("/", script))
-			content += fmt.Sprintf("\n# %s\n%s", l.dirs.Show(script), describeFile(script, info, secret))
+			secret := wc.dirs.Secrets().Match(paths.Real("/", script))
+			content += fmt.Sprintf("\n# %s\n%s", wc.dirs.Show(script), describeFile(script, info, secret))
 		}
 	}
-	return trust.Item{Kind: l.kind, Name: l.name, Content: content}
+	return trust.Item{Kind: wc.kind, Name: wc.name, Content: content}
 }
 
-func (l *launch) scripts() []string {
-	return slices.DeleteFunc(shell.Scripts(l.command, l.dir, l.dirs.Home), func(path string) bool {
-		return !paths.Within(l.dirs.Workspace, path)
+func (wc *workspaceCommand) scripts() []string {
+	return slices.DeleteFunc(shell.Scripts(wc.command, wc.dir, wc.dirs.Home), func(path string) bool {
+		return !paths.Within(wc.dirs.Workspace, path)
 	})
 }
 
@@ -85,20 +84,22 @@ func describeFile(path string, info fs.FileInfo, secret bool) string {
 	return fmt.Sprintf("(SHA-256 %x)\n", sum.Sum(nil))
 }
 
-// admit reports whether a command may be used, and ties its source to the approval.
-func (l layer) admit(source *Source, ln launch, summary string) bool {
-	if l.store == nil {
+// offerCommand is offer for a hook or a server. It also sets source, so that
+// [Source.Verify] can check the approval again later.
+func (l layer) offerCommand(source *Source, wc workspaceCommand, summary string) bool {
+	if l.approvals == nil {
 		return true
 	}
-	ln.store, ln.dirs = l.store, l.c.Dirs
-	ln.dirs.Workspace = l.folder()
-	source.launch = &ln
-	return l.offer(ln.item(), summary)
+	wc.approvals, wc.dirs = l.approvals, l.c.Dirs
+	wc.dirs.Workspace = l.folder()
+	source.command = &wc
+	return l.offer(wc.item(), summary)
 }
 
-// admitHooks names a hook by its event and match, which outlast an edit to its
-// command, so that the edit can be shown as a diff.
-func (l layer) admitHooks(hooks []Hook) {
+// addHooks adds the hooks that are in force. For approval a hook is named by its event
+// and match, which stay the same when its command is edited, so that the edit can be
+// shown as a diff.
+func (l layer) addHooks(hooks []Hook) {
 	seen := map[string]int{}
 	for _, h := range hooks {
 		name := strings.TrimSpace(h.Event + " " + h.Match)
@@ -112,51 +113,25 @@ func (l layer) admitHooks(hooks []Hook) {
 		if l.folder() != l.c.Dirs.Workspace {
 			h.Dir = l.folder()
 		}
-		ln := launch{kind: "hook", name: name, definition: definition, dir: l.folder(), command: h.Command}
-		if l.admit(&h.Source, ln, name+": "+h.Command) {
+		wc := workspaceCommand{kind: "hook", name: name, definition: definition, dir: l.folder(), command: h.Command}
+		if l.offerCommand(&h.Source, wc, name+": "+h.Command) {
 			l.c.Hooks = append(l.c.Hooks, h)
 		}
 	}
 }
 
-func (l layer) admitLanguageServer(s LanguageServer, definition string) {
-	ln := launch{kind: "language server", name: s.Name, definition: definition, dir: l.c.Dirs.Workspace, command: shell.Join(s.Command)}
-	if l.admit(&s.Source, ln, definition) {
+func (l layer) addLanguageServer(s LanguageServer, definition string) {
+	wc := workspaceCommand{kind: "language server", name: s.Name, definition: definition, dir: l.c.Dirs.Workspace, command: shell.Join(s.Command)}
+	if l.offerCommand(&s.Source, wc, definition) {
 		l.c.LanguageServers = slices.DeleteFunc(l.c.LanguageServers, func(old LanguageServer) bool { return old.Name == s.Name })
 		l.c.LanguageServers = append(l.c.LanguageServers, s)
 	}
 }
 
-// Protected lists the paths that the settings add to the built-in protected
-// ones: other programs' settings that hold rules, the workspace's scripts that guard
-// hooks run, and what write(…) rules deny, as far as it can be named without walking the workspace.
-func (c *Config) Protected() []string {
-	all := slices.Clone(c.ruleFiles)
-	for _, h := range c.Hooks {
-		if h.Event == "toolcall" || h.Event == "screen" {
-			ln := launch{dirs: c.Dirs, dir: cmp.Or(h.Dir, c.Dirs.Workspace), command: h.Command}
-			ln.dirs.Workspace = ln.dir
-			all = append(all, ln.scripts()...)
-		}
-	}
-	for _, glob := range c.Denied(rule.Write) {
-		if dir, rest := c.Dirs.SplitGlob(glob); rest == "" || rest == "**" {
-			all = append(all, dir)
-		} else if rest = strings.TrimSuffix(rest, "/**"); !strings.Contains(rest, "**") {
-			all = append(all, paths.Matches(dir, rest)...)
-		}
-	}
-	return all
-}
-
-// keepGuards carries over the toolcall hooks of old whose new form is held
-// back. Without that, changing a guard would switch it off in a running agent.
-func (c *Config) keepGuards(old *Config) {
-	for _, h := range old.Hooks {
-		if c.Trusted && h.launch != nil && h.Event == "toolcall" && slices.ContainsFunc(c.HeldBack(), func(o Offer) bool {
-			return o.Item.Kind == h.launch.kind && o.Item.Name == h.launch.name+h.launch.store.label()
-		}) {
-			c.Hooks = append(c.Hooks, h)
-		}
-	}
+// CommandItem returns the item to approve for a definition that runs command in the
+// workspace. It covers the definition and the workspace's scripts that the command
+// names.
+func CommandItem(dirs paths.Dirs, kind, name, definition, command string) trust.Item {
+	wc := workspaceCommand{dirs: dirs, kind: kind, name: name, definition: definition, dir: dirs.Workspace, command: command}
+	return wc.item()
 }

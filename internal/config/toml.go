@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"errors"
-	"fmt"
 	"strconv"
 	"strings"
 
@@ -41,7 +40,7 @@ func parseTOML(name string, text []byte) (*document, error) {
 			table = d.indexKey("", node)
 		case unstable.ArrayTable:
 			array := d.indexKey("", node)
-			table = join(array, strconv.Itoa(lengths[array]))
+			table = joinKey(array, strconv.Itoa(lengths[array]))
 			lengths[array]++
 			d.offsets[table] = int(node.Child().Raw.Offset)
 		case unstable.KeyValue:
@@ -71,7 +70,7 @@ func (d *document) syntaxError(err error) error {
 
 func (d *document) indexKey(path string, node *unstable.Node) string {
 	for key := node.Key(); key.Next(); {
-		path = join(path, string(key.Node().Data))
+		path = joinKey(path, string(key.Node().Data))
 		if _, seen := d.offsets[path]; !seen {
 			d.offsets[path] = int(key.Node().Raw.Offset)
 		}
@@ -86,31 +85,15 @@ func (d *document) indexValue(path string, node *unstable.Node) {
 			d.indexValue(d.indexKey(path, child), child.Value())
 			continue
 		}
-		element := join(path, strconv.Itoa(i))
+		element := joinKey(path, strconv.Itoa(i))
 		d.offsets[element] = cmp.Or(int(child.Raw.Offset), d.offsets[path])
 		d.indexValue(element, child)
 	}
 }
 
-func join(path, key string) string {
+func joinKey(path, key string) string {
 	if path == "" {
 		return key
 	}
 	return path + "." + key
 }
-
-func (v value) place(format string, args ...any) *textfile.Error {
-	return textfile.ErrorAt(v.doc.name, v.doc.text, v.doc.offsets[v.path], fmt.Sprintf(format, args...))
-}
-
-func (v value) fail(format string, args ...any) {
-	if v.doc.err == nil {
-		v.doc.err = v.place(format, args...)
-	}
-}
-
-func (v value) warn(format string, args ...any) {
-	v.doc.warnings = append(v.doc.warnings, v.place(format, args...).Error())
-}
-
-func (v value) origin() string { return fmt.Sprintf("%s:%d", v.doc.name, v.place("").Line) }

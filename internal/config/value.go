@@ -10,6 +10,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/mentask-go/mentask/internal/sys/textfile"
 )
 
 // value is one value in a document. Asking for a type that it does not have
@@ -28,10 +30,10 @@ func (v value) entries() iter.Seq2[string, value] {
 	}
 	return func(yield func(string, value) bool) {
 		byOffset := func(a, b string) int {
-			return cmp.Compare(v.doc.offsets[join(v.path, a)], v.doc.offsets[join(v.path, b)])
+			return cmp.Compare(v.doc.offsets[joinKey(v.path, a)], v.doc.offsets[joinKey(v.path, b)])
 		}
 		for _, key := range slices.SortedFunc(maps.Keys(table), byOffset) {
-			if !yield(key, value{v.doc, join(v.path, key), table[key]}) {
+			if !yield(key, value{v.doc, joinKey(v.path, key), table[key]}) {
 				return
 			}
 		}
@@ -59,7 +61,7 @@ func (v value) elements() []value {
 	}
 	all := make([]value, len(list))
 	for i, raw := range list {
-		all[i] = value{v.doc, join(v.path, strconv.Itoa(i)), raw}
+		all[i] = value{v.doc, joinKey(v.path, strconv.Itoa(i)), raw}
 	}
 	return all
 }
@@ -104,15 +106,15 @@ func (v value) boolean() bool {
 	return b
 }
 
-// largest keeps every count, size and number of seconds clear of overflow.
-const largest = 1 << 40
+// maxNumber keeps every count, size and number of seconds clear of overflow.
+const maxNumber = 1 << 40
 
 func (v value) number() float64 {
 	n, ok := v.raw.(float64)
 	if whole, isWhole := v.raw.(int64); isWhole {
 		n, ok = float64(whole), true
 	}
-	if !ok || math.IsNaN(n) || n < 0 || n > largest {
+	if !ok || math.IsNaN(n) || n < 0 || n > maxNumber {
 		v.fail("%s should be a number from 0 up, without quotes", v.path)
 		return 0
 	}
@@ -147,7 +149,7 @@ func (v value) size() int64 {
 	n, err := strconv.ParseFloat(digits, 64)
 	power := slices.Index([]string{"", "k", "m", "g"}, strings.TrimSuffix(strings.TrimSuffix(s[len(digits):], "b"), "i"))
 	n *= math.Pow(1024, float64(power))
-	if err != nil || power < 0 || math.IsNaN(n) || n < 1 || n > largest {
+	if err != nil || power < 0 || math.IsNaN(n) || n < 1 || n > maxNumber {
 		v.fail(`%s should be a size above zero, such as "512MB"`, v.path)
 		return 0
 	}
@@ -192,3 +194,19 @@ func (v value) unknown() {
 		v.warn("unknown key %s is ignored", v.path)
 	}
 }
+
+func (v value) errorAt(format string, args ...any) *textfile.Error {
+	return textfile.ErrorAt(v.doc.name, v.doc.text, v.doc.offsets[v.path], fmt.Sprintf(format, args...))
+}
+
+func (v value) fail(format string, args ...any) {
+	if v.doc.err == nil {
+		v.doc.err = v.errorAt(format, args...)
+	}
+}
+
+func (v value) warn(format string, args ...any) {
+	v.doc.warnings = append(v.doc.warnings, v.errorAt(format, args...).Error())
+}
+
+func (v value) origin() string { return fmt.Sprintf("%s:%d", v.doc.name, v.errorAt("").Line) }
