@@ -147,21 +147,17 @@ func (e *env) askAndLogin(ctx context.Context) error {
 		}
 	}
 	fmt.Fprintf(e.stderr, "Provider (%s): ", strings.Join(names, ", "))
-	var name string
-	done := make(chan error, 1)
-	go func() {
-		_, err := fmt.Fscanln(e.stdin, &name) // it reads no further than the line
-		done <- err
-	}()
-	select {
-	case err := <-done:
-		if err != nil {
-			return usageErrorf("give the name of one provider")
+	name, err := interruptible(ctx, func() (name string, err error) {
+		// Unlike askLine, this reads no further than the line, so the key can follow.
+		if _, err := fmt.Fscanln(e.stdin, &name); err != nil {
+			return "", usageErrorf("give the name of one provider")
 		}
-		return e.login(ctx, name, false)
-	case <-ctx.Done():
-		return &exitError{exitInterrupted, nil}
+		return name, nil
+	})
+	if err != nil {
+		return err
 	}
+	return e.login(ctx, name, false)
 }
 
 func (e *env) logout(name string) error {
@@ -200,17 +196,9 @@ func (e *env) readKey(ctx context.Context, name string) (string, error) {
 	}
 	fmt.Fprintf(e.stderr, "Key for %s (not shown): ", name)
 	defer fmt.Fprintln(e.stderr)
-	var key []byte
-	done := make(chan error, 1)
-	go func() {
-		var err error
-		key, err = term.ReadPassword(fd)
-		done <- err
-	}()
-	select {
-	case err := <-done:
-		return string(key), err
-	case <-ctx.Done():
+	key, err := interruptible(ctx, func() ([]byte, error) { return term.ReadPassword(fd) })
+	if ctx.Err() != nil {
 		return "", &exitError{exitInterrupted, term.Restore(fd, state)}
 	}
+	return string(key), err
 }

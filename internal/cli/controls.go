@@ -14,8 +14,8 @@ func (e *env) controlsCommand() *cobra.Command {
 		Long: "List every guard, cap, rule and hook in force, with its reason and its off switch.\n" +
 			"FIRED counts the times in this workspace that it refused, asked or cut something\nshort; for a hook, the times that it ran.",
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			return e.withAgent(nil, func(a *app.Session) error {
-				all, err := a.Controls(cmd.Context())
+			return e.withSession(nil, func(session *app.Session) error {
+				all, err := session.Controls(cmd.Context())
 				if err != nil {
 					return err
 				}

@@ -37,7 +37,7 @@ func (e *env) printFindings(findings []doctor.Finding) error {
 	if e.json {
 		return e.printJSON(findings)
 	}
-	marks := map[doctor.Status]string{doctor.OK: "✓", doctor.Warning: "!", doctor.Failed: "✗", doctor.Listed: " "}
+	marks := map[doctor.Status]string{doctor.OK: "✓", doctor.Warning: "!", doctor.Failed: "✗", doctor.Info: " "}
 	for _, f := range findings {
 		if f.Origin != "" {
 			f.Detail += " (" + f.Origin + ")"

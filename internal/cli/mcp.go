@@ -5,20 +5,15 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os/exec"
-	"runtime"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
 
-	"github.com/mentask-go/mentask/event"
 	"github.com/mentask-go/mentask/internal/app"
 	"github.com/mentask-go/mentask/internal/config"
-	"github.com/mentask-go/mentask/internal/sys/proc"
 	"github.com/mentask-go/mentask/internal/sys/termtext"
-	"github.com/mentask-go/mentask/internal/sys/vault"
 	"github.com/mentask-go/mentask/mcp"
 )
 
@@ -26,7 +21,7 @@ func (e *env) mcpCommand() *cobra.Command {
 	list := &cobra.Command{
 		Use: "list", Short: "Start each MCP server and show how it does", Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			return e.withAgent(withoutServerNotices, func(a *app.Session) error { return e.listServers(cmd.Context(), a) })
+			return e.withSession(withoutNotices("mcp"), func(session *app.Session) error { return e.listServers(cmd.Context(), session) })
 		},
 	}
 	serve := &cobra.Command{
@@ -35,50 +30,41 @@ func (e *env) mcpCommand() *cobra.Command {
 			"input and output. It needs no model. The mode is auto unless one is set.",
 		Example: "  claude mcp add mentask -- mentask mcp serve",
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			return e.withAgent(func(o *app.Options) { o.Interactive = true }, func(a *app.Session) error {
-				return a.ServeMCP(cmd.Context(), e.stdin, e.stdout)
+			return e.withSession(func(o *app.Options) { o.Interactive = true }, func(session *app.Session) error {
+				return session.ServeMCP(cmd.Context(), e.stdin, e.stdout)
 			})
 		},
 	}
 	return group("mcp", "Use MCP servers, or be one", list, e.mcpAddCommand(), e.mcpRemoveCommand(), serve,
 		e.serverCommand("log", "Start an MCP server and show its standard error", e.showServerLog),
 		e.serverCommand("login", "Log in to an MCP server with OAuth", e.loginToServer),
-		e.serverCommand("logout", "Forget the login to an MCP server", func(_ context.Context, a *app.Session, name string) error {
-			return a.LogoutMCP(name)
+		e.serverCommand("logout", "Forget the login to an MCP server", func(_ context.Context, session *app.Session, name string) error {
+			return session.LogoutMCP(name)
 		}))
 }
 
-// withoutServerNotices is for a command whose own output says how servers do.
-func withoutServerNotices(o *app.Options) {
-	emit := o.Session.Emit
-	o.Session.Emit = func(ev event.Event) {
-		if ev.Kind != "mcp" {
-			emit(ev)
-		}
-	}
-}
-
-// serverCommand is about one server, and starts none.
+// serverCommand makes a command that acts on the one approved server that its argument
+// names. It starts no server before run.
 func (e *env) serverCommand(verb, short string, run func(context.Context, *app.Session, string) error) *cobra.Command {
 	return &cobra.Command{
 		Use: verb + " NAME", Short: short, Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			return e.withAgent(nil, func(a *app.Session) error {
-				a.StartMCP(func(string) bool { return false })
-				switch s := serverStatus(a, args[0]); s.State {
+			return e.withSession(nil, func(session *app.Session) error {
+				session.StartMCP(func(string) bool { return false })
+				switch s := serverStatus(session, args[0]); s.State {
 				case "":
 					return usageErrorf(`there is no MCP server named %q; see "mentask mcp list"`, args[0])
 				case "untrusted":
 					return fmt.Errorf("the MCP server %s is not approved; %s", s.Name, s.Error)
 				}
-				return run(cmd.Context(), a, args[0])
+				return run(cmd.Context(), session, args[0])
 			})
 		},
 	}
 }
 
-func serverStatus(a *app.Session, name string) mcp.Status {
-	for _, s := range a.MCPServers() {
+func serverStatus(session *app.Session, name string) mcp.Status {
+	for _, s := range session.MCPServers() {
 		if s.Name == name {
 			return s
 		}
@@ -86,21 +72,21 @@ func serverStatus(a *app.Session, name string) mcp.Status {
 	return mcp.Status{}
 }
 
-func (e *env) listServers(ctx context.Context, a *app.Session) error {
+func (e *env) listServers(ctx context.Context, session *app.Session) error {
 	type listed struct {
 		mcp.Status
 		Scope  string `json:"scope"`
 		Target string `json:"target"`
 	}
-	if a.WaitMCP(ctx); ctx.Err() != nil {
+	if session.WaitMCP(ctx); ctx.Err() != nil {
 		return &exitError{code: exitInterrupted}
 	}
 	var all []listed
-	cfg := a.Config()
-	for _, s := range a.MCPServers() {
+	cfg := session.Config()
+	for _, s := range session.MCPServers() {
 		item := listed{Status: s, Scope: "workspace"}
 		if i := slices.IndexFunc(cfg.Servers, func(c config.Server) bool { return c.Name == s.Name }); i >= 0 && s.State != "untrusted" {
-			item.Scope, item.Target = cfg.Servers[i].Scope, a.Scrub(cfg.Servers[i].Summary)
+			item.Scope, item.Target = cfg.Servers[i].Scope, session.Scrub(cfg.Servers[i].Summary)
 		}
 		all = append(all, item)
 	}
@@ -116,45 +102,31 @@ func (e *env) listServers(ctx context.Context, a *app.Session) error {
 	})
 }
 
-func (e *env) showServerLog(ctx context.Context, a *app.Session, name string) error {
-	if err := a.EnableMCP(name, true); err != nil {
+func (e *env) showServerLog(ctx context.Context, session *app.Session, name string) error {
+	if err := session.EnableMCP(name, true); err != nil {
 		return err
 	}
-	a.WaitMCP(ctx)
-	state := serverStatus(a, name).State
+	session.WaitMCP(ctx)
+	state := serverStatus(session, name).State
 	// Only once the server has ended is all that it wrote sure to have arrived.
-	if err := a.EnableMCP(name, false); err != nil {
+	if err := session.EnableMCP(name, false); err != nil {
 		return err
 	}
-	fmt.Fprint(e.stdout, termtext.Clean(serverStatus(a, name).Log))
+	fmt.Fprint(e.stdout, termtext.Clean(serverStatus(session, name).Log))
 	if state != "ready" {
 		return &exitError{code: exitFailed}
 	}
 	return nil
 }
 
-func (e *env) loginToServer(ctx context.Context, a *app.Session, name string) error {
-	err := a.LoginMCP(ctx, name, func(page string) {
+func (e *env) loginToServer(ctx context.Context, session *app.Session, name string) error {
+	err := session.LoginMCP(ctx, name, func(page string) {
 		fmt.Fprintf(e.stderr, "Open this page to log in:\n\n  %s\n\n", termtext.Line(page))
-		openBrowser(a.Config().Getenv("BROWSER"), a.ChildEnv(), page)
+		openBrowser(session.Config().Getenv("BROWSER"), session.ChildEnv(), page)
 	})
 	if err != nil {
-		return errors.New(a.Scrub(err.Error()))
+		return errors.New(session.Scrub(err.Error()))
 	}
 	fmt.Fprintf(e.stdout, "Logged in to %s.\n", termtext.Line(name))
 	return nil
-}
-
-// openBrowser may fail unseen, since the address is printed. The browser is no
-// supervised child, because it is the user's and must outlive us.
-func openBrowser(browser string, environ []string, page string) {
-	argv := strings.Fields(browser)
-	if len(argv) == 0 {
-		if argv = []string{"xdg-open"}; runtime.GOOS == "darwin" {
-			argv = []string{"open"}
-		}
-	}
-	cmd := exec.Command(argv[0], append(argv[1:], page)...)
-	cmd.Env = proc.SetEnv(environ, vault.AgentMark)
-	go func() { _ = cmd.Run() }()
 }

@@ -1,12 +1,10 @@
 package cli
 
 import (
-	"bufio"
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"maps"
 	"slices"
@@ -31,8 +29,8 @@ func (e *env) packsCommand() *cobra.Command {
 	change := func(cmd *cobra.Command, run func(context.Context, *app.Session, packFlags, []string) error) *cobra.Command {
 		cmd.PreRunE = onlyByUser
 		cmd.RunE = func(cmd *cobra.Command, args []string) error {
-			adjust := func(o *app.Options) { forReview(o); withoutPluginNotices(o) }
-			return e.withAgent(adjust, func(a *app.Session) error { return run(cmd.Context(), a, f, args) })
+			adjust := func(o *app.Options) { forTrustReview(o); withoutNotices("plugin")(o) }
+			return e.withSession(adjust, func(session *app.Session) error { return run(cmd.Context(), session, f, args) })
 		}
 		cmd.Flags().BoolVar(&f.global, "global", false, "use your own folder, which serves every workspace")
 		cmd.Flags().BoolVarP(&f.yes, "yes", "y", false, "do not ask")
@@ -108,12 +106,12 @@ func (e *env) listPacks(*cobra.Command, []string) error {
 	}))
 }
 
-func (e *env) addPack(ctx context.Context, a *app.Session, f packFlags, args []string) error {
-	p, err := fetchPack(ctx, a, f, args[0], nil)
+func (e *env) addPack(ctx context.Context, session *app.Session, f packFlags, args []string) error {
+	p, err := fetchPack(ctx, session, f, args[0], nil)
 	if err != nil {
 		return err
 	}
-	scope := packs.Scope{Dirs: a.Dirs(), Global: f.global}
+	scope := packs.Scope{Dirs: session.Dirs(), Global: f.global}
 	old, err := scope.Find(p.Name)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
@@ -122,50 +120,51 @@ func (e *env) addPack(ctx context.Context, a *app.Session, f packFlags, args []s
 	case old.Source != p.Source:
 		return fmt.Errorf("the name %s clashes with the pack already installed from %s; to replace that, run: mentask packs update %[1]s %[3]s", p.Name, old.Source, args[0])
 	}
-	return e.installPack(ctx, a, scope, old, p, f.yes)
+	return e.installPack(ctx, session, scope, old, p, f.yes)
 }
 
-func (e *env) updatePacks(ctx context.Context, a *app.Session, f packFlags, args []string) error {
-	all, err := installedPacks(a.Dirs(), f.global)
+func (e *env) updatePacks(ctx context.Context, session *app.Session, f packFlags, args []string) error {
+	all, err := installedPacks(session.Dirs(), f.global)
 	if len(args) > 0 {
-		one, err := findPack(a.Dirs(), f.global, args[0])
+		one, err := findPack(session.Dirs(), f.global, args[0])
 		if err != nil {
 			return err
 		}
 		if len(args) == 2 {
 			one.Source = args[1]
 		}
-		return e.updatePack(ctx, a, f, one)
+		return e.updatePack(ctx, session, f, one)
 	}
 	if len(all) == 0 && err == nil {
 		fmt.Fprintln(e.stderr, "There are no packs to update.")
 	}
 	for _, p := range all {
 		if ctx.Err() == nil {
-			err = errors.Join(err, e.updatePack(ctx, a, f, p))
+			err = errors.Join(err, e.updatePack(ctx, session, f, p))
 		}
 	}
 	return err
 }
 
-func (e *env) updatePack(ctx context.Context, a *app.Session, f packFlags, old installedPack) error {
-	p, err := fetchPack(ctx, a, f, old.Source, old.record.Settings)
+func (e *env) updatePack(ctx context.Context, session *app.Session, f packFlags, old installedPack) error {
+	p, err := fetchPack(ctx, session, f, old.Source, old.record.Settings)
 	if err != nil {
 		return err
 	}
 	if p.Name != old.Name {
 		return fmt.Errorf("the pack at %s is called %s, not %s; remove the one and add the other", old.Source, p.Name, old.Name)
 	}
-	return e.installPack(ctx, a, old.scope, old.record, p, f.yes)
+	return e.installPack(ctx, session, old.scope, old.record, p, f.yes)
 }
 
-// fetchPack lays the settings of the command line over those that were kept.
-func fetchPack(ctx context.Context, a *app.Session, f packFlags, text string, kept map[string]string) (*packs.Pack, error) {
+// fetchPack fetches a pack with the settings that were kept, overridden by those of
+// --set.
+func fetchPack(ctx context.Context, session *app.Session, f packFlags, text string, kept map[string]string) (*packs.Pack, error) {
 	given, err := namedValues("--set", f.settings, "=")
 	if err != nil {
 		return nil, err
 	}
-	source, err := packs.ParseSource(text, a.Dirs().Workspace)
+	source, err := packs.ParseSource(text, session.Dirs().Workspace)
 	if err != nil {
 		return nil, err
 	}
@@ -189,25 +188,25 @@ func packRefused(name string, why error) error {
 }
 
 // installPack puts p in the place of old, which is empty for a new pack.
-func (e *env) installPack(ctx context.Context, a *app.Session, scope packs.Scope, old packs.Record, p *packs.Pack, yes bool) error {
+func (e *env) installPack(ctx context.Context, session *app.Session, scope packs.Scope, old packs.Record, p *packs.Pack, yes bool) error {
 	t, err := packs.Try(ctx, p)
 	if err != nil {
 		return packRefused(p.Name, err)
 	}
 	defer t.Close()
 	if scope.Installed(old, t) {
-		return e.reportPack(a, p.Name, "is up to date", packs.Outcome{})
+		return e.reportPack(session, p.Name, "is up to date", packs.Outcome{})
 	}
-	if err := scope.Clashes(a, old, t); err != nil {
+	if err := scope.Clashes(session, old, t); err != nil {
 		return packRefused(p.Name, err)
 	}
-	out, trustFolder := e.prose(), scope.WouldTrust(a)
+	out, trustFolder := e.textOutput(), scope.WouldTrust(session)
 	fmt.Fprint(out, t)
 	if old.Name != "" {
 		fmt.Fprintf(out, "\nChanges:\n%s", cmp.Or(scope.Diff(old, p), "    none in what is installed\n"))
 	}
 	if trustFolder {
-		fmt.Fprintf(out, "\nThis also trusts %s, so the agent may forge tools there,\nfollow its instructions and skills, and run language servers on it.\n", termtext.Line(a.Dirs().Workspace))
+		fmt.Fprintf(out, "\nThis also trusts %s, so the agent may forge tools there,\nfollow its instructions and skills, and run language servers on it.\n", termtext.Line(session.Dirs().Workspace))
 	}
 	if !yes {
 		if err := e.confirmPack(ctx); err != nil {
@@ -215,42 +214,30 @@ func (e *env) installPack(ctx context.Context, a *app.Session, scope packs.Scope
 		}
 	}
 	// The user may have saved a file while the question was open.
-	if err := errors.Join(t.RunDeferred(ctx, a.Forge()), scope.Clashes(a, old, t)); err != nil {
+	if err := errors.Join(t.RunDeferred(ctx, session.Forge()), scope.Clashes(session, old, t)); err != nil {
 		return packRefused(p.Name, err)
 	}
-	outcome, err := scope.Install(a, old, t, trustFolder)
+	outcome, err := scope.Install(session, old, t, trustFolder)
 	if err != nil {
 		return err
 	}
 	fmt.Fprintln(out)
-	return e.reportPack(a, p.Name, "is installed in "+a.Dirs().Show(scope.Dir()), outcome)
+	return e.reportPack(session, p.Name, "is installed in "+session.Dirs().Show(scope.Dir()), outcome)
 }
 
 func (e *env) confirmPack(ctx context.Context) error {
-	piped := !isTerminal(e.stdin)
-	if piped {
-		e.stdin = bufio.NewReader(e.stdin) // one reader for the answers about all packs
-	}
 	switch line, err := e.askLine(ctx, "\nInstall? [y/N] "); {
 	case err != nil || isYes(line):
 		return err
-	case piped:
+	case !isTerminal(e.stdin):
 		fmt.Fprintln(e.stderr)
 		return errors.New("nothing was installed; pass --yes to install without being asked")
 	}
 	return errors.New("nothing was installed")
 }
 
-// prose is where text for a person goes, which with --json is standard error.
-func (e *env) prose() io.Writer {
-	if e.json {
-		return e.stderr
-	}
-	return e.stdout
-}
-
-func (e *env) removePack(_ context.Context, a *app.Session, f packFlags, args []string) error {
-	p, err := findPack(a.Dirs(), f.global, args[0])
+func (e *env) removePack(_ context.Context, session *app.Session, f packFlags, args []string) error {
+	p, err := findPack(session.Dirs(), f.global, args[0])
 	if err != nil {
 		return err
 	}
@@ -258,17 +245,17 @@ func (e *env) removePack(_ context.Context, a *app.Session, f packFlags, args []
 	if err != nil {
 		return err
 	}
-	a.Forge().List() // takes the pack's plugins out of the forge's index
-	if err := p.scope.ForgetCounts(a, p.record, packs.Record{}); err != nil {
+	session.Forge().List() // takes the pack's plugins out of the forge's index
+	if err := p.scope.ForgetCounts(session, p.record, packs.Record{}); err != nil {
 		return fmt.Errorf("%s is removed, but its call counts are not: %w", p.Name, err)
 	}
-	return e.reportPack(a, p.Name, "is removed", outcome)
+	return e.reportPack(session, p.Name, "is removed", outcome)
 }
 
-func (e *env) reportPack(a *app.Session, name, done string, outcome packs.Outcome) error {
+func (e *env) reportPack(session *app.Session, name, done string, outcome packs.Outcome) error {
 	text := name + " " + done + "."
 	if outcome.SetAside != "" {
-		text += " What you had changed in it is kept in " + a.Dirs().Show(outcome.SetAside) + "."
+		text += " What you had changed in it is kept in " + session.Dirs().Show(outcome.SetAside) + "."
 	}
 	if outcome.HeldBack {
 		text += " It is held back until you run: mentask trust"

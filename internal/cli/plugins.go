@@ -13,7 +13,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/mentask-go/mentask/event"
 	"github.com/mentask-go/mentask/forge"
 	"github.com/mentask-go/mentask/internal/app"
 	"github.com/mentask-go/mentask/internal/sys/paths"
@@ -21,12 +20,12 @@ import (
 	"github.com/mentask-go/mentask/internal/sys/textfile"
 )
 
-type pluginFunc func(ctx context.Context, a *app.Session, args []string) error
+type pluginFunc func(ctx context.Context, session *app.Session, args []string) error
 
 func (e *env) pluginsCommand() *cobra.Command {
 	var global bool
-	create := e.pluginCommand("new NAME", "Write a small working plugin to start from", cobra.ExactArgs(1), func(_ context.Context, a *app.Session, args []string) error {
-		return e.createPlugin(a, args[0], global)
+	create := e.pluginCommand("new NAME", "Write a small working plugin to start from", cobra.ExactArgs(1), func(_ context.Context, session *app.Session, args []string) error {
+		return e.createPlugin(session, args[0], global)
 	})
 	create.Flags().BoolVar(&global, "global", false, "put it in your own folder, for every workspace")
 	rollback := e.pluginCommand("rollback NAME [VERSION]", "Put an earlier version back", cobra.RangeArgs(1, 2), e.rollbackPlugin)
@@ -48,37 +47,27 @@ func (e *env) pluginsCommand() *cobra.Command {
 	)
 }
 
-// withoutPluginNotices is for commands that say how plugins stand, or are changing that.
-func withoutPluginNotices(o *app.Options) {
-	emit := o.Session.Emit
-	o.Session.Emit = func(ev event.Event) {
-		if ev.Kind != "plugin" && ev.Kind != "trust" {
-			emit(ev)
-		}
-	}
-}
-
 func (e *env) pluginCommand(use, short string, args cobra.PositionalArgs, run pluginFunc) *cobra.Command {
 	return &cobra.Command{Use: use, Short: short, Args: args, RunE: func(cmd *cobra.Command, args []string) error {
-		return e.withAgent(withoutPluginNotices, func(a *app.Session) error { return run(cmd.Context(), a, args) })
+		return e.withSession(withoutNotices("plugin", "trust"), func(session *app.Session) error { return run(cmd.Context(), session, args) })
 	}}
 }
 
 func (e *env) pluginChange(verb, short, done string, change func(*forge.Forge, string) error) *cobra.Command {
-	cmd := e.pluginCommand(verb+" NAME", short, cobra.ExactArgs(1), func(_ context.Context, a *app.Session, args []string) error {
-		if err := change(a.Forge(), args[0]); err != nil {
+	cmd := e.pluginCommand(verb+" NAME", short, cobra.ExactArgs(1), func(_ context.Context, session *app.Session, args []string) error {
+		if err := change(session.Forge(), args[0]); err != nil {
 			return err
 		}
-		return e.reportPlugin(a, args[0], done)
+		return e.reportPlugin(session, args[0], done)
 	})
 	cmd.PreRunE = onlyByUser
 	return cmd
 }
 
 // reportPlugin says what was done, and what still keeps the plugin from running.
-func (e *env) reportPlugin(a *app.Session, name, done string) error {
+func (e *env) reportPlugin(session *app.Session, name, done string) error {
 	text := name + " " + done
-	p, ok := findPlugin(a.Forge().List(), name)
+	p, ok := findPlugin(session.Forge().List(), name)
 	if ok && p.Status != "loaded" && p.Status != "disabled" {
 		text += ", but is not loaded: " + p.Reason
 	}
@@ -98,7 +87,8 @@ func (e *env) reportPlugin(a *app.Session, name, done string) error {
 	return err
 }
 
-// findPlugin prefers the one that a call would reach.
+// findPlugin returns the plugin with a name. Of several, it prefers the loaded one,
+// which a call would reach.
 func findPlugin(list []forge.Info, name string) (forge.Info, bool) {
 	list = slices.DeleteFunc(list, func(p forge.Info) bool { return p.Name != name })
 	if len(list) == 0 {
@@ -107,8 +97,8 @@ func findPlugin(list []forge.Info, name string) (forge.Info, bool) {
 	return list[max(0, slices.IndexFunc(list, func(p forge.Info) bool { return p.Status == "loaded" }))], true
 }
 
-// usedPlugin is a plugin with the record of its use in this workspace.
-type usedPlugin struct {
+// countedPlugin is a plugin with the record of its use in this workspace.
+type countedPlugin struct {
 	forge.Info
 	Calls    int       `json:"calls"`
 	Failures int       `json:"failures"`
@@ -116,63 +106,51 @@ type usedPlugin struct {
 	LastUsed time.Time `json:"last_used,omitzero"`
 }
 
-func withUse(ctx context.Context, a *app.Session, list ...forge.Info) ([]usedPlugin, error) {
-	counts, err := a.Store().ToolCounts(ctx)
-	used := make([]usedPlugin, len(list))
+func withCounts(ctx context.Context, session *app.Session, list ...forge.Info) ([]countedPlugin, error) {
+	counts, err := session.Store().ToolCounts(ctx)
+	used := make([]countedPlugin, len(list))
 	for i, p := range list {
 		n := counts[p.Name]
-		used[i] = usedPlugin{p, n.Calls, n.Failures, n.Time.Milliseconds(), n.LastUsed}
+		used[i] = countedPlugin{p, n.Calls, n.Failures, n.Time.Milliseconds(), n.LastUsed}
 	}
 	return used, err
 }
 
-func (e *env) listPlugins(ctx context.Context, a *app.Session, _ []string) error {
-	list, err := withUse(ctx, a, a.Forge().List()...)
+func (e *env) listPlugins(ctx context.Context, session *app.Session, _ []string) error {
+	list, err := withCounts(ctx, session, session.Forge().List()...)
 	if err != nil {
 		return err
 	}
 	if len(list) == 0 && !e.json {
 		fmt.Fprintln(e.stderr, `There are no plugins yet. Ask the agent to forge one, or start with "mentask plugins new NAME".`)
 	}
-	return printList(e, list, "NAME SCOPE STATUS ALLOW CALLS FAILURES ABOUT", func(p usedPlugin) []string {
+	return printList(e, list, "NAME SCOPE STATUS ALLOW CALLS FAILURES ABOUT", func(p countedPlugin) []string {
 		about := firstSentence(p.Description)
 		if p.Reason != "" {
 			about, _, _ = strings.Cut(p.Reason, "\n")
 		}
-		return []string{p.Name, p.Scope, p.Status, words(p.Allow), strconv.Itoa(p.Calls), strconv.Itoa(p.Failures), about}
+		return []string{p.Name, p.Scope, p.Status, commaList(p.Allow), strconv.Itoa(p.Calls), strconv.Itoa(p.Failures), about}
 	})
 }
 
-func firstSentence(text string) string {
-	first, _, _ := strings.Cut(text, ". ")
-	return fmt.Sprintf("%.80s", first)
-}
-
-func words(list []string) string {
-	if len(list) == 0 {
-		return "-"
-	}
-	return strings.Join(list, ",")
-}
-
-func (e *env) showPlugin(ctx context.Context, a *app.Session, args []string) error {
-	info, ok := findPlugin(a.Forge().List(), args[0])
+func (e *env) showPlugin(ctx context.Context, session *app.Session, args []string) error {
+	info, ok := findPlugin(session.Forge().List(), args[0])
 	if !ok {
 		return fmt.Errorf(`there is no plugin called %q; "mentask plugins list" shows them`, args[0])
 	}
-	used, err := withUse(ctx, a, info)
+	used, err := withCounts(ctx, session, info)
 	if err != nil {
 		return err
 	}
 	p := struct {
-		usedPlugin
+		countedPlugin
 		Source   string            `json:"source"`
 		Examples string            `json:"examples,omitempty"`
 		Files    map[string]string `json:"files,omitempty"`
-	}{usedPlugin: used[0], Files: map[string]string{}}
+	}{countedPlugin: used[0], Files: map[string]string{}}
 	// A file that cannot be read is the plugin's Reason. One that is secret is not shown.
 	read := func(path string) string {
-		if a.Config().Secrets().Match(paths.Real("/", path)) {
+		if session.Config().Secrets().Match(paths.Real("/", path)) {
 			return ""
 		}
 		text, _ := textfile.Read(path)
@@ -181,7 +159,7 @@ func (e *env) showPlugin(ctx context.Context, a *app.Session, args []string) err
 	if p.Source = read(p.Path); filepath.Base(p.Path) == "tool.go" {
 		p.Examples = read(filepath.Join(filepath.Dir(p.Path), "examples.json"))
 	}
-	files, _ := a.Forge().Files(p.Name) // as above
+	files, _ := session.Forge().Files(p.Name) // as above
 	var filesText string
 	for _, name := range slices.Sorted(maps.Keys(files)) {
 		p.Files[name] = string(files[name])
@@ -196,8 +174,8 @@ func (e *env) showPlugin(ctx context.Context, a *app.Session, args []string) err
 	}
 	var text strings.Builder
 	for _, row := range [][2]string{
-		{"name", p.Name}, {"about", p.Description}, {"scope", p.Scope}, {"status", p.Status}, {"reason", p.Reason}, {"allow", words(p.Allow)},
-		{"limit", p.Timeout}, {"hooks", strings.Join(p.Hooks, ",")}, {"schema", string(p.Schema)}, {"use", use}, {"path", a.Dirs().Show(p.Path)},
+		{"name", p.Name}, {"about", p.Description}, {"scope", p.Scope}, {"status", p.Status}, {"reason", p.Reason}, {"allow", commaList(p.Allow)},
+		{"limit", p.Timeout}, {"hooks", strings.Join(p.Hooks, ",")}, {"schema", string(p.Schema)}, {"use", use}, {"path", session.Dirs().Show(p.Path)},
 	} {
 		if row[1] != "" {
 			fmt.Fprintf(&text, "%-8s%s\n", row[0]+":", row[1])
@@ -208,16 +186,16 @@ func (e *env) showPlugin(ctx context.Context, a *app.Session, args []string) err
 	return err
 }
 
-func (e *env) createPlugin(a *app.Session, name string, global bool) error {
-	path, err := a.Forge().Create(name, global)
+func (e *env) createPlugin(session *app.Session, name string, global bool) error {
+	path, err := session.Forge().Create(name, global)
 	if err != nil {
 		return err
 	}
-	return e.reportPlugin(a, name, "is written to "+a.Dirs().Show(path))
+	return e.reportPlugin(session, name, "is written to "+session.Dirs().Show(path))
 }
 
-func (e *env) pluginHistory(_ context.Context, a *app.Session, args []string) error {
-	history, err := a.Forge().History(args[0])
+func (e *env) pluginHistory(_ context.Context, session *app.Session, args []string) error {
+	history, err := session.Forge().History(args[0])
 	if err != nil {
 		return err
 	}
@@ -234,19 +212,19 @@ func (e *env) pluginHistory(_ context.Context, a *app.Session, args []string) er
 		if v.Current {
 			number += " (current)"
 		}
-		return []string{number, v.Saved.Format(time.DateTime), words(v.Allow), cmp.Or(firstSentence(v.Description), v.Reason)}
+		return []string{number, v.Saved.Format(time.DateTime), commaList(v.Allow), cmp.Or(firstSentence(v.Description), v.Reason)}
 	})
 }
 
-func (e *env) rollbackPlugin(_ context.Context, a *app.Session, args []string) (err error) {
+func (e *env) rollbackPlugin(_ context.Context, session *app.Session, args []string) (err error) {
 	version := 0
 	if len(args) == 2 {
 		if version, err = strconv.Atoi(strings.TrimPrefix(args[1], "v")); err != nil || version < 1 {
 			return usageErrorf(`%q is not a version; "mentask plugins history %s" lists them`, args[1], args[0])
 		}
 	}
-	if version, err = a.Forge().Rollback(args[0], version); err != nil {
+	if version, err = session.Forge().Rollback(args[0], version); err != nil {
 		return err
 	}
-	return e.reportPlugin(a, args[0], fmt.Sprintf("is back at version %d", version))
+	return e.reportPlugin(session, args[0], fmt.Sprintf("is back at version %d", version))
 }

@@ -15,13 +15,13 @@ type liveOutput struct {
 	to      io.Writer
 	cleaner termtext.Cleaner
 	shown   strings.Builder
-	// held is set from what may be the report of a crash on, which the forge
-	// cuts from the output and words better.
-	held bool
+	// paused is set once the output may be a crash report. The forge cuts that from the
+	// output, and gives a clearer message instead.
+	paused bool
 }
 
 func (l *liveOutput) follow(opts *app.Options) {
-	withoutPluginNotices(opts)
+	withoutNotices("plugin", "trust")(opts)
 	emit := opts.Session.Emit
 	opts.Session.Emit = func(ev event.Event) {
 		if ev.Type == event.Progress && ev.Kind == "output" && ev.Parent == "" {
@@ -33,19 +33,19 @@ func (l *liveOutput) follow(opts *app.Options) {
 
 func (l *liveOutput) add(text string) {
 	for _, mark := range []string{"panic: ", "fatal error: ", "runtime: ", "SIGSEGV: "} {
-		l.held = l.held || strings.Contains(text, mark)
+		l.paused = l.paused || strings.Contains(text, mark)
 	}
-	if !l.held {
+	if !l.paused {
 		l.shown.WriteString(text)
 		fmt.Fprint(l.to, l.cleaner.Clean(text))
 	}
 }
 
-// finish shows the rest of output, and ends the line. What was shown differs
-// from its start only where a secret was masked.
+// finish prints the part of output that has not been shown, and ends the line. What was
+// shown is a prefix of output, unless a secret was masked in one of them.
 func (l *liveOutput) finish(output string) {
 	rest, continues := strings.CutPrefix(output, l.shown.String())
-	if !continues && !l.held {
+	if !continues && !l.paused {
 		rest = ""
 	}
 	fmt.Fprint(l.to, l.cleaner.Clean(rest)+l.cleaner.Flush())

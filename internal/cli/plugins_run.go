@@ -61,7 +61,8 @@ func pluginExit(ctx context.Context, reports ...pluginReport) error {
 	return &exitError{code: exitFailed}
 }
 
-// withRunFlags makes a command that runs plugin code on the user's say-so.
+// withRunFlags adds the flags and checks of a command that runs plugin code without
+// asking for approval.
 func withRunFlags(cmd *cobra.Command, opts *forge.RunOptions) *cobra.Command {
 	engines := []string{"auto", "yaegi", "native"}
 	cmd.Flags().StringVar(&opts.Engine, "engine", "auto", "`ENGINE` is auto, yaegi or native")
@@ -79,10 +80,10 @@ func withRunFlags(cmd *cobra.Command, opts *forge.RunOptions) *cobra.Command {
 	return cmd
 }
 
-// pluginTarget lets a path be relative to the current folder where -C has moved
-// the workspace and nothing of that name is there.
-func pluginTarget(a *app.Session, target string) string {
-	if _, err := os.Stat(filepath.Join(a.Dirs().Workspace, target)); err == nil || !strings.ContainsAny(target, "./") {
+// pluginTarget resolves a plugin's name or path. A path that does not exist in the
+// workspace is taken from the current folder, which differs under -C.
+func pluginTarget(session *app.Session, target string) string {
+	if _, err := os.Stat(filepath.Join(session.Dirs().Workspace, target)); err == nil || !strings.ContainsAny(target, "./") {
 		return target
 	}
 	if abs, err := filepath.Abs(target); err == nil {
@@ -95,13 +96,13 @@ func (e *env) pluginRunCommand() *cobra.Command {
 	var opts forge.RunOptions
 	var input string
 	live := &liveOutput{to: e.stderr}
-	run := func(ctx context.Context, a *app.Session, args []string) error {
+	run := func(ctx context.Context, session *app.Session, args []string) error {
 		var outcome forge.Outcome
 		var err error
 		if opts.Input, err = e.jsonInput(input); err != nil {
 			outcome = forge.Outcome{Stage: "input", Message: err.Error()}
 		} else {
-			outcome = a.RunPlugin(ctx, pluginTarget(a, args[0]), opts)
+			outcome = session.RunPlugin(ctx, pluginTarget(session, args[0]), opts)
 		}
 		if err := e.printOutcome(outcome, live); err != nil {
 			return err
@@ -111,8 +112,8 @@ func (e *env) pluginRunCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "run NAME|PATH", Short: "Run a plugin, or any file in the plugin format", Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			live.held = e.json
-			return e.withAgent(live.follow, func(a *app.Session) error { return run(cmd.Context(), a, args) })
+			live.paused = e.json
+			return e.withSession(live.follow, func(session *app.Session) error { return run(cmd.Context(), session, args) })
 		},
 	}
 	cmd.Example = `  mentask plugins run count_lines --input '{"path": "README.md"}'`
@@ -146,86 +147,4 @@ func (e *env) printOutcome(o forge.Outcome, live *liveOutput) error {
 	}
 	_, err := fmt.Fprintln(e.stdout, strings.TrimSuffix(*text, "\n"))
 	return err
-}
-
-// orAll returns the targets, or with none the names of all plugins not disabled.
-func orAll(a *app.Session, targets []string) []string {
-	if len(targets) > 0 {
-		return targets
-	}
-	for _, p := range a.Forge().List() {
-		if p.Status != "disabled" {
-			targets = append(targets, p.Name)
-		}
-	}
-	return slices.Compact(targets)
-}
-
-func (e *env) checkPlugins(ctx context.Context, a *app.Session, args []string) error {
-	reports := []pluginReport{}
-	for _, target := range orAll(a, args) {
-		r := reportOf(a.Forge().Check(ctx, pluginTarget(a, target)))
-		if r.Plugin = target; r.Note != "" {
-			r.Note = "it runs only natively: " + r.Note
-		}
-		reports = append(reports, r)
-	}
-	var err error
-	if e.json && len(args) == 1 {
-		err = e.printJSON(reports[0])
-	} else {
-		err = e.printReports(reports)
-	}
-	if err != nil {
-		return err
-	}
-	return pluginExit(ctx, reports...)
-}
-
-func (e *env) pluginTestCommand() *cobra.Command {
-	var opts forge.RunOptions
-	return withRunFlags(e.pluginCommand("test [NAME|PATH]...", "Run the examples of plugins; all by default", cobra.ArbitraryArgs, func(ctx context.Context, a *app.Session, args []string) error {
-		reports := []pluginReport{}
-		for _, target := range orAll(a, args) {
-			outcomes := a.Forge().Test(ctx, pluginTarget(a, target), opts)
-			if len(outcomes) == 0 {
-				reports = append(reports, pluginReport{Plugin: target, OK: true, Note: "it has no examples"})
-			}
-			for i, o := range outcomes {
-				r := reportOf(o)
-				if r.Plugin = target; len(outcomes) > 1 || o.Engine != "" {
-					r.Example = i + 1
-				}
-				reports = append(reports, r)
-			}
-		}
-		if err := e.printReports(reports); err != nil {
-			return err
-		}
-		return pluginExit(ctx, reports...)
-	}), &opts)
-}
-
-func (e *env) printReports(reports []pluginReport) error {
-	if e.json {
-		return e.printJSON(reports)
-	}
-	for _, r := range reports {
-		line := "ok    " + r.Plugin
-		if !r.OK {
-			line = "FAIL  " + r.Plugin
-		}
-		if r.Example > 0 {
-			line += fmt.Sprintf(", example %d", r.Example)
-		}
-		if !r.OK {
-			line += fmt.Sprintf(": %s: %s", r.Error.Stage, strings.ReplaceAll(r.Error.Message, "\n", "\n      "))
-		} else if r.Note != "" {
-			line += ": " + r.Note
-		}
-		if _, err := fmt.Fprintln(e.stdout, termtext.Clean(line)); err != nil {
-			return err
-		}
-	}
-	return nil
 }

@@ -33,7 +33,7 @@ func (e *env) principalsCommand() *cobra.Command {
 	)
 }
 
-// newPrincipal takes the ceiling from --mode.
+// newPrincipal returns a principal whose highest allowed mode is that of --mode.
 func (e *env) newPrincipal(name string) (principals.Principal, error) {
 	mode, err := config.ParseMode(cmp.Or(e.opts.Flags.Mode, string(trust.Manual)))
 	if err != nil {

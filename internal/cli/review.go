@@ -23,8 +23,8 @@ func (e *env) reviewCommand() *cobra.Command {
 				return e.interactive(cmd, append([]string{"review"}, args...))
 			}
 			showProgress := func(opts *app.Options) { opts.Session.Emit = headless.NewText(io.Discard, e.stderr).Emit }
-			return e.withAgent(showProgress, func(a *app.Session) error {
-				findings, err := a.ReviewChange(cmd.Context(), strings.Join(args, ""))
+			return e.withSession(showProgress, func(session *app.Session) error {
+				findings, err := session.ReviewChange(cmd.Context(), strings.Join(args, ""))
 				switch {
 				case errors.Is(err, app.ErrNoChange):
 					fmt.Fprintln(e.stderr, "There is no change to review.")

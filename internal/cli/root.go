@@ -28,7 +28,8 @@ const (
 	exitInterrupted = 130
 )
 
-// exitError ends the program with a code. Without err, all has been said already.
+// exitError ends the program with a code. err is nil if the reason has already been
+// printed.
 type exitError struct {
 	code int
 	err  error

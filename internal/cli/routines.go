@@ -11,23 +11,23 @@ import (
 )
 
 func (e *env) routinesCommand() *cobra.Command {
-	withSession := func(f func(*cobra.Command, *app.Session, []string) error) func(*cobra.Command, []string) error {
+	inSession := func(f func(*cobra.Command, *app.Session, []string) error) func(*cobra.Command, []string) error {
 		return func(cmd *cobra.Command, args []string) error {
-			return e.withAgent(nil, func(a *app.Session) error { return f(cmd, a, args) })
+			return e.withSession(nil, func(session *app.Session) error { return f(cmd, session, args) })
 		}
 	}
 	return group("routines", "See and accept the prompts that a plugin answers with no model",
-		&cobra.Command{Use: "list", Short: "List the proposed and accepted routines", Args: cobra.NoArgs, RunE: withSession(e.listRoutines)},
+		&cobra.Command{Use: "list", Short: "List the proposed and accepted routines", Args: cobra.NoArgs, RunE: inSession(e.listRoutines)},
 		&cobra.Command{
 			Use: "accept NAME", Short: "Accept the routines of the plugin NAME", Args: cobra.ExactArgs(1),
-			PreRunE: onlyByUser, RunE: withSession(e.acceptRoutines),
+			PreRunE: onlyByUser, RunE: inSession(e.acceptRoutines),
 		},
-		&cobra.Command{Use: "remove NAME", Short: "Remove the routines of the plugin NAME", Args: cobra.ExactArgs(1), RunE: withSession(e.removeRoutines)},
+		&cobra.Command{Use: "remove NAME", Short: "Remove the routines of the plugin NAME", Args: cobra.ExactArgs(1), RunE: inSession(e.removeRoutines)},
 	)
 }
 
-func (e *env) listRoutines(cmd *cobra.Command, a *app.Session, _ []string) error {
-	list := a.Routines(cmd.Context())
+func (e *env) listRoutines(cmd *cobra.Command, session *app.Session, _ []string) error {
+	list := session.Routines(cmd.Context())
 	if len(list) == 0 && !e.json {
 		fmt.Fprintln(e.stdout, "There are no routines. One is proposed when a plugin has answered two prompts that differ only in their values.")
 	}
@@ -36,8 +36,8 @@ func (e *env) listRoutines(cmd *cobra.Command, a *app.Session, _ []string) error
 	})
 }
 
-func (e *env) acceptRoutines(cmd *cobra.Command, a *app.Session, args []string) error {
-	accepted, err := a.AcceptRoutines(cmd.Context(), args[0])
+func (e *env) acceptRoutines(cmd *cobra.Command, session *app.Session, args []string) error {
+	accepted, err := session.AcceptRoutines(cmd.Context(), args[0])
 	if err != nil {
 		return err
 	}
@@ -51,8 +51,8 @@ func (e *env) acceptRoutines(cmd *cobra.Command, a *app.Session, args []string) 
 	return nil
 }
 
-func (e *env) removeRoutines(cmd *cobra.Command, a *app.Session, args []string) error {
-	err := a.RemoveRoutines(cmd.Context(), args[0])
+func (e *env) removeRoutines(cmd *cobra.Command, session *app.Session, args []string) error {
+	err := session.RemoveRoutines(cmd.Context(), args[0])
 	if err == nil && !e.json {
 		fmt.Fprintf(e.stdout, "The routines of %s are removed.\n", termtext.Line(args[0]))
 	}

@@ -1,20 +1,15 @@
 package cli
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"fmt"
 	"io"
-	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/mentask-go/mentask/internal/app"
 	"github.com/mentask-go/mentask/internal/builtin/jsonanswer"
-	"github.com/mentask-go/mentask/internal/limits"
-	"github.com/mentask-go/mentask/internal/sys/textfile"
 	"github.com/mentask-go/mentask/internal/ui/headless"
 	"github.com/mentask-go/mentask/llm"
 )
@@ -50,7 +45,8 @@ func (e *env) runCommand() *cobra.Command {
 	return cmd
 }
 
-// runTurn turns the way a turn ended into an exit code. Its events have said why.
+// runTurn runs one turn and returns its exit code as an error. The turn's events have
+// already said why it ended.
 func (e *env) runTurn(ctx context.Context, prompt string, schema *jsonanswer.Schema) error {
 	stdout := &checkedWriter{Writer: e.stdout}
 	emit := headless.NewText(stdout, e.stderr).Emit
@@ -63,18 +59,18 @@ func (e *env) runTurn(ctx context.Context, prompt string, schema *jsonanswer.Sch
 		emit = lines.Emit
 	}
 	e.opts.Session.NoRoutines = e.opts.Session.NoRoutines || schema != nil
-	err := e.withAgent(func(opts *app.Options) { opts.Session.Emit = emit }, func(a *app.Session) error {
-		if err := a.ConnectFor(ctx, llm.Message{Text: prompt}); err != nil {
+	err := e.withSession(func(opts *app.Options) { opts.Session.Emit = emit }, func(session *app.Session) error {
+		if err := session.ConnectFor(ctx, llm.Message{Text: prompt}); err != nil {
 			return err
 		}
-		message, isCommand := a.Expand(ctx, prompt)
+		message, isCommand := session.Expand(ctx, prompt)
 		if !isCommand {
 			message = llm.Message{Text: prompt}
 		}
 		if schema != nil {
-			return e.runWithSchema(ctx, a, message, schema)
+			return e.runWithSchema(ctx, session, message, schema)
 		}
-		done, _ := a.Run(ctx, message)
+		done, _ := session.Run(ctx, message)
 		return exitFor(done.Reason)
 	})
 	if err == nil && stdout.err != nil {
@@ -105,47 +101,5 @@ func exitFor(reason string) error {
 		return &exitError{code: exitFailed}
 	default:
 		return &exitError{code: exitStopped}
-	}
-}
-
-// prompt joins the arguments and piped input.
-func (e *env) prompt(ctx context.Context, args []string) (string, error) {
-	prompt := strings.Join(args, " ")
-	if !isTerminal(e.stdin) {
-		piped, err := e.piped(ctx)
-		if err != nil {
-			return "", err
-		}
-		prompt += "\n\n" + piped
-		e.opts.Session.NoRoutines = e.opts.Session.NoRoutines || strings.TrimSpace(piped) != ""
-	}
-	if prompt = strings.Trim(prompt, "\n"); strings.TrimSpace(prompt) == "" {
-		return "", usageErrorf(`give a prompt, as in: mentask run "explain this project"`)
-	}
-	return prompt, nil
-}
-
-func (e *env) piped(ctx context.Context) (string, error) {
-	var data []byte
-	read := make(chan error, 1)
-	go func() {
-		var err error
-		data, err = e.readStdin()
-		read <- err
-	}()
-	for slow := time.After(limits.PipedNotice); ; {
-		select {
-		case <-slow:
-			fmt.Fprintln(e.stderr, "waiting for piped input to end; if there is none, add </dev/null")
-		case <-ctx.Done():
-			return "", &exitError{code: exitInterrupted}
-		case err := <-read:
-			// Text in a legacy encoding is still worth sending, as far as it can be made out.
-			text, _ := textfile.Decode(data)
-			if err == nil && bytes.IndexByte(text, 0) >= 0 {
-				err = usageErrorf("the piped input is binary; save it as a file and name that instead")
-			}
-			return string(text), err
-		}
 	}
 }

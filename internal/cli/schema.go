@@ -30,12 +30,12 @@ func readSchema(path string) (*jsonanswer.Schema, error) {
 	return schema, nil
 }
 
-// runWithSchema runs a turn and prints its answer only if that fits. With --json
-// the events are the output, and the exit code says whether it fits.
-func (e *env) runWithSchema(ctx context.Context, a *app.Session, prompt llm.Message, schema *jsonanswer.Schema) error {
-	a.Registry().Set("schema", nil, []tools.Hook{schema.Hook()})
+// runWithSchema runs a turn and prints its answer only if that fits the schema. With
+// --json the events are the output, and the exit code says whether it fits.
+func (e *env) runWithSchema(ctx context.Context, session *app.Session, prompt llm.Message, schema *jsonanswer.Schema) error {
+	session.Registry().Set("schema", nil, []tools.Hook{schema.Hook()})
 	prompt.Note += schema.Note()
-	done, _ := a.Run(ctx, prompt)
+	done, _ := session.Run(ctx, prompt)
 	switch done.Reason {
 	case "completed":
 	case "interrupted":

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"strings"
 	"sync"
 
 	"github.com/spf13/cobra"
@@ -28,7 +27,7 @@ func (e *env) serveCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "serve", Short: "Serve this workspace to a browser, a phone or a program", Args: cobra.NoArgs,
 		Example: "  mentask serve\n  mentask serve --listen 0.0.0.0:8443 --tls-cert cert.pem --tls-key key.pem",
-		PreRunE: onlyByUser, // its link is the owner's
+		PreRunE: onlyByUser, // the link that it prints signs in as the owner
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			opts, err := e.options()
 			if err != nil {
@@ -104,32 +103,4 @@ func (e *env) printLink(url, link string) error {
 	}
 	_, err = fmt.Fprintf(e.stdout, "Serving at %s. This link signs one browser in, once:\n\n%s\n\n%s\nCtrl+C stops the server.\n", url, link, drawQR(code, isTerminal(e.stdout)))
 	return err
-}
-
-// drawQR draws two rows of the code in each line. With colour it is black on
-// white whatever the terminal's theme, as scanners need.
-func drawQR(code *qr.Code, colour bool) string {
-	const margin = 2
-	var out strings.Builder
-	for y := -margin; y < code.Size+margin; y += 2 {
-		var line strings.Builder
-		for x := -margin; x < code.Size+margin; x++ {
-			switch top, bottom := code.Black(x, y), code.Black(x, y+1); {
-			case top && bottom:
-				line.WriteString("█")
-			case top:
-				line.WriteString("▀")
-			case bottom:
-				line.WriteString("▄")
-			default:
-				line.WriteString(" ")
-			}
-		}
-		if colour {
-			fmt.Fprintf(&out, "\x1b[30;107m%s\x1b[m\n", &line)
-		} else {
-			fmt.Fprintln(&out, &line)
-		}
-	}
-	return out.String()
 }

@@ -23,7 +23,8 @@ func (e *env) sessionsCommand() *cobra.Command {
 		e.sessionsList(), e.sessionsSearch(), e.sessionsShow(), e.sessionsExport(), e.sessionsFork(), e.sessionsDelete())
 }
 
-// withStore opens the database alone. If there is none, none is made.
+// withStore runs f on the database, without opening a session. If there is no database,
+// f gets an empty one in memory.
 func (e *env) withStore(f func(s *store.Store, workspace string) error) error {
 	dirs, err := e.dirs()
 	if err != nil {
@@ -40,19 +41,19 @@ func (e *env) withStore(f func(s *store.Store, workspace string) error) error {
 	return errors.Join(f(s, dirs.Workspace), s.Close())
 }
 
-// listing holds the flags of list and search.
-type listing struct {
+// listFlags holds the flags of list and search.
+type listFlags struct {
 	all   bool
 	limit int
 }
 
-func (l *listing) command(cmd *cobra.Command) *cobra.Command {
+func (l *listFlags) addTo(cmd *cobra.Command) *cobra.Command {
 	cmd.Flags().BoolVarP(&l.all, "all", "a", false, "in every workspace, not just this one")
 	cmd.Flags().IntVarP(&l.limit, "limit", "n", 0, "show at most `N`")
 	return cmd
 }
 
-func (l *listing) filter(workspace string) store.Filter {
+func (l *listFlags) filter(workspace string) store.Filter {
 	if l.all {
 		workspace = ""
 	}
@@ -60,7 +61,7 @@ func (l *listing) filter(workspace string) store.Filter {
 }
 
 // printConversations prints items, each of which is a conversation and a text.
-func printConversations[T any](e *env, l *listing, items []T, column string, split func(T) (store.Conversation, string)) error {
+func printConversations[T any](e *env, l *listFlags, items []T, column string, split func(T) (store.Conversation, string)) error {
 	header, where := "ID UPDATED MESSAGES "+column, " in this workspace; --all looks in every one"
 	if l.all {
 		header, where = "ID UPDATED MESSAGES WORKSPACE "+column, ""
@@ -79,8 +80,8 @@ func printConversations[T any](e *env, l *listing, items []T, column string, spl
 }
 
 func (e *env) sessionsList() *cobra.Command {
-	var l listing
-	return l.command(&cobra.Command{
+	var l listFlags
+	return l.addTo(&cobra.Command{
 		Use: "list", Short: "List conversations, the latest first", Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			return e.withStore(func(s *store.Store, workspace string) error {
@@ -95,8 +96,8 @@ func (e *env) sessionsList() *cobra.Command {
 }
 
 func (e *env) sessionsSearch() *cobra.Command {
-	var l listing
-	return l.command(&cobra.Command{
+	var l listFlags
+	return l.addTo(&cobra.Command{
 		Use: "search WORD...", Short: "Find conversations in which a message has all the words", Args: cobra.MinimumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			return e.withStore(func(s *store.Store, workspace string) error {

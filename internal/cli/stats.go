@@ -108,18 +108,18 @@ func percent(part, whole int64) string {
 }
 
 func (e *env) printPromptParts(ctx context.Context, s *store.Store) error {
-	return e.withAgent(nil, func(a *app.Session) error {
-		context := a.Opening(ctx)
+	return e.withSession(nil, func(session *app.Session) error {
+		messages := session.Opening(ctx)
 		if e.opts.Session.Continue || e.opts.Session.Resume != "" {
 			c, err := s.Pick(ctx, e.opts.Session.Resume)
 			if err == nil {
-				context, err = s.Load(ctx, c.ID)
+				messages, err = s.Load(ctx, c.ID)
 			}
 			if err != nil {
 				return err
 			}
 		}
-		parts, total := a.Parts(context), 0
+		parts, total := session.Parts(messages), 0
 		for _, p := range parts {
 			total += p.Bytes
 		}

@@ -16,9 +16,9 @@ func (e *env) toolsCommand() *cobra.Command {
 	list := &cobra.Command{
 		Use: "list", Short: "List every registered tool", Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			return e.withAgent(nil, func(a *app.Session) error {
-				a.WaitMCP(cmd.Context())
-				return e.listTools(a)
+			return e.withSession(nil, func(session *app.Session) error {
+				session.WaitMCP(cmd.Context())
+				return e.listTools(session)
 			})
 		},
 	}
@@ -32,10 +32,10 @@ func (e *env) toolsCommand() *cobra.Command {
 			if err != nil {
 				return &exitError{exitUsage, err}
 			}
-			return e.withAgent(nil, func(a *app.Session) error {
-				res := a.Call(cmd.Context(), args[0], arguments)
+			return e.withSession(nil, func(session *app.Session) error {
+				res := session.Call(cmd.Context(), args[0], arguments)
 				// A plugin's result does not say what it changed, as a core tool's does.
-				if tool, _ := a.Registry().Lookup(args[0]); tool.Layer == tools.Forged && !e.json {
+				if tool, _ := session.Registry().Lookup(args[0]); tool.Layer == tools.Forged && !e.json {
 					fmt.Fprint(e.stderr, termtext.Clean(res.Diff))
 				}
 				if err := e.printResult(res); err != nil || !res.IsError {
@@ -52,7 +52,7 @@ func (e *env) toolsCommand() *cobra.Command {
 	return group("tools", "List and call registered tools", list, call)
 }
 
-func (e *env) listTools(a *app.Session) error {
+func (e *env) listTools(session *app.Session) error {
 	type listed struct {
 		Name        string          `json:"name"`
 		Layer       tools.Layer     `json:"layer"`
@@ -60,12 +60,11 @@ func (e *env) listTools(a *app.Session) error {
 		Schema      json.RawMessage `json:"schema"`
 	}
 	var all []listed
-	for _, t := range a.Registry().Tools() {
+	for _, t := range session.Registry().Tools() {
 		all = append(all, listed{t.Name, t.Layer, t.Description, t.Schema})
 	}
 	return printList(e, all, "NAME LAYER DESCRIPTION", func(t listed) []string {
-		first, _, _ := strings.Cut(t.Description, ". ")
-		return []string{t.Name, string(t.Layer), fmt.Sprintf("%.80s", first)}
+		return []string{t.Name, string(t.Layer), firstSentence(t.Description)}
 	})
 }
 

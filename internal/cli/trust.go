@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"bufio"
 	"context"
 	"errors"
 	"fmt"
@@ -9,9 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/mentask-go/mentask/event"
 	"github.com/mentask-go/mentask/internal/app"
-	"github.com/mentask-go/mentask/internal/config"
 	"github.com/mentask-go/mentask/internal/sys/paths"
 	"github.com/mentask-go/mentask/internal/sys/termtext"
 	"github.com/mentask-go/mentask/trust"
@@ -32,8 +29,8 @@ func (e *env) trustCommand() *cobra.Command {
 			if err := onlyByUser(cmd, args); err != nil {
 				return err
 			}
-			e.inFolder(args)
-			return e.withAgent(forReview, func(a *app.Session) error { return e.review(cmd.Context(), a, yes) })
+			e.useFolderArg(args)
+			return e.withSession(forTrustReview, func(session *app.Session) error { return e.reviewTrust(cmd.Context(), session, yes) })
 		},
 	}
 	cmd.Flags().BoolVarP(&yes, "yes", "y", false, "approve without asking")
@@ -46,8 +43,8 @@ func onlyFolders(*cobra.Command, []string, string) ([]string, cobra.ShellCompDir
 	return nil, cobra.ShellCompDirectiveFilterDirs
 }
 
-// inFolder makes the DIR argument, if there is one, the workspace.
-func (e *env) inFolder(args []string) {
+// useFolderArg makes the DIR argument, if there is one, the workspace.
+func (e *env) useFolderArg(args []string) {
 	if len(args) == 1 && strings.HasPrefix(args[0], "/") {
 		e.dir = args[0]
 	} else if len(args) == 1 {
@@ -55,35 +52,30 @@ func (e *env) inFolder(args []string) {
 	}
 }
 
-// forReview silences the notices about trust, which the review says better.
-func forReview(opts *app.Options) {
-	emit := opts.Session.Emit
+// forTrustReview opens a session for showing what a folder would enable. It
+// ignores --trust, stores nothing, and drops the notices that the review repeats.
+func forTrustReview(opts *app.Options) {
 	opts.Trust, opts.NoSave = false, true
-	opts.Session.Emit = func(ev event.Event) {
-		if ev.Kind != "trust" {
-			emit(ev)
-		}
-	}
+	withoutNotices("trust")(opts)
 }
 
-func (e *env) review(ctx context.Context, a *app.Session, yes bool) (err error) {
-	r := a.Review()
+func (e *env) reviewTrust(ctx context.Context, session *app.Session, yes bool) (err error) {
+	r := session.Review()
 	if r.Err != nil {
 		return r.Err
 	}
-	out := e.stdout
+	out := e.textOutput()
 	if e.json {
 		if err := e.printJSON(r); err != nil {
 			return err
 		}
-		out = e.stderr
 	} else {
 		fmt.Fprint(out, r)
 	}
 	if r.Trusted && len(r.Pending) == 0 && !yes {
 		return nil
 	}
-	if paths.Within(a.Dirs().Workspace, a.Dirs().Home) {
+	if paths.Within(session.Dirs().Workspace, session.Dirs().Home) {
 		fmt.Fprintln(out, "\nThis covers your whole home folder, except for the git repositories in it.")
 	}
 	var declined []app.ReviewEntry
@@ -92,7 +84,7 @@ func (e *env) review(ctx context.Context, a *app.Session, yes bool) (err error) 
 			return err
 		}
 	}
-	note, err := a.ApproveExcept(r, declined)
+	note, err := session.ApproveExcept(r, declined)
 	if err != nil {
 		return err
 	}
@@ -105,8 +97,6 @@ func (e *env) confirmTrust(ctx context.Context, r app.Review) (declined []app.Re
 	refusal := errors.New("nothing was approved")
 	if !isTerminal(e.stdin) {
 		refusal = errors.New("nothing was approved; pass --yes to approve without being asked")
-		// One reader for all the answers, or the first would take them all.
-		e.stdin = bufio.NewReader(e.stdin)
 	}
 	question := "\nApprove? [y/N] "
 	if len(r.Separate()) > 0 {
@@ -144,8 +134,6 @@ func (e *env) askEach(ctx context.Context, entries []app.ReviewEntry) (declined 
 	}
 	return declined, nil
 }
-
-func isYes(answer string) bool { return answer == "y" || answer == "yes" }
 
 func (e *env) listTrusted() error {
 	dirs, err := e.dirs()
@@ -189,28 +177,6 @@ func (e *env) untrustCommand() *cobra.Command {
 				return err
 			}
 			fmt.Fprintf(e.stdout, message, termtext.Line(folder))
-			return nil
-		},
-	}
-}
-
-func (e *env) initCommand() *cobra.Command {
-	return &cobra.Command{
-		Use: "init", Short: "Create .mentask/ with a commented config", Args: cobra.NoArgs,
-		RunE: func(*cobra.Command, []string) error {
-			dirs, err := e.dirs()
-			if err != nil {
-				return err
-			}
-			created, err := config.Init(dirs)
-			switch {
-			case err != nil:
-				return err
-			case created:
-				fmt.Fprintln(e.stdout, "Created .mentask/config.toml. Edit it, then run: mentask trust")
-			default:
-				fmt.Fprintln(e.stdout, ".mentask/config.toml exists already, and was left as it is.")
-			}
 			return nil
 		},
 	}

@@ -146,7 +146,7 @@ func (e *env) applyPlan(plan *snapshot.Plan, how snapshot.Resolution) error {
 	_ = e.withStore(func(s *store.Store, _ string) error { app.TellUndone(s, out); return nil })
 	if plugins := app.RestoredPlugins(out); len(plugins) > 0 && !config.InsideAgent() {
 		// With settings that do not load, the plugins just wait for "mentask trust".
-		_ = e.withAgent(withoutPluginNotices, func(a *app.Session) error { a.Reapprove(plugins); return nil })
+		_ = e.withSession(withoutNotices("plugin", "trust"), func(session *app.Session) error { session.Reapprove(plugins); return nil })
 	}
 	switch {
 	case err != nil && len(out.Changes) == 0:
@@ -158,7 +158,7 @@ func (e *env) applyPlan(plan *snapshot.Plan, how snapshot.Resolution) error {
 	return err
 }
 
-// turnName tells a turn from those of other conversations.
+// turnName describes a turn by its prompt, time and conversation.
 func turnName(turn snapshot.Label) string {
 	name := "the turn"
 	if turn.Prompt != "" {

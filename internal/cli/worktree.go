@@ -14,8 +14,8 @@ import (
 	"github.com/mentask-go/mentask/trust"
 )
 
-// enterWorktree makes the worktree that --worktree names the workspace. A command
-// that holds a conversation has it alone. Nothing here ever removes a worktree.
+// enterWorktree changes the workspace to the worktree that --worktree names. A command
+// that runs a conversation also locks it. A worktree is never removed.
 func (e *env) enterWorktree(cmd *cobra.Command) error {
 	dirs, err := e.dirs()
 	if err != nil {

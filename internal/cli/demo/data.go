@@ -32,7 +32,7 @@ func generate(workspace string) (map[string][]string, error) {
 			// Drawn from few enough events that many come twice, in another format.
 			n := random.IntN(files * rowsInFile * 2)
 			at, user, action := start.Add(time.Duration(n)*617*time.Second), fmt.Sprintf("u%03d", n%97), []string{"login", "search", "buy"}[n%3]
-			rows = append(rows, []string{spell(at, random.IntN(6)), user, action})
+			rows = append(rows, []string{formatTime(at, random.IntN(6)), user, action})
 			clean[name] = append(clean[name], at.Format(time.RFC3339)+","+user+","+action+"\n")
 		}
 		var text bytes.Buffer
@@ -46,7 +46,7 @@ func generate(workspace string) (map[string][]string, error) {
 	return clean, nil
 }
 
-func spell(t time.Time, format int) string {
+func formatTime(t time.Time, format int) string {
 	switch format {
 	case 0:
 		return t.In(time.FixedZone("", 2*3600)).Format(time.RFC3339)

@@ -38,7 +38,7 @@ func playAll(ctx context.Context, dirs paths.Dirs, out io.Writer, emit func(even
 
 	for _, scene := range scenes() {
 		fmt.Fprintf(out, "\n%s\n\n> %s\n", scene.caption, scene.prompt)
-		if err := play(ctx, dirs, scene, emit); err != nil {
+		if err := playScene(ctx, dirs, scene, emit); err != nil {
 			return err
 		}
 		if err := verify(dirs.Workspace, clean, scene.model.job); err != nil {
@@ -69,16 +69,16 @@ func scenes() []scene {
 	return []scene{
 		{
 			caption: "1. Solved. The model looks at the data and writes a program.",
-			prompt:  "Merge events/*.csv into all.csv, with times in UTC and no duplicates.", model: solving(job{"events/*.csv", "all.csv"}),
+			prompt:  "Merge events/*.csv into all.csv, with times in UTC and no duplicates.", model: solveScript(job{"events/*.csv", "all.csv"}),
 		},
-		{caption: "2. Kept. On another day the job comes in other words, and mentask recalls the program.", prompt: eu, model: keeping(euJob)},
-		{caption: "3. Reused. The same words come with other values.", prompt: us, model: reusing(usJob)},
+		{caption: "2. Kept. On another day the job comes in other words, and mentask recalls the program.", prompt: eu, model: keepScript(euJob)},
+		{caption: "3. Reused. The same words come with other values.", prompt: us, model: reuseScript(usJob)},
 		{caption: "4. Free. The user accepts the routine, and no model is asked.", prompt: ap, model: &script{job: apJob}, accept: true},
 	}
 }
 
-func play(ctx context.Context, dirs paths.Dirs, scene scene, emit func(event.Event)) error {
-	a, err := app.Open(app.Options{
+func playScene(ctx context.Context, dirs paths.Dirs, scene scene, emit func(event.Event)) error {
+	session, err := app.Open(app.Options{
 		Dirs: dirs,
 		// An empty environment keeps the user's settings and Go toolchain out of it.
 		Environ: []string{},
@@ -91,15 +91,15 @@ func play(ctx context.Context, dirs paths.Dirs, scene scene, emit func(event.Eve
 	if err != nil {
 		return err
 	}
-	defer a.Close()
-	if err := a.Connect(ctx); err != nil {
+	defer session.Close()
+	if err := session.Connect(ctx); err != nil {
 		return err
 	}
 	if scene.accept {
-		if _, err := a.AcceptRoutines(ctx, toolName); err != nil {
+		if _, err := session.AcceptRoutines(ctx, toolName); err != nil {
 			return err
 		}
 	}
-	_, err = a.Run(ctx, llm.Message{Text: scene.prompt})
+	_, err = session.Run(ctx, llm.Message{Text: scene.prompt})
 	return err
 }

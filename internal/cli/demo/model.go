@@ -43,20 +43,20 @@ func step(text string, calls ...llm.Call) llm.Message { return llm.Message{Text:
 
 type object = map[string]any
 
-func solving(j job) *script {
+func solveScript(j job) *script {
 	return &script{job: j, steps: []llm.Message{
 		step("", call("read_file", object{"path": "events/eu-01.csv", "limit": 4})),
 		step("There are six time formats, so I'll write a program.", call("run_go", object{"source": source, "input": j})),
 	}}
 }
 
-func keeping(j job) *script {
+func keepScript(j job) *script {
 	// The examples also serve where the real call cannot be repeated without effect.
 	keep := call("forge_plugin", object{"name": toolName, "from": "last", "examples": json.RawMessage(examples)})
 	return &script{job: j, steps: []llm.Message{step("This is the same job, so I'll keep that program.", keep, finalCall(j))}}
 }
 
-func reusing(j job) *script { return &script{job: j, steps: []llm.Message{step("", finalCall(j))}} }
+func reuseScript(j job) *script { return &script{job: j, steps: []llm.Message{step("", finalCall(j))}} }
 
 func finalCall(j job) llm.Call {
 	return call("call_tool", object{"name": toolName, "arguments": j, "final": true})

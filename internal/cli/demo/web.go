@@ -33,12 +33,12 @@ func Prepare(ctx context.Context, root string) (opts app.Options, prompts []stri
 	}
 	// The accepted routine answers this one.
 	prompts = append(prompts, "Combine events/eu-*.csv into europe.csv, deduplicated and in UTC.")
-	opts = app.Options{Dirs: dirs, Environ: []string{}, Flags: config.Flags{Mode: "manual"}, Session: app.SessionOptions{Provider: partner{}}}
+	opts = app.Options{Dirs: dirs, Environ: []string{}, Flags: config.Flags{Mode: "manual"}, Session: app.SessionOptions{Provider: webModel{}}}
 	return opts, prompts, playAll(ctx, dirs, io.Discard, func(event.Event) {})
 }
 
-// exchange is a prompt with the replies to it. In the last, "{result}" stands for
-// the result of the call before.
+// exchange is a prompt with the scripted replies to it. In a reply, "{result}" stands
+// for the result of the latest call.
 type exchange struct {
 	prompt string
 	steps  []llm.Message
@@ -66,13 +66,13 @@ func exchanges() []exchange {
 	}
 }
 
-// partner is the scripted model of the demo's page. It keeps no state, so that any
+// webModel is the scripted model of the demo's page. It keeps no state, so that any
 // number of conversations can share it.
-type partner struct{}
+type webModel struct{}
 
-func (partner) Model() llm.Model { return llm.Model{ID: modelID, Images: true} }
+func (webModel) Model() llm.Model { return llm.Model{ID: modelID, Images: true} }
 
-func (partner) Stream(ctx context.Context, req llm.Request, delta func(llm.Delta)) (llm.Reply, error) {
+func (webModel) Stream(ctx context.Context, req llm.Request, delta func(llm.Delta)) (llm.Reply, error) {
 	reply := nextStep(req.Messages)
 	for i := range reply.Calls {
 		reply.Calls[i].ID += fmt.Sprint("_", len(req.Messages))

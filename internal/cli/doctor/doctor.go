@@ -15,6 +15,7 @@ import (
 	"github.com/mentask-go/mentask/internal/config"
 	"github.com/mentask-go/mentask/internal/limits"
 	"github.com/mentask-go/mentask/internal/provider"
+	"github.com/mentask-go/mentask/llm"
 )
 
 // Status grades a finding.
@@ -25,7 +26,7 @@ const (
 	OK      Status = "ok"
 	Warning Status = "warning"
 	Failed  Status = "failed"
-	Listed  Status = "info"
+	Info    Status = "info"
 )
 
 // Finding is one line of the report.
@@ -45,48 +46,48 @@ type Finding struct {
 // model, and starts the MCP servers.
 func Run(ctx context.Context, opts app.Options) []Finding {
 	opts.Session.Emit = nil // what the notices would say is reported here
-	a, err := app.Open(opts)
+	session, err := app.Open(opts)
 	if _, isConfig := errors.AsType[*app.ConfigError](err); isConfig {
 		return []Finding{{Check: "config", Status: Failed, Detail: err.Error(), Remedy: "mend that, then run doctor again for the other checks"}}
 	} else if err != nil {
 		return []Finding{{Check: "storage", Status: Failed, Detail: err.Error(), Remedy: "mend that, or run doctor with --no-save for the other checks"}}
 	}
-	defer a.Close()
-	a.StartMCP(nil) // they start while the model is asked
+	defer session.Close()
+	session.StartMCP(nil) // they start while the model is asked
 
-	all := slices.Concat(settings(a), setup(a), keys(a), []Finding{model(ctx, a, opts), confinement(a), interpreter(ctx, a.Forge()), toolchain(a)},
-		plugins(a), servers(ctx, a), controls(ctx, a))
+	all := slices.Concat(settings(session), setup(session), keys(session), []Finding{model(ctx, session, opts), sandbox(session), interpreter(ctx, session.Forge()), toolchain(session)},
+		plugins(session), servers(ctx, session), controls(ctx, session))
 	for i := range all {
-		all[i].Detail = a.Scrub(all[i].Detail)
+		all[i].Detail = session.Scrub(all[i].Detail)
 	}
 	return all
 }
 
-func settings(a *app.Session) []Finding {
-	cfg := a.Config()
+func settings(session *app.Session) []Finding {
+	cfg := session.Config()
 	var all []Finding
 	for _, warning := range cfg.Warnings {
 		all = append(all, Finding{Check: "config", Status: Warning, Detail: warning, Remedy: "correct or remove it; docs/configuration.md lists the keys"})
 	}
-	for _, warning := range a.IdleGuards() {
+	for _, warning := range session.IdleGuards() {
 		all = append(all, Finding{Check: "config", Status: Warning, Detail: warning, Remedy: "correct the name, unless that tool is yet to be added"})
 	}
 	if len(all) == 0 {
-		all = append(all, Finding{Check: "config", Status: OK, Detail: "no faults; your own file is " + a.Dirs().Show(a.Dirs().UserConfig())})
+		all = append(all, Finding{Check: "config", Status: OK, Detail: "no faults; your own file is " + session.Dirs().Show(session.Dirs().UserConfig())})
 	}
 	folder := Finding{Check: "trust", Status: OK, Detail: "this folder is trusted"}
 	if !cfg.Trusted {
 		folder.Detail = "this folder is not trusted, so nothing in it runs and no tool can be forged here"
 	}
-	if n := len(a.Review().Pending); n > 0 {
+	if n := len(session.Review().Pending); n > 0 {
 		folder.Status, folder.Remedy = Warning, `review them with "mentask trust"`
 		folder.Detail += fmt.Sprintf("; items held back: %d", n)
 	}
 	return append(all, folder)
 }
 
-func keys(a *app.Session) []Finding {
-	opts, _ := app.ProviderOptions(a.Config(), "") // its error is the model's finding
+func keys(session *app.Session) []Finding {
+	opts, _ := app.ProviderOptions(session.Config(), "") // the check of the model reports this error
 	var found []string
 	for _, service := range opts.Services() {
 		source, err := provider.KeySource(opts, service)
@@ -100,19 +101,20 @@ func keys(a *app.Session) []Finding {
 	return []Finding{{Check: "keys", Status: OK, Detail: cmp.Or(strings.Join(found, ", "), "none; only a local model can be used")}}
 }
 
-func model(ctx context.Context, a *app.Session, given app.Options) Finding {
+func model(ctx context.Context, session *app.Session, given app.Options) Finding {
 	ctx, cancel := context.WithTimeout(ctx, limits.DoctorModel)
 	defer cancel()
-	if name, ok := app.PluginModel(a.Config(), ""); ok {
-		if _, err := a.Forge().Provider(name); err != nil {
+	if name, ok := app.PluginModel(session.Config(), ""); ok {
+		if _, err := session.Forge().Provider(name); err != nil {
 			return Finding{Check: "model", Status: Failed, Detail: err.Error(), Remedy: `"mentask plugins list" shows how each plugin stands`}
 		}
 		return Finding{Check: "model", Status: OK, Detail: "the plugin " + name + " is loaded"}
 	}
-	opts, err := app.ProviderOptions(a.Config(), "")
-	if opts.Scrubber, opts.Debug, opts.Capture = a.Scrubber(), given.Debug, given.Capture; err == nil {
-		m, checkErr := provider.Check(ctx, opts)
-		if err = checkErr; err == nil {
+	opts, err := app.ProviderOptions(session.Config(), "")
+	if err == nil {
+		opts.Scrubber, opts.Debug, opts.Capture = session.Scrubber(), given.Debug, given.Capture
+		var m llm.Model
+		if m, err = provider.Check(ctx, opts); err == nil {
 			return Finding{Check: "model", Status: OK, Detail: m.ID + " answers"}
 		}
 	}
@@ -122,26 +124,26 @@ func model(ctx context.Context, a *app.Session, given app.Options) Finding {
 	return Finding{Check: "model", Status: Failed, Detail: err.Error(), Remedy: `check the name with "mentask models", the key with "mentask auth list", and --base-url; --debug shows the request`}
 }
 
-func confinement(a *app.Session) Finding {
-	status := a.SandboxStatus()
+func sandbox(session *app.Session) Finding {
+	status := session.SandboxStatus()
 	if status.Complete {
 		return Finding{Check: "sandbox", Status: OK, Detail: status.Summary}
 	}
 	return Finding{Check: "sandbox", Status: Warning, Detail: status.Summary, Remedy: status.Remedy, Snippet: status.Profile}
 }
 
-func toolchain(a *app.Session) Finding {
-	version, err := a.Forge().Toolchain()
+func toolchain(session *app.Session) Finding {
+	version, err := session.Forge().Toolchain()
 	if err != nil {
 		return Finding{Check: "toolchain", Status: Warning, Detail: err.Error(), Remedy: "plugins work without it; for native speed, put Go 1.26 or later on the PATH and leave plugins.native on"}
 	}
 	return Finding{Check: "toolchain", Status: OK, Detail: "plugins are also built natively, with " + version}
 }
 
-func plugins(a *app.Session) []Finding {
+func plugins(session *app.Session) []Finding {
 	var all []Finding
 	loaded := 0
-	for _, p := range a.Forge().List() {
+	for _, p := range session.Forge().List() {
 		switch p.Status {
 		case "loaded":
 			loaded++
@@ -152,9 +154,9 @@ func plugins(a *app.Session) []Finding {
 	return append([]Finding{{Check: "plugins", Status: OK, Detail: fmt.Sprintf("%d loaded", loaded)}}, all...)
 }
 
-func servers(ctx context.Context, a *app.Session) (all []Finding) {
-	a.WaitMCP(ctx)
-	for _, s := range a.MCPServers() {
+func servers(ctx context.Context, session *app.Session) (all []Finding) {
+	session.WaitMCP(ctx)
+	for _, s := range session.MCPServers() {
 		f := Finding{Check: "mcp", Status: Failed, Detail: s.Name + ": " + cmp.Or(s.Error, s.State)}
 		switch s.State {
 		case "ready":
@@ -175,12 +177,12 @@ func servers(ctx context.Context, a *app.Session) (all []Finding) {
 
 // controls lists the hooks, rules and guards, each setting that was made, and the
 // default of each limit that was not.
-func controls(ctx context.Context, a *app.Session) []Finding {
+func controls(ctx context.Context, session *app.Session) []Finding {
 	var hooks, rules, guards, bounds []Finding
 	values := map[string]config.Setting{}
-	all, _ := a.Controls(ctx) // only the counts can fail, and those are not shown
+	all, _ := session.Controls(ctx) // only the counts can fail, and those are not shown
 	for _, c := range all {
-		f := Finding{Check: c.Kind, Status: Listed, Detail: c.Name, Origin: c.Origin}
+		f := Finding{Check: c.Kind, Status: Info, Detail: c.Name, Origin: c.Origin}
 		switch {
 		case c.Value != "":
 			values[c.Name] = config.Setting{Value: c.Value, Origin: c.Origin}
@@ -191,14 +193,14 @@ func controls(ctx context.Context, a *app.Session) []Finding {
 			guards = append(guards, f)
 		}
 	}
-	for _, r := range a.Rules() { // allow rules too
-		rules = append(rules, Finding{Check: "rule", Status: Listed, Detail: r.Effect + " " + r.Text, Origin: r.Origin})
+	for _, r := range session.Rules() { // allow rules too
+		rules = append(rules, Finding{Check: "rule", Status: Info, Detail: r.Effect + " " + r.Text, Origin: r.Origin})
 	}
-	for _, s := range a.Config().Settings {
+	for _, s := range session.Config().Settings {
 		values[s.Key] = s
 	}
 	for _, key := range slices.Sorted(maps.Keys(values)) {
-		bounds = append(bounds, Finding{Check: "setting", Status: Listed, Detail: key + " = " + values[key].Value, Origin: cmp.Or(values[key].Origin, "default")})
+		bounds = append(bounds, Finding{Check: "setting", Status: Info, Detail: key + " = " + values[key].Value, Origin: cmp.Or(values[key].Origin, "default")})
 	}
 	return slices.Concat(hooks, rules, guards, bounds)
 }

@@ -20,8 +20,8 @@ type Input struct{}
 func Run(context.Context, Input) (bool, error) { return true, nil }
 `
 
-// interpreter has a worker load a plugin. That is when the interpreter finds out
-// whether it knows the Go that built this binary.
+// interpreter has a worker load a trivial plugin, because only then does the
+// interpreter check that it supports the Go version that built this binary.
 func interpreter(ctx context.Context, f *forge.Forge) Finding {
 	dir, err := os.MkdirTemp("", "mentask-doctor-")
 	if err == nil {

@@ -8,8 +8,8 @@ import (
 )
 
 // setup counts the skills, commands and agents, and names whatever was found and is not used.
-func setup(a *app.Session) []Finding {
-	p := a.Project()
+func setup(session *app.Session) []Finding {
+	p := session.Project()
 	all := []Finding{{Check: "setup", Status: OK, Detail: fmt.Sprintf("skills: %d, commands: %d, agents: %d",
 		len(p.Definitions(project.Skill)), len(p.Definitions(project.Command)), len(p.Agents()))}}
 	for _, fault := range p.Faults() {
