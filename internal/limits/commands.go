@@ -29,8 +29,8 @@ const (
 	// follow: about a screenful, ten times a second.
 	ProgressEvery = 100 * time.Millisecond
 	ProgressBytes = 4 << 10
-	// JobSettle is how long a new job is watched, so that a mistyped command
-	// fails in the same step.
+	// JobSettle is how long a new job is watched before the call returns, so that a
+	// mistyped command fails in the same step.
 	JobSettle = 200 * time.Millisecond
 	// Jobs is how many jobs a conversation has at once. More are a runaway loop.
 	Jobs = 32

@@ -25,7 +25,7 @@ const (
 	// RecordedReads is how many files, the latest read, are stored with a
 	// conversation. It keeps the record, written at each turn's end, near 300 kB.
 	RecordedReads = 2000
-	// NearestLines is how much of a file a missed edit is shown.
+	// NearestLines is how many lines of a file are shown when an edit finds no match.
 	NearestLines = 12
 	// ListEntries caps a listing or a glob: past it, a narrower question serves better.
 	ListEntries = 500

@@ -69,15 +69,16 @@ const (
 	PluginBuildTimeout = 10 * time.Minute
 	// PluginBuilds is how many native builds are kept, at about 3 MB each.
 	PluginBuilds = 100
-	// PluginSettle is how long files must rest before they are reloaded: an
-	// editor's save is several events.
+	// PluginSettle is how long files must stay unchanged before they are reloaded, since
+	// an editor's save is several events.
 	PluginSettle = 40 * time.Millisecond
 	// PluginClockTick is the coarsest step in which a usual kernel's file times move.
 	PluginClockTick = 10 * time.Millisecond
 	// PluginsSeenAtStart is the most plugins of a folder whose files are looked at
 	// before the first request, at about 4 µs each. More wait for the first call.
 	PluginsSeenAtStart = 200
-	// PluginRivals is how many similar tools are tried on a new plugin's examples.
+	// PluginRivals is how many similar tools are tried on a new plugin's examples, to
+	// find one that already does its job.
 	PluginRivals = 3
 	// PluginRivalTimeout keeps a slow one of those from holding up the forging.
 	PluginRivalTimeout = 5 * time.Second

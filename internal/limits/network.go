@@ -26,7 +26,7 @@ const (
 	HostsPerCommand = 4096
 	// NamedPaths is how many hidden or blocked paths one result names.
 	NamedPaths = 5
-	// WatchedSecrets is of how many hidden paths the sandbox can say whether a
+	// WatchedSecrets is the most hidden paths for which the sandbox reports whether a
 	// command touched them. Each costs a mount and an unmount at every command.
 	WatchedSecrets = 12
 	// OpenedPaths is how many paths one allow rule's glob opens in the sandbox.

@@ -10,8 +10,9 @@ const (
 	// ParallelCalls bounds the calls of one step that run at once, and so the
 	// descriptors and memory that they hold.
 	ParallelCalls = 8
-	// ResultOrder is how long a result waits to be reported after that of the call
-	// before it: enough to make a script's output repeatable, and hardly seen.
+	// ResultOrder is how long a result waits for that of the call before it, so that
+	// both are reported in order. It makes a script's output repeatable, and is too
+	// short for a person to notice.
 	ResultOrder = 500 * time.Millisecond
 	// Followups is how often hooks may extend one turn, so that a hook that is
 	// never satisfied cannot keep it going.
@@ -35,9 +36,10 @@ const ClassifyTime = 3 * time.Second
 
 // Stalls.
 const (
-	// StallReset is the repeat that forces a change of strategy; two can be honest.
+	// StallReset is the number of repeats that forces a change of strategy. Two can be
+	// legitimate.
 	StallReset = 3
-	// StallStop is the repeat that ends the turn.
+	// StallStop is the number of repeats that ends the turn.
 	StallStop = 6
 	// StallCycle is the longest cycle of calls that is looked for.
 	StallCycle = 5

@@ -3,7 +3,7 @@ package limits
 import "time"
 
 const (
-	// StopGrace lies between TERM and KILL: enough for a program to remove its
+	// StopGrace is the time between TERM and KILL: enough for a program to remove its
 	// lock files, and short enough that an interrupt feels prompt.
 	StopGrace = 500 * time.Millisecond
 	// KillWait bounds the wait for killed processes, since one that is stuck in

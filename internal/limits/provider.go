@@ -31,12 +31,15 @@ const (
 	// AnswerBytes caps an answer that is not a stream. The catalogue of models,
 	// the largest, is about 5 MB.
 	AnswerBytes = 32 << 20
-	// CatalogFetch bounds downloading it.
+	// ErrorBodyBytes is how much of the body of an HTTP error is read: enough for
+	// any service's JSON to be parsed whole.
+	ErrorBodyBytes = 64 << 10
+	// CatalogFetch bounds downloading the catalogue.
 	CatalogFetch = 2 * time.Minute
-	// ComplaintBytes is how much of a server's complaint is searched for its cause.
-	// Some repeat the whole request after it.
-	ComplaintBytes = 2000
-	// ErrorBytes is how much of a server's complaint is shown; proxies answer
+	// ErrorSearchBytes is how much of a server's error message is searched for its
+	// cause. Some servers repeat the whole request after it.
+	ErrorSearchBytes = 2000
+	// ErrorBytes is how much of a server's error message is shown; proxies answer
 	// with whole web pages.
 	ErrorBytes = 600
 
@@ -57,11 +60,11 @@ const (
 	// Adaptations is how many other forms of one request are tried. The strictest
 	// known servers need five.
 	Adaptations = 10
-	// QuirkLife is how long a server's quirk is remembered, so that one which has
-	// been mended gets the full form again.
+	// QuirkLife is how long a server's quirk is remembered, so that a server which has
+	// been fixed gets unchanged requests again.
 	QuirkLife = 30 * 24 * time.Hour
-	// ArgumentLoopBytes is how much of a call's arguments must be one repeated
-	// passage to count as a loop. A file may honestly repeat more than prose does.
+	// ArgumentLoopBytes is how much of a call's arguments must be one repeated passage
+	// to count as a loop. A real file may repeat more than prose does.
 	ArgumentLoopBytes = 32_000
 )
 
@@ -80,19 +83,4 @@ const (
 	PicturePixels = 8192 * 8192
 	// ScaledPictureBytes bounds the scaled pictures that are kept for later requests.
 	ScaledPictureBytes = 3 * RequestPictureBytes
-)
-
-// Bounds on secrets.
-const (
-	// SecretMinBytes is the shortest value that is scrubbed. Shorter ones are
-	// placeholders, and masking them would mangle ordinary text.
-	SecretMinBytes = 8
-	// GuessedSecretMinBytes is the same for a variable that is secret only by its
-	// name, so that DB_PASSWORD=postgres does not mask every "postgres".
-	GuessedSecretMinBytes = 16
-	// Keyring leaves time to type the keyring's password, and stops a keyring
-	// that will never answer from hanging the program.
-	Keyring = 30 * time.Second
-	// KeyCommand leaves time to unlock a password manager.
-	KeyCommand = time.Minute
 )

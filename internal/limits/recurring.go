@@ -17,8 +17,8 @@ const (
 	// RecallShownBytes caps the earlier prompt, and the earlier call, in the note
 	// for the model. A short script fits whole, so the model can judge it.
 	RecallShownBytes = 900
-	// RecallWatchedFiles is how many of the files that a prompt names are watched,
-	// to tell the call that did the work from those that looked.
+	// RecallWatchedFiles is how many of the files that a prompt names are watched, to
+	// tell the call that changed them from calls that only read.
 	RecallWatchedFiles = 16
 
 	// RoutineTurns is how many of a plugin's latest turns are compared in pairs.
@@ -33,7 +33,7 @@ const (
 	// KeptGrace is how much longer a kept command's plugin may run than the command,
 	// so that the command's own time-out is the one that is reported.
 	KeptGrace = 10 * time.Second
-	// KeptOutputBytes of a failed rerun are shown.
+	// KeptOutputBytes is how much of the output of a failed rerun is shown.
 	KeptOutputBytes = 2000
 
 	// ToolIdle is how long a tool may go unused and still be declared. A quarterly

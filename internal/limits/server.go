@@ -2,10 +2,12 @@ package limits
 
 import "time"
 
+// Bounds on the server.
 const (
 	// RequestBytes bounds the body of a request to the server.
 	RequestBytes = 1 << 20
-	// PromptBytes bounds that of a prompt, which carries its pictures and files in base64.
+	// PromptBytes bounds the body of a prompt, which carries its pictures and files in
+	// base64.
 	PromptBytes = 24 << 20
 	// AttachedTextBytes bounds a text file that goes into a prompt whole. A larger
 	// one would fill a small model's window.
@@ -15,11 +17,12 @@ const (
 	// OpenConversations is how many the server keeps in memory. Past it, the one
 	// that has been idle longest is closed, with its jobs.
 	OpenConversations = 256
-	// ServedConversations is the length of a listing. Search finds older ones.
+	// ServedConversations is how many conversations a listing has. Search finds older
+	// ones.
 	ServedConversations = 200
 
-	// SignInFailures wrong tokens from one address make the server stop looking at
-	// its guesses.
+	// SignInFailures is how many wrong tokens one address may send before the server
+	// stops checking its tokens.
 	SignInFailures = 10
 	// SignInWindow is how long failures count.
 	SignInWindow = time.Minute
@@ -41,7 +44,7 @@ const (
 	RequestTime = 5 * time.Minute
 )
 
-// Telegram sets all of these but the last.
+// Bounds on the Telegram bot. All but TelegramAttempts are Telegram's own.
 const (
 	// TelegramMessage is the longest message, in UTF-16 code units.
 	TelegramMessage = 4096
@@ -51,4 +54,14 @@ const (
 	TelegramPause = time.Second
 	// TelegramAttempts is how often a message is tried before it is given up.
 	TelegramAttempts = 5
+)
+
+// Bounds on the web page.
+const (
+	// PageTurns is how many turns of a conversation the web page loads at once, so that
+	// a long one opens as quickly as a short one.
+	PageTurns = 25
+	// PlottedTurns is how many of a plugin's latest turns its plot shows. More bars
+	// would not fit a phone.
+	PlottedTurns = 60
 )

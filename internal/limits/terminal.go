@@ -23,7 +23,8 @@ const (
 	// and the time for which a key goes unread.
 	ScreenBatch   = 8 * time.Millisecond
 	ScreenBacklog = 512
-	// LongTurn is when people have looked away, and want a bell.
+	// LongTurn is how long a turn must last for its end to ring the bell: by then people
+	// have looked away.
 	LongTurn = 15 * time.Second
 
 	// ProseColumns keeps paragraphs readable on a wide terminal.

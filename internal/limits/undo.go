@@ -33,11 +33,11 @@ const (
 	// UndoXattrBytes is the largest extended attribute that is saved, which is the
 	// most that Linux stores.
 	UndoXattrBytes = 64 << 10
-	// UndoWatchShare is the part, one in so many, of the user's inotify watches
-	// that a turn may take. With more folders it looks at every file at each call.
+	// UndoWatchShare divides the user's inotify watches: a turn takes at most a quarter.
+	// With more folders it looks at every file at each call.
 	UndoWatchShare = 4
-	// UndoMovedFolders is how many folders may go at once before a look at every
-	// file is cheaper than a search for what they held.
+	// UndoMovedFolders is how many folders may vanish at once before checking every file
+	// is cheaper than searching for what they held.
 	UndoMovedFolders = 16
 	// UndoCallLogBytes is the size from which the log of running calls is emptied.
 	UndoCallLogBytes = 64 << 10
@@ -48,8 +48,8 @@ const (
 	// made, and UndoAge drops those of a workspace that is no longer used.
 	UndoStoreBytes = 4 << 30
 	UndoAge        = 30 * 24 * time.Hour
-	// UndoPulse is how often a turn marks that it is alive. After a kill, that
-	// tells its changes from later ones.
+	// UndoPulse is how often a running turn records a heartbeat. After a kill, the last
+	// one separates the turn's changes from later ones.
 	UndoPulse = 100 * time.Millisecond
 	// UndoWait is how long to wait for another agent's checkpoint.
 	UndoWait = UndoTreeTime + 10*time.Second

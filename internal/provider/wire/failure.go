@@ -73,7 +73,7 @@ func Garbled(err error) *Failure { return Retryable("the stream is garbled: %v",
 // stream.
 func Classify(status int, header http.Header, body []byte) *Failure {
 	c := parseErrorBody(body, 0)
-	message := strings.ToLower(c.text[:min(len(c.text), limits.ComplaintBytes)])
+	message := strings.ToLower(c.text[:min(len(c.text), limits.ErrorSearchBytes)])
 	f := &Failure{Status: status, body: append([]byte{}, body...), errorText: removeDigitCommas(strings.TrimSpace(message + " " + strings.ToLower(c.Param)))}
 	f.Class.Message = summary(status, c.text)
 	f.Class.RetryAfter = retryDelay(header, c, message)

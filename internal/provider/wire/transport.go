@@ -161,7 +161,7 @@ func (t *Transport) send(ctx context.Context, url string, header http.Header, bo
 	if resp.StatusCode < http.StatusBadRequest {
 		return nil, Permanent("the server redirects to %s; make that the base URL if you trust it", resp.Header.Get("Location"))
 	}
-	refusal, _ := io.ReadAll(io.LimitReader(resp.Body, 64<<10)) // the status alone will do
+	refusal, _ := io.ReadAll(io.LimitReader(resp.Body, limits.ErrorBodyBytes)) // the status alone will do
 	if t.Log != nil {
 		t.Log("< " + string(refusal))
 	}

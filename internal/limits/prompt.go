@@ -9,10 +9,10 @@ const (
 	FoundTools = 6
 	// NewsTools is how many new tools are described; more are only counted.
 	NewsTools = 5
-	// Recurrences of one shape of work are the evidence for suggesting a tool.
-	// Two may be chance.
+	// Recurrences is how often one kind of work must occur before a tool is suggested
+	// for it. Twice may be chance.
 	Recurrences = 3
-	// Shapes is how many occurrences are remembered for one workspace.
+	// Shapes is how many occurrences of work are remembered for one workspace.
 	Shapes = 2000
 
 	// InstructionBytes caps the instruction files together, as other agents do.
@@ -29,7 +29,8 @@ const (
 	// CommandPathWords is how many words of a command are tried as paths, to find
 	// the folders that it works in. Later ones are mostly inline text.
 	CommandPathWords = 50
-	// MemoryBytes of the newest notes are in the prompt; find_tools reaches the rest.
+	// MemoryBytes is how much of the newest notes is in the prompt; find_tools reaches
+	// the rest.
 	MemoryBytes = 4 << 10
 	// NoteBytes caps one note, which is a fact and not a document.
 	NoteBytes = 1000
@@ -41,19 +42,6 @@ const (
 	// long the first request waits to learn them.
 	SnapshotDirty = 20
 	SnapshotGit   = time.Second
-
-	// GraphResults caps the places that code_graph lists, as a search is capped.
-	GraphResults = 200
-	// GraphFiles is how many files that hold a name are shown to a language server
-	// at once. Each costs it a parse and a type check.
-	GraphFiles = 200
-	// GraphSymbols is how many declarations of one name have their uses listed;
-	// past it the model is asked to pick. GraphTries is how many uses of a name
-	// are followed in search of a declaration that no outline has.
-	GraphSymbols = 5
-	GraphTries   = 20
-	// GraphWait lets a server load a large project before its first answer.
-	GraphWait = 90 * time.Second
 
 	// PlanSteps bounds a checklist, which is repeated after each handoff.
 	PlanSteps = 50

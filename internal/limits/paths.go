@@ -2,6 +2,7 @@ package limits
 
 import "time"
 
+// Bounds on paths, and on edits that race with others.
 const (
 	// PathBytes is the longest path that the kernel takes. Beyond it, nobody can
 	// check whether a name is a link.

@@ -1,5 +1,6 @@
 package limits
 
+// Bounds on a review.
 const (
 	// ReviewDiffBytes is how much of a change goes into a reviewer's first request,
 	// about 15,000 tokens. The reviewer is given the names of the other files.
