@@ -135,7 +135,7 @@ func (p *peer) run(ctx context.Context) error {
 	}
 }
 
-// session connects once and follows the server's lists until the link is lost.
+// runSession connects once and follows the server's lists until the link is lost.
 // It returns the last offer, or nil if the server did not come up.
 func (p *peer) runSession(ctx context.Context) (*offer, error) {
 	if err := cmp.Or(ctx.Err(), p.verify()); err != nil {
