@@ -20,7 +20,7 @@ const module = "github.com/mentask-go/mentask"
 // lower floors and from its own feature, and nothing else.
 var floors = [][]string{
 	{"addons", "llm", "internal/limits", "internal/sys/termtext", "internal/policy/rule"},
-	{"event", "internal/sys/textfile", "internal/sys/proc"},
+	{"event", "internal/sys/textfile", "internal/sys/proc", "internal/ui/highlight"},
 	{"internal/sys/paths"},
 	{"internal/sys/git"},
 	{"internal/sys/*", "internal/policy/*", "internal/sandbox"},

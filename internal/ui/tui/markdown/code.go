@@ -1,24 +1,25 @@
 package markdown
 
 import (
+	"slices"
 	"strings"
 
 	"charm.land/lipgloss/v2"
-	"github.com/alecthomas/chroma/v2"
-	"github.com/alecthomas/chroma/v2/lexers"
+	"github.com/alecthomas/chroma/v3"
 
 	"github.com/mentask-go/mentask/internal/limits"
+	"github.com/mentask-go/mentask/internal/ui/highlight"
 	"github.com/mentask-go/mentask/internal/ui/tui/theme"
 )
 
 // fence is an open code block. Its lines get no margin and no wrapping, so that
 // they can be copied from the terminal as they are.
 type fence struct {
-	marker  string
-	indent  int
-	lexer   chroma.Lexer
-	lines   []string
-	printed int // how many of lines are only context
+	marker   string
+	indent   int
+	language string
+	lines    []string
+	printed  int // how many of lines are only context
 }
 
 func openFence(body string, indent int) *fence {
@@ -30,7 +31,7 @@ func openFence(body string, indent int) *fence {
 		return nil
 	}
 	language, _, _ := strings.Cut(strings.TrimSpace(info), " ")
-	return &fence{marker: body[:len(body)-len(info)], indent: indent, lexer: lexerFor(language)}
+	return &fence{marker: body[:len(body)-len(info)], indent: indent, language: language}
 }
 
 func (f *fence) closedBy(line string) bool {
@@ -50,7 +51,7 @@ func (f *fence) flush(t *theme.Theme) []string {
 	if f.printed == len(f.lines) {
 		return nil
 	}
-	rows := highlight(t, f.lexer, f.lines, f.printed)
+	rows := colour(t, f.language, f.lines, f.printed)
 	if len(f.lines) > limits.CodeContextLines {
 		f.lines = nil
 	}
@@ -60,53 +61,34 @@ func (f *fence) flush(t *theme.Theme) []string {
 
 // Highlight returns the lines of code, coloured for a language or a file name.
 func Highlight(t *theme.Theme, language, code string) []string {
-	return highlight(t, lexerFor(language), strings.Split(strings.TrimRight(code, "\n"), "\n"), 0)
+	return colour(t, language, strings.Split(strings.TrimRight(code, "\n"), "\n"), 0)
 }
 
-func lexerFor(language string) chroma.Lexer {
-	if language == "" || language == "text" {
-		return nil
-	}
-	return lexers.Get(language)
-}
-
-// highlight colours lines[from:]. The lines before only set the lexer's state.
-func highlight(t *theme.Theme, lexer chroma.Lexer, lines []string, from int) []string {
+// colour returns lines[from:] in colour. The lines before only set the lexer's state.
+func colour(t *theme.Theme, language string, lines []string, from int) []string {
 	rows := make([]string, len(lines))
 	for i, line := range lines {
 		rows[i] = theme.Untab(line)
 	}
-	code := strings.Join(rows, "\n") + "\n"
-	if lexer == nil || len(code) > limits.HighlightBytes {
-		return rows[from:]
-	}
-	tokens, err := chroma.Tokenise(chroma.Coalesce(lexer), nil, code)
-	if err != nil {
-		return rows[from:]
-	}
-	for i, line := range chroma.SplitTokensIntoLines(tokens) {
+	tokens := highlight.Tokens(language, strings.Join(rows, "\n")+"\n")
+	for i, line := range slices.Collect(chroma.SplitTokensIntoLines(slices.Values(tokens))) {
 		if i >= from && i < len(rows) {
-			rows[i] = colour(t, line, rows[i])
+			rows[i] = colourLine(t, line)
 		}
 	}
 	return rows[from:]
 }
 
-// colour draws tokens, unless a faulty lexer made them differ from the text.
-func colour(t *theme.Theme, tokens []chroma.Token, text string) string {
-	var styled, plain strings.Builder
+func colourLine(t *theme.Theme, tokens []chroma.Token) string {
+	var line strings.Builder
 	for _, token := range tokens {
 		value := strings.TrimSuffix(token.Value, "\n")
-		plain.WriteString(value)
 		if style := styleOf(t, token.Type); style != nil && strings.TrimSpace(value) != "" {
 			value = style.Render(value)
 		}
-		styled.WriteString(value)
+		line.WriteString(value)
 	}
-	if plain.String() != text {
-		return text
-	}
-	return styled.String()
+	return line.String()
 }
 
 func styleOf(t *theme.Theme, kind chroma.TokenType) *lipgloss.Style {

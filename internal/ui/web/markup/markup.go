@@ -10,8 +10,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/alecthomas/chroma/v2"
-	"github.com/alecthomas/chroma/v2/lexers"
+	"github.com/alecthomas/chroma/v3"
 	"github.com/yuin/goldmark"
 	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/extension"
@@ -19,7 +18,7 @@ import (
 	"github.com/yuin/goldmark/renderer"
 	"github.com/yuin/goldmark/util"
 
-	"github.com/mentask-go/mentask/internal/limits"
+	"github.com/mentask-go/mentask/internal/ui/highlight"
 )
 
 var converter = sync.OnceValue(func() goldmark.Markdown {
@@ -42,7 +41,7 @@ func Markdown(text string) string {
 func Code(language, code string) string {
 	var out strings.Builder
 	out.WriteString(`<div class="code"><pre tabindex="0"><code>`)
-	for _, token := range tokens(language, code) {
+	for _, token := range highlight.Tokens(language, code) {
 		if class := chroma.StandardTypes[token.Type]; class != "" && strings.TrimSpace(token.Value) != "" {
 			fmt.Fprintf(&out, `<span class="%s">%s</span>`, class, html.EscapeString(token.Value))
 		} else {
@@ -50,23 +49,6 @@ func Code(language, code string) string {
 		}
 	}
 	return out.String() + "</code></pre></div>"
-}
-
-// tokens returns the code as one token if a lexer would be slow, or would change it.
-func tokens(language, code string) []chroma.Token {
-	plain := []chroma.Token{{Type: chroma.Text, Value: code}}
-	if language == "" || len(code) > limits.HighlightBytes {
-		return plain
-	}
-	lexer := lexers.Get(language)
-	if lexer == nil {
-		return plain
-	}
-	all, err := chroma.Tokenise(chroma.Coalesce(lexer), nil, code)
-	if text := chroma.Stringify(all...); err != nil || text != code && text != code+"\n" {
-		return plain
-	}
-	return all
 }
 
 // nodes replaces goldmark's rendering of code, raw HTML, links and check boxes.
