@@ -19,21 +19,24 @@ import (
 // startingCommitKey names a conversation's starting commit in the store.
 const startingCommitKey = "head"
 
+// noCommit is stored for a conversation that began before the first commit.
+const noCommit = "none"
+
 // committed knows the files with a secret's name in the commit at which a
 // conversation began. Those are test fixtures, as a rule, and no secret to anyone
 // with a clone. Later commits do not count: the agent could have made them.
 type committed struct {
 	mu sync.Mutex
-	// commit is for conversation. It is "none" if there was none.
+	// commit is HEAD as it was when conversation began, or noCommit.
 	conversation, commit string
 	saved                bool
-	// blobs holds their hashes by path, once one is asked for.
+	// blobs holds the hashes of those files by path. It is filled on first use.
 	blobs map[string]string
 	// equal says of each version of a file whether it is its blob.
 	equal map[textfile.Stamp]bool
 }
 
-// noteStartingCommit is called when a turn begins. The caller does not hold the lock.
+// noteStartingCommit is called when a turn begins.
 func (s *Session) noteStartingCommit(ctx context.Context) {
 	c := &s.committed
 	c.mu.Lock()
@@ -52,7 +55,7 @@ func (s *Session) noteStartingCommit(ctx context.Context) {
 		c.commit = git.Commit(ctx, s.dirs, root)
 	}
 	if c.commit == "" {
-		c.commit = "none"
+		c.commit = noCommit
 	}
 }
 
@@ -94,7 +97,7 @@ func (s *Session) isCommitted(path string) bool {
 
 func (s *Session) secretBlobs(ctx context.Context, root, commit string) map[string]string {
 	blobs, secrets := map[string]string{}, s.dirs.Secrets()
-	if commit == "none" {
+	if commit == noCommit {
 		return blobs
 	}
 	out, _ := git.Output(ctx, s.dirs, root, "ls-tree", "-r", "-z", commit) // then all stay hidden

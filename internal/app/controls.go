@@ -127,8 +127,8 @@ func builtInControls() []Control {
 // countControls counts the controls whose firing shows in an event. The gate
 // and the registry report theirs directly.
 func (w *Workspace) countControls(e event.Event) {
-	// signs maps a control to the words of its message.
-	var signs map[string]string
+	// phrases maps a control to words that only its message has.
+	var phrases map[string]string
 	text := e.Text
 	switch {
 	case e.Type == event.Done && (e.Reason == "max_steps" || e.Reason == "max_cost"):
@@ -138,18 +138,18 @@ func (w *Workspace) countControls(e event.Event) {
 			w.store.CountControl(name)
 			return
 		}
-		signs = map[string]string{
+		phrases = map[string]string{
 			"first_token_timeout": "raise first_token_timeout", "idle_timeout": "raise idle_timeout", "followups": "hook still asks for more",
 		}
 	case e.Type == event.ToolResult && e.IsError:
-		text, signs = e.Content, map[string]string{
+		text, phrases = e.Content, map[string]string{
 			"plugins.timeout": "the setting plugins.timeout", "plugins.max_memory": "raise plugins.max_memory",
 			"plugins.max_output": "raise plugins.max_output", "plugins.max_source": "raise plugins.max_source",
 			"sandbox": `call again with "unsandboxed": true`,
 		}
 	}
-	for name, sign := range signs {
-		if strings.Contains(text, sign) {
+	for name, phrase := range phrases {
+		if strings.Contains(text, phrase) {
 			w.store.CountControl(name)
 		}
 	}

@@ -29,10 +29,10 @@ func (s *Session) connect(ctx context.Context, canDoWithout func() bool) error {
 		s.mu.Unlock()
 	}
 	s.StartMCP(nil)
-	if s.given.Resume == "" && !s.given.Continue {
+	if s.sessionOpts.Resume == "" && !s.sessionOpts.Continue {
 		return s.Clear(ctx)
 	}
-	return s.Resume(ctx, s.given.Resume)
+	return s.Resume(ctx, s.sessionOpts.Resume)
 }
 
 // Conversation returns the current conversation, or nil before [Session.Connect].
@@ -44,9 +44,9 @@ func (s *Session) Clear(ctx context.Context) error { return s.switchTo(ctx, "", 
 // Resume goes on with a stored conversation, named by its id or the start of it.
 // With no id it takes the workspace's latest.
 func (s *Session) Resume(ctx context.Context, id string) (err error) {
-	if s.given.History != nil {
+	if s.sessionOpts.History != nil {
 		if err = s.switchTo(ctx, id, nil); err == nil && id != "" {
-			s.recallReads(ctx, s.store, id)
+			s.restoreReads(ctx, s.store, id)
 		}
 		return err
 	}
@@ -77,7 +77,7 @@ func (s *Session) Resume(ctx context.Context, id string) (err error) {
 	if err := s.switchTo(ctx, found.ID, claim); err != nil {
 		return err
 	}
-	s.recallReads(ctx, saved, found.ID)
+	s.restoreReads(ctx, saved, found.ID)
 	if found.Workspace != s.dirs.Workspace {
 		s.Tell("The workspace is now " + s.dirs.Workspace + ".")
 	}
@@ -141,8 +141,8 @@ func (s *Session) newConversation(ctx context.Context, id string) (c *orchestrat
 		s.turn.Store(nil) // or its call could still be kept as "last"
 		s.rewound(ctx, c.ID(), turns)
 	}
-	if s.given.History != nil {
-		opts.Store = s.given.History
+	if s.sessionOpts.History != nil {
+		opts.Store = s.sessionOpts.History
 	}
 	return orchestrator.New(ctx, opts)
 }
@@ -187,9 +187,9 @@ func (s *Session) beginTurn(ctx context.Context, conversation string, input llm.
 	s.followTurn(conversation, input)
 	s.turnStarted.Store(time.Now().UnixMicro())
 	s.undo.Begin(s.label(input.Text))
-	endTerms := s.applyTerms(input.Text)
+	endOverrides := s.applyOverrides(input.Text)
 	return func() {
-		endTerms()
+		endOverrides()
 		s.endUndoable()
 		s.saveReads(ctx, conversation)
 		s.saveStartingCommit(ctx)

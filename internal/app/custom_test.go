@@ -26,7 +26,7 @@ func TestNestedInstructionsSurviveAHandoffAndARewind(t *testing.T) {
 	c, read := s.Conversation(), `read_file {"path":"web/a.ts"}`
 	wantTold := func(when string, want int) {
 		t.Helper()
-		if got := strings.Count(told(c), "NO INLINE STYLES"); got != want {
+		if got := strings.Count(textSent(c), "NO INLINE STYLES"); got != want {
 			t.Errorf("%s: the context has them %d times", when, got)
 		}
 	}
@@ -53,7 +53,7 @@ func TestACommandsTermsHoldForItsTurnAlone(t *testing.T) {
 	s := connected(t, openWorkspace(t, dirs, config.Flags{}), SessionOptions{Provider: &scripted{name: "usual"}})
 
 	prompt, _ := s.Expand(t.Context(), "/save a")
-	s.expanded.Load().model = &scripted{name: "its own"}
+	s.nextOverrides.Load().model = &scripted{name: "its own"}
 	if got := answer(t, s, prompt.Text); !strings.HasPrefix(got, "its own\nCreated a") {
 		t.Errorf("its turn gave %q", got)
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/mentask-go/mentask/internal/builtin/delegate"
 	"github.com/mentask-go/mentask/internal/builtin/jsonanswer"
+	"github.com/mentask-go/mentask/internal/builtin/project"
 	"github.com/mentask-go/mentask/internal/limits"
 	"github.com/mentask-go/mentask/llm"
 	"github.com/mentask-go/mentask/orchestrator"
@@ -37,7 +38,7 @@ func (w *Workspace) runDelegate(ctx context.Context, job delegate.Job) (string, 
 		if job.ReadOnly {
 			mode = trust.ReadOnly
 		}
-		return s.context(ctx, id, job.Instructions, mode, job.Declares)
+		return s.systemMessage(ctx, id, job.Instructions, mode, job.Declares)
 	}
 	if model := s.modelFor(ctx, job.Model, job.Origin); model != nil {
 		opts.Provider = model
@@ -59,4 +60,17 @@ func (w *Workspace) runDelegate(ctx context.Context, job delegate.Job) (string, 
 		}
 	}
 	return done.Text, err
+}
+
+func (w *Workspace) customAgent(name string) (delegate.Custom, bool) {
+	d, ok := project.Find(w.project.Agents(), name)
+	if !ok {
+		return delegate.Custom{}, false
+	}
+	return delegate.Custom{
+		Prompt: w.project.AgentPrompt(d), Model: d.Model, Origin: w.dirs.Show(d.Path()), Listed: d.Tools != nil,
+		Allows: func(tool string) bool {
+			return !matchesAny(d.Deny, tool) && (d.Tools == nil || tool == "find_tools" || tool == "call_tool" || matchesAny(d.Tools, tool))
+		},
+	}, true
 }

@@ -8,7 +8,7 @@ import (
 	"github.com/mentask-go/mentask/internal/config"
 )
 
-// wireForge comes after the command hooks are set, which so run before a plugin's.
+// wireForge comes after the command hooks are set, so that those run before a plugin's.
 func (w *Workspace) wireForge(cfg *config.Config) (err error) {
 	w.registry.Set(keepOwner, nil, nil)
 	w.forge, err = forge.New(forge.Options{
@@ -41,7 +41,7 @@ func (w *Workspace) watchPlugins() {
 	}
 }
 
-// RunPlugin is [forge.Forge.Run] with the books kept as for [Session.Call].
+// RunPlugin is [forge.Forge.Run] with counts and undo as for [Session.Call].
 func (s *Session) RunPlugin(ctx context.Context, target string, opts forge.RunOptions) (out forge.Outcome) {
 	s.refresh()
 	opts.Emit = func(e event.Event) { s.count(e); s.emit(e) }

@@ -26,8 +26,8 @@ func (w *Workspace) IdleGuards() (warnings []string) {
 	return warnings
 }
 
-// mayBeTool gives a pattern and an MCP tool the benefit of the doubt: what they
-// mean may come later.
+// mayBeTool reports whether a name is a tool's. It accepts any pattern and any MCP
+// tool's name, since those tools may appear later.
 func (w *Workspace) mayBeTool(name string) bool {
 	if _, ok := w.registry.Lookup(name); ok || strings.Contains(name, "*") || strings.HasPrefix(name, "mcp__") {
 		return true

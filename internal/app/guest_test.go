@@ -11,7 +11,7 @@ import (
 
 func (s *site) guest(w *Workspace) *person {
 	p := s.person(w, always)
-	opts := p.given
+	opts := p.sessionOpts
 	opts.Principal = "guest"
 	p.Session = connected(s.T, w, opts)
 	return p

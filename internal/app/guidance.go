@@ -10,13 +10,13 @@ import (
 	"github.com/mentask-go/mentask/trust"
 )
 
-// guide fits the guidance of a level to the turn and the mode.
+// guide returns the guidance for a prompt: a recall, or else what suits its level and the mode.
 func (s *Session) guide(ctx context.Context, level, usual string) string {
 	t := s.currentTurn()
 	switch {
 	case s.Planning(): // it has guidance of its own
 		return ""
-	case t.continues && t.prompt.Note != "": // as has a plan that was accepted
+	case t.continues && t.prompt.Note != "": // so has a plan that was accepted
 		return ""
 	case t.continues:
 		return prompt("level_going_on")
@@ -30,10 +30,10 @@ func (s *Session) guide(ctx context.Context, level, usual string) string {
 	return usual
 }
 
-// fitForge shrinks the forge's part of the declared tools, which every request
+// shortenForgeTools shrinks the forge's part of the declared tools, which every request
 // pays for and most conversations never use. Both tools stay within reach of
 // call_tool and find_tools, and a recall spells out the call that it advises.
-func (s *Session) fitForge(specs []llm.ToolSpec) []llm.ToolSpec {
+func (s *Session) shortenForgeTools(specs []llm.ToolSpec) []llm.ToolSpec {
 	if s.lean() || regexp.MustCompile(`(?i)forg(e\b|e_|ing|ed)|plugin|\btool|run_go|reusable`).MatchString(s.currentTurn().prompt.Text) {
 		return specs
 	}
@@ -44,6 +44,6 @@ func (s *Session) fitForge(specs []llm.ToolSpec) []llm.ToolSpec {
 		}
 	}
 	// Where no script may run, run_go is the only way to compute.
-	noScripts := s.Mode() == trust.ReadOnly || s.Mode() == trust.Manual && s.given.Ask == nil || s.denied("run_shell_command")
+	noScripts := s.Mode() == trust.ReadOnly || s.Mode() == trust.Manual && s.sessionOpts.Ask == nil || s.denied("run_shell_command")
 	return slices.DeleteFunc(specs, func(spec llm.ToolSpec) bool { return spec.Name == "run_go" && !noScripts })
 }

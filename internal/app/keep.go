@@ -18,8 +18,8 @@ import (
 	"github.com/mentask-go/mentask/tools"
 )
 
-// keepOwner registers forge_plugin with from. It must enter the registry before
-// the forge does, whose tool it then hides.
+// keepOwner is the registry's owner of the forge_plugin that takes "from". It enters
+// the registry before the forge, so that its tool hides the forge's own.
 const keepOwner = "keep"
 
 func (w *Workspace) wireKeep() {
@@ -30,7 +30,7 @@ func (w *Workspace) wireKeep() {
 		res, err := run(ctx, call)
 		var args struct{ Name string }
 		if err == nil && !res.IsError && json.Unmarshal(call.Arguments, &args) == nil {
-			w.noteForged(args.Name)
+			w.recordForged(args.Name)
 		}
 		return res, err
 	}
@@ -38,7 +38,7 @@ func (w *Workspace) wireKeep() {
 		Workspace: w.dirs.Workspace, Forge: inner, Format: program.Description, Earlier: w.earlierCall, Try: w.tryExamples, Kept: w.kept,
 		CanRehearse: w.shell.CanRehearse, Rehearse: w.shell.Rehearse,
 		Private: func(path string, content []byte) bool {
-			return path != "" && w.withheld(paths.Real("/", path)) || w.Scrub(string(content)) != string(content)
+			return path != "" && w.needsApprovalToRead(paths.Real("/", path)) || w.Scrub(string(content)) != string(content)
 		},
 	})}, nil)
 }

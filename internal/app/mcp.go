@@ -64,7 +64,7 @@ func (w *Workspace) WaitGivenMCP(ctx context.Context) {
 	})
 }
 
-// needMCP is WaitMCP for a front end with no prompt to keep waiting, and only once.
+// needMCP waits for the servers the first time it is called, unless the front end is interactive.
 func (w *Workspace) needMCP(ctx context.Context) {
 	if !w.opts.Interactive {
 		w.mcp.wait.Do(func() { w.WaitMCP(ctx) })
@@ -113,7 +113,7 @@ func (w *Workspace) applyServers() {
 		s.Env = w.serverEnv(s.Env)
 		all = append(all, s)
 	}
-	// The settings come last and so win: the user's rules were written for their servers.
+	// Of two servers with one name, the settings' comes last and wins: the user's rules were written for their servers.
 	for _, s := range w.config().Servers {
 		all = append(all, w.server(s))
 	}

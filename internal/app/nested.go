@@ -7,7 +7,6 @@ import (
 	"sync"
 
 	"github.com/mentask-go/mentask/internal/limits"
-	"github.com/mentask-go/mentask/internal/policy/rule"
 	"github.com/mentask-go/mentask/internal/sys/paths"
 	"github.com/mentask-go/mentask/orchestrator"
 	"github.com/mentask-go/mentask/trust"
@@ -63,7 +62,7 @@ func (s *Session) nestedNews(c *orchestrator.Conversation) string {
 	if len(recent.touched) == 0 {
 		return ""
 	}
-	known := told(c)
+	known := textSent(c)
 	news := s.project.Nested(recent.touched, known)
 	if news != "" {
 		news = prompt("nested") + "\n" + news
@@ -74,9 +73,9 @@ func (s *Session) nestedNews(c *orchestrator.Conversation) string {
 	return news
 }
 
-// told is all that mentask has said in a conversation's current context. Going
+// textSent is the system prompt and all notes of a conversation's current context. Going
 // by this, rather than by a record, stays right after a resume or a rewind.
-func told(c *orchestrator.Conversation) string {
+func textSent(c *orchestrator.Conversation) string {
 	if c == nil {
 		return ""
 	}
@@ -87,28 +86,11 @@ func told(c *orchestrator.Conversation) string {
 	return paragraphs(texts...)
 }
 
-// toldTo is [told] for the conversation or delegate with an id.
-func (s *Session) toldTo(id string) string {
+// textSentTo is [textSent] for the conversation or delegate with an id.
+func (s *Session) textSentTo(id string) string {
 	if id == s.ID() {
-		return told(s.Conversation())
+		return textSent(s.Conversation())
 	}
 	from, _ := s.sessions.find(id) // one that is unknown has been told nothing
-	return told(from.conversation)
-}
-
-// withheld reports whether reading a path would be refused or asked about, even
-// inside the workspace.
-func (w *Workspace) withheld(path string) bool {
-	return w.isSecret(path) || slices.ContainsFunc(w.config().Rules, func(r trust.Rule) bool {
-		parsed, err := rule.Parse(r.Text)
-		return err == nil && r.Effect == "ask" && parsed.Kind == rule.Read && w.dirs.Covers(parsed.Pattern, path)
-	})
-}
-
-// readAllowed reports whether an allow rule lets a path be read unasked.
-func (w *Workspace) readAllowed(path string) bool {
-	return slices.ContainsFunc(w.Rules(), func(r trust.Rule) bool {
-		parsed, err := rule.Parse(r.Text)
-		return err == nil && r.Effect == "allow" && parsed.Kind == rule.Read && w.dirs.MatchGlob(w.dirs.RealGlob(parsed.Pattern), path)
-	})
+	return textSent(from.conversation)
 }

@@ -41,8 +41,3 @@ func (s *Session) refuseOthersOutput(req trust.Request) error {
 	}
 	return nil
 }
-
-// unsearched reports whether a search that starts above a path must leave it out.
-func (w *Workspace) unsearched(path string) bool {
-	return w.isSecret(path) || strings.EqualFold(path, w.dirs.Output())
-}

@@ -35,15 +35,15 @@ func (s *Session) opening(ctx context.Context, conversation string) llm.Message 
 		system, hidden = prompt("lean"), []string{"job", "delegate", "memory", "web_fetch", "ask_user"}
 	}
 	hidden = append(hidden, graphTool)
-	if s.given.AskUser == nil {
+	if s.sessionOpts.AskUser == nil {
 		hidden = append(hidden, "ask_user")
 	}
 	if len(s.project.Skills()) == 0 {
 		hidden = append(hidden, "skill")
 	}
 	s.toolNews.Opened()
-	m := s.context(ctx, conversation, system, s.Mode(), func(name string) bool { return !slices.Contains(hidden, name) })
-	m.Tools = s.fitForge(m.Tools)
+	m := s.systemMessage(ctx, conversation, system, s.Mode(), func(name string) bool { return !slices.Contains(hidden, name) })
+	m.Tools = s.shortenForgeTools(m.Tools)
 	if s.lean() {
 		// A small model edits unread files unless it is told this beside the request.
 		m.Note += "\n" + prompt("look_first")
@@ -53,7 +53,7 @@ func (s *Session) opening(ctx context.Context, conversation string) llm.Message 
 	}
 	m.Text = paragraphs(m.Text, s.pluginContext(ctx, conversation))
 	if conversation != "" {
-		s.tellUnused(ctx)
+		s.reportUnusedSetup(ctx)
 	}
 	if steps, _ := plan.Load(ctx, s.store, conversation); len(steps) > 0 {
 		m.Note += "\n\nYour checklist:\n" + plan.Text(steps)
@@ -64,9 +64,9 @@ func (s *Session) opening(ctx context.Context, conversation string) llm.Message 
 	return m
 }
 
-// context builds the system message of a conversation or a delegate. What differs
+// systemMessage builds the system message of a conversation or a delegate. What differs
 // from day to day goes into its note, so that the prefix can stay cached.
-func (s *Session) context(ctx context.Context, conversation, system string, mode trust.Mode, declares func(string) bool) llm.Message {
+func (s *Session) systemMessage(ctx context.Context, conversation, system string, mode trust.Mode, declares func(string) bool) llm.Message {
 	s.forgetReads(ctx, conversation)
 	budget := limits.DeclaredBytes
 	if s.lean() {
@@ -78,7 +78,7 @@ func (s *Session) context(ctx context.Context, conversation, system string, mode
 		return !matchesAny(denied, t.Name) && from.mayUse(t.Name) && (t.Layer != tools.Core || declares(t.Name))
 	}, cmp.Or(s.config().ToolBudget, budget))
 	return llm.Message{
-		Text:  paragraphs(system, s.project.Prompt(s.toldTo(conversation))),
+		Text:  paragraphs(system, s.project.Prompt(s.textSentTo(conversation))),
 		Tools: specs,
 		Note:  paragraphs(s.project.Snapshot(ctx, time.Now())+"\n"+prompt("mode_"+string(mode)), more, s.serverInstructions(nil)),
 	}

@@ -7,27 +7,27 @@ import (
 	"github.com/mentask-go/mentask/internal/store"
 )
 
-// readsKey holds, in a conversation's stored state, which files it has read.
+// readsKey names, in a conversation's stored state, the files that it has read.
 const readsKey = "reads"
 
-// reader names whose reads a record holds. The calls that the user types belong
-// to no conversation, and share one record in each workspace.
-func (w *Workspace) reader(conversation string) string {
+// stateOwner returns the id under which a conversation's state is stored. The calls
+// that the user types belong to no conversation, and share one id in each workspace.
+func (w *Workspace) stateOwner(conversation string) string {
 	return cmp.Or(conversation, "user:"+w.dirs.Workspace)
 }
 
-// recallReads lets a conversation overwrite what it read in an earlier process.
-func (w *Workspace) recallReads(ctx context.Context, from *store.Store, conversation string) {
-	record, _ := from.State(ctx, w.reader(conversation), readsKey) // without it, files count as unread
+// restoreReads lets a conversation overwrite what it read in an earlier process.
+func (w *Workspace) restoreReads(ctx context.Context, from *store.Store, conversation string) {
+	record, _ := from.State(ctx, w.stateOwner(conversation), readsKey) // without it, files count as unread
 	w.files.Recall(conversation, record)
 }
 
 // saveReads runs when a turn is over, so that no step waits for it.
 func (w *Workspace) saveReads(ctx context.Context, conversation string) {
-	ctx, reader := context.WithoutCancel(ctx), w.reader(conversation)
-	stored, _ := w.store.State(ctx, reader, readsKey)
+	ctx, owner := context.WithoutCancel(ctx), w.stateOwner(conversation)
+	stored, _ := w.store.State(ctx, owner, readsKey)
 	if record := w.files.Record(conversation); record != stored {
-		_ = w.store.SetState(ctx, reader, readsKey, record) // at worst a file must be read again
+		_ = w.store.SetState(ctx, owner, readsKey, record) // at worst a file must be read again
 	}
 }
 

@@ -12,7 +12,7 @@ import (
 	"github.com/mentask-go/mentask/tools"
 )
 
-// turn is what a session knows of its latest turn. Apart from the follower, it is
+// turn is what a session knows of its latest turn. Apart from Turn, it is
 // filled in before the turn's first call.
 type turn struct {
 	*recall.Turn
@@ -58,7 +58,7 @@ func (s *Session) recordTurn(t *turn) {
 	}
 	job, ok := t.Job()
 	// An embedder who keeps the conversations could not delete what is derived from them.
-	if !ok || s.given.History != nil || s.Planning() {
+	if !ok || s.sessionOpts.History != nil || s.Planning() {
 		return
 	}
 	job.Principal, job.Conversation, job.Started, job.Family = s.Principal(), t.conversation, t.started, t.recalled.Family
@@ -84,8 +84,8 @@ func (s *Session) recallNote(ctx context.Context, t *turn) string {
 	}
 	// Denying forge_plugin is how the user switches off the keeping of commands and programs.
 	job, found, _ := recall.Find(ctx, s.store, s.Principal(), t.prompt.Text, func(job store.Job) bool { // a failing store is reported when the prompt is saved
-		isPlugins := job.Call.Tool == job.Plugin.Tool
-		return canCall(job.Plugin.Tool) || !isPlugins && !s.denied("forge_plugin") && !s.denied(job.Call.Tool)
+		doneByPlugin := job.Call.Tool == job.Plugin.Tool
+		return canCall(job.Plugin.Tool) || !doneByPlugin && !s.denied("forge_plugin") && !s.denied(job.Call.Tool)
 	})
 	if !found {
 		return ""
@@ -95,7 +95,7 @@ func (s *Session) recallNote(ctx context.Context, t *turn) string {
 	}
 	t.recalled = job
 	s.notice("recall", "%s", recall.Summary(job))
-	record := s.record(ctx, job.Plugin.Tool)
+	record := s.pluginRecord(ctx, job.Plugin.Tool)
 	if record != "" {
 		record = "Its record: " + record
 	}

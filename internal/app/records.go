@@ -48,8 +48,8 @@ func (w *Workspace) pluginSaved(name string) time.Time {
 	return info.ModTime()
 }
 
-// noteRun adds a call to a plugin's record.
-func (w *Workspace) noteRun(name string, failed bool) {
+// recordRun adds a call to a plugin's record.
+func (w *Workspace) recordRun(name string, failed bool) {
 	r := store.Record{Version: w.pluginVersion(name), Runs: 1}
 	if failed {
 		r.Failures = 1
@@ -57,9 +57,9 @@ func (w *Workspace) noteRun(name string, failed bool) {
 	_ = w.store.AddRecord(name, r) // a failing store is reported when the step is saved
 }
 
-// noteForged starts the record of a plugin that has just passed its examples. It
+// recordForged starts the record of a plugin that has just passed its examples. It
 // counts only those that check a result of the plugin's real work.
-func (w *Workspace) noteForged(name string) {
+func (w *Workspace) recordForged(name string) {
 	var examples []struct {
 		Want, Tools json.RawMessage
 		WantFiles   json.RawMessage `json:"want_files"`
@@ -77,8 +77,8 @@ func (w *Workspace) noteForged(name string) {
 	_ = w.store.AddRecord(name, r) // a failing store is reported when the step is saved
 }
 
-// record says how the present source of a plugin has done here, or returns "".
-func (w *Workspace) record(ctx context.Context, name string) string {
+// pluginRecord says how the present source of a plugin has done here, or returns "".
+func (w *Workspace) pluginRecord(ctx context.Context, name string) string {
 	r, _ := w.store.Record(ctx, name) // with none, nothing is claimed
 	if r.Examples+r.Runs == 0 || r.Version != w.pluginVersion(name) {
 		return ""

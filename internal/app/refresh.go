@@ -19,7 +19,8 @@ type settings struct {
 	last    atomic.Pointer[config.Config]
 	secrets atomic.Pointer[paths.Secrets]
 
-	// mu guards the settings that servers and hooks were last made from.
+	// mu guards applied and hooked: the settings that the servers and the hooks
+	// were last made from.
 	mu              sync.Mutex
 	applied, hooked *config.Config
 }
@@ -32,7 +33,7 @@ func (w *Workspace) Config() *config.Config { return w.settings.live.Current() }
 func (w *Workspace) config() *config.Config { return w.settings.last.Load() }
 
 // refresh puts in force the settings and approvals that have changed. It runs
-// once a step. A call runs its two halves, reread and apply, once each.
+// once a step. A tool call runs reread before its look-up, and apply before the gate.
 func (w *Workspace) refresh() *config.Config {
 	w.reread()
 	return w.apply()
@@ -80,7 +81,7 @@ func (w *Workspace) commandHooks(cfg *config.Config) []tools.Hook {
 		list[i] = tools.Hook{
 			Name: hookName(h), Event: h.Event, Match: h.Match,
 			Run: func(ctx context.Context, in tools.HookInput) (tools.HookOutput, error) {
-				if ok, err := w.mayLaunch(h); !ok {
+				if ok, err := w.hookMayRun(h); !ok {
 					return tools.HookOutput{}, err
 				}
 				return command.Run(ctx, in)

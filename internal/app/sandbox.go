@@ -22,7 +22,8 @@ func (w *Workspace) dialer() proxy.Dialer {
 	return d
 }
 
-// tracks errs towards yes, which keeps a new repository from hiding the user's files from git.
+// tracks reports whether the repository at root tracks a file in dir. If git fails it
+// says yes, which keeps a new repository in dir from hiding the user's files from git.
 func (w *Workspace) tracks(root, dir string) bool {
 	out, err := git.Output(context.Background(), w.dirs, root, "ls-files", "--", ":(literal)"+dir)
 	return err != nil || len(out) > 0
@@ -52,19 +53,19 @@ func (w *Workspace) commandRights(callerID string) shelltool.Rights {
 		}
 	}
 	if len(rights.Allow) > 0 && !s.isGuest() {
-		s.nameWidenedRules(rights.Set, configured)
+		s.reportWidenedRules(rights.Set, configured)
 	}
 	rights.Committed, rights.Guest = s.isCommitted, s.isGuest()
 	return rights
 }
 
-// nameWidenedRules tells the user, once for each rule, that a rule in a settings
+// reportWidenedRules tells the user, once for each rule, that a rule in a settings
 // file reaches commands. It may have been written for web_fetch or read_file alone.
-func (s *Session) nameWidenedRules(set opening.Set, rules []trust.Rule) {
+func (s *Session) reportWidenedRules(set opening.Set, rules []trust.Rule) {
 	var fresh []trust.Rule
 	for _, r := range rules {
 		if parsed, err := rule.Parse(r.Text); err == nil && r.Effect == "allow" && set.Widens(parsed) {
-			if _, seen := s.namedRules.LoadOrStore(r.Text, true); !seen {
+			if _, seen := s.reportedRules.LoadOrStore(r.Text, true); !seen {
 				fresh = append(fresh, r)
 			}
 		}
@@ -90,28 +91,3 @@ func (s *Session) nameWidenedRules(set opening.Set, rules []trust.Rule) {
 		s.notice("sandbox", "These allow rules also open what they name to sandboxed commands: %s", strings.Join(named, ", "))
 	}
 }
-
-func (w *Workspace) noticeOfJob(callerID, kind, text string) {
-	if from, err := w.sessions.find(callerID); err == nil {
-		from.session.notice(kind, "%s", text)
-	}
-}
-
-func (w *Workspace) jobsChanged(callerID string) {
-	if from, err := w.sessions.find(callerID); err == nil && from.session.given.Jobs != nil {
-		s := from.session
-		s.jobsMu.Lock()
-		defer s.jobsMu.Unlock()
-		s.given.Jobs(len(slices.DeleteFunc(s.Jobs(), func(j shelltool.Job) bool { return !j.Running })))
-	}
-}
-
-// Jobs lists the conversation's background jobs.
-func (s *Session) Jobs() []shelltool.Job { return s.shell.Jobs(s.ID()) }
-
-// StopJob stops one of [Session.Jobs], and reports whether it was running.
-func (s *Session) StopJob(id int) bool { return s.shell.Stop(s.ID(), id) }
-
-// ToBackground makes jobs of the commands that the conversation waits for, and
-// reports whether there were any.
-func (s *Session) ToBackground() bool { return s.shell.ToBackground(s.ID()) }

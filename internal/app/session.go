@@ -60,27 +60,29 @@ type SessionOptions struct {
 // safe for concurrent use.
 type Session struct {
 	*Workspace
-	given    SessionOptions
-	gate     *trust.Gate
-	undo     *snapshot.History
-	toolNews *toolbox.Follower
+	sessionOpts SessionOptions
+	gate        *trust.Gate
+	undo        *snapshot.History
+	toolNews    *toolbox.Follower
 
 	conversation atomic.Pointer[orchestrator.Conversation]
 	turn         atomic.Pointer[turn]
 	// turnStarted is when the latest turn began, in Unix microseconds.
 	turnStarted atomic.Int64
 	planning    atomic.Bool
-	// expanded are the terms of the command that was last expanded, and terms those in force.
-	expanded, terms atomic.Pointer[commandTerms]
+	// nextOverrides are those of the command that was last expanded, and overrides
+	// those of the running turn.
+	nextOverrides, overrides atomic.Pointer[turnOverrides]
 
 	emitMu sync.Mutex
+	// warned holds, as keys, the warnings that were given.
 	warned sync.Map
-	// namedRules holds, as keys, the allow rules that nameWidenedRules has dealt with.
-	namedRules sync.Map
-	committed  committed
+	// reportedRules holds, as keys, the allow rules that reportWidenedRules has dealt with.
+	reportedRules sync.Map
+	committed     committed
 	// jobsMu keeps the calls of [SessionOptions.Jobs] in order.
 	jobsMu sync.Mutex
-	// withdrawn holds the plugins whose standing text the model was told to disregard.
+	// withdrawn holds the plugins whose text in the system prompt the model was told to disregard.
 	withdrawn sync.Map
 	// allowsUnpriced holds the user's answer, a bool, for each model that has no price.
 	allowsUnpriced sync.Map
@@ -91,7 +93,8 @@ type Session struct {
 	firstProvider llm.Provider
 	firstEffort   string
 	level         string
-	// toldMode is the mode that the model last heard of, and news what it has yet to hear.
+	// toldMode is the mode that the model was last told of. News is what it gets
+	// told with the next request.
 	toldMode trust.Mode
 	news     []string
 }
@@ -100,11 +103,14 @@ type Session struct {
 func (w *Workspace) NewSession(opts SessionOptions) (*Session, error) {
 	cfg := w.refresh()
 	opts.Principal, opts.Spending = cmp.Or(opts.Principal, Owner), cmp.Or(opts.Spending, new(Spending))
-	s := &Session{Workspace: w, given: opts, firstProvider: opts.Provider, firstEffort: cfg.Thinking}
+	s := &Session{Workspace: w, sessionOpts: opts, firstProvider: opts.Provider, firstEffort: cfg.Thinking}
 	if err := s.SetLevel(opts.Level); err != nil {
 		return nil, &ConfigError{err}
 	}
-	s.undo = snapshot.New(snapshot.Options{Dirs: w.dirs, JobsRunning: s.hasRunningJobs, Notify: func(text string) { s.notice("undo", "%s", text) }})
+	s.undo = snapshot.New(snapshot.Options{
+		Dirs: w.dirs, JobsRunning: func() bool { return s.runningJobs() > 0 },
+		Notify: func(text string) { s.notice("undo", "%s", text) },
+	})
 	s.gate = s.newGate(cfg.Mode, opts.Ask)
 	s.planning.Store(opts.Plan)
 	s.toolNews = w.toolbox.Follow(s.canForge)
@@ -116,7 +122,7 @@ func (w *Workspace) NewSession(opts SessionOptions) (*Session, error) {
 
 func (s *Session) newGate(mode trust.Mode, ask trust.Asker) *trust.Gate {
 	return trust.NewGate(trust.Options{
-		Dirs: s.dirs, Mode: Stricter(mode, s.given.Ceiling), Guest: s.isGuest(), Ask: ask, Store: s.trust, Protected: s.protected,
+		Dirs: s.dirs, Mode: Stricter(mode, s.sessionOpts.Ceiling), Guest: s.isGuest(), Ask: ask, Store: s.trust, Protected: s.protected,
 		Rules:     s.turnRules,
 		Sandbox:   func(readOnly bool) error { return s.sandbox.Enforces(sandbox.Command(readOnly)) },
 		Committed: s.isCommitted,
@@ -152,13 +158,13 @@ func (s *Session) ID() string {
 }
 
 // Principal names whom the session works for.
-func (s *Session) Principal() string { return s.given.Principal }
+func (s *Session) Principal() string { return s.sessionOpts.Principal }
 
 // Mode is how much the session may do unasked.
 func (s *Session) Mode() trust.Mode { return s.gate.Mode() }
 
 // SetMode changes [Session.Mode] from the next call on, as far as the ceiling allows.
-func (s *Session) SetMode(mode trust.Mode) { s.gate.SetMode(Stricter(mode, s.given.Ceiling)) }
+func (s *Session) SetMode(mode trust.Mode) { s.gate.SetMode(Stricter(mode, s.sessionOpts.Ceiling)) }
 
 // check judges a call of this session or of one of its delegates.
 func (s *Session) check(ctx context.Context, req trust.Request) (trust.Grant, error) {
@@ -173,13 +179,13 @@ func (s *Session) check(ctx context.Context, req trust.Request) (trust.Grant, er
 }
 
 func (s *Session) emit(e event.Event) {
-	if s.given.Emit == nil {
+	if s.sessionOpts.Emit == nil {
 		return
 	}
 	e.Session, e.Principal = s.ID(), s.Principal()
 	s.emitMu.Lock()
 	defer s.emitMu.Unlock()
-	s.given.Emit(e)
+	s.sessionOpts.Emit(e)
 }
 
 // notice tells this session's user. [Workspace.announce] tells all of them.
@@ -187,7 +193,7 @@ func (s *Session) notice(kind, format string, args ...any) {
 	s.emit(s.newNotice(kind, fmt.Sprintf(format, args...)))
 }
 
-// warner returns a func that gives a notice of a standing fault, once for each text.
+// warner returns a func that warns this session's user, once for each text.
 func (s *Session) warner(kind string) func(text string) {
 	return func(text string) {
 		if _, told := s.warned.LoadOrStore(text, true); !told {

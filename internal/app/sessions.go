@@ -20,9 +20,10 @@ type sessions struct {
 	only *Session
 	// callers are keyed by the Session field of their calls.
 	callers map[string]caller
-	// unheard are the notices given while no session was open. Of those given to
-	// anyone, standing are the warnings, which later sessions hear too.
-	unheard, standing []event.Event
+	// undelivered are the notices given while no session was open.
+	undelivered []event.Event
+	// warnings are the notices that every later session gets too.
+	warnings []event.Event
 }
 
 // caller is a conversation or a delegate, with the session that it works in.
@@ -41,8 +42,8 @@ func (ss *sessions) add(s *Session) []event.Event {
 	ss.mu.Lock()
 	defer ss.mu.Unlock()
 	ss.open = append(ss.open, s)
-	missed := slices.DeleteFunc(slices.Clone(ss.standing), func(e event.Event) bool { return hasText(ss.unheard, e.Text) })
-	missed, ss.unheard = append(missed, ss.unheard...), nil
+	missed := slices.DeleteFunc(slices.Clone(ss.warnings), func(e event.Event) bool { return hasText(ss.undelivered, e.Text) })
+	missed, ss.undelivered = append(missed, ss.undelivered...), nil
 	return missed
 }
 
@@ -104,19 +105,19 @@ func (ss *sessions) find(id string) (caller, error) {
 	return caller{}, fmt.Errorf("%w: the call belongs to no open conversation", trust.ErrRefused)
 }
 
-// tell passes a notice to every open session. A standing one is told only once.
-func (ss *sessions) tell(notice event.Event, standing bool) {
+// tell passes a notice to every open session. A warning is passed on only once.
+func (ss *sessions) tell(notice event.Event, isWarning bool) {
 	ss.mu.Lock()
-	if standing && hasText(ss.standing, notice.Text) {
+	if isWarning && hasText(ss.warnings, notice.Text) {
 		ss.mu.Unlock()
 		return
 	}
-	if standing {
-		ss.standing = append(ss.standing, notice)
+	if isWarning {
+		ss.warnings = append(ss.warnings, notice)
 	}
 	open := slices.Clone(ss.open)
 	if len(open) == 0 {
-		ss.unheard = append(ss.unheard, notice)
+		ss.undelivered = append(ss.undelivered, notice)
 	}
 	ss.mu.Unlock()
 	for _, s := range open {
@@ -124,10 +125,10 @@ func (ss *sessions) tell(notice event.Event, standing bool) {
 	}
 }
 
-func (ss *sessions) takeUnheard() (notices []event.Event) {
+func (ss *sessions) takeUndelivered() (notices []event.Event) {
 	ss.mu.Lock()
 	defer ss.mu.Unlock()
-	notices, ss.unheard = ss.unheard, nil
+	notices, ss.undelivered = ss.undelivered, nil
 	return notices
 }
 
@@ -144,7 +145,7 @@ func (w *Workspace) announce(kind, format string, args ...any) {
 	w.sessions.tell(w.newNotice(kind, fmt.Sprintf(format, args...)), false)
 }
 
-// warnAll returns a func that tells every session of a standing fault, once for each text.
+// warnAll returns a func that warns every session, later ones too, once for each text.
 func (w *Workspace) warnAll(kind string) func(text string) {
 	return func(text string) { w.sessions.tell(w.newNotice(kind, text), true) }
 }

@@ -6,7 +6,6 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/mentask-go/mentask/internal/builtin/project"
 	"github.com/mentask-go/mentask/internal/builtin/routine"
@@ -17,10 +16,11 @@ import (
 // takesRoutines reports whether a prompt is bare text, in a session that may
 // answer with no model.
 func (s *Session) takesRoutines(prompt llm.Message) bool {
-	return !s.given.NoRoutines && !s.Planning() && prompt.Note == "" && len(prompt.Images) == 0
+	return !s.sessionOpts.NoRoutines && !s.Planning() && prompt.Note == "" && len(prompt.Images) == 0
 }
 
-// shortcut returns the call that answers a prompt with no model, if one does.
+// shortcut returns the call that answers a prompt with no model, if one does. HandOver
+// says that the model gets the prompt should that call fail.
 func (s *Session) shortcut(_ context.Context, prompt llm.Message) (call llm.Call, handOver bool, err error) {
 	t := s.currentTurn()
 	call, t.direct, err = s.directCall(prompt)
@@ -28,22 +28,21 @@ func (s *Session) shortcut(_ context.Context, prompt llm.Message) (call llm.Call
 		call, t.routine = s.routineCall(prompt)
 	}
 	if call.Name != "" && err == nil {
-		s.noteTurnStart(t.conversation)
+		s.recordTurnStart(t.conversation)
 	}
 	return call, !t.direct, err
 }
 
 // directCall reads "/NAME ARGUMENTS", where NAME is a plugin, and no skill or custom command.
 func (s *Session) directCall(prompt llm.Message) (call llm.Call, ok bool, err error) {
-	line, ok := strings.CutPrefix(prompt.Text, "/")
-	name := line[:strings.IndexFunc(line+" ", unicode.IsSpace)]
+	name, words, ok := cutSlashCommand(prompt.Text)
 	tool, _ := s.registry.Lookup(name)
 	if !ok || tool.Layer != tools.Forged || prompt.Note != "" || s.Planning() ||
 		slices.ContainsFunc(s.project.Invocable(), func(d project.Definition) bool { return strings.EqualFold(d.Name, name) }) {
 		return call, false, nil
 	}
 	call.Name = name
-	call.Arguments, err = routine.Arguments(name, tool.Schema, line[len(name):])
+	call.Arguments, err = routine.Arguments(name, tool.Schema, words)
 	return call, true, err
 }
 

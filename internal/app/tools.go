@@ -4,10 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"io"
-	"net/netip"
-	"os"
-	"os/exec"
 	"slices"
 
 	"github.com/mentask-go/mentask/event"
@@ -20,11 +16,8 @@ import (
 	"github.com/mentask-go/mentask/internal/builtin/shelltool"
 	"github.com/mentask-go/mentask/internal/builtin/toolbox"
 	"github.com/mentask-go/mentask/internal/builtin/web"
-	"github.com/mentask-go/mentask/internal/config"
-	"github.com/mentask-go/mentask/internal/policy/rule"
 	"github.com/mentask-go/mentask/internal/sandbox"
 	"github.com/mentask-go/mentask/internal/sys/paths"
-	"github.com/mentask-go/mentask/internal/sys/proc"
 	"github.com/mentask-go/mentask/tools"
 	"github.com/mentask-go/mentask/trust"
 )
@@ -72,10 +65,10 @@ func (w *Workspace) judge(ctx context.Context, req trust.Request) (trust.Grant, 
 }
 
 func (w *Workspace) wireCoreTools() {
-	w.lsp = lsp.New(lsp.Options{Dirs: w.dirs, Servers: w.languageServers, Start: w.startLanguageServer, Secret: w.withheld, Scrub: w.Scrub, Warn: w.warnAll("lsp")})
+	w.lsp = lsp.New(lsp.Options{Dirs: w.dirs, Servers: w.languageServers, Start: w.startLanguageServer, Secret: w.needsApprovalToRead, Scrub: w.Scrub, Warn: w.warnAll("lsp")})
 	w.onClose(func() error { w.lsp.Close(); return nil })
 	w.files = files.New(files.Options{
-		Dirs: w.dirs, Secret: w.unsearched, Scrub: w.Scrub, AfterEdit: w.afterEdit,
+		Dirs: w.dirs, Secret: w.hiddenFromSearch, Scrub: w.Scrub, AfterEdit: w.afterEdit,
 		Images: w.takesImages,
 	})
 	w.shell = shelltool.New(shelltool.Options{
@@ -85,23 +78,13 @@ func (w *Workspace) wireCoreTools() {
 	})
 	w.onClose(w.shell.Close)
 	w.project = project.New(project.Options{
-		Dirs: w.dirs, Trusted: w.trust.Trusted, Approved: w.trust.Approved, Secret: w.withheld, Allowed: w.readAllowed, Warn: w.warnAll("project"),
+		Dirs: w.dirs, Trusted: w.trust.Trusted, Approved: w.trust.Approved, Secret: w.needsApprovalToRead, Allowed: w.readAllowed, Warn: w.warnAll("project"),
 	})
-	w.toolbox = toolbox.New(toolbox.Options{Registry: w.registry, Store: w.store, Knowledge: w.project.Documents, Record: w.record, Saved: w.pluginSaved})
+	w.toolbox = toolbox.New(toolbox.Options{Registry: w.registry, Store: w.store, Knowledge: w.project.Documents, Record: w.pluginRecord, Saved: w.pluginSaved})
 
 	w.registry.Set("core", slices.Concat(w.files.Tools(), w.shell.Tools(), w.project.Tools(), w.toolbox.Tools(), []tools.Tool{
 		plan.Tool(w.store), ask.Tool(w.userAsker), delegate.Tool(w.runDelegate, w.customAgent), web.Tool(web.Options{Private: w.allowsPrivate, Dialer: w.dialer()}),
 	}), nil)
-}
-
-// afterEdit has the language server check an edit. A late answer goes to the
-// conversation, also when its delegate made the edit.
-func (w *Workspace) afterEdit(ctx context.Context, callerID, path string, before []byte) string {
-	from, err := w.sessions.find(callerID)
-	if err != nil {
-		return ""
-	}
-	return w.lsp.AfterEdit(ctx, from.session.ID(), path, before)
 }
 
 func (w *Workspace) takesImages(callerID string) bool {
@@ -114,13 +97,7 @@ func (w *Workspace) userAsker(callerID string) ask.Func {
 	if err != nil {
 		return nil
 	}
-	return from.session.given.AskUser
-}
-
-// Attach reads a file that a prompt names. ByUser says that naming it was the user's yes.
-func (s *Session) Attach(ctx context.Context, path string, byUser bool) tools.Result {
-	args, _ := json.Marshal(map[string]string{"path": path}) // strings always encode
-	return s.registry.Call(ctx, tools.Call{Name: "read_file", Arguments: args, Session: s.ID(), Principal: s.Principal(), ByUser: byUser, Emit: s.emit})
+	return from.session.sessionOpts.AskUser
 }
 
 // Call runs a tool that the user named, by the same path as a model's call.
@@ -129,7 +106,7 @@ func (s *Session) Call(ctx context.Context, name string, args json.RawMessage) (
 	s.needTool(ctx, name)
 	call := tools.Call{Name: name, Arguments: args, Session: s.ID(), Principal: s.Principal(), ByUser: true}
 	if t, _ := s.registry.Lookup(name); call.Session == "" && (t.Kind == "read" || t.Kind == "edit") {
-		s.recallReads(ctx, s.store, "")
+		s.restoreReads(ctx, s.store, "")
 		defer s.saveReads(ctx, "")
 	}
 	call.Emit = func(e event.Event) {
@@ -143,69 +120,6 @@ func (s *Session) Call(ctx context.Context, name string, args json.RawMessage) (
 	return res
 }
 
-// isSecret goes by the settings of the last refresh, since a search asks for every file.
-func (w *Workspace) isSecret(path string) bool { return w.settings.secrets.Load().Match(path) }
-
-// denied reports whether a rule refuses every call of a tool.
-func (w *Workspace) denied(tool string) bool { return matchesAny(w.config().Denied(rule.Tool), tool) }
-
-func matchesAny(patterns []string, name string) bool {
-	return slices.ContainsFunc(patterns, func(pattern string) bool { return rule.Rule{Kind: rule.Tool, Pattern: pattern}.Match(name) })
-}
-
 func (s *Session) canForge() bool {
-	return !s.denied("forge_plugin") && !s.isGuest() && s.Mode() != trust.ReadOnly && (s.given.Ask != nil || s.trust.Trusted())
-}
-
-// allowsPrivate takes a net(…) rule as consent only where it names the address
-// itself: a name that the user allowed may later come to mean a private one.
-func (w *Workspace) allowsPrivate(host string) bool {
-	cfg := w.config()
-	if matchesAny(cfg.PrivateHosts, host) {
-		return true
-	}
-	if _, err := netip.ParseAddr(host); err != nil && host != "localhost" {
-		return false
-	}
-	return slices.ContainsFunc(cfg.Rules, func(r trust.Rule) bool {
-		return r.Effect == "allow" && r.Text == rule.Exactly(rule.Net, host).String()
-	})
-}
-
-func (w *Workspace) languageServers() ([]config.LanguageServer, bool) {
-	servers := slices.Clone(w.config().LanguageServers)
-	return slices.DeleteFunc(servers, func(s config.LanguageServer) bool { return s.Verify() != nil }), w.trust.Trusted()
-}
-
-// startLanguageServer confines a server like a command, since an edit to a
-// project file can make it run code. Sessions share it, so it runs unconfined
-// only if all of them are in full mode, and cannot write if any is in readonly mode.
-func (w *Workspace) startLanguageServer(path string, args []string) (io.ReadWriteCloser, error) {
-	if !slices.ContainsFunc(w.sessions.list(), func(s *Session) bool { return s.Mode() != trust.Full }) {
-		cmd := &exec.Cmd{Path: path, Args: args, Dir: w.dirs.Workspace, Env: w.ChildEnv()}
-		p, stdin, stdout, err := proc.StartPiped(cmd)
-		return lsp.Pipe(p, stdin, stdout), err
-	}
-	readOnly := slices.ContainsFunc(w.sessions.list(), func(s *Session) bool { return s.Mode() == trust.ReadOnly })
-	theirIn, stdin, err := os.Pipe()
-	if err != nil {
-		return nil, err
-	}
-	defer theirIn.Close()
-	stdout, theirOut, err := os.Pipe()
-	if err != nil {
-		stdin.Close()
-		return nil, err
-	}
-	defer theirOut.Close()
-	spec := sandbox.Spec{Path: path, Args: args, Env: w.ChildEnv(), Files: []*os.File{theirIn, theirOut, nil}}
-	spec.WithoutOutput = true // it serves every principal, and may run the project's code
-	p, err := w.sandbox.Start(spec, sandbox.Command(readOnly))
-	if err != nil {
-		stdin.Close()
-		stdout.Close()
-		return nil, err
-	}
-	p.Detach()
-	return lsp.Pipe(p.Process, stdin, stdout), nil
+	return !s.denied("forge_plugin") && !s.isGuest() && s.Mode() != trust.ReadOnly && (s.sessionOpts.Ask != nil || s.trust.Trusted())
 }

@@ -9,7 +9,6 @@ import (
 
 	"github.com/mentask-go/mentask/forge"
 	"github.com/mentask-go/mentask/internal/config"
-	"github.com/mentask-go/mentask/internal/sys/termtext"
 	"github.com/mentask-go/mentask/trust"
 )
 
@@ -114,56 +113,6 @@ func (w *Workspace) Untrust() error {
 	return w.trust.Revoke()
 }
 
-// String is the review as a person reads it, safe for a terminal.
-func (r Review) String() string {
-	var b strings.Builder
-	switch {
-	case !r.Trusted:
-		fmt.Fprintf(&b, "Trusting %s lets the agent forge tools there,\nfollow its instructions and skills, and run language servers on it.\n", oneLine(r.Folder))
-		if len(r.Pending) > 0 {
-			b.WriteString("\nIt also enables:\n")
-		}
-	case len(r.Pending) == 0:
-		fmt.Fprintf(&b, "%s is trusted, and nothing in it awaits approval.\n", oneLine(r.Folder))
-	default:
-		fmt.Fprintf(&b, "%s is trusted. These are new or have changed:\n", oneLine(r.Folder))
-	}
-	width := 0
-	for _, e := range r.Pending {
-		width = max(width, len(e.Kind))
-	}
-	for _, e := range r.Pending {
-		fmt.Fprintf(&b, "  %-*s  %s", width, e.Kind, oneLine(e.Summary))
-		if e.Diff != "" {
-			b.WriteString(" (changed)")
-		}
-		b.WriteString("\n")
-		// The bar keeps a folder's text from passing for our own.
-		for line := range strings.Lines(termtext.Reveal(e.details())) {
-			fmt.Fprintf(&b, "    │ %s\n", strings.TrimSuffix(line, "\n"))
-		}
-	}
-	return b.String()
-}
-
-// details are what the summary leaves out: a change, a server's variables and
-// headers, and the scripts that a command runs. A plugin's capabilities bound
-// it, so its source is left to "plugins show".
-func (e ReviewEntry) details() string {
-	switch {
-	case e.Diff != "":
-		return e.Diff
-	case e.Kind == "MCP server" || e.Kind == routineKind:
-		return e.Content
-	case e.Kind == "plugin":
-		return ""
-	}
-	_, scripts, _ := strings.Cut(e.Content, "\n\n")
-	return scripts
-}
-
-func oneLine(text string) string { return strings.ReplaceAll(termtext.Reveal(text), "\n", "‹0A›") }
-
 // applyTrust acts on settings that were read again. Old is nil at the start,
 // when there is no session yet.
 func (w *Workspace) applyTrust(old, cfg *config.Config) {
@@ -179,8 +128,8 @@ func (w *Workspace) applyTrust(old, cfg *config.Config) {
 		return
 	}
 	// What would have run is named first.
-	quiet := func(o config.Offer) bool { return o.Item.Kind == "setting" || strings.HasSuffix(o.Item.Kind, " rule") }
-	held = append(slices.DeleteFunc(slices.Clone(held), quiet), slices.DeleteFunc(held, func(o config.Offer) bool { return !quiet(o) })...)
+	runsNothing := func(o config.Offer) bool { return o.Item.Kind == "setting" || strings.HasSuffix(o.Item.Kind, " rule") }
+	held = append(slices.DeleteFunc(slices.Clone(held), runsNothing), slices.DeleteFunc(held, func(o config.Offer) bool { return !runsNothing(o) })...)
 	const most = 6
 	var names []string
 	for _, o := range held[:min(len(held), most)] {
@@ -196,10 +145,10 @@ func (w *Workspace) applyTrust(old, cfg *config.Config) {
 	w.warnAll("trust")(fmt.Sprintf("%s: %s. Review them with `mentask trust`", why, strings.Join(names, ", ")))
 }
 
-// mayLaunch reports whether a hook is still as it was approved. A guard on tool
+// hookMayRun reports whether a hook is still as it was approved. A guard on tool
 // calls that is not gives an error, which refuses the call: were it skipped,
 // changing its script would be a way round it.
-func (w *Workspace) mayLaunch(h config.Hook) (bool, error) {
+func (w *Workspace) hookMayRun(h config.Hook) (bool, error) {
 	err := h.Verify()
 	switch {
 	case err == nil:

@@ -4,28 +4,12 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
-
-	"github.com/mentask-go/mentask/internal/sys/termtext"
 )
 
 // Separate lists the entries that can be approved or declined one by one. The
 // others come with the folder's trust.
 func (r Review) Separate() []ReviewEntry {
 	return slices.DeleteFunc(slices.Clone(r.Pending), func(e ReviewEntry) bool { return e.Content == "" })
-}
-
-// Title names the entry in one line that is safe for a terminal.
-func (e ReviewEntry) Title() string { return e.Kind + " " + oneLine(e.Summary) }
-
-// Text is all that approving the entry covers, safe for a terminal. The bar keeps
-// a folder's text from passing for our own.
-func (e ReviewEntry) Text() string {
-	var b strings.Builder
-	for line := range strings.Lines(termtext.Reveal(e.Content)) {
-		fmt.Fprintf(&b, "  │ %s\n", strings.TrimSuffix(line, "\n"))
-	}
-	return b.String()
 }
 
 // ApproveExcept is [Workspace.Approve] for all of r but the declined entries,

@@ -2,7 +2,6 @@ package app
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -10,26 +9,18 @@ import (
 	"strings"
 	"time"
 
-	"github.com/mentask-go/mentask/event"
-	"github.com/mentask-go/mentask/internal/builtin/shelltool"
 	"github.com/mentask-go/mentask/internal/limits"
 	"github.com/mentask-go/mentask/internal/policy/shell"
 	"github.com/mentask-go/mentask/internal/snapshot"
 	"github.com/mentask-go/mentask/internal/store"
 	"github.com/mentask-go/mentask/internal/sys/git"
 	"github.com/mentask-go/mentask/internal/sys/paths"
-	"github.com/mentask-go/mentask/llm"
 	"github.com/mentask-go/mentask/trust"
 )
 
-// Keys of a conversation's stored state.
-const (
-	// turnsKey holds when each turn that was not rewound started.
-	turnsKey = "turns"
-	// undoneKey holds what the model has yet to hear about undo and redo. It is
-	// stored because another process may do the undoing.
-	undoneKey = "undone"
-)
+// undoneKey names, in a conversation's stored state, the undos and redos that the
+// model has not been told of. They are stored because another process may make them.
+const undoneKey = "undone"
 
 // undoable runs f as one turn of the undo history, which lists it under title.
 func (s *Session) undoable(title string, f func()) {
@@ -76,10 +67,6 @@ func (w *Workspace) beforeChange(ctx context.Context, call trust.Request) (after
 	return func() { end(); s.endUndoable() }, nil
 }
 
-func (s *Session) hasRunningJobs() bool {
-	return slices.ContainsFunc(s.shell.Jobs(s.ID()), func(j shelltool.Job) bool { return j.Running })
-}
-
 // endangered lists the paths that a command line says it deletes or moves, and the
 // workspace's files that it overwrites.
 func (w *Workspace) endangered(command string) (all []string) {
@@ -117,64 +104,12 @@ func (s *Session) tellUndone(ctx context.Context, conversation string) {
 	}
 }
 
-// noteTurn records the start of a turn once its prompt has been accepted.
-func (s *Session) noteTurn(conversation string, e event.Event) {
-	if e.Type == event.Level && e.Parent == "" {
-		s.noteTurnStart(conversation)
-	}
-}
-
-func (s *Session) noteTurnStart(conversation string) {
-	ctx := context.Background()
-	starts := append(s.turnStarts(ctx, conversation), s.turnStarted.Load())
-	s.setTurnStarts(ctx, conversation, starts[max(0, len(starts)-limits.RewindTurns):])
-}
-
-func (w *Workspace) turnStarts(ctx context.Context, conversation string) (starts []int64) {
-	stored, _ := w.store.State(ctx, conversation, turnsKey)
-	_ = json.Unmarshal([]byte(stored), &starts) // with none, RewindFiles says so
-	return starts
-}
-
-func (w *Workspace) setTurnStarts(ctx context.Context, conversation string, starts []int64) {
-	data, _ := json.Marshal(starts) // numbers always encode
-	_ = w.store.SetState(ctx, conversation, turnsKey, string(data))
-}
-
 // Undo plans to take back the file changes of the current conversation's last turn
 // that made any.
 func (s *Session) Undo() (*snapshot.Plan, error) { return s.undo.Undo(s.ID()) }
 
 // Redo plans to take back the current conversation's last undo.
 func (s *Session) Redo() (*snapshot.Plan, error) { return s.undo.Redo(s.ID()) }
-
-// RewindFiles plans to take back the file changes of the current conversation's
-// last n turns. To take back the turns too, call it before [Session.Rewind].
-func (s *Session) RewindFiles(ctx context.Context, n int) (*snapshot.Plan, error) {
-	id := s.ID()
-	starts := s.turnStarts(ctx, id)
-	if n < 1 || n > len(starts) {
-		return nil, fmt.Errorf("cannot take back the files of %d turns: %d are on record", n, len(starts))
-	}
-	return s.undo.Rewind(id, time.UnixMicro(starts[len(starts)-n]))
-}
-
-// Rewind takes back the last n turns of the current conversation, but not their
-// changes to files, and returns the prompt of the earliest.
-func (s *Session) Rewind(ctx context.Context, n int) (llm.Message, error) {
-	return s.Conversation().Rewind(ctx, n)
-}
-
-// rewound forgets the turns that were taken back, and what they read.
-func (w *Workspace) rewound(ctx context.Context, conversation string, turns int) {
-	starts := w.turnStarts(ctx, conversation)
-	kept := max(0, len(starts)-turns)
-	if kept < len(starts) {
-		_ = w.store.SetJobsGood(conversation, time.UnixMicro(starts[kept]), time.Now(), false) // the rewind has just written to the store
-	}
-	w.setTurnStarts(ctx, conversation, starts[:kept])
-	w.forgetReads(ctx, conversation)
-}
 
 // Apply carries out a plan, and has the model told.
 func (s *Session) Apply(plan *snapshot.Plan, how snapshot.Resolution) (*snapshot.Outcome, error) {
@@ -212,7 +147,7 @@ func (w *Workspace) Reapprove(plugins []string) {
 	}
 }
 
-// TellUndone leaves word of an undo or redo for the conversations whose changes
+// TellUndone stores a note of an undo or redo for the conversations whose changes
 // it was about. Without it a model would build on edits that are gone.
 func TellUndone(s *store.Store, out *snapshot.Outcome) {
 	markUndone(s, out)

@@ -11,19 +11,19 @@ func unpricedText(model string) string {
 	return fmt.Sprintf("the price of %s is unknown, so the cost limit cannot hold; give input_price and output_price under [models.%[1]q] in config.toml", model)
 }
 
-// confirmUnpriced comes before a turn that a cost limit cannot bound. It asks a
-// user who is there, until they agree, and otherwise warns.
+// confirmUnpriced warns before a turn if the model has no price and so the cost limit
+// cannot hold. It asks an interactive user before each turn, until they agree.
 func (s *Session) confirmUnpriced(ctx context.Context) {
 	if s.config().MaxCost == 0 || !provider.Unpriced(s.provider()) {
 		return
 	}
 	model := s.Model().ID
 	s.warner("limit")(unpricedText(model))
-	if allowed, _ := s.allowsUnpriced.Load(model); allowed == true || !s.opts.Interactive || s.given.AskUser == nil {
+	if allowed, _ := s.allowsUnpriced.Load(model); allowed == true || !s.opts.Interactive || s.sessionOpts.AskUser == nil {
 		return
 	}
 	const stop, goOn = "Stop", "Go on without a limit"
-	answer, _ := s.given.AskUser(ctx, "The cost limit cannot hold for "+model+". Go on?", []string{stop, goOn}) // no answer is a no
+	answer, _ := s.sessionOpts.AskUser(ctx, "The cost limit cannot hold for "+model+". Go on?", []string{stop, goOn}) // no answer is a no
 	s.allowsUnpriced.Store(model, answer == goOn)
 }
 

@@ -112,7 +112,7 @@ func OpenWorkspace(opts Options) (*Workspace, error) {
 	if err := w.wire(); err != nil {
 		w.Close()
 		if emit := opts.Session.Emit; emit != nil {
-			for _, notice := range w.sessions.takeUnheard() { // they may say why
+			for _, notice := range w.sessions.takeUndelivered() { // they may say why
 				emit(notice)
 			}
 		}

@@ -25,7 +25,7 @@ func (w *Workspace) saveAttachment(callerID string, file event.Event, data []byt
 	s := from.session
 	file.ID, file.Name, file.Size = strings.ToLower(rand.Text()[:12]), w.Scrub(file.Name), int64(len(data))
 	dir := filepath.Join(w.dirs.Attachments(s.ID()), file.ID)
-	if s.ID() == "" || w.opts.NoSave || s.given.History != nil {
+	if s.ID() == "" || w.opts.NoSave || s.sessionOpts.History != nil {
 		dir = filepath.Join(os.TempDir(), "mentask-file-"+file.ID)
 	}
 	file.Path = filepath.Join(dir, file.Name)
