@@ -34,30 +34,24 @@ func Output(ctx context.Context, dirs paths.Dirs, root string, args ...string) (
 
 // runPrivate is [Output] with no limit on its time.
 func runPrivate(ctx context.Context, dirs paths.Dirs, root string, args ...string) ([]byte, error) {
-	env := userEnv(dirs)
-	// rev-parse reads the settings but runs nothing that they name. Before the
-	// first commit it fails, after printing the rest.
-	out, err := run(ctx, root, env, "rev-parse", "--show-object-format", "--absolute-git-dir", "--git-common-dir", "--verify", "--quiet", "HEAD")
-	facts := strings.Split(string(out), "\n")
-	if len(facts) < 4 {
-		return nil, cmp.Or(err, fmt.Errorf("%s is not a git repository", root))
+	actual, err := readLayout(ctx, dirs, root)
+	if err != nil {
+		return nil, err
 	}
-	format, gitDir, common, head := facts[0], facts[1], paths.Real(root, facts[2]), facts[3]
-
 	private, err := os.MkdirTemp("", "mentask-git-")
 	if err != nil {
 		return nil, err
 	}
 	defer os.RemoveAll(private)
-	if err := writePrivateRepository(private, common, format, head); err != nil {
+	if err := writePrivateRepository(private, actual); err != nil {
 		return nil, err
 	}
 	if args[0] == "status" || args[0] == "diff" {
 		args = append([]string{args[0], "--ignore-submodules=dirty"}, args[1:]...)
 	}
-	return run(ctx, root, append(env,
+	return run(ctx, root, append(userEnv(dirs),
 		"GIT_DIR="+private, "GIT_WORK_TREE="+root,
-		"GIT_INDEX_FILE="+filepath.Join(gitDir, "index"), "GIT_OBJECT_DIRECTORY="+filepath.Join(common, "objects"),
+		"GIT_INDEX_FILE="+filepath.Join(actual.own, "index"), "GIT_OBJECT_DIRECTORY="+filepath.Join(actual.common, "objects"),
 	), args...)
 }
 
@@ -69,19 +63,17 @@ func userEnv(dirs paths.Dirs) []string {
 	}
 }
 
-// writePrivateRepository fills the empty folder private with a repository at head that
-// has the ignore rules and attributes of the one in common, but none of its settings.
-func writePrivateRepository(private, common, format, head string) error {
-	if head == "" {
-		head = "ref: refs/heads/unborn"
-	}
+// writePrivateRepository fills the empty folder private with a repository that has
+// the HEAD, ignore rules and attributes of the actual one, but none of its settings.
+func writePrivateRepository(private string, actual layout) error {
+	head := cmp.Or(actual.head, "ref: refs/heads/unborn")
 	config := "[core]\nfsmonitor = false\nhooksPath = /dev/null\n"
-	if format == "sha256" {
+	if actual.sha256 {
 		config += "repositoryformatversion = 1\n[extensions]\nobjectformat = sha256\n"
 	}
 	files := map[string][]byte{"HEAD": []byte(head + "\n"), "config": []byte(config)}
 	for _, name := range []string{"info/exclude", "info/attributes", "shallow"} {
-		if data, err := textfile.ReadBytes(filepath.Join(common, name)); err == nil {
+		if data, err := textfile.ReadBytes(filepath.Join(actual.common, name)); err == nil {
 			files[name] = data
 		}
 	}

@@ -34,16 +34,24 @@ func TestUncommitted(t *testing.T) {
 	const history = "echo 1 | tee same edited staged deleted; git add .; git commit -qm one; "
 	const work = "echo 2 | tee edited staged 'new file'; git add staged; rm deleted"
 	for name, script := range map[string]string{
-		"ordinary": "git init -q; " + history + "echo skipped >> .git/info/exclude; touch skipped; " + work,
-		"sha256":   "git init -q --object-format=sha256; " + history + work,
-		"worktree": "git init -q ../main; cd ../main; " + history + "git worktree add -q ../work; cd ../work; " + work,
-		"unborn":   "git init -q; touch deleted edited; git add edited; " + work,
+		"ordinary":        "git init -q; " + history + "echo skipped >> .git/info/exclude; touch skipped; " + work,
+		"sha256":          "git init -q --object-format=sha256; " + history + work,
+		"worktree":        "git init -q ../main; cd ../main; " + history + "git worktree add -q ../work; cd ../work; " + work,
+		"unborn":          "git init -q; touch deleted edited; git add edited; " + work,
+		"unborn sha256":   "git init -q --object-format=sha256; touch deleted edited; git add edited; " + work,
+		"packed":          "git init -q; " + history + "git pack-refs --all; " + work,
+		"detached":        "git init -q; " + history + "git checkout -q --detach; " + work,
+		"symbolic branch": "git init -q -b main; " + history + "git symbolic-ref refs/heads/alias refs/heads/main; git symbolic-ref HEAD refs/heads/alias; " + work,
 	} {
 		dirs, _ := setUp(t, script)
 		in := func(name string) string { return filepath.Join(dirs.Workspace, name) }
 		got, err := Uncommitted(t.Context(), dirs, Root(in("sub/missing")))
 		if want := []Change{{in("edited"), false}, {in("staged"), false}, {in("new file"), true}}; err != nil || !slices.Equal(got, want) {
 			t.Errorf("%s: got %v, %v; want %v", name, got, err, want)
+		}
+		head, _ := exec.Command("git", "-C", dirs.Workspace, "rev-parse", "--verify", "--quiet", "HEAD").Output() // it fails before the first commit
+		if got, want := Commit(t.Context(), dirs, dirs.Workspace), strings.TrimSpace(string(head)); got != want {
+			t.Errorf("%s: the commit is %q, want %q", name, got, want)
 		}
 	}
 }

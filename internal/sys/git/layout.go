@@ -1,11 +1,16 @@
 package git
 
 import (
+	"bytes"
 	"cmp"
 	"context"
+	"errors"
+	"fmt"
+	"io/fs"
 	"path/filepath"
 	"strings"
 
+	"github.com/mentask-go/mentask/internal/limits"
 	"github.com/mentask-go/mentask/internal/sys/paths"
 	"github.com/mentask-go/mentask/internal/sys/textfile"
 )
@@ -42,16 +47,56 @@ func readPointer(file, prefix string) string {
 	return paths.Real(filepath.Dir(file), path)
 }
 
-// Commit returns the hash of HEAD in the repository at root, or "" if there is no
-// commit. It starts git only where the branch has no file of its own.
+// Commit returns the hash of HEAD in the repository at root, or "" if there is no commit.
 func Commit(ctx context.Context, dirs paths.Dirs, root string) string {
-	own, common := Dirs(root)
-	head, _ := textfile.Read(filepath.Join(own, "HEAD")) // if it cannot be read, git is asked below
-	if ref, ok := strings.CutPrefix(strings.TrimSpace(string(head)), "ref: "); ok {
-		head, _ = textfile.Read(filepath.Join(common, ref)) // if it cannot be read, git is asked below
+	l, _ := readLayout(ctx, dirs, root) // what is not a repository has no commit
+	return l.head
+}
+
+// layout says where a repository's files are, and which commit is checked out.
+type layout struct {
+	// own and common are the results of [Dirs].
+	own, common string
+	// head is empty before the first commit.
+	head   string
+	sha256 bool
+}
+
+// readLayout starts git only if the repository's files do not tell, since a process
+// takes a tenth of the time to the first request.
+func readLayout(ctx context.Context, dirs paths.Dirs, root string) (l layout, err error) {
+	const sha256Digits = 64
+	var known bool
+	l.own, l.common = Dirs(root)
+	if l.head, known = readHead(l.own, l.common); known {
+		l.sha256 = len(l.head) == sha256Digits
+		return l, nil
 	}
-	if hash := strings.TrimSpace(string(head)); hash != "" && strings.Trim(hash, "0123456789abcdef") == "" {
-		return hash
+	ctx, cancel := context.WithTimeout(ctx, limits.GitTimeout)
+	defer cancel()
+	// rev-parse reads the settings but runs nothing that they name. Before the
+	// first commit it fails, after printing the rest.
+	out, err := run(ctx, root, userEnv(dirs), "rev-parse", "--show-object-format", "--absolute-git-dir", "--git-common-dir", "--verify", "--quiet", "HEAD")
+	facts := strings.Split(string(out), "\n")
+	if len(facts) < 4 {
+		return layout{}, cmp.Or(err, fmt.Errorf("%s is not a git repository", root))
 	}
-	return query(ctx, dirs, root, "rev-parse", "--verify", "--quiet", "HEAD")
+	return layout{own: facts[1], common: paths.Real(root, facts[2]), head: facts[3], sha256: facts[0] == "sha256"}, nil
+}
+
+// readHead returns the hash of HEAD if HEAD or its branch's own file holds one, or ""
+// if there is no commit yet. It reports false for a packed branch, and for a branch
+// with no file in a repository that uses an extension, such as reftable.
+func readHead(own, common string) (hash string, known bool) {
+	head, _ := textfile.Read(filepath.Join(own, "HEAD")) // if it cannot be read, the hash is unknown
+	if branch, ok := strings.CutPrefix(strings.TrimSpace(string(head)), "ref: "); ok {
+		var err error
+		if head, err = textfile.Read(filepath.Join(common, branch)); errors.Is(err, fs.ErrNotExist) {
+			config, err := textfile.ReadBytes(filepath.Join(common, "config"))
+			hasExtension := err != nil || bytes.Contains(bytes.ToLower(config), []byte("extensions"))
+			return "", !hasExtension && !textfile.StampOf(filepath.Join(common, "packed-refs")).Exists()
+		}
+	}
+	hash = strings.TrimSpace(string(head))
+	return hash, hash != "" && strings.Trim(hash, "0123456789abcdef") == ""
 }
