@@ -42,7 +42,7 @@ func (f *Forge) similarTools(d *draft) []tools.Tool {
 		return t.Name == d.Name || scores[t.Name] < threshold
 	})
 	slices.SortStableFunc(found, func(a, b tools.Tool) int { return cmp.Compare(scores[b.Name], scores[a.Name]) })
-	return found[:min(len(found), limits.PluginRivals)]
+	return found[:min(len(found), limits.PluginSimilarTools)]
 }
 
 // passesExamples reports whether the plugin called name passes cases. It runs only a
@@ -57,7 +57,7 @@ func (f *Forge) passesExamples(ctx context.Context, name string, cases []example
 	if err != nil {
 		return false
 	}
-	results, err := f.runner.RunExamples(ctx, v, cases, engine.Call{Timeout: limits.PluginRivalTimeout})
+	results, err := f.runner.RunExamples(ctx, v, cases, engine.Call{Timeout: limits.PluginSimilarTimeout})
 	return err == nil && !slices.ContainsFunc(results, func(t engine.ExampleResult) bool { return t.Mismatch != nil })
 }
 

@@ -1,7 +1,6 @@
 package tools
 
 import (
-	"bytes"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -10,6 +9,8 @@ import (
 	"strings"
 
 	"github.com/google/jsonschema-go/jsonschema"
+
+	"github.com/mentask-go/mentask/internal/sys/textfile"
 )
 
 // anyValueSchemas stops json.RawMessage from being described as a byte array.
@@ -85,13 +86,11 @@ func (v *validator) repair(args json.RawMessage) json.RawMessage {
 			fields[name] = json.RawMessage(whole)
 		}
 	}
-	var out bytes.Buffer
-	enc := json.NewEncoder(&out)
-	enc.SetEscapeHTML(false)
-	if enc.Encode(fields) != nil {
+	data, err := textfile.EncodeJSON(fields)
+	if err != nil {
 		return args
 	}
-	return bytes.TrimSpace(out.Bytes())
+	return data
 }
 
 // check returns an error that lets a model correct its call.

@@ -156,7 +156,7 @@ func (j *judgement) checkWrite(t target, by *part) {
 		j.creates = append(j.creates, t.real)
 	} else {
 		j.checkSecret(t, by) // an edit shows and tests what the file holds
-		if j.readableInSandbox(t, by) && !j.sandboxRules().Names(rule.Write, t.real) {
+		if j.readableInSandbox(t, by) && !j.sandboxRules().OpensSecret(rule.Write, t.real) {
 			by.leavesSandbox() // the sandbox shows it read-only
 		}
 	}
@@ -193,7 +193,7 @@ func (j *judgement) checkEdit(t target) {
 
 // readableInSandbox reports whether a part can read a secret path without leaving the sandbox.
 func (j *judgement) readableInSandbox(t target, by *part) bool {
-	return by != nil && j.sandboxRules().Names(rule.Read, t.real)
+	return by != nil && j.sandboxRules().OpensSecret(rule.Read, t.real)
 }
 
 // isCommitted reports whether a command may read a secret-looking file because

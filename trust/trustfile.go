@@ -2,7 +2,6 @@ package trust
 
 import (
 	"bytes"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -72,12 +71,8 @@ func parseTrustFile(file string, data []byte) (trustFile, error) {
 }
 
 func (t trustFile) encode() ([]byte, error) {
-	var buf bytes.Buffer
-	enc := json.NewEncoder(&buf)
-	enc.SetIndent("", "  ")
-	enc.SetEscapeHTML(false)
-	err := enc.Encode(t.mapTexts(quoteBytes))
-	return buf.Bytes(), err
+	data, err := textfile.IndentJSON(t.mapTexts(quoteBytes), "", "  ")
+	return append(data, '\n'), err
 }
 
 // mapTexts returns a copy in which convert has been applied to each text that can hold a

@@ -46,7 +46,7 @@ func claudeModel(name string) string {
 		return "anthropic:" + name
 	}
 	family := "claude-" + name + "-"
-	if newest, _ := catalog.Load("").Relative(family+"99", "anthropic"); strings.HasPrefix(newest.Name(), family) {
+	if newest, _ := catalog.Load("").MostSimilar(family+"99", "anthropic"); strings.HasPrefix(newest.Name(), family) {
 		return newest.ID
 	}
 	return ""

@@ -109,7 +109,7 @@ func (w *Workspace) kept(callerID string, original, plugin store.Call) {
 	if c, err := w.sessions.find(callerID); err == nil {
 		c.session.currentTurn().Kept(original, plugin)
 	}
-	_ = w.store.Kept(original, plugin) // the plugin is saved either way
+	_ = w.store.SetJobsPlugin(original, plugin) // the plugin is saved either way
 }
 
 // Keep saves the call that did the conversation's latest job as a plugin. Line is

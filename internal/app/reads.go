@@ -19,7 +19,7 @@ func (w *Workspace) stateOwner(conversation string) string {
 // restoreReads lets a conversation overwrite what it read in an earlier process.
 func (w *Workspace) restoreReads(ctx context.Context, from *store.Store, conversation string) {
 	record, _ := from.State(ctx, w.stateOwner(conversation), readsKey) // without it, files count as unread
-	w.files.Recall(conversation, record)
+	w.files.Restore(conversation, record)
 }
 
 // saveReads runs when a turn is over, so that no step waits for it.

@@ -64,7 +64,7 @@ func (w *Workspace) readRoutines(plugin string) (routineFile, error) {
 // proposals learns routines from the turns that a plugin answered, the newest
 // first. It leaves out those whose prompts a routine in the file takes already.
 func (s *Session) proposals(ctx context.Context, plugin string) (proposed []routine.Routine) {
-	jobs, _ := s.store.Lessons(ctx, s.Principal(), plugin) // without them nothing is proposed
+	jobs, _ := s.store.RoutineJobs(ctx, s.Principal(), plugin) // without them nothing is proposed
 	if len(jobs) < 2 {
 		return nil
 	}
@@ -140,7 +140,7 @@ func (s *Session) RemoveRoutines(ctx context.Context, plugin string) error {
 	if err := os.Remove(f.path); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
-	return errors.Join(s.trust.Withdraw(f.item), s.store.ForgetLessons(plugin))
+	return errors.Join(s.trust.Withdraw(f.item), s.store.ForgetRoutineJobs(plugin))
 }
 
 // routineOffers are the routines that trusting the workspace would approve.

@@ -74,7 +74,7 @@ func (s *Session) reportWidenedRules(set opening.Set, rules []trust.Rule) {
 		return
 	}
 	var named []string
-	_ = textfile.Update(s.dirs.NamedRules(), 0o600, func(text []byte) ([]byte, error) { // unsaved, they are named again next time
+	_ = textfile.Update(s.dirs.ReportedRules(), 0o600, func(text []byte) ([]byte, error) { // unsaved, they are named again next time
 		known := strings.Split(string(text), "\n")
 		for _, r := range fresh {
 			file, _, _ := strings.Cut(r.Origin, ":")

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"encoding/json"
 	"fmt"
 	"io"
 	"os"
@@ -11,16 +10,15 @@ import (
 	"golang.org/x/term"
 
 	"github.com/mentask-go/mentask/internal/sys/termtext"
+	"github.com/mentask-go/mentask/internal/sys/textfile"
 )
 
 func (e *env) printJSON(v any) error {
-	var text strings.Builder
-	enc := json.NewEncoder(&text)
-	enc.SetEscapeHTML(false)
-	if err := enc.Encode(v); err != nil {
+	data, err := textfile.EncodeJSON(v)
+	if err != nil {
 		return err
 	}
-	_, err := io.WriteString(e.stdout, termtext.JSON(text.String()))
+	_, err = io.WriteString(e.stdout, termtext.JSON(string(data)+"\n"))
 	return err
 }
 

@@ -3,7 +3,6 @@ package config
 import (
 	"bytes"
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
@@ -183,10 +182,6 @@ func removeMember(object *hujson.Object, i int) {
 }
 
 func indentJSON(v any, prefix, unit string) string {
-	var b strings.Builder
-	enc := json.NewEncoder(&b)
-	enc.SetEscapeHTML(false)
-	enc.SetIndent(prefix, unit)
-	_ = enc.Encode(v) // only strings and structs of them come here
-	return strings.TrimSuffix(b.String(), "\n")
+	data, _ := textfile.IndentJSON(v, prefix, unit) // only strings and structs of them come here
+	return string(data)
 }

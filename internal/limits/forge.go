@@ -77,11 +77,11 @@ const (
 	// PluginsSeenAtStart is the most plugins of a folder whose files are looked at
 	// before the first request, at about 4 µs each. More wait for the first call.
 	PluginsSeenAtStart = 200
-	// PluginRivals is how many similar tools are tried on a new plugin's examples, to
+	// PluginSimilarTools is how many similar tools are tried on a new plugin's examples, to
 	// find one that already does its job.
-	PluginRivals = 3
-	// PluginRivalTimeout keeps a slow one of those from holding up the forging.
-	PluginRivalTimeout = 5 * time.Second
+	PluginSimilarTools = 3
+	// PluginSimilarTimeout keeps a slow one of those from holding up the forging.
+	PluginSimilarTimeout = 5 * time.Second
 	// PluginSlowCall is how long a call runs before its plugin is worth compiling
 	// even in a process that may end with the call.
 	PluginSlowCall = 500 * time.Millisecond

@@ -48,9 +48,9 @@ const (
 	// made, and UndoAge drops those of a workspace that is no longer used.
 	UndoStoreBytes = 4 << 30
 	UndoAge        = 30 * 24 * time.Hour
-	// UndoPulse is how often a running turn records a heartbeat. After a kill, the last
+	// UndoHeartbeat is how often a running turn records a heartbeat. After a kill, the last
 	// one separates the turn's changes from later ones.
-	UndoPulse = 100 * time.Millisecond
+	UndoHeartbeat = 100 * time.Millisecond
 	// UndoWait is how long to wait for another agent's checkpoint.
 	UndoWait = UndoTreeTime + 10*time.Second
 	// UndoNamed is how many undone files the model is told by name.

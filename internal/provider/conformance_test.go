@@ -20,7 +20,7 @@ import (
 	"time"
 
 	"github.com/mentask-go/mentask/internal/limits"
-	"github.com/mentask-go/mentask/internal/provider/wire"
+	"github.com/mentask-go/mentask/internal/sys/textfile"
 	"github.com/mentask-go/mentask/llm"
 )
 
@@ -89,7 +89,7 @@ func TestReplaysReasoningAndKeepsThePrefix(t *testing.T) {
 		}
 
 		// Resume: the history goes through storage, and the provider is new.
-		stored, _ := wire.Encode(c.req.Messages)
+		stored, _ := textfile.EncodeJSON(c.req.Messages)
 		c.p, c.req.Messages = f.open(), nil
 		if err := json.Unmarshal(stored, &c.req.Messages); err != nil {
 			t.Fatal(err)

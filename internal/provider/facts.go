@@ -54,7 +54,7 @@ func lookUp(table catalog.Table, service Service, name string) facts {
 	if m, ok := table.Find(service.Name + ":" + name); ok {
 		return factsOf(m)
 	}
-	m, similarity := table.Relative(name, providers...)
+	m, similarity := table.MostSimilar(name, providers...)
 	if similarity < least {
 		return facts{}
 	}

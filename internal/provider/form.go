@@ -9,6 +9,7 @@ import (
 	"github.com/mentask-go/mentask/internal/provider/quirk"
 	"github.com/mentask-go/mentask/internal/provider/schema"
 	"github.com/mentask-go/mentask/internal/provider/wire"
+	"github.com/mentask-go/mentask/internal/sys/textfile"
 	"github.com/mentask-go/mentask/llm"
 )
 
@@ -67,7 +68,7 @@ func (c *client) prepare(req llm.Request, f form) preparedRequest {
 
 // fingerprint is a hash of the request as it would be sent.
 func (s preparedRequest) fingerprint() [sha256.Size]byte {
-	data, _ := wire.Encode(s.adapter.Request(s.Request)) // sending it reports the error
+	data, _ := textfile.EncodeJSON(s.adapter.Request(s.Request)) // sending it reports the error
 	return sha256.Sum256(data)
 }
 

@@ -35,7 +35,7 @@ func TestRecordedReplies(t *testing.T) {
 			[]string{`"signature":"EtYDCkYICxgC`, `FVAYAQ=="`, `"thinking":"The user is asking`, `make the function call."`}},
 		{"anthropic-no-args", "anthropic", "I'll update the issue list for you.", "updateIssueList{}", "toolu_01QE1WLsSVp5hy5Q3GmGTmjP", [3]int{565, 0, 48}, nil},
 		{"gemini-thought-signature", "gemini", "", "get_country{}", "", [3]int{29, 0, 212}, []string{`"thoughtSignature":"EpwICpkIAXLI`, `15QuFyU="`, `!"id"`}},
-		{"gemini-parallel", "gemini", "", sums, "k0srpqrc", [3]int{157, 0, 470}, []string{`"name":"add"},"thoughtSignature":"EsINCr8NAb4+`, `h5EAHUw="`, `"name":"multiply"}}`}},
+		{"gemini-parallel", "gemini", "", `add{"a":2,"b":3} multiply{"b":3,"a":2}`, "k0srpqrc", [3]int{157, 0, 470}, []string{`"name":"add"},"thoughtSignature":"EsINCr8NAb4+`, `h5EAHUw="`, `"name":"multiply"}}`}},
 		{"deepseek-reasoning-parallel", "deepseek", "", `get_weather{"city":"Tokyo"} get_air_quality{"city":"Tokyo"}`, "call_REDACTED_2", [3]int{492, 384, 108},
 			[]string{`"reasoning_content":"The user wants weather`, `a concise summary."`}},
 		{"deepseek-truncated-call", "deepseek", "", `page_oncall{"team":"platform"} !file_report{}`, "call_REDACTED_2", [3]int{434, 384, 56}, []string{`"reasoning_content":""`}},

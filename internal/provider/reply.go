@@ -11,6 +11,7 @@ import (
 
 	"github.com/mentask-go/mentask/internal/provider/textcall"
 	"github.com/mentask-go/mentask/internal/provider/wire"
+	"github.com/mentask-go/mentask/internal/sys/textfile"
 	"github.com/mentask-go/mentask/llm"
 )
 
@@ -28,7 +29,7 @@ func (c *client) message(draft *wire.Draft, req llm.Request) (m llm.Message, err
 		m.Calls = append(m.Calls, call)
 	}
 	if len(draft.Layout) > 0 {
-		m.Replay, err = wire.Encode(draft.Layout)
+		m.Replay, err = textfile.EncodeJSON(draft.Layout)
 	}
 	return m, err
 }

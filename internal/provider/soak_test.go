@@ -13,7 +13,7 @@ import (
 	"testing"
 
 	"github.com/mentask-go/mentask/event"
-	"github.com/mentask-go/mentask/internal/provider/wire"
+	"github.com/mentask-go/mentask/internal/sys/textfile"
 	"github.com/mentask-go/mentask/llm"
 	"github.com/mentask-go/mentask/orchestrator"
 	"github.com/mentask-go/mentask/tools"
@@ -269,7 +269,7 @@ func (s *soak) Append(_ context.Context, _ string, msgs ...llm.Message) error {
 		if m.Role == llm.System {
 			s.stored = nil
 		}
-		data, err := wire.Encode(m)
+		data, err := textfile.EncodeJSON(m)
 		if err != nil {
 			return err
 		}

@@ -12,7 +12,7 @@ import (
 // heartbeat updates the journal's time while calls run. After a kill, that time
 // separates their changes from later ones.
 func (t *turn) heartbeat(ctx context.Context) {
-	for tick := time.Tick(limits.UndoPulse); ; {
+	for tick := time.Tick(limits.UndoHeartbeat); ; {
 		select {
 		case <-ctx.Done():
 			return

@@ -129,9 +129,9 @@ func (s *Store) firstJob(ctx context.Context, clauses string, args ...any) (job 
 	return all[0], true, nil
 }
 
-// Kept records that a call was saved as a plugin: the turns that made the call get
+// SetJobsPlugin records that a call was saved as a plugin: the turns that made the call get
 // plugin as their [Job.Plugin].
-func (s *Store) Kept(call, plugin Call) error {
+func (s *Store) SetJobsPlugin(call, plugin Call) error {
 	return s.write(func(c *conn) error {
 		return c.exec(`UPDATE jobs SET plugin = ?, plugin_input = ? WHERE workspace = ? AND tool = ? AND input = ?`,
 			plugin.Tool, s.scrub(string(plugin.Input)), s.opts.Workspace, call.Tool, string(call.Input))
@@ -148,16 +148,16 @@ func (s *Store) SetJobsGood(conversation string, from, to time.Time, good bool) 
 	})
 }
 
-// Lessons returns the principal's latest turns that a routine for a plugin may be
+// RoutineJobs returns the principal's latest turns that a routine for a plugin may be
 // learnt from, the newest first.
-func (s *Store) Lessons(ctx context.Context, principal, plugin string) ([]Job, error) {
+func (s *Store) RoutineJobs(ctx context.Context, principal, plugin string) ([]Job, error) {
 	return s.jobs(ctx, `WHERE workspace = ? AND plugin <> '' AND plugin = ? AND principal = ? AND good AND teaches ORDER BY id DESC LIMIT ?`,
 		s.opts.Workspace, plugin, principal, limits.RoutineTurns)
 }
 
-// ForgetLessons stops the turns recorded so far from being used to propose a routine
+// ForgetRoutineJobs stops the turns recorded so far from being used to propose a routine
 // for a plugin.
-func (s *Store) ForgetLessons(plugin string) error {
+func (s *Store) ForgetRoutineJobs(plugin string) error {
 	return s.write(func(c *conn) error {
 		return c.exec(`UPDATE jobs SET teaches = 0 WHERE workspace = ? AND plugin <> '' AND plugin = ?`, s.opts.Workspace, plugin)
 	})

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/mentask-go/mentask/internal/limits"
+	"github.com/mentask-go/mentask/internal/sys/textfile"
 	"github.com/mentask-go/mentask/llm"
 )
 
@@ -121,11 +122,8 @@ func encode(m llm.Message) (string, error) {
 			rec.Verbatim = append(rec.Verbatim, string(*raw))
 		}
 	}
-	var out strings.Builder
-	enc := json.NewEncoder(&out)
-	enc.SetEscapeHTML(false)
-	err := enc.Encode(rec)
-	return strings.TrimSuffix(out.String(), "\n"), err
+	data, err := textfile.EncodeJSON(rec)
+	return string(data), err
 }
 
 func decode(body []byte) (llm.Message, error) {

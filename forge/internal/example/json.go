@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/mentask-go/mentask/internal/sys/textfile"
 )
 
 // decode reads JSON and normalises its numbers, so that 2 equals 2.0.
@@ -77,11 +79,9 @@ func Readable(data json.RawMessage) string {
 }
 
 func compact(v any) string {
-	var out strings.Builder
-	enc := json.NewEncoder(&out)
-	enc.SetEscapeHTML(false)
-	if err := enc.Encode(v); err != nil {
+	data, err := textfile.EncodeJSON(v)
+	if err != nil {
 		return fmt.Sprintf("%s", v)
 	}
-	return strings.TrimSuffix(out.String(), "\n")
+	return string(data)
 }

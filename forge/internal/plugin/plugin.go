@@ -81,14 +81,8 @@ func (v *Version) Origin(message string) string {
 			_, args, _ := strings.Cut(line, call)
 			literal, _ := strconv.QuotedPrefix(args) // empty unless a literal follows
 			text, _ := strconv.Unquote(literal)
-			for n, piece := range strings.Split(text, "%") {
-				if n > 0 {
-					piece = strings.TrimLeft(piece, "+-#.0123456789")
-					piece = piece[min(1, len(piece)):]
-				}
-				if len(piece) > best && strings.Contains(message, piece) {
-					best, bestLine = len(piece), i+1
-				}
+			if n := matchedBytes(text, message); n > best {
+				best, bestLine = n, i+1
 			}
 		}
 	}
@@ -96,4 +90,21 @@ func (v *Version) Origin(message string) string {
 		return ""
 	}
 	return fmt.Sprintf("%s:%d", v.File, bestLine)
+}
+
+// matchedBytes returns the length of a format's fixed text if message holds all of it,
+// in order, and otherwise 0.
+func matchedBytes(format, message string) (total int) {
+	for i, piece := range strings.Split(strings.ReplaceAll(format, "%%", "%v"), "%") {
+		if i > 0 { // the piece starts with a verb
+			piece = strings.TrimLeft(piece, "+-# .*[]0123456789")
+			piece = piece[min(1, len(piece)):]
+		}
+		var found bool
+		if _, message, found = strings.Cut(message, piece); !found {
+			return 0
+		}
+		total += len(piece)
+	}
+	return total
 }

@@ -39,3 +39,20 @@ func TestContentKeepsItsFormat(t *testing.T) {
 		t.Errorf("with files: %q", got)
 	}
 }
+
+func TestOriginNeedsAllOfAFormatsText(t *testing.T) {
+	v := Version{Text: Text{File: SourceFile}, Code: []byte(`fmt.Errorf("log: %q starts with a dash", name)
+fmt.Errorf("line %3d is %.1f%% over: %w", n, share, err)
+errors.New("no rows")`)}
+	for message, want := range map[string]string{
+		`log: "-x" starts with a dash`:     "tool.go:1",
+		"line  12 is 3.5% over: limit":     "tool.go:2",
+		"reading a.csv: no rows":           "tool.go:3",
+		"none.log: No such file":           "",
+		"starts with a dash, says a log: ": "",
+	} {
+		if got := v.Origin(message); got != want {
+			t.Errorf("%q comes from %q, want %q", message, got, want)
+		}
+	}
+}

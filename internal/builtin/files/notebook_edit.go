@@ -2,7 +2,6 @@ package files
 
 import (
 	"crypto/rand"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -10,6 +9,8 @@ import (
 	"strings"
 
 	"github.com/tailscale/hujson"
+
+	"github.com/mentask-go/mentask/internal/sys/textfile"
 )
 
 // rewrite sets the new text of a change. A notebook is edited as the cells that a
@@ -167,10 +168,6 @@ func (l layout) newline(depth int) hujson.Extra {
 }
 
 func (l layout) literal(v any, depth int) hujson.Literal {
-	var b strings.Builder
-	enc := json.NewEncoder(&b)
-	enc.SetEscapeHTML(false)
-	enc.SetIndent(strings.Repeat(l.unit, depth), l.unit)
-	_ = enc.Encode(v) // only strings and their containers come here
-	return hujson.Literal(strings.ReplaceAll(strings.TrimSuffix(b.String(), "\n"), "\n", l.eol))
+	data, _ := textfile.IndentJSON(v, strings.Repeat(l.unit, depth), l.unit) // only strings and their containers come here
+	return hujson.Literal(strings.ReplaceAll(string(data), "\n", l.eol))
 }

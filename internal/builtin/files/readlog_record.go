@@ -17,7 +17,7 @@ type storedVersion struct {
 	Lines [][2]int `json:"lines,omitempty"`
 }
 
-// Record returns what a conversation has read, for [Files.Recall] in another
+// Record returns what a conversation has read, for [Files.Restore] in another
 // process. It returns "" if it has read nothing.
 func (f *Files) Record(session string) string {
 	f.seen.mu.Lock()
@@ -40,9 +40,9 @@ func (f *Files) Record(session string) string {
 	return string(data)
 }
 
-// Recall replaces what a conversation has read with a [Files.Record]. What is
+// Restore replaces what a conversation has read with a [Files.Record]. What is
 // damaged there counts as unread.
-func (f *Files) Recall(session, record string) {
+func (f *Files) Restore(session, record string) {
 	var reads []storedVersion
 	if json.Unmarshal([]byte(record), &reads) != nil {
 		reads = nil

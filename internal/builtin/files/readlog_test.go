@@ -20,7 +20,7 @@ func TestAStoredRecordOfReads(t *testing.T) {
 	}
 
 	b.connect()
-	b.files.Recall(b.session, stored)
+	b.files.Restore(b.session, stored)
 	b.ok("write_file", write("whole.txt", "c\n"))
 	b.fails("write_file", write("part.txt", "c\n"), "read on from offset 2")
 }

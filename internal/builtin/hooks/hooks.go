@@ -73,11 +73,8 @@ func encode(in tools.HookInput) ([]byte, error) {
 			IsError bool   `json:"is_error"`
 		}{in, in.Content, in.IsError}
 	}
-	var b bytes.Buffer
-	enc := json.NewEncoder(&b)
-	enc.SetEscapeHTML(false)
-	err := enc.Encode(value)
-	return b.Bytes(), err
+	data, err := textfile.EncodeJSON(value)
+	return append(data, '\n'), err
 }
 
 // decode ignores plain text, such as a linter's "ok". Output that starts with "{"

@@ -15,6 +15,7 @@ import (
 
 	"github.com/mentask-go/mentask/event"
 	"github.com/mentask-go/mentask/internal/store"
+	"github.com/mentask-go/mentask/internal/sys/textfile"
 	"github.com/mentask-go/mentask/internal/sys/vault"
 	"github.com/mentask-go/mentask/tools"
 	"github.com/mentask-go/mentask/trust"
@@ -198,9 +199,6 @@ func packageComment(text, fallback string) string {
 }
 
 func encode(value any) json.RawMessage {
-	var out strings.Builder
-	enc := json.NewEncoder(&out)
-	enc.SetEscapeHTML(false)
-	_ = enc.Encode(value) // only strings and JSON come here
-	return json.RawMessage(strings.TrimSpace(out.String()))
+	data, _ := textfile.EncodeJSON(value) // only strings and JSON come here
+	return data
 }

@@ -10,6 +10,8 @@ import (
 	"regexp"
 	"strings"
 	"unicode"
+
+	"github.com/mentask-go/mentask/internal/sys/textfile"
 )
 
 // Routine is one entry of a routines.json.
@@ -177,9 +179,6 @@ func decode(data json.RawMessage) (value any, err error) {
 }
 
 func encode(value any) json.RawMessage {
-	var out bytes.Buffer
-	enc := json.NewEncoder(&out)
-	enc.SetEscapeHTML(false)
-	_ = enc.Encode(value) // it came from JSON
-	return bytes.TrimSpace(out.Bytes())
+	data, _ := textfile.EncodeJSON(value) // it came from JSON
+	return data
 }

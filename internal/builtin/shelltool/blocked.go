@@ -95,7 +95,7 @@ func wasDenied(output, name string) bool {
 func (r Rights) wouldOpen(with rule.Rule, path string) bool {
 	set := opening.Set{Dirs: r.Dirs, Allow: []rule.Rule{with}, Forbid: r.Forbid}
 	if with.Kind == rule.Read {
-		return set.Names(rule.Read, path)
+		return set.OpensSecret(rule.Read, path)
 	}
 	return set.Widens(with) && !r.Writes(path)
 }

@@ -169,7 +169,7 @@ func (c *command) awaitRest() bool {
 	case <-c.ended:
 		return true
 	case <-time.After(limits.PipeWait):
-		return c.out.drain() && (c.stderr == nil || c.stderr.drain()) && !c.Lingers()
+		return c.out.drain() && (c.stderr == nil || c.stderr.drain()) && !c.GroupAlive()
 	}
 }
 
@@ -202,7 +202,7 @@ func (c *command) takeOutput() tools.Result {
 	}
 	c.addNotes.Do(func() { res = withNote(res, c.notes...) })
 	if c.asker != nil {
-		if refusals := c.asker.takeRefusals(!c.Lingers()); len(refusals) > 0 {
+		if refusals := c.asker.takeRefusals(!c.GroupAlive()); len(refusals) > 0 {
 			res = failedWith(res, refusals...)
 		}
 	}

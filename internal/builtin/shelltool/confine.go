@@ -29,10 +29,10 @@ func (r Rights) IsFixture(path string) bool {
 
 // visibility says how a command sees a secret path.
 func (r Rights) visibility(path string) sandbox.Visibility {
-	switch named := r.Names(rule.Read, path); {
-	case r.Divides(path):
+	switch named := r.OpensSecret(rule.Read, path); {
+	case r.OpensPartOf(path):
 		return sandbox.InParts
-	case named && r.Names(rule.Write, path), r.IsFixture(path):
+	case named && r.OpensSecret(rule.Write, path), r.IsFixture(path):
 		return sandbox.Ordinary
 	case named:
 		return sandbox.Readable

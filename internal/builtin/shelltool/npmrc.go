@@ -19,7 +19,7 @@ func (s *Shell) passNpmSettings(l *launch) {
 		return
 	}
 	text, err := textfile.Read(path)
-	if err != nil || l.rights.Names(rule.Read, path) || l.rights.Forbids(rule.Read, path) {
+	if err != nil || l.rights.OpensSecret(rule.Read, path) || l.rights.Forbids(rule.Read, path) {
 		return
 	}
 	if file, err := s.writeStandIn("npmrc", publicNpmSettings(string(text))); err == nil { // else the result says that it is hidden

@@ -52,23 +52,23 @@ func (s Set) Forbids(kind rule.Kind, path string) bool {
 	return anyOf(s.Forbid, kind, func(glob string) bool { return s.Dirs.Covers(glob, path) || s.Dirs.Covers(s.followLinks(glob), path) })
 }
 
-// Names reports whether an allow rule opens a secret path by naming it. A broad rule
+// OpensSecret reports whether an allow rule opens a secret path by naming it. A broad rule
 // such as read(**) does not count: the rule's own glob must look secret.
-func (s Set) Names(kind rule.Kind, path string) bool {
+func (s Set) OpensSecret(kind rule.Kind, path string) bool {
 	return anyOf(s.Allow, kind, func(glob string) bool { return s.isSecretGlob(glob) && s.Dirs.MatchGlob(s.followLinks(glob), path) }) &&
 		!s.Forbids(kind, path) && !paths.Within(s.Dirs.Data, path)
 }
 
 func (s Set) isSecretGlob(glob string) bool { return s.Dirs.Secrets().Match(s.Dirs.GlobPath(glob)) }
 
-// Divides reports whether a read(…) rule opens or forbids only part of a secret folder,
+// OpensPartOf reports whether a read(…) rule opens or forbids only part of a secret folder,
 // so that each entry must be judged by itself.
-func (s Set) Divides(dir string) bool {
+func (s Set) OpensPartOf(dir string) bool {
 	inside := func(glob string) bool {
 		start, rest := s.Dirs.SplitGlob(s.followLinks(glob))
 		return paths.Within(dir, start) && (start != dir || rest != "" && rest != "**")
 	}
-	if s.Names(rule.Read, dir) {
+	if s.OpensSecret(rule.Read, dir) {
 		return anyOf(s.Forbid, rule.Read, inside)
 	}
 	return !s.Forbids(rule.Read, dir) && anyOf(s.Allow, rule.Read, inside)

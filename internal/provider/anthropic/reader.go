@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/mentask-go/mentask/internal/provider/wire"
+	"github.com/mentask-go/mentask/internal/sys/textfile"
 	"github.com/mentask-go/mentask/llm"
 )
 
@@ -111,9 +112,9 @@ func (r *reader) stop() (err error) {
 			r.call.Arguments = b.Input
 		}
 	case b.Type == "thinking" && b.Signature != "":
-		part.Data, err = wire.Encode(map[string]string{"type": b.Type, "thinking": r.draft.Reasoning.String()[r.thinkingFrom:], "signature": b.Signature})
+		part.Data, err = textfile.EncodeJSON(map[string]string{"type": b.Type, "thinking": r.draft.Reasoning.String()[r.thinkingFrom:], "signature": b.Signature})
 	case b.Type == "redacted_thinking":
-		part.Data, err = wire.Encode(map[string]string{"type": b.Type, "data": b.Redacted})
+		part.Data, err = textfile.EncodeJSON(map[string]string{"type": b.Type, "data": b.Redacted})
 	default:
 		return nil
 	}

@@ -21,9 +21,9 @@ const (
 	SameModel
 )
 
-// Relative returns the model, at one of providers, whose name is most similar to name.
+// MostSimilar returns the model, at one of providers, whose name is most similar to name.
 // Among equally similar ones it takes the latest version that is not above name's.
-func (t Table) Relative(name string, providers ...string) (best Model, closest Similarity) {
+func (t Table) MostSimilar(name string, providers ...string) (best Model, closest Similarity) {
 	wanted := parseName(name)
 	var bestVersion []int
 	for _, m := range t.Models {

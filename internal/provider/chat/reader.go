@@ -11,6 +11,7 @@ import (
 	openai "github.com/sashabaranov/go-openai"
 
 	"github.com/mentask-go/mentask/internal/provider/wire"
+	"github.com/mentask-go/mentask/internal/sys/textfile"
 	"github.com/mentask-go/mentask/llm"
 )
 
@@ -260,7 +261,7 @@ func (r *reader) recordLayout() (err error) {
 	if t.Details, err = r.joinedDetails(); err != nil {
 		return err
 	}
-	data, err := wire.Encode(t)
+	data, err := textfile.EncodeJSON(t)
 	r.draft.Layout = []wire.Part{{Kind: wire.OpaquePart, Data: data}, {Kind: wire.TextPart}}
 	for _, call := range r.calls {
 		r.draft.Layout = append(r.draft.Layout, wire.Part{Kind: wire.CallPart, Data: call.extra})
@@ -275,11 +276,11 @@ func (r *reader) joinedDetails() (data []byte, err error) {
 	list := make([]detail, len(r.details))
 	for i, d := range r.details {
 		if field := d.fields.textField(); field != "" {
-			if d.fields[field], err = wire.Encode(d.text.String()); err != nil {
+			if d.fields[field], err = textfile.EncodeJSON(d.text.String()); err != nil {
 				return nil, err
 			}
 		}
 		list[i] = d.fields
 	}
-	return wire.Encode(list)
+	return textfile.EncodeJSON(list)
 }

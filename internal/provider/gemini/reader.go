@@ -3,26 +3,22 @@ package gemini
 import (
 	"slices"
 
-	"google.golang.org/genai"
-
 	"github.com/mentask-go/mentask/internal/provider/wire"
+	"github.com/mentask-go/mentask/internal/sys/textfile"
 	"github.com/mentask-go/mentask/llm"
 )
-
-// chunk is the SDK's type without its decoder, which panics on null.
-type chunk genai.GenerateContentResponse
 
 type reader struct{ draft *wire.Draft }
 
 func (r reader) chunk(c *chunk) error {
 	if u := c.UsageMetadata; u != nil && u.PromptTokenCount > 0 {
 		r.draft.Usage = llm.Usage{
-			Input: int(u.PromptTokenCount), Cached: int(u.CachedContentTokenCount),
-			Output: int(u.CandidatesTokenCount + u.ThoughtsTokenCount),
+			Input: u.PromptTokenCount, Cached: u.CachedContentTokenCount,
+			Output: u.CandidatesTokenCount + u.ThoughtsTokenCount,
 		}
 	}
 	if f := c.PromptFeedback; f != nil && f.BlockReason != "" {
-		return wire.Filtered(string(f.BlockReason))
+		return wire.Filtered(f.BlockReason)
 	}
 	if len(c.Candidates) == 0 || c.Candidates[0] == nil {
 		return nil
@@ -35,8 +31,8 @@ func (r reader) chunk(c *chunk) error {
 			}
 		}
 	}
-	if candidate.FinishReason == genai.FinishReasonContinuation && len(candidate.ContinuationToken) > 0 {
-		data, err := wire.Encode(partData{Resume: candidate.ContinuationToken})
+	if candidate.FinishReason == "CONTINUATION" && len(candidate.ContinuationToken) > 0 {
+		data, err := textfile.EncodeJSON(partData{Resume: candidate.ContinuationToken})
 		if err != nil {
 			return err
 		}
@@ -47,7 +43,7 @@ func (r reader) chunk(c *chunk) error {
 
 // part adds p to the draft. A signature stays with the part that it came in, as the
 // service requires.
-func (r reader) part(p *genai.Part) (err error) {
+func (r reader) part(p *replyPart) (err error) {
 	if p == nil {
 		return nil
 	}
@@ -56,7 +52,7 @@ func (r reader) part(p *genai.Part) (err error) {
 	switch call := p.FunctionCall; {
 	case call != nil:
 		layout, stored.ID = wire.Part{Kind: wire.CallPart}, call.ID
-		if r.draft.StartCall(call.ID, call.Name).Arguments, err = wire.Encode(call.Args); err != nil {
+		if r.draft.StartCall(call.ID, call.Name).Arguments, err = textfile.EncodeJSON(call.Args); err != nil {
 			return err
 		}
 	case p.Thought:
@@ -70,7 +66,7 @@ func (r reader) part(p *genai.Part) (err error) {
 		}
 	}
 	if signed || stored.ID != "" {
-		layout.Data, err = wire.Encode(stored)
+		layout.Data, err = textfile.EncodeJSON(stored)
 	}
 	r.draft.Layout = append(r.draft.Layout, layout)
 	return err
@@ -86,23 +82,23 @@ func (r reader) extendText(n int) bool {
 	return true
 }
 
-func (r reader) finish(reason genai.FinishReason) error {
+func (r reader) finish(reason string) error {
 	switch reason {
-	case "", genai.FinishReasonUnspecified:
-	case genai.FinishReasonStop:
+	case "", "FINISH_REASON_UNSPECIFIED":
+	case "STOP":
 		r.draft.Finish = wire.Complete
-	case genai.FinishReasonMaxTokens, genai.FinishReasonContinuation:
+	case "MAX_TOKENS", "CONTINUATION":
 		r.draft.Finish = wire.CutOff
-	case genai.FinishReasonMalformedFunctionCall, genai.FinishReasonUnexpectedToolCall:
-		r.draft.FinishWithBadCall(string(reason))
-	case genai.FinishReasonMissingThoughtSignature:
+	case "MALFORMED_FUNCTION_CALL", "UNEXPECTED_TOOL_CALL":
+		r.draft.FinishWithBadCall(reason)
+	case "MISSING_THOUGHT_SIGNATURE":
 		f := wire.Permanent("the service refused the replayed reasoning (%s)", reason)
 		f.Class.BadBlock = true
 		return f
-	case genai.FinishReasonOther, genai.FinishReasonMalformedResponse, genai.FinishReasonTooManyToolCalls:
+	case "OTHER", "MALFORMED_RESPONSE", "TOO_MANY_TOOL_CALLS":
 		return wire.Retryable("the service gave up on the reply (%s)", reason)
 	default:
-		return wire.Filtered(string(reason))
+		return wire.Filtered(reason)
 	}
 	return nil
 }

@@ -1,5 +1,4 @@
-// Package gemini is the adapter for the Gemini API, on the types of
-// google.golang.org/genai.
+// Package gemini is the adapter for the Gemini API.
 package gemini
 
 import (
@@ -8,8 +7,6 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
-
-	"google.golang.org/genai"
 
 	"github.com/mentask-go/mentask/internal/provider/quirk"
 	"github.com/mentask-go/mentask/internal/provider/wire"
@@ -41,37 +38,6 @@ func (a Adapter) Request(req llm.Request) wire.Request {
 	// v1 lacks the -latest aliases and the preview models.
 	path := "/v1beta/" + model.EscapedPath() + ":streamGenerateContent?alt=sse"
 	return wire.Request{Path: path, Header: Header(a.Key), Body: a.body(req)}
-}
-
-// request has its own type for contents. The SDK's holds arguments in a map,
-// which reorders them and rounds large numbers, and leaves out empty text.
-type request struct {
-	Config   genai.GenerationConfig `json:"generationConfig"`
-	System   *content               `json:"systemInstruction,omitempty"`
-	Tools    []genai.Tool           `json:"tools,omitempty"`
-	Contents []content              `json:"contents"`
-	Resume   []byte                 `json:"continuationToken,omitempty"`
-}
-
-type content struct {
-	Role  string `json:"role,omitempty"`
-	Parts []part `json:"parts"`
-}
-
-type part struct {
-	Text      *string     `json:"text,omitempty"`
-	Thought   bool        `json:"thought,omitempty"`
-	Image     *genai.Blob `json:"inlineData,omitempty"`
-	Call      *function   `json:"functionCall,omitempty"`
-	Response  *function   `json:"functionResponse,omitempty"`
-	Signature []byte      `json:"thoughtSignature,omitempty"`
-}
-
-type function struct {
-	ID       string            `json:"id,omitempty"`
-	Name     string            `json:"name"`
-	Args     json.RawMessage   `json:"args,omitempty"`
-	Response map[string]string `json:"response,omitempty"`
 }
 
 // partData is what is stored of a part besides its content, as [wire.Part.Data].
@@ -109,33 +75,33 @@ func (a Adapter) resumePoint(msgs []llm.Message) (history []llm.Message, token [
 func (a Adapter) body(req llm.Request) request {
 	history, token := a.resumePoint(req.Messages)
 	r := request{Contents: a.contents(history), Resume: token}
-	r.Config.MaxOutputTokens, r.Config.ThinkingConfig = int32(req.MaxOutput), a.thinking(req.Effort)
+	r.Config.MaxOutputTokens, r.Config.Thinking = req.MaxOutput, a.thinking(req.Effort)
 	if req.System != "" {
 		r.System = &content{Parts: []part{{Text: &req.System}}}
 	}
 	if len(req.Tools) > 0 {
-		r.Tools = make([]genai.Tool, 1)
+		r.Tools = make([]tool, 1)
 	}
 	for _, t := range req.Tools {
-		r.Tools[0].FunctionDeclarations = append(r.Tools[0].FunctionDeclarations,
-			&genai.FunctionDeclaration{Name: t.Name, Description: t.Description, ParametersJsonSchema: t.Schema})
+		r.Tools[0].Functions = append(r.Tools[0].Functions,
+			declaration{Name: t.Name, Description: t.Description, Schema: t.Schema})
 	}
 	return r
 }
 
-func (a Adapter) thinking(effort string) *genai.ThinkingConfig {
+func (a Adapter) thinking(effort string) *thinkingConfig {
 	if strings.Contains(a.Shape, "gemma") || strings.Contains(a.Shape, "gemini-2.0") || a.Quirks.Has(quirk.Omit("thinking")) {
 		return nil
 	}
-	config := &genai.ThinkingConfig{IncludeThoughts: true}
+	config := &thinkingConfig{IncludeThoughts: true}
 	switch {
 	case effort == "":
 	case strings.Contains(a.Shape, "gemini-2.5"):
-		config.ThinkingBudget = new(map[string]int32{"off": 512, "low": 2048, "medium": 8192, "high": 24576}[effort])
+		config.Budget = new(map[string]int{"off": 512, "low": 2048, "medium": 8192, "high": 24576}[effort])
 	case effort == "off":
-		config.ThinkingLevel = genai.ThinkingLevelLow // the least that every model has
+		config.Level = "LOW" // the least that every model has
 	default:
-		config.ThinkingLevel = genai.ThinkingLevel(strings.ToUpper(effort))
+		config.Level = strings.ToUpper(effort)
 	}
 	return config
 }
@@ -163,16 +129,16 @@ func (a Adapter) contents(msgs []llm.Message) []content {
 }
 
 func user(m llm.Message) content {
-	turn := content{Role: genai.RoleUser, Parts: []part{{Text: new(wire.NonBlankText(m))}}}
+	turn := content{Role: "user", Parts: []part{{Text: new(wire.NonBlankText(m))}}}
 	for _, img := range m.Images {
-		turn.Parts = append(turn.Parts, part{Image: &genai.Blob{MIMEType: img.MediaType, Data: img.Data}})
+		turn.Parts = append(turn.Parts, part{Image: &blob{MIMEType: img.MediaType, Data: img.Data}})
 	}
 	return turn
 }
 
 // model returns an assistant's turn, and its calls by our own ids.
 func (a Adapter) model(m llm.Message) (content, map[string]*function) {
-	turn, calls := content{Role: genai.RoleModel}, map[string]*function{}
+	turn, calls := content{Role: "model"}, map[string]*function{}
 	for _, p := range a.Parts(m) {
 		var stored partData
 		_ = json.Unmarshal(p.Data, &stored) // most parts have none
@@ -200,7 +166,7 @@ func (a Adapter) model(m llm.Message) (content, map[string]*function) {
 
 // responses answers all the calls of a turn in one turn.
 func responses(results []llm.Message, calls map[string]*function) content {
-	turn := content{Role: genai.RoleUser}
+	turn := content{Role: "user"}
 	for _, m := range results {
 		key := "output"
 		if m.IsError {

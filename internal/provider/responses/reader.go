@@ -7,6 +7,7 @@ import (
 	openai "github.com/sashabaranov/go-openai"
 
 	"github.com/mentask-go/mentask/internal/provider/wire"
+	"github.com/mentask-go/mentask/internal/sys/textfile"
 	"github.com/mentask-go/mentask/llm"
 )
 
@@ -72,7 +73,7 @@ func (r *reader) item(e *event) error {
 	if e.Type != openai.ResponseStreamEventOutputItemDone {
 		return nil
 	}
-	id, err := wire.Encode(itemData{it.ID, it.Phase})
+	id, err := textfile.EncodeJSON(itemData{it.ID, it.Phase})
 	switch it.Type {
 	case "reasoning":
 		// With nothing stored at the service, an item is no use without its content.

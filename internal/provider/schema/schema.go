@@ -16,7 +16,7 @@ import (
 	"strings"
 
 	"github.com/mentask-go/mentask/internal/limits"
-	"github.com/mentask-go/mentask/internal/provider/wire"
+	"github.com/mentask-go/mentask/internal/sys/textfile"
 )
 
 // Dialect is how much of JSON Schema a service understands.
@@ -53,7 +53,7 @@ func Adapt(raw json.RawMessage, dialect Dialect) (json.RawMessage, error) {
 	if !a.changed {
 		return raw, nil
 	}
-	return wire.Encode(root)
+	return textfile.EncodeJSON(root)
 }
 
 type adapter struct {

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mentask-go/mentask/internal/provider/wire"
+	"github.com/mentask-go/mentask/internal/sys/textfile"
 	"github.com/mentask-go/mentask/llm"
 )
 
@@ -170,7 +170,7 @@ func parseElement(text string, tools []llm.ToolSpec) []llm.Call {
 			arguments[key] = json.RawMessage(value)
 		}
 	}
-	call.Arguments, _ = wire.Encode(arguments) // strings and checked JSON always encode
+	call.Arguments, _ = textfile.EncodeJSON(arguments) // strings and checked JSON always encode
 	return []llm.Call{call}
 }
 

@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/mentask-go/mentask/internal/limits"
+	"github.com/mentask-go/mentask/internal/sys/textfile"
 )
 
 // Transport carries every request, and turns a refusal into a [Failure]. It
@@ -46,7 +47,7 @@ type Request struct {
 // Stream posts a request and passes each event of the answer to handle, until
 // the stream ends or handle says that the event was the last.
 func Stream[Event any](ctx context.Context, e Endpoint, r Request, draft *Draft, handle func(*Event) (last bool, err error)) (err error) {
-	body, err := Encode(r.Body)
+	body, err := textfile.EncodeJSON(r.Body)
 	if err != nil {
 		return err
 	}
@@ -82,7 +83,7 @@ func drain(body io.ReadCloser, abort func()) {
 func (t *Transport) Fetch(ctx context.Context, url string, header http.Header, body, answer any) (err error) {
 	var data []byte
 	if body != nil {
-		if data, err = Encode(body); err != nil {
+		if data, err = textfile.EncodeJSON(body); err != nil {
 			return err
 		}
 	}

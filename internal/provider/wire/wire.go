@@ -3,10 +3,8 @@
 package wire
 
 import (
-	"bytes"
 	"context"
 	"encoding/base64"
-	"encoding/json"
 	"fmt"
 	"hash/fnv"
 	"iter"
@@ -38,17 +36,6 @@ type Endpoint struct {
 	BaseURL string
 	Key     string
 	HTTP    *Transport
-}
-
-// Encode is json.Marshal without the HTML escapes, which inflate source code.
-func Encode(v any) ([]byte, error) {
-	var buf bytes.Buffer
-	enc := json.NewEncoder(&buf)
-	enc.SetEscapeHTML(false)
-	if err := enc.Encode(v); err != nil {
-		return nil, fmt.Errorf("encoding the request: %w", err)
-	}
-	return bytes.TrimSuffix(buf.Bytes(), []byte("\n")), nil
 }
 
 // DataURL encodes an image for services that take it as a URL.

@@ -63,9 +63,9 @@ func (d Dirs) GitIndex(key string) string { return filepath.Join(d.Cache, "git-i
 // StandIns holds the settings files that sandboxed programs get in place of the user's.
 func (d Dirs) StandIns() string { return filepath.Join(d.Cache, "stand-ins") }
 
-// NamedRules is the file that records which allow rules the user has been told also
+// ReportedRules is the file that records which allow rules the user has been told also
 // apply to sandboxed commands.
-func (d Dirs) NamedRules() string { return filepath.Join(d.Data, "sandbox-rules.txt") }
+func (d Dirs) ReportedRules() string { return filepath.Join(d.Data, "sandbox-rules.txt") }
 
 // Server holds the principals and the lock of this workspace's server.
 func (d Dirs) Server() string {

@@ -117,7 +117,7 @@ func Run(ctx context.Context, cmd *exec.Cmd) (Exit, error) {
 	case <-ctx.Done():
 		err = ctx.Err()
 	}
-	if err != nil || p.Lingers() {
+	if err != nil || p.GroupAlive() {
 		p.Stop()
 	}
 	return p.Wait(), err
@@ -146,7 +146,7 @@ func Adopt(pid int, mark Mark, wait func() Exit) *Process {
 // followSurvivors forgets the group once it is empty, because from then on its
 // number may be given to an unrelated process.
 func (p *Process) followSurvivors() {
-	for member := p.pid; p.Lingers(); {
+	for member := p.pid; p.GroupAlive(); {
 		if member = groupMember(p.pid, member); member == 0 {
 			p.forget()
 			return
@@ -173,8 +173,8 @@ func (p *Process) Wait() Exit {
 	return p.exit
 }
 
-// Lingers reports whether the process group still has members.
-func (p *Process) Lingers() bool {
+// GroupAlive reports whether the process group still has members.
+func (p *Process) GroupAlive() bool {
 	select {
 	case <-p.gone:
 		return false
@@ -212,7 +212,7 @@ func (p *Process) waitAndForget() {
 // signal reports whether any of the family was there to receive sig.
 func (p *Process) signal(sig syscall.Signal) bool {
 	group := 0
-	if p.Lingers() && groupMember(p.pid, p.pid) != 0 {
+	if p.GroupAlive() && groupMember(p.pid, p.pid) != 0 {
 		group = p.pid
 		_ = syscall.Kill(-group, sig) // it may have ended since
 	}

@@ -124,8 +124,8 @@ func TestStopAsksFirstAndSparesOthers(t *testing.T) {
 	_, err = bufio.NewReader(out).ReadString('\n')
 	must(t, err)
 	p.Stop()
-	if exit := p.Wait(); exit.Code != 9 || p.Lingers() || !other.Lingers() {
-		t.Errorf("exit = %v, lingers %v, the other lingers %v", exit, p.Lingers(), other.Lingers())
+	if exit := p.Wait(); exit.Code != 9 || p.GroupAlive() || !other.GroupAlive() {
+		t.Errorf("exit = %v, group alive %v, the other alive %v", exit, p.GroupAlive(), other.GroupAlive())
 	}
 }
 
@@ -156,7 +156,7 @@ func TestGoneWaitsForSurvivors(t *testing.T) {
 	p, in, out, err := StartPiped(sh("exec 3<&0; cat <&3 &"))
 	must(t, err)
 	defer out.Close()
-	if p.Wait(); !p.Lingers() {
+	if p.Wait(); !p.GroupAlive() {
 		t.Error("the survivor is not seen")
 	}
 	in.Close()

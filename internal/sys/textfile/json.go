@@ -99,3 +99,17 @@ func jsonKind(t reflect.Type) string {
 		return "a number"
 	}
 }
+
+// EncodeJSON is [json.Marshal] without the escapes for HTML, which make source code
+// longer and hard to read.
+func EncodeJSON(v any) ([]byte, error) { return IndentJSON(v, "", "") }
+
+// IndentJSON is [json.MarshalIndent] without the escapes for HTML.
+func IndentJSON(v any, prefix, indent string) ([]byte, error) {
+	var out bytes.Buffer
+	enc := json.NewEncoder(&out)
+	enc.SetEscapeHTML(false)
+	enc.SetIndent(prefix, indent)
+	err := enc.Encode(v)
+	return bytes.TrimSuffix(out.Bytes(), []byte("\n")), err
+}

@@ -2,7 +2,6 @@
 package content
 
 import (
-	"encoding/json"
 	"fmt"
 	"math"
 	"net/http"
@@ -14,6 +13,7 @@ import (
 
 	"github.com/mentask-go/mentask/internal/limits"
 	"github.com/mentask-go/mentask/internal/sys/picture"
+	"github.com/mentask-go/mentask/internal/sys/textfile"
 	"github.com/mentask-go/mentask/llm"
 	"github.com/mentask-go/mentask/tools"
 )
@@ -144,9 +144,6 @@ func every(value any, test func(any) bool) bool {
 }
 
 func encode(value any) string {
-	var b strings.Builder
-	enc := json.NewEncoder(&b)
-	enc.SetEscapeHTML(false)
-	_ = enc.Encode(value) // it was decoded from JSON
-	return strings.TrimSuffix(b.String(), "\n")
+	data, _ := textfile.EncodeJSON(value) // it was decoded from JSON
+	return string(data)
 }
