@@ -10,5 +10,6 @@ import (
 
 func main() {
 	forge.WorkerMain()
+	tuneRuntime()
 	os.Exit(cli.Main(os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
 }

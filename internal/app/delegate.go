@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"time"
 
 	"github.com/mentask-go/mentask/internal/builtin/delegate"
 	"github.com/mentask-go/mentask/internal/builtin/jsonanswer"
@@ -38,7 +39,9 @@ func (w *Workspace) runDelegate(ctx context.Context, job delegate.Job) (string, 
 		if job.ReadOnly {
 			mode = trust.ReadOnly
 		}
-		return s.systemMessage(ctx, id, job.Instructions, mode, job.Declares)
+		m := s.systemMessage(ctx, id, job.Instructions, mode, job.Declares)
+		m.Note = s.project.Snapshot(ctx, time.Now()) + "\n" + m.Note
+		return m
 	}
 	if model := s.modelFor(ctx, job.Model, job.Origin); model != nil {
 		opts.Provider = model

@@ -30,6 +30,10 @@ func (s *Session) lean() bool { return s.config().Local || s.Model().Local }
 
 // opening starts a context of the user's conversation.
 func (s *Session) opening(ctx context.Context, conversation string) llm.Message {
+	// The snapshot waits for git, so the rest is prepared meanwhile.
+	snapshot := make(chan string, 1)
+	go func() { snapshot <- s.project.Snapshot(ctx, time.Now()) }()
+
 	system, hidden := prompt("system"), []string(nil)
 	if s.lean() {
 		system, hidden = prompt("lean"), []string{"job", "delegate", "memory", "web_fetch", "ask_user"}
@@ -58,6 +62,7 @@ func (s *Session) opening(ctx context.Context, conversation string) llm.Message 
 	if steps, _ := plan.Load(ctx, s.store, conversation); len(steps) > 0 {
 		m.Note += "\n\nYour checklist:\n" + plan.Text(steps)
 	}
+	m.Note = <-snapshot + "\n" + m.Note
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.toldMode = s.Mode()
@@ -65,7 +70,8 @@ func (s *Session) opening(ctx context.Context, conversation string) llm.Message 
 }
 
 // systemMessage builds the system message of a conversation or a delegate. What differs
-// from day to day goes into its note, so that the prefix can stay cached.
+// from day to day goes into its note, so that the prefix can stay cached. The caller
+// puts the project's snapshot before that note.
 func (s *Session) systemMessage(ctx context.Context, conversation, system string, mode trust.Mode, declares func(string) bool) llm.Message {
 	s.forgetReads(ctx, conversation)
 	budget := limits.DeclaredBytes
@@ -80,7 +86,7 @@ func (s *Session) systemMessage(ctx context.Context, conversation, system string
 	return llm.Message{
 		Text:  paragraphs(system, s.project.Prompt(s.textSentTo(conversation))),
 		Tools: specs,
-		Note:  paragraphs(s.project.Snapshot(ctx, time.Now())+"\n"+prompt("mode_"+string(mode)), more, s.serverInstructions(nil)),
+		Note:  paragraphs(prompt("mode_"+string(mode)), more, s.serverInstructions(nil)),
 	}
 }
 

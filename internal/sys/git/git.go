@@ -88,7 +88,7 @@ func run(ctx context.Context, dir string, env []string, args ...string) ([]byte,
 	var stdout, stderr bytes.Buffer
 	cmd := exec.Command("git", args...)
 	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = dir, env, &stdout, &stderr
-	exit, err := proc.Run(ctx, cmd)
+	exit, err := proc.RunSingle(ctx, cmd) // a filter of the user's ends when git closes its input
 	if err == nil && exit != (proc.Exit{}) {
 		err = fmt.Errorf("git %s failed: %s", args[0], bytes.TrimSpace(stderr.Bytes()))
 	}

@@ -4,9 +4,14 @@ import (
 	"bytes"
 	"iter"
 	"os"
+	"os/exec"
 	"strconv"
 	"syscall"
 )
+
+func startSingle(cmd *exec.Cmd) (*Process, error) {
+	return start(cmd, &syscall.SysProcAttr{Setsid: true, Pdeathsig: syscall.SIGKILL})
+}
 
 // groupMember returns a running member of the group, or 0. It tries hint first.
 // Zombies do not count: in a container whose first process reaps nothing, they

@@ -2,7 +2,12 @@
 
 package proc
 
-import "syscall"
+import (
+	"os/exec"
+	"syscall"
+)
+
+func startSingle(cmd *exec.Cmd) (*Process, error) { return Start(cmd) }
 
 // groupMember returns a number other than 0 while the group has members.
 func groupMember(pgid, _ int) int {

@@ -14,6 +14,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"runtime"
 	"sync"
 	"syscall"
 	"time"
@@ -61,9 +62,12 @@ func Start(cmd *exec.Cmd) (*Process, error) {
 	if err := Watch(); err != nil {
 		return nil, err
 	}
+	return start(cmd, &syscall.SysProcAttr{Setsid: true})
+}
+
+func start(cmd *exec.Cmd, attributes *syscall.SysProcAttr) (*Process, error) {
 	mark := NewMark()
-	cmd.Env = append(cmd.Environ(), string(mark))
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+	cmd.Env, cmd.SysProcAttr = append(cmd.Environ(), string(mark)), attributes
 	if cmd.WaitDelay == 0 {
 		cmd.WaitDelay = limits.PipeWait
 	}
@@ -104,11 +108,22 @@ func StartPiped(cmd *exec.Cmd) (p *Process, stdin io.WriteCloser, stdout io.Read
 
 // Run runs cmd until it exits or ctx ends, and then stops whatever is left of
 // its family. The error says that it could not start, or is that of ctx.
-func Run(ctx context.Context, cmd *exec.Cmd) (Exit, error) {
+func Run(ctx context.Context, cmd *exec.Cmd) (Exit, error) { return run(ctx, cmd, Start) }
+
+// RunSingle is [Run] for a program that leaves no process behind when it is killed.
+// On Linux the kernel kills it if mentask dies, so no watchdog is started.
+func RunSingle(ctx context.Context, cmd *exec.Cmd) (Exit, error) {
+	// The kernel acts when the thread that started the child ends, so that thread is kept.
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+	return run(ctx, cmd, startSingle)
+}
+
+func run(ctx context.Context, cmd *exec.Cmd, start func(*exec.Cmd) (*Process, error)) (Exit, error) {
 	if err := ctx.Err(); err != nil {
 		return Exit{Code: -1}, err
 	}
-	p, err := Start(cmd)
+	p, err := start(cmd)
 	if err != nil {
 		return Exit{Code: -1}, err
 	}

@@ -18,6 +18,11 @@ import (
 )
 
 func TestMain(m *testing.M) {
+	if os.Args[0] == "agent of a single child" {
+		cmd := sh("echo ready; exec sleep 1000")
+		cmd.Stdout = os.Stdout
+		panic(fmt.Sprint(RunSingle(context.Background(), cmd)))
+	}
 	if os.Args[0] != "agent" {
 		code := m.Run()
 		Shutdown()
@@ -111,6 +116,20 @@ func TestNothingOutlivesTheAgent(t *testing.T) {
 			})
 		}
 	}
+}
+
+func TestASingleChildEndsWithAKilledAgent(t *testing.T) {
+	self, err := os.Executable()
+	must(t, err)
+	agent := &exec.Cmd{Path: self, Args: []string{"agent of a single child"}}
+	out, err := agent.StdoutPipe()
+	must(t, err)
+	must(t, agent.Start())
+	_, err = io.ReadFull(out, make([]byte, len("ready\n")))
+	must(t, err)
+	must(t, agent.Process.Kill())
+	awaitEnd(t, out)
+	_ = agent.Wait() // it was killed
 }
 
 func TestStopAsksFirstAndSparesOthers(t *testing.T) {
