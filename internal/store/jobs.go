@@ -96,8 +96,12 @@ func (s *Store) JobsWith(ctx context.Context, principal string, terms []string) 
 		limits.RecallPostings, s.termKeys(principal, terms))
 	votes := map[int64]int{}
 	for _, ids := range postings {
+		vote := 2*limits.RecallPostings - len(ids)
+		if len(ids) == limits.RecallPostings {
+			vote = 1 // the list was cut, and older turns that have the term get no vote for it
+		}
 		for _, id := range ids {
-			votes[id] += 2*limits.RecallPostings - len(ids)
+			votes[id] += vote
 		}
 	}
 	if err != nil || len(votes) == 0 {

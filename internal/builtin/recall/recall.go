@@ -1,5 +1,5 @@
 // Package recall remembers how each turn was done, and finds the earlier turn
-// that a prompt resembles. It compares words, locally: see terms.go.
+// that a prompt resembles. It compares words, locally: see score.go.
 package recall
 
 import (
@@ -22,7 +22,7 @@ func Record(db *store.Store, job store.Job) error {
 	// A prompt that was cut cannot be the template of a routine.
 	job.Teaches = job.Teaches && len(job.Prompt) <= limits.RecallPromptBytes
 	job.Prompt = clip(job.Prompt, limits.RecallPromptBytes)
-	return db.AddJob(job, read(job.Prompt).keys)
+	return db.AddJob(job, read(job.Prompt).indexKeys())
 }
 
 // Find returns the principal's earlier turn that prompt resembles most, among
@@ -32,11 +32,11 @@ func Find(ctx context.Context, db *store.Store, principal, prompt string, usable
 	if len(now.keys) == 0 {
 		return best, false, nil
 	}
-	jobs, err := db.JobsWith(ctx, principal, now.keys)
-	top := 0.0
+	jobs, err := db.JobsWith(ctx, principal, now.indexKeys())
+	top := threshold
 	for _, job := range jobs {
-		if score := now.resemblance(read(job.Prompt)); score >= threshold && score > top && usable(job) {
-			best, found, top = job, true, score
+		if s := score(now, read(job.Prompt)); s > top && usable(job) {
+			best, found, top = job, true, s
 		}
 	}
 	// The job may have been done in a better way since, with a plugin.

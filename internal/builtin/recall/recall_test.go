@@ -4,15 +4,17 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"os"
+	"path"
 	"strings"
 	"testing"
 	"time"
 
+	"github.com/mentask-go/mentask/internal/limits"
 	"github.com/mentask-go/mentask/internal/store"
 )
 
-func openStore(t testing.TB, path string) *store.Store {
-	db, err := store.Open(store.Options{Workspace: "/w", Path: path})
+func openStore(t testing.TB, file string) *store.Store {
+	db, err := store.Open(store.Options{Workspace: "/w", Path: file})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -43,52 +45,72 @@ func lines(t testing.TB, name string) []string {
 	return strings.Split(strings.TrimSpace(string(data)), "\n")
 }
 
-// measure puts all earlier prompts of a set into one history, and asks with the
-// others. Any recall for a "-" prompt is false, whichever turn it names.
-func measure(t *testing.T, name string) (db *store.Store, found, falselyRecalled float64) {
-	db, set := openStore(t, ""), lines(t, name)
-	for _, line := range set {
-		if line[0] == '=' {
-			record(t, db, "owner", "c", line[2:])
-		}
-	}
-	var earlier string
-	all, right := map[byte]float64{}, map[byte]float64{}
-	for _, line := range set {
-		switch kind, prompt := line[0], line[2:]; kind {
-		case '=':
+// labelled is a prompt with the earlier one that it repeats, or that it only resembles.
+type labelled struct{ text, repeats, resembles string }
+
+// readSet returns a history of a set's earlier prompts, and its other prompts.
+// testdata/README.md has the format.
+func readSet(t *testing.T, name string) (db *store.Store, prompts []labelled) {
+	db, earlier := openStore(t, ""), ""
+	for _, line := range lines(t, name) {
+		switch mark, prompt, _ := strings.Cut(line, " "); mark {
+		case "=":
 			earlier = prompt
-		case '+', '-':
-			all[kind]++
-			if got := recalled(t, db, "owner", prompt); kind == '+' && got == earlier || kind == '-' && got == "" {
-				right[kind]++
-			} else {
-				t.Logf("%s (%.2f) recalls %q", line, read(prompt).resemblance(read(earlier)), got)
+			record(t, db, "owner", "c", prompt)
+		case "+":
+			prompts = append(prompts, labelled{text: prompt, repeats: earlier})
+		case "-":
+			prompts = append(prompts, labelled{text: prompt, resembles: earlier})
+		default:
+			t.Fatalf("%s: %q has no mark", name, line)
+		}
+	}
+	return db, prompts
+}
+
+// everydayPrompts are one of the classifier's sets. None is taken to repeat a job.
+func everydayPrompts(t testing.TB, name string) (prompts []labelled) {
+	for _, line := range lines(t, "../../../classifier/testdata/"+name) {
+		_, text, _ := strings.Cut(line, "\t")
+		prompts = append(prompts, labelled{text: text})
+	}
+	return prompts
+}
+
+// onOtherFiles returns the prompts that ask for another job on an earlier job's files,
+// changed to ask it of the next files. The sets have few such prompts, so a scorer could
+// do well on them by looking at names alone.
+func onOtherFiles(prompts []labelled) (changed []labelled) {
+	for _, p := range prompts {
+		text := fold(p.text)
+		for _, name := range read(p.resembles).names {
+			next := path.Join(path.Dir(name), "further"+path.Ext(name))
+			if i := strings.LastIndexAny(name, "0123456789"); i >= 0 {
+				next = name[:i] + "77" + name[i+1:]
 			}
+			text = strings.ReplaceAll(text, name, next)
+		}
+		if text != fold(p.text) {
+			changed = append(changed, labelled{text: text})
 		}
 	}
-	t.Logf("found %v of %v; false recalls %v of %v", right['+'], all['+'], all['-']-right['-'], all['-'])
-	return db, right['+'] / all['+'], 1 - right['-']/all['-']
+	return changed
 }
 
-func TestTuningPairs(t *testing.T) {
-	db, found, wrong := measure(t, "testdata/tuning.txt")
-	if ordinary := falseAmong(t, db, "training.tsv"); found < 0.85 || wrong >= 0.02 || ordinary >= 0.02 {
-		t.Errorf("found %.3f, false %.3f, of ordinary prompts %.3f", found, wrong, ordinary)
-	}
-}
-
-// falseAmong returns the share of the classifier's everyday prompts that recall something.
-func falseAmong(t *testing.T, db *store.Store, name string) float64 {
-	set, wrong := lines(t, "../../../classifier/testdata/"+name), 0
-	for _, line := range set {
-		if got := recalled(t, db, "owner", line[3:]); got != "" {
-			wrong++
-			t.Logf("%q recalls %q", line[3:], got)
+// measure counts the repeats that recall their own job, and the other prompts that recall any.
+func measure(t *testing.T, db *store.Store, prompts []labelled) (found, falseRecalls int) {
+	repeats := 0
+	for _, p := range prompts {
+		got := recalled(t, db, "owner", p.text)
+		repeats += count(p.repeats != "")
+		found += count(p.repeats != "" && got == p.repeats)
+		falseRecalls += count(p.repeats == "" && got != "")
+		if got != p.repeats {
+			t.Logf("%q recalls %q, want %q", p.text, got, p.repeats)
 		}
 	}
-	t.Logf("ordinary prompts: %d of %d recall something", wrong, len(set))
-	return float64(wrong) / float64(len(set))
+	t.Logf("found %d of %d; false recalls %d of %d", found, repeats, falseRecalls, len(prompts)-repeats)
+	return found, falseRecalls
 }
 
 func TestOnlyGoodTurnsOfThePrincipalAreRecalled(t *testing.T) {
@@ -112,29 +134,14 @@ func BenchmarkFindAmong10000(b *testing.B) {
 	db, random := openStore(b, b.TempDir()+"/db"), rand.New(rand.NewPCG(1, 2))
 	const wanted = "Reconcile orders-2026-08.csv against payments-2026-08.csv and list the orders whose amounts don't match"
 	record(b, db, "owner", "first", wanted)
-	others := lines(b, "../../../classifier/testdata/training.tsv")
+	others := everydayPrompts(b, "training.tsv")
 	for i := range 10_000 {
-		record(b, db, "owner", fmt.Sprint(i), others[random.IntN(len(others))][3:])
+		record(b, db, "owner", fmt.Sprint(i), others[random.IntN(len(others))].text)
 	}
 	for b.Loop() {
 		if got := recalled(b, db, "owner", "Check which orders in orders-2026-09.csv have no matching payment in payments-2026-09.csv, and write a report"); got != wanted {
 			b.Fatalf("recalled %q", got)
 		}
-	}
-}
-
-// docs/benchmarks.md reports these figures. The bounds only catch a decline.
-func TestHeldOutPairs(t *testing.T) {
-	db, found, wrong := measure(t, "testdata/held-out.txt")
-	if ordinary := falseAmong(t, db, "held-out.tsv"); found < 0.85 || wrong >= 0.02 || ordinary >= 0.02 {
-		t.Errorf("found %.3f, false %.3f, of ordinary prompts %.3f", found, wrong, ordinary)
-	}
-}
-
-// These pairs miss the aim of under 2% false recalls. The bounds only catch a decline.
-func TestHeldOutIndependentPairs(t *testing.T) {
-	if _, found, wrong := measure(t, "testdata/independent.txt"); found < 0.8 || wrong >= 0.055 {
-		t.Errorf("found %.3f, false %.3f", found, wrong)
 	}
 }
 
@@ -148,5 +155,43 @@ func TestAnotherJobOnTheNextFileIsNotRecalled(t *testing.T) {
 		if got := recalled(t, db, "owner", prompt) != ""; got != want {
 			t.Errorf("%q is recalled: %t", prompt, got)
 		}
+	}
+}
+
+func TestAnOldTurnIsFoundByItsFilesName(t *testing.T) {
+	const wanted = "Reconcile orders-08.csv against payments-08.csv"
+	db := openStore(t, "")
+	record(t, db, "owner", "c", wanted)
+	for range 2 * limits.RecallPostings {
+		record(t, db, "owner", "c", "Fix the code that reconciles orders and payments from CSV")
+	}
+	if got := recalled(t, db, "owner", "Reconcile orders-09.csv against payments-09.csv"); got != wanted {
+		t.Errorf("recalled %q", got)
+	}
+}
+
+// docs/benchmarks.md reports these figures. The first set is held to the aim: 85 found
+// and under 2 false, of 100 each. The other bounds only catch a decline.
+func TestHeldOutPairs(t *testing.T) {
+	for _, set := range []struct {
+		name                  string
+		leastFound, mostFalse int
+	}{{"complete", 85, 1}, {"casual", 40, 5}, {"terse", 40, 5}} {
+		db, prompts := readSet(t, "testdata/"+set.name+".txt")
+		if found, falseRecalls := measure(t, db, prompts); found < set.leastFound || falseRecalls > set.mostFalse {
+			t.Errorf("%s: found %d, and falsely recalled %d", set.name, found, falseRecalls)
+		}
+	}
+}
+
+func TestHeldOutOtherPrompts(t *testing.T) {
+	db, prompts := readSet(t, "testdata/complete.txt")
+	everyday := everydayPrompts(t, "held-out.tsv")
+	if _, falseRecalls := measure(t, db, everyday); falseRecalls*100 >= 2*len(everyday) {
+		t.Errorf("%d of %d everyday prompts recall a job", falseRecalls, len(everyday))
+	}
+	moved := onOtherFiles(prompts)
+	if _, falseRecalls := measure(t, db, moved); falseRecalls*3 > len(moved) {
+		t.Errorf("%d of %d other jobs on the next files recall a job", falseRecalls, len(moved))
 	}
 }
