@@ -4,6 +4,8 @@ package recall
 
 import (
 	"context"
+	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -35,7 +37,12 @@ func Find(ctx context.Context, db *store.Store, principal, prompt string, usable
 	jobs, err := db.JobsWith(ctx, principal, now.indexKeys())
 	top := threshold
 	for _, job := range jobs {
-		if s := score(now, read(job.Prompt)); s > top && usable(job) {
+		earlier := read(job.Prompt)
+		s := score(now, earlier)
+		if s > threshold && slices.Equal(now.words, earlier.words) {
+			s = math.Inf(1) // of several likely turns, the newest in the very same words wins
+		}
+		if s > top && usable(job) {
 			best, found, top = job, true, s
 		}
 	}

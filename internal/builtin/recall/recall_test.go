@@ -158,6 +158,16 @@ func TestAnotherJobOnTheNextFileIsNotRecalled(t *testing.T) {
 	}
 }
 
+func TestATurnInTheSameWordsWins(t *testing.T) {
+	const wanted = "Sum up the amounts of orders-09.csv"
+	db := openStore(t, "")
+	record(t, db, "owner", "c", wanted)
+	record(t, db, "owner", "c", "Total the amounts in orders-08.csv into total-08.txt")
+	if got := recalled(t, db, "owner", "Sum up the amounts of orders-10.csv"); got != wanted {
+		t.Errorf("recalled %q", got)
+	}
+}
+
 func TestAnOldTurnIsFoundByItsFilesName(t *testing.T) {
 	const wanted = "Reconcile orders-08.csv against payments-08.csv"
 	db := openStore(t, "")
