@@ -211,7 +211,7 @@ func (f *function) writeInstance(in *instance, callee *ssa.Function) {
 		g.texts[v] = in.params[len(callee.FreeVars)+i]
 	}
 	in.entry.next = []*block{g.writeBlocks()}
-	f.localTypes.current = f.fn
+	f.current = f.fn
 }
 
 // returnToCaller is the return statement of an instance.
