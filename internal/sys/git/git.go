@@ -88,7 +88,12 @@ func run(ctx context.Context, dir string, env []string, args ...string) ([]byte,
 	var stdout, stderr bytes.Buffer
 	cmd := exec.Command("git", args...)
 	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = dir, env, &stdout, &stderr
-	exit, err := proc.RunSingle(ctx, cmd) // a filter of the user's ends when git closes its input
+	runToEnd := proc.RunSingle // a filter of the user's ends when git closes its input
+	if args[0] == "worktree" || args[0] == "read-tree" {
+		// A checkout starts other programs, and needs a TERM to remove what it has half made.
+		runToEnd = proc.Run
+	}
+	exit, err := runToEnd(ctx, cmd)
 	if err == nil && exit != (proc.Exit{}) {
 		err = fmt.Errorf("git %s failed: %s", args[0], bytes.TrimSpace(stderr.Bytes()))
 	}
@@ -105,7 +110,7 @@ func runDirect(ctx context.Context, dirs paths.Dirs, dir string, args ...string)
 	return strings.TrimSuffix(string(out), "\n"), err
 }
 
-// query runs a git command that only reads settings or refs, and so starts no program
+// query runs a git command that only reads settings, and so starts no program
 // that they name. It returns what git printed, less the last newline. Such commands
 // fail when there is nothing to print, so the error is dropped.
 func query(ctx context.Context, dirs paths.Dirs, dir string, args ...string) string {
