@@ -418,3 +418,10 @@ func TestAChangedTurnListsEachFileOnce(t *testing.T) {
 	y.must(err)
 	y.equal(strings.Join(turns[0].Paths, " "), "f")
 }
+
+func TestHEADCannotNameAFileOutsideGit(t *testing.T) {
+	y := newYard(t, `mkdir .git; echo 'ref: ../.env' >.git/HEAD; echo secret >.env`)
+	if got := y.readHead("."); strings.Contains(got.Commit, "secret") {
+		t.Errorf("HEAD is %+v", got)
+	}
+}

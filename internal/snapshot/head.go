@@ -47,7 +47,7 @@ func (h *History) readHead(root name) head {
 	}
 	dir, common := git.Dirs(h.abs(root))
 	ref, onBranch := strings.CutPrefix(read(dir, "HEAD"), "ref: ")
-	if !onBranch {
+	if !onBranch || !filepath.IsLocal(ref) {
 		return head{Root: root, Commit: ref}
 	}
 	// In the reftable format only the newest table's name is plain text. It changes with any ref.

@@ -96,3 +96,23 @@ func TestPointerFilesAreReadAsBytes(t *testing.T) {
 		}
 	}
 }
+
+func TestOnlyAHashInABranchIsACommit(t *testing.T) {
+	for _, script := range []string{
+		"printf %040d 7 >../token; echo 'ref: ../../token' >.git/HEAD",
+		"printf %040d 7 >../token; echo 'ref: refs/heads/../../../../token' >.git/HEAD",
+		"echo 1234abc >.git/refs/heads/main",
+	} {
+		dirs, _ := setUp(t, "git init -q -b main; "+script)
+		if got := Commit(t.Context(), dirs, dirs.Workspace); got != "" {
+			t.Errorf("%s: the commit is %q", script, got)
+		}
+	}
+}
+
+func TestAnEmptyPointerFileNamesNoFolder(t *testing.T) {
+	dirs, _ := setUp(t, "echo 'gitdir: ' >.git")
+	if got := LinkedDir(filepath.Join(dirs.Workspace, ".git")); got != "" {
+		t.Errorf("got %q", got)
+	}
+}

@@ -41,7 +41,7 @@ func LinkedDir(dotGit string) string { return readPointer(dotGit, "gitdir: ") }
 func readPointer(file, prefix string) string {
 	data, err := textfile.ReadBytes(file)
 	path, ok := strings.CutPrefix(strings.TrimRight(string(data), "\r\n"), prefix)
-	if err != nil || !ok {
+	if err != nil || !ok || path == "" {
 		return ""
 	}
 	return paths.Real(filepath.Dir(file), path)
@@ -52,6 +52,8 @@ func Commit(ctx context.Context, dirs paths.Dirs, root string) string {
 	l, _ := readLayout(ctx, dirs, root) // what is not a repository has no commit
 	return l.head
 }
+
+const sha1Digits, sha256Digits = 40, 64
 
 // layout says where a repository's files are, and which commit is checked out.
 type layout struct {
@@ -65,7 +67,6 @@ type layout struct {
 // readLayout starts git only if the repository's files do not tell, since a process
 // takes a tenth of the time to the first request.
 func readLayout(ctx context.Context, dirs paths.Dirs, root string) (l layout, err error) {
-	const sha256Digits = 64
 	var known bool
 	l.own, l.common = Dirs(root)
 	if l.head, known = readHead(l.own, l.common); known {
@@ -89,7 +90,7 @@ func readLayout(ctx context.Context, dirs paths.Dirs, root string) (l layout, er
 // with no file in a repository that uses an extension, such as reftable.
 func readHead(own, common string) (hash string, known bool) {
 	head, _ := textfile.Read(filepath.Join(own, "HEAD")) // if it cannot be read, the hash is unknown
-	if branch, ok := strings.CutPrefix(strings.TrimSpace(string(head)), "ref: "); ok {
+	if branch, ok := strings.CutPrefix(strings.TrimSpace(string(head)), "ref: "); ok && filepath.IsLocal(branch) {
 		var err error
 		if head, err = textfile.Read(filepath.Join(common, branch)); errors.Is(err, fs.ErrNotExist) {
 			config, err := textfile.ReadBytes(filepath.Join(common, "config"))
@@ -98,5 +99,5 @@ func readHead(own, common string) (hash string, known bool) {
 		}
 	}
 	hash = strings.TrimSpace(string(head))
-	return hash, hash != "" && strings.Trim(hash, "0123456789abcdef") == ""
+	return hash, (len(hash) == sha1Digits || len(hash) == sha256Digits) && strings.Trim(hash, "0123456789abcdef") == ""
 }
