@@ -71,8 +71,12 @@ func (f *Forge) runHook(ctx context.Context, s *pluginState, entry string, in to
 			return out, err
 		}
 	}
-	c := engine.Call{Session: in.Session, Entry: entry, Invoke: invoker(in.Invoke), Host: f.newHost(f.storeFile(s), in.Session, "", new(attachments))}
-	return callEntry[tools.HookOutput](context.WithValue(ctx, insideHook(s.key()), true), f, v, c, in)
+	return callEntry[tools.HookOutput](context.WithValue(ctx, insideHook(s.key()), true), f, v, f.hookCall(s, entry, in), in)
+}
+
+// hookCall describes a call of a hook or a seam, in the conversation of the event.
+func (f *Forge) hookCall(s *pluginState, entry string, in tools.HookInput) engine.Call {
+	return engine.Call{Session: in.Session, Entry: entry, Invoke: invoker(in.Invoke), Host: f.newHost(f.storeFile(s), in.Session, "", new(attachments))}
 }
 
 // callEntry calls the function of v that c names with the input in, and decodes its result.

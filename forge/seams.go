@@ -43,10 +43,8 @@ func (f *Forge) seamHooks(s *pluginState) (hooks []tools.Hook) {
 }
 
 func (f *Forge) seamText(ctx context.Context, s *pluginState, seam string, in tools.HookInput) (string, error) {
-	c := engine.Call{
-		Entry: seam, Timeout: cmp.Or(s.Spec.Timeout, min(f.opts.Timeout, limits.SeamTimeout)),
-		Invoke: invoker(in.Invoke), Host: f.newHost(f.storeFile(s), in.Session, "", new(attachments)),
-	}
+	c := f.hookCall(s, seam, in)
+	c.Timeout = cmp.Or(s.Spec.Timeout, min(f.opts.Timeout, limits.SeamTimeout))
 	if seam == check.Search {
 		hits, err := callSeam[[]host.Hit](ctx, f, s, c, in.Prompt)
 		return describeHits(s.Name, hits), err

@@ -11,6 +11,7 @@ import (
 
 	"github.com/mentask-go/mentask/event"
 	"github.com/mentask-go/mentask/forge"
+	"github.com/mentask-go/mentask/internal/sandbox"
 	"github.com/mentask-go/mentask/llm"
 	"github.com/mentask-go/mentask/tools"
 )
@@ -192,4 +193,25 @@ func TestAttachmentsAreBounded(t *testing.T) {
 	}
 	a.returns(a.run("yaegi", attach, `{"n": 20, "s": "été 1.csv"}`), "1")
 	a.stops(a.run("yaegi", attach, `{"n": 21, "s": "a"}`), "run", "may attach 20")
+}
+
+func TestASeamsProgramsGetTheFixturesOfItsConversation(t *testing.T) {
+	var callers []string
+	a := newAgent(t, func(o *forge.Options) {
+		o.Sandbox = sandbox.New(sandbox.Options{Dirs: o.Dirs, Fixtures: func(caller string) func(string) bool {
+			callers = append(callers, caller)
+			return func(string) bool { return false }
+		}})
+		t.Cleanup(func() { o.Sandbox.Close() })
+	})
+	a.write(".mentask/plugins/notes.go", `//mentask:allow exec
+//mentask:provides context
+package notes
+import "context"
+func Context(context.Context) (string, error) { return "text", nil }
+`)
+	a.approveAll()
+	a.List() // reloads
+	a.registry.RunHooks(t.Context(), tools.HookInput{Event: "context", Session: "talk"}, func(event.Event) {})
+	a.equal(strings.Join(callers, ","), "talk")
 }
