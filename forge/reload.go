@@ -157,7 +157,7 @@ func (f *Forge) register() {
 			all = append(all, f.toolOf(s))
 		}
 		seams = append(seams, f.seamHooks(s)...)
-		// A workspace hides a global plugin's tool, but never its hooks.
+		// A nearer plugin hides a tool of its name, but never a hook.
 		if s.global {
 			global = append(global, f.hooksOf(s)...)
 		} else if hooks := f.hooksOf(s); len(hooks) > 0 {

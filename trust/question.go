@@ -11,7 +11,7 @@ import (
 	"github.com/mentask-go/mentask/internal/policy/rule"
 )
 
-// askUser asks the question, and acts on the answer.
+// askUser returns nil for a yes, and saves the trust and the rules that come with it.
 func (g *Gate) askUser(ctx context.Context, ask Asker, j *judgement) error {
 	q := Question{Request: j.req, Reason: j.reasons(), TrustFolder: j.untrusted}
 	var always []savedRule
@@ -78,7 +78,7 @@ func (j *judgement) remedies() []savedRule {
 	return all
 }
 
-// nobodyToAsk is the refusal for when there is nobody to ask.
+// nobodyToAsk returns a refusal that tells the user how to allow the call.
 func (j *judgement) nobodyToAsk() error {
 	var ways []string
 	switch worst := slices.MaxFunc(j.concerns, func(a, b concern) int { return cmp.Compare(a.level, b.level) }); {

@@ -7,9 +7,8 @@ import (
 	"strings"
 
 	"github.com/mentask-go/mentask/forge/internal/fault"
-	"github.com/mentask-go/mentask/internal/limits"
-
 	"github.com/mentask-go/mentask/forge/internal/stdlib"
+	"github.com/mentask-go/mentask/internal/limits"
 )
 
 const runSignature = "func Run(ctx context.Context, in Input) (T, error)"

@@ -89,7 +89,6 @@ func (d *Dir) Path(name string, singleFile bool) string {
 // Folder is the folder of a plugin, which a single file does not have.
 func (d *Dir) Folder(name string) string { return d.opts.Root + "/" + name }
 
-// examplesPath is the file of a plugin's examples.
 func (d *Dir) examplesPath(name string) string { return d.opts.Root + "/" + name + "/" + example.File }
 
 // Scan lists the plugins by name, and checks only those that changed. The first scan
