@@ -13,7 +13,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/mentask-go/mentask/mcp/internal/names"
+	"github.com/mentask-go/mentask/internal/policy/mcpnames"
 	"github.com/mentask-go/mentask/tools"
 )
 
@@ -136,7 +136,7 @@ func (c *Client) set(servers []Server) {
 	for _, s := range servers {
 		all = append(all, s.Name)
 	}
-	prefixes, stale := names.Prefixes(all), c.snapshot()
+	prefixes, stale := mcpnames.Prefixes(all), c.snapshot()
 	var next, fresh []*peer
 	for i, s := range servers {
 		if slices.Contains(all[i+1:], s.Name) {

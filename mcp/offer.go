@@ -14,8 +14,8 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/mentask-go/mentask/internal/limits"
+	"github.com/mentask-go/mentask/internal/policy/mcpnames"
 	"github.com/mentask-go/mentask/mcp/internal/link"
-	"github.com/mentask-go/mentask/mcp/internal/names"
 	"github.com/mentask-go/mentask/tools"
 	"github.com/mentask-go/mentask/trust"
 )
@@ -78,7 +78,7 @@ func (p *peer) offerTools(o *offer, listed []*sdk.Tool, hasResources bool) {
 	for slices.Contains(originals, reader) {
 		reader += "_"
 	}
-	full, seen := names.Tools(p.prefix, append(originals, reader)), map[string]bool{}
+	full, seen := mcpnames.Tools(p.prefix, append(originals, reader)), map[string]bool{}
 	for _, t := range listed {
 		if seen[t.Name] || !p.includes(t.Name) {
 			continue

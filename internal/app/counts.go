@@ -1,6 +1,11 @@
 package app
 
-import "errors"
+import (
+	"errors"
+	"slices"
+
+	"github.com/mentask-go/mentask/internal/policy/mcpnames"
+)
 
 // ForgetCounts deletes the saved counts of some plugins, of their hooks, and of
 // the tools of some MCP servers, in this workspace or everywhere.
@@ -19,8 +24,14 @@ func (w *Workspace) ForgetCounts(plugins, servers []string, everywhere bool) (er
 		// A plugin's hook is called "NAME (PATH)".
 		err = errors.Join(err, saved.ForgetToolAndControls(name, hookCounter(name+" ("), everywhere))
 	}
+	// A server's prefix depends on the names of the others.
+	all := slices.Clone(servers)
+	for _, s := range w.config().Servers {
+		all = append(all, s.Name)
+	}
+	prefixes := mcpnames.Prefixes(all)
 	for _, name := range servers {
-		err = errors.Join(err, saved.ForgetCounts("", "mcp__"+name+"__", everywhere))
+		err = errors.Join(err, saved.ForgetCounts("", prefixes[name], everywhere))
 	}
 	return err
 }

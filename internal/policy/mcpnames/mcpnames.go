@@ -1,7 +1,7 @@
-// Package names gives the tools of MCP servers names that every model service
+// Package mcpnames gives the tools of MCP servers names that every model service
 // accepts. Permission rules refer to these names, so a name depends on neither
 // the order of a list nor the order in which servers answer.
-package names
+package mcpnames
 
 import (
 	"crypto/sha256"
