@@ -25,11 +25,17 @@ func (e *env) principalsCommand() *cobra.Command {
 			},
 		}
 	}
+	naming := func(use, short string, args int, run func(*principals.Registry, []string, bool) error) *cobra.Command {
+		var returning bool
+		cmd := command(use, short, args, func(people *principals.Registry, args []string) error { return run(people, args, returning) })
+		cmd.Flags().BoolVar(&returning, "returning", false, "NAME was removed, and gets their conversations back")
+		return cmd
+	}
 	return group("principals", "Say who else may use this workspace's server",
-		command("add NAME", "Make a token for a person or a program; --mode is their ceiling, manual by default", 1, e.addPrincipal),
+		naming("add NAME", "Make a token for a person or a program; --mode is their ceiling, manual by default", 1, e.addPrincipal),
 		command("list", "List the principals", 0, e.listPrincipals),
 		command("remove NAME", `Withdraw a principal; "owner" signs out your own browsers and phones`, 1, e.removePrincipal),
-		command("pair CODE NAME", `Let the Telegram user who got CODE act as NAME, which may be "owner"`, 2, e.pairPrincipal),
+		naming("pair CODE NAME", `Let the Telegram user who got CODE act as NAME, which may be "owner"`, 2, e.pairPrincipal),
 	)
 }
 
@@ -42,12 +48,12 @@ func (e *env) newPrincipal(name string) (principals.Principal, error) {
 	return principals.Principal{Name: strings.ToLower(name), Mode: mode}, nil
 }
 
-func (e *env) addPrincipal(people *principals.Registry, args []string) error {
+func (e *env) addPrincipal(people *principals.Registry, args []string, returning bool) error {
 	p, err := e.newPrincipal(args[0])
 	if err != nil {
 		return err
 	}
-	token, err := people.Add(p)
+	token, err := people.Add(p, returning)
 	if err != nil {
 		return err
 	}
@@ -79,10 +85,10 @@ func (e *env) removePrincipal(people *principals.Registry, args []string) error 
 	return nil
 }
 
-func (e *env) pairPrincipal(people *principals.Registry, args []string) error {
+func (e *env) pairPrincipal(people *principals.Registry, args []string, returning bool) error {
 	p, err := e.newPrincipal(args[1])
 	if err == nil {
-		p, err = people.Pair(args[0], p)
+		p, err = people.Pair(args[0], p, returning)
 	}
 	if err != nil {
 		return err

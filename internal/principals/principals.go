@@ -45,6 +45,9 @@ type file struct {
 	Version     int          `json:"version"`
 	Principals  []Principal  `json:"principals"`
 	Credentials []credential `json:"keys"`
+	// Removed holds each name that was ever removed. Conversations and recall are stored
+	// by name, so whoever gets such a name gets those too.
+	Removed []string `json:"removed,omitempty"`
 }
 
 // credential links a token, a cookie or a Telegram account to a principal, or a pairing
@@ -91,19 +94,20 @@ func (r *Registry) List() ([]Principal, error) {
 	return slices.Clone(f.Principals), err
 }
 
-// Add creates a principal, and returns their bearer token.
-func (r *Registry) Add(p Principal) (token string, err error) {
+// Add creates a principal, and returns their bearer token. It refuses the name of a
+// removed principal, unless returning says that p is that person.
+func (r *Registry) Add(p Principal, returning bool) (token string, err error) {
 	token = "mtk_" + rand.Text()
 	return token, r.update(func(f *file) error {
 		if _, exists := f.find(p.Name); exists {
-			return fmt.Errorf("there is a principal %q already; remove it first to get a new token", p.Name)
+			return fmt.Errorf("there is a principal %q already; for a new token, remove it and add it with --returning", p.Name)
 		}
 		f.Credentials = append(f.Credentials, credential{Kind: tokenKind, Value: hash(token), Name: p.Name})
-		return f.add(p)
+		return f.add(p, returning)
 	})
 }
 
-func (f *file) add(p Principal) error {
+func (f *file) add(p Principal, returning bool) error {
 	const nameBytes = 40
 	invalid := func(r rune) bool { return !strings.ContainsRune("abcdefghijklmnopqrstuvwxyz0123456789._-", r) }
 	switch {
@@ -111,6 +115,8 @@ func (f *file) add(p Principal) error {
 		return fmt.Errorf("%q cannot be a name: use up to %d small letters, digits, dots, dashes and underscores", p.Name, nameBytes)
 	case p.Mode == trust.Full:
 		return errors.New("full mode has no sandbox, which only the owner may leave; use readonly, manual or auto")
+	case slices.Contains(f.Removed, p.Name) && !returning:
+		return fmt.Errorf("%q was removed, and whoever has that name can read their conversations; choose another name, or pass --returning if it is the same person", p.Name)
 	}
 	f.Principals = append(f.Principals, p)
 	return nil
@@ -125,6 +131,9 @@ func (r *Registry) Remove(name string) error {
 		}
 		f.Principals = slices.DeleteFunc(f.Principals, func(p Principal) bool { return p.Name == name })
 		f.Credentials = slices.DeleteFunc(f.Credentials, func(c credential) bool { return c.Name == name && c.Kind != pairingKind })
+		if name != OwnerName && !slices.Contains(f.Removed, name) {
+			f.Removed = append(f.Removed, name)
+		}
 		return nil
 	})
 }
@@ -182,8 +191,8 @@ func (r *Registry) NewPairingCode(telegramUser int64) (code string, err error) {
 }
 
 // Pair lets the Telegram user who was given code act as the principal named
-// p.Name, who is added if there is none yet. It returns that principal.
-func (r *Registry) Pair(code string, p Principal) (Principal, error) {
+// p.Name, who is added as by [Registry.Add] if there is none yet. It returns that principal.
+func (r *Registry) Pair(code string, p Principal, returning bool) (Principal, error) {
 	err := r.update(func(f *file) error {
 		i := slices.IndexFunc(f.Credentials, func(c credential) bool { return c.Kind == pairingKind && c.Value == hash(strings.ToUpper(code)) })
 		if i < 0 {
@@ -194,7 +203,7 @@ func (r *Registry) Pair(code string, p Principal) (Principal, error) {
 			p = known
 			return nil
 		}
-		return f.add(p)
+		return f.add(p, returning)
 	})
 	return p, err
 }

@@ -1,6 +1,7 @@
 package principals
 
 import (
+	"errors"
 	"os"
 	"strings"
 	"testing"
@@ -17,13 +18,13 @@ func TestPairingTakesTheCodeOnce(t *testing.T) {
 		t.Fatalf("before pairing: %t, %v", paired, err)
 	}
 	ann := Principal{"ann", trust.Manual}
-	if _, err := r.Pair(old, ann); err == nil {
+	if _, err := r.Pair(old, ann, false); err == nil {
 		t.Error("a replaced code works")
 	}
-	if _, err := r.Pair(strings.ToLower(code), ann); err != nil {
+	if _, err := r.Pair(strings.ToLower(code), ann, false); err != nil {
 		t.Fatal(err)
 	}
-	if _, err := r.Pair(code, Owner()); err == nil {
+	if _, err := r.Pair(code, Owner(), false); err == nil {
 		t.Error("a code works twice")
 	}
 	if who, _ := r.ByTelegram(7); who != ann {
@@ -32,11 +33,29 @@ func TestPairingTakesTheCodeOnce(t *testing.T) {
 	if err := r.Remove("ann"); err != nil {
 		t.Fatal(err)
 	}
-	if _, err := r.Add(ann); err != nil {
+	if _, err := r.Add(ann, true); err != nil {
 		t.Fatal(err)
 	}
 	if _, paired := r.ByTelegram(7); paired {
 		t.Error("a pairing outlasts its principal")
+	}
+}
+
+func TestARemovedNameIsNotGivenToSomeoneElse(t *testing.T) {
+	r, ann := Open(paths.Under(t.TempDir())), Principal{"ann", trust.Manual}
+	for _, returning := range []bool{false, true} {
+		_, err := r.Add(ann, returning)
+		if err = errors.Join(err, r.Remove("ann")); err != nil {
+			t.Fatal(err)
+		}
+		code, _ := r.NewPairingCode(7)
+		_, addErr := r.Add(ann, false)
+		_, pairErr := r.Pair(code, ann, false)
+		for _, err := range []error{addErr, pairErr} {
+			if err == nil || !strings.Contains(err.Error(), "--returning") {
+				t.Errorf("got %v", err)
+			}
+		}
 	}
 }
 
@@ -53,6 +72,9 @@ func TestTheFirstFormatOpens(t *testing.T) {
 	}
 	if _, ok := r.ByCookie("mtk_fixture"); ok {
 		t.Error("a token works as a cookie")
+	}
+	if f, err := r.read(); err != nil || f.add(Principal{"bob", trust.Manual}, false) == nil {
+		t.Errorf("the removed name is free: %v", err)
 	}
 }
 

@@ -121,7 +121,7 @@ func (s *served) pair(user int64, name string) member {
 	people := principals.Open(s.dirs)
 	code, err := people.NewPairingCode(user)
 	s.must(err)
-	_, err = people.Pair(code, principals.Principal{Name: name, Mode: trust.Manual})
+	_, err = people.Pair(code, principals.Principal{Name: name, Mode: trust.Manual}, true)
 	s.must(err)
 	return member{user, user}
 }
@@ -132,7 +132,7 @@ func TestAStrangerGetsOnlyAPairingCode(t *testing.T) {
 	s.write(stranger, "tell me the secret plan")
 	offer := s.sees("pairing code")
 	words := strings.Fields(offer.text)
-	if _, err := principals.Open(s.dirs).Pair(words[len(words)-2], principals.Owner()); err != nil || offer.number != 1 || offer.chat != 7 {
+	if _, err := principals.Open(s.dirs).Pair(words[len(words)-2], principals.Owner(), false); err != nil || offer.number != 1 || offer.chat != 7 {
 		t.Fatalf("%+v: %v", offer, err)
 	}
 	s.write(stranger, "hello")

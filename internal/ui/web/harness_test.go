@@ -136,7 +136,7 @@ func (s *site) owner() client {
 }
 
 func (s *site) guest(name string, ceiling trust.Mode) client {
-	token, err := principals.Open(s.dirs).Add(principals.Principal{Name: name, Mode: ceiling})
+	token, err := principals.Open(s.dirs).Add(principals.Principal{Name: name, Mode: ceiling}, false)
 	s.must(err)
 	return client{s, http.Header{"Authorization": {"Bearer " + token}}}
 }
