@@ -15,11 +15,11 @@ import (
 // fence is an open code block. Its lines get no margin and no wrapping, so that
 // they can be copied from the terminal as they are.
 type fence struct {
-	marker   string
-	indent   int
-	language string
-	lines    []string
-	printed  int // how many of lines are only context
+	marker  string
+	indent  int
+	lexer   chroma.Lexer
+	lines   []string
+	printed int // how many of lines are only context
 }
 
 func openFence(body string, indent int) *fence {
@@ -31,7 +31,7 @@ func openFence(body string, indent int) *fence {
 		return nil
 	}
 	language, _, _ := strings.Cut(strings.TrimSpace(info), " ")
-	return &fence{marker: body[:len(body)-len(info)], indent: indent, language: language}
+	return &fence{marker: body[:len(body)-len(info)], indent: indent, lexer: highlight.Lexer(language)}
 }
 
 func (f *fence) closedBy(line string) bool {
@@ -51,7 +51,7 @@ func (f *fence) flush(t *theme.Theme) []string {
 	if f.printed == len(f.lines) {
 		return nil
 	}
-	rows := colour(t, f.language, f.lines, f.printed)
+	rows := colour(t, f.lexer, f.lines, f.printed)
 	if len(f.lines) > limits.CodeContextLines {
 		f.lines = nil
 	}
@@ -61,16 +61,16 @@ func (f *fence) flush(t *theme.Theme) []string {
 
 // Highlight returns the lines of code, coloured for a language or a file name.
 func Highlight(t *theme.Theme, language, code string) []string {
-	return colour(t, language, strings.Split(strings.TrimRight(code, "\n"), "\n"), 0)
+	return colour(t, highlight.Lexer(language), strings.Split(strings.TrimRight(code, "\n"), "\n"), 0)
 }
 
 // colour returns lines[from:] in colour. The lines before only set the lexer's state.
-func colour(t *theme.Theme, language string, lines []string, from int) []string {
+func colour(t *theme.Theme, lexer chroma.Lexer, lines []string, from int) []string {
 	rows := make([]string, len(lines))
 	for i, line := range lines {
 		rows[i] = theme.Untab(line)
 	}
-	tokens := highlight.Tokens(language, strings.Join(rows, "\n")+"\n")
+	tokens := highlight.Tokens(lexer, strings.Join(rows, "\n")+"\n")
 	for i, line := range slices.Collect(chroma.SplitTokensIntoLines(slices.Values(tokens))) {
 		if i >= from && i < len(rows) {
 			rows[i] = colourLine(t, line)

@@ -41,7 +41,7 @@ func Markdown(text string) string {
 func Code(language, code string) string {
 	var out strings.Builder
 	out.WriteString(`<div class="code"><pre tabindex="0"><code>`)
-	for _, token := range highlight.Tokens(language, code) {
+	for _, token := range highlight.Tokens(highlight.Lexer(language), code) {
 		if class := chroma.StandardTypes[token.Type]; class != "" && strings.TrimSpace(token.Value) != "" {
 			fmt.Fprintf(&out, `<span class="%s">%s</span>`, class, html.EscapeString(token.Value))
 		} else {
