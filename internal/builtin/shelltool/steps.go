@@ -2,6 +2,7 @@ package shelltool
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 )
 
@@ -18,6 +19,7 @@ const CheckSteps = "\n# mentask: fail if a step reports an error"
 // Standard output may quote any error, as a report on a log does. It counts only
 // if the line itself sends errors there.
 func failedStep(line, stdout, stderr string) error {
+	line = regexp.MustCompile(`>\s*/dev/null\s+2>&1`).ReplaceAllString(line, "") // this discards the errors
 	if containsAny(line, "2>&1", "|&", "2>/dev/stdout") {
 		stderr += stdout
 	}

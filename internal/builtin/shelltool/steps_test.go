@@ -12,6 +12,7 @@ func TestAFailedStepIsToldFromAQuotedError(t *testing.T) {
 			"grep absent app.log | wc -l":    false,
 			"echo slow >&2; cat app.log":     false,
 			"cat <<'EOF'\n" + log + "EOF":    false,
+			"ls >/dev/null 2>&1; cat *.log":  false,
 			"sort missing.log | uniq -c":     true,
 			"sort missing.log 2>&1 | uniq":   true,
 			"mentask-absent; echo done":      true,
