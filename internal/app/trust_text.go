@@ -31,7 +31,7 @@ func (r Review) String() string {
 			b.WriteString(" (changed)")
 		}
 		b.WriteString("\n")
-		b.WriteString(quoted("    ", e.details()))
+		b.WriteString(Quoted("    ", e.details()))
 	}
 	return b.String()
 }
@@ -58,10 +58,10 @@ func oneLine(text string) string { return strings.ReplaceAll(termtext.Reveal(tex
 func (e ReviewEntry) Title() string { return e.Kind + " " + oneLine(e.Summary) }
 
 // Text is all that approving the entry covers, safe for a terminal.
-func (e ReviewEntry) Text() string { return quoted("  ", e.Content) }
+func (e ReviewEntry) Text() string { return Quoted("  ", e.Content) }
 
-// quoted puts a bar before each line, so that a folder's text cannot pass for mentask's.
-func quoted(indent, text string) string {
+// Quoted puts a bar before each line, so that a folder's or a pack's text cannot pass for mentask's.
+func Quoted(indent, text string) string {
 	var b strings.Builder
 	for line := range strings.Lines(termtext.Reveal(text)) {
 		fmt.Fprintf(&b, "%s│ %s\n", indent, strings.TrimSuffix(line, "\n"))

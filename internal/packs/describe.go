@@ -10,6 +10,7 @@ import (
 
 	"github.com/aymanbagabas/go-udiff"
 
+	"github.com/mentask-go/mentask/internal/app"
 	"github.com/mentask-go/mentask/internal/config"
 	"github.com/mentask-go/mentask/internal/sys/termtext"
 )
@@ -35,9 +36,9 @@ func (t *Trial) String() string {
 			fmt.Fprintf(&b, "  %*s  checked; examples passed: %d\n", width, "", item.passed)
 		case isSlashCommand(item.Kind):
 			_, commands, _ := strings.Cut(item.content, "\n\n")
-			b.WriteString(quoted(commands))
+			b.WriteString(app.Quoted("    ", commands))
 		default:
-			b.WriteString(quoted(item.content))
+			b.WriteString(app.Quoted("    ", item.content))
 		}
 	}
 	if len(t.servers) > 0 {
@@ -71,23 +72,13 @@ func (s Scope) Diff(old Record, p *Pack) string {
 		label := config.ServerKind + " " + name
 		b.WriteString(udiff.Unified(label, label, servers[name], p.servers[name]))
 	}
-	return quoted(b.String())
+	return app.Quoted("    ", b.String())
 }
 
 func allKeys[A, B any](a map[string]A, b map[string]B) []string {
 	keys := slices.AppendSeq(slices.Collect(maps.Keys(a)), maps.Keys(b))
 	slices.Sort(keys)
 	return slices.Compact(keys)
-}
-
-// quoted puts a bar before each line, so that a pack's text cannot be mistaken for
-// mentask's own.
-func quoted(text string) string {
-	var b strings.Builder
-	for line := range strings.Lines(termtext.Reveal(text)) {
-		fmt.Fprintf(&b, "    │ %s\n", strings.TrimSuffix(line, "\n"))
-	}
-	return b.String()
 }
 
 func oneLine(text string) string { return strings.ReplaceAll(termtext.Reveal(text), "\n", " ") }

@@ -205,7 +205,7 @@ func (q *query) findIn(ctx context.Context, files []*sourceFile, stamps map[stri
 		return err
 	}
 	if q.action != definitionAction && len(found) > limits.GraphSymbols {
-		q.action = "definition"
+		q.action = definitionAction
 		q.notes = append(q.notes, "[These are all declared with that name. Pick one by its path, or as Type.Method.]")
 	}
 	for _, l := range found {

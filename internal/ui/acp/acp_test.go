@@ -127,8 +127,8 @@ func (e *fakeEditor) turn(choice sdk.PermissionOptionId, script string, prompt .
 func (e *fakeEditor) saw(parts ...string) bool {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	return slices.ContainsFunc(e.seen, func(promptMessage string) bool {
-		return !slices.ContainsFunc(parts, func(part string) bool { return !strings.Contains(promptMessage, part) })
+	return slices.ContainsFunc(e.seen, func(message string) bool {
+		return !slices.ContainsFunc(parts, func(part string) bool { return !strings.Contains(message, part) })
 	})
 }
 

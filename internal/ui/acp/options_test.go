@@ -20,7 +20,7 @@ func (e *fakeEditor) CreateElicitation(_ context.Context, req sdk.CreateElicitat
 
 func wantCode(t *testing.T, err error, code int) {
 	t.Helper()
-	if rpcError, ok := errors.AsType[*sdk.RequestError](err); !ok || rpcError.Code != code {
+	if failure, ok := errors.AsType[*sdk.RequestError](err); !ok || failure.Code != code {
 		t.Errorf("got %v, want the code %d", err, code)
 	}
 }

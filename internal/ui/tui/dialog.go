@@ -48,7 +48,6 @@ func (s *session) pick(ctx context.Context, title, typed, current string, option
 	return "", fmt.Errorf("%q is not one of: %s", typed, strings.Join(names, ", "))
 }
 
-// items makes menu items from names.
 func items(names ...string) []screen.Item {
 	list := make([]screen.Item, len(names))
 	for i, name := range names {

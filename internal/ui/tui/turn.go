@@ -11,7 +11,6 @@ import (
 	"github.com/mentask-go/mentask/trust"
 )
 
-// runTurn runs one turn.
 func (s *session) runTurn(ctx context.Context, prompt llm.Message) error {
 	s.steerable.Store(true)
 	done, err := s.agent.Run(ctx, prompt)
