@@ -1,10 +1,12 @@
 package highlight
 
 import (
+	"math/rand/v2"
 	"strings"
 	"testing"
 
 	"github.com/alecthomas/chroma/v3"
+	"github.com/alecthomas/chroma/v3/lexers"
 
 	"github.com/mentask-go/mentask/internal/limits"
 )
@@ -34,6 +36,21 @@ func TestAFaultyLexerLosesNoText(t *testing.T) {
 	for _, lexer := range []chroma.Lexer{panicking, Lexer("rc"), Lexer("app.rc"), Lexer("markdown")} {
 		if got := chroma.Stringify(Tokens(lexer, code)...); got != code {
 			t.Errorf("%q gives %q", lexer.Config().Name, got)
+		}
+	}
+}
+
+// Code is coloured while it arrives, so each lexer meets quotes and brackets that are
+// not closed yet. One that never returns would freeze the screen.
+func TestEveryLexerEndsOnUnfinishedCode(t *testing.T) {
+	marks, random := strings.Split("`'\"\\/*#$@%{[(<=:-! a", ""), rand.New(rand.NewPCG(1, 2))
+	for _, name := range lexers.Names(false) {
+		lexer := Lexer(name)
+		for _, mark := range marks {
+			code := mark + marks[random.IntN(len(marks))] + "\n"
+			if got := chroma.Stringify(Tokens(lexer, code)...); got != code && got != code+"\n" {
+				t.Errorf("%s turns %q into %q", name, code, got)
+			}
 		}
 	}
 }
