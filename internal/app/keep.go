@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -55,7 +56,7 @@ func (w *Workspace) earlierCall(ctx context.Context, callerID, from string) (sto
 		if c.delegate {
 			return call, errors.New(`a sub-agent has no "last"; give the source`)
 		}
-		if call, found = s.lastCall(); !found {
+		if call, _, found = s.lastCall(); !found {
 			id = s.currentTurn().recalled.ID
 		}
 	}
@@ -74,24 +75,39 @@ func (w *Workspace) earlierCall(ctx context.Context, callerID, from string) (sto
 	return call, nil
 }
 
-// lastCall returns the conversation's latest command or program that succeeded.
-func (s *Session) lastCall() (store.Call, bool) {
+// lastCall returns the conversation's latest command or program that succeeded, with
+// the prompt of its turn.
+func (s *Session) lastCall() (call store.Call, prompt string, found bool) {
 	// The results of the step under way are not in the history yet.
-	if call, ok := s.currentTurn().Last(); ok || s.Conversation() == nil {
-		return call, ok
+	if call, found = s.currentTurn().Last(); found || s.Conversation() == nil {
+		return call, s.currentTurn().prompt.Text, found
 	}
 	succeeded := map[string]bool{}
 	for _, m := range slices.Backward(s.Conversation().Messages()) {
+		if found && m.Level != "" { // only a turn's prompt has a level
+			return call, m.Text, true
+		}
 		if m.Role == llm.Tool {
 			succeeded[m.CallID] = !m.IsError
 		}
 		for _, stored := range slices.Backward(m.Calls) {
-			if e := s.registry.Describe(stored); succeeded[stored.ID] && (e.Name == recall.Command || e.Name == recall.Program) {
-				return store.Call{Tool: e.Name, Input: e.Arguments}, true
+			if e := s.registry.Describe(stored); !found && succeeded[stored.ID] && (e.Name == recall.Command || e.Name == recall.Program) {
+				call, found = store.Call{Tool: e.Name, Input: e.Arguments}, true
 			}
 		}
 	}
-	return store.Call{}, false
+	return call, "", found
+}
+
+// jobToKeep returns the latest turn that ran a command or a program, and what names its
+// call. The call is the one that did the work if the turn was recorded, and else its last.
+func (s *Session) jobToKeep(ctx context.Context) (job store.Job, from string) {
+	call, prompt, _ := s.lastCall()
+	job, found, _ := s.store.LastJob(ctx, s.ID()) // without one, "last" will do
+	if found && job.Plugin.Tool != job.Call.Tool && strings.HasPrefix(prompt, strings.TrimSuffix(job.Prompt, "…")) {
+		return job, recall.Handle(job)
+	}
+	return store.Job{Prompt: prompt, Call: call}, "last"
 }
 
 func (w *Workspace) tryExamples(ctx context.Context, dir string) (trials []keep.Trial) {
@@ -121,13 +137,9 @@ func (s *Session) Keep(ctx context.Context, line string) tools.Result {
 		From        string            `json:"from"`
 		Description string            `json:"description,omitempty"`
 		Inputs      map[string]string `json:"inputs,omitempty"`
-	}{From: "last", Inputs: map[string]string{}}
-	job, found, _ := s.store.LastJob(ctx, s.ID()) // without one, "last" will do
-	if found && job.Plugin.Tool != job.Call.Tool {
-		args.From = recall.Handle(job)
-	} else {
-		job = store.Job{}
-	}
+	}{Inputs: map[string]string{}}
+	var job store.Job
+	job, args.From = s.jobToKeep(ctx)
 	for _, m := range regexp.MustCompile(`(\w+)=(?:"([^"]*)"|'([^']*)'|(\S+))|\S+`).FindAllStringSubmatch(line, -1) {
 		switch {
 		case m[1] != "":
@@ -148,5 +160,21 @@ func (s *Session) Keep(ctx context.Context, line string) tools.Result {
 		args.Description = "Does jobs such as: " + store.Title(job.Prompt)
 	}
 	data, _ := json.Marshal(args) // strings always encode
-	return s.Call(ctx, "forge_plugin", data)
+	existed := s.pluginPath(args.Name) != ""
+	res := s.Call(ctx, "forge_plugin", data)
+	switch {
+	case !res.IsError:
+		usage := "/" + args.Name
+		for _, name := range slices.Sorted(maps.Keys(args.Inputs)) {
+			usage += fmt.Sprintf(" %s=%q", name, args.Inputs[name])
+		}
+		if job.Call.Tool == recall.Program {
+			usage += " ARGUMENTS"
+		}
+		subject := s.registry.Describe(llm.Call{Name: job.Call.Tool, Arguments: job.Call.Input}).Subject
+		s.notice("plugin", "%s runs: %s\nTo run it: %s", args.Name, store.Title(subject), usage)
+	case existed && !res.Refused:
+		s.notice("plugin", "%s exists, and an update must pass its examples. To replace it, first run: /plugins remove %[1]s", args.Name)
+	}
+	return res
 }

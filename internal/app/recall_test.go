@@ -29,7 +29,7 @@ func TestARewoundTurnIsNeitherRecalledNorKept(t *testing.T) {
 	if !recalled(first) || recalled(second) {
 		t.Errorf("the turn that stays is recalled: %t; the rewound one: %t", recalled(first), recalled(second))
 	}
-	if call, _ := s.lastCall(); !strings.Contains(string(call.Input), "apples") {
+	if call, _, _ := s.lastCall(); !strings.Contains(string(call.Input), "apples") {
 		t.Errorf("the last call is %s", call.Input)
 	}
 }

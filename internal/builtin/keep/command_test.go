@@ -3,6 +3,7 @@ package keep
 import (
 	"os"
 	"regexp"
+	"runtime"
 	"strconv"
 	"strings"
 	"testing"
@@ -47,6 +48,13 @@ func TestAnInputIsQuotedOrHeldToHarmlessText(t *testing.T) {
 		if allowed.MatchString("-rf") || allowed.MatchString("") || !allowed.MatchString("c2/d-é.txt") {
 			t.Errorf("%s: the pattern is %s", command, allowed)
 		}
+	}
+}
+
+func TestAFileThatGNUSedEditsIsQuoted(t *testing.T) {
+	source, _, err := commandSource(request{Name: "t", Inputs: map[string]string{"x": "a.md"}}, commandCall{Command: "sed -i s/a/b/g a.md"})
+	if quoted := strings.Contains(source, "quote(in.X"); err != nil || quoted != (runtime.GOOS == "linux") {
+		t.Errorf("%v:\n%s", err, source)
 	}
 }
 

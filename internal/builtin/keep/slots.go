@@ -6,6 +6,7 @@ import (
 	"maps"
 	"path"
 	"regexp"
+	"runtime"
 	"slices"
 	"strings"
 	"unicode"
@@ -157,6 +158,9 @@ func filesAfterScript(args []*syntax.Word, text func(syntax.Node) string) []*syn
 	options, known := map[string]string{"awk": `^-F[^'"]|^-F['"][^'"]`, "sed": `^-[nErsuz]+$`, "jq": `^-[rcsSeM]+$`}[text(args[0])]
 	if !known {
 		return nil
+	}
+	if text(args[0]) == "sed" && runtime.GOOS == "linux" {
+		options += `|^-i$` // elsewhere, the word after -i is a suffix
 	}
 	harmless := regexp.MustCompile(options)
 	for args = args[1:]; len(args) > 0 && harmless.MatchString(text(args[0])); {

@@ -28,8 +28,8 @@ type command struct {
 	confined     *sandbox.Process
 	caller, line string
 	// out has both streams, in the order of their lines. Only with [CheckSteps] is
-	// standard error read apart, from stderr.
-	out, stderr *output
+	// standard error read apart, from stderr, and are exit codes read from steps.
+	out, stderr, steps *output
 	// addNotes adds the launch's notes to the first result only.
 	addNotes sync.Once
 	// running is cancelled, and ended closed, when all of the command's processes
@@ -67,18 +67,22 @@ func (s *Shell) start(caller, line string, l launch) (*command, error) {
 
 // spawn starts the command's process, and sets the outputs that read from it.
 func (c *command) spawn() (err error) {
-	var stdout, stderr *os.File
-	if c.out, stdout, err = c.shell.pipe(c.caller); err != nil {
-		return err
+	outputs := []**output{&c.out}
+	if strings.HasSuffix(c.line, CheckSteps) {
+		outputs = append(outputs, &c.stderr, &c.steps)
+		c.script[slices.Index(c.script, c.line)] = reportSteps + c.line
 	}
-	defer stdout.Close()
-	if stderr = stdout; strings.HasSuffix(c.line, CheckSteps) {
-		if c.stderr, stderr, err = c.shell.pipe(c.caller); err != nil {
+	files := make([]*os.File, len(outputs))
+	for i, o := range outputs {
+		if *o, files[i], err = c.shell.pipe(c.caller); err != nil {
 			return err
 		}
-		defer stderr.Close()
+		defer files[i].Close()
 	}
-	c.Process, c.confined, err = c.shell.spawn(c.launch, stdout, stderr)
+	if len(files) == 1 {
+		files = append(files, files[0])
+	}
+	c.Process, c.confined, err = c.shell.spawn(c.launch, files...)
 	return err
 }
 
@@ -93,19 +97,20 @@ func (s *Shell) pipe(caller string) (*output, *os.File, error) {
 }
 
 func (c *command) outputs() []*output {
-	return slices.DeleteFunc([]*output{c.out, c.stderr}, func(o *output) bool { return o == nil })
+	return slices.DeleteFunc([]*output{c.out, c.stderr, c.steps}, func(o *output) bool { return o == nil })
 }
 
-func (s *Shell) spawn(l launch, stdout, stderr *os.File) (*proc.Process, *sandbox.Process, error) {
+// spawn starts a script. Files are its standard output, its standard error, and any further descriptors.
+func (s *Shell) spawn(l launch, files ...*os.File) (*proc.Process, *sandbox.Process, error) {
 	shell, args := s.commandLine(l.script...)
 	if l.grant.Unsandboxed {
-		p, err := proc.Start(&exec.Cmd{Path: shell, Args: args, Env: l.env, Dir: s.opts.Dirs.Workspace, Stdout: stdout, Stderr: stderr})
+		p, err := proc.Start(&exec.Cmd{Path: shell, Args: args, Env: l.env, Dir: s.opts.Dirs.Workspace, Stdout: files[0], Stderr: files[1], ExtraFiles: files[2:]})
 		if err != nil {
 			return nil, nil, fmt.Errorf("the command did not start: %w", err)
 		}
 		return p, nil, nil
 	}
-	spec := sandbox.Spec{Path: shell, Args: args, Env: l.env, Files: []*os.File{nil, stdout, stderr}, Opened: l.opened}
+	spec := sandbox.Spec{Path: shell, Args: args, Env: l.env, Files: append([]*os.File{nil}, files...), Opened: l.opened}
 	if l.asker != nil {
 		spec.Judge, spec.Ports = l.asker.judgeHost, l.rights.Ports()
 	}
@@ -169,7 +174,7 @@ func (c *command) awaitRest() bool {
 	case <-c.ended:
 		return true
 	case <-time.After(limits.PipeWait):
-		return c.out.drain() && (c.stderr == nil || c.stderr.drain()) && !c.GroupAlive()
+		return !slices.ContainsFunc(c.outputs(), func(o *output) bool { return !o.drain() }) && !c.GroupAlive()
 	}
 }
 
@@ -196,7 +201,7 @@ func (c *command) takeOutput() tools.Result {
 	if c.stderr != nil {
 		stdout, stderr := res.Content, c.stderr.take()
 		res.Content = joinLines(stdout, stderr)
-		if err := failedStep(c.line, stdout, stderr); err != nil {
+		if err := failedStep(c.line, c.steps.take(), stdout, stderr); err != nil {
 			res = failedWith(res, err.Error())
 		}
 	}

@@ -33,19 +33,20 @@ func (s *Shell) CanRehearse() error {
 func (s *Shell) Rehearse(ctx context.Context, line string, seconds float64) (string, error) {
 	ctx, cancel := context.WithTimeout(ctx, timeLimit(seconds))
 	defer cancel()
-	outPipe, outStart, err := captureStart()
-	if err != nil {
-		return "", err
+	// The descriptors are standard input, output and error, and that of reportSteps.
+	files, starts := make([]*os.File, 4), make([]<-chan string, 4)
+	var err error
+	for i := 1; i < len(files) && err == nil; i++ {
+		files[i], starts[i], err = captureStart()
 	}
-	errPipe, errStart, err := captureStart()
-	if err != nil {
-		outPipe.Close()
-		return "", err
+	var p *sandbox.Process
+	if err == nil {
+		shell, args := s.commandLine(reportSteps + line)
+		p, err = s.opts.Sandbox.Start(sandbox.Spec{Path: shell, Args: args, Env: s.env(), Files: files}, rehearsal())
 	}
-	shell, args := s.commandLine(line)
-	p, err := s.opts.Sandbox.Start(sandbox.Spec{Path: shell, Args: args, Env: s.env(), Files: []*os.File{nil, outPipe, errPipe}}, rehearsal())
-	outPipe.Close()
-	errPipe.Close()
+	for _, f := range files {
+		f.Close() // harmless on nil
+	}
 	if err != nil {
 		return "", err
 	}
@@ -58,8 +59,8 @@ func (s *Shell) Rehearse(ctx context.Context, line string, seconds float64) (str
 		err = ctx.Err()
 	}
 	p.Stop()
-	stdout, stderr := <-outStart, <-errStart
-	return joinLines(stdout, stderr), cmp.Or(err, failedStep(line, stdout, stderr))
+	stdout, stderr, report := <-starts[1], <-starts[2], <-starts[3]
+	return joinLines(stdout, stderr), cmp.Or(err, failedStep(line, report, stdout, stderr))
 }
 
 // captureStart returns a pipe to write to. Once every writer has closed it, the

@@ -20,10 +20,7 @@ func (s *session) keep(ctx context.Context, args string) (err error) {
 			return err
 		}
 	}
-	// A failure has already been shown by the call's events.
-	if res := s.agent.Keep(ctx, args); !res.IsError {
-		s.note("To run it yourself: /%s ARGUMENTS", strings.Fields(args)[0])
-	}
+	s.agent.Keep(ctx, args) // its events show the outcome
 	return nil
 }
 
