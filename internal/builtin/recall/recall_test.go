@@ -186,7 +186,7 @@ func TestHeldOutPairs(t *testing.T) {
 	for _, set := range []struct {
 		name                  string
 		leastFound, mostFalse int
-	}{{"complete", 85, 1}, {"casual", 40, 5}, {"terse", 40, 5}} {
+	}{{"complete-1", 85, 1}, {"complete-2", 85, 1}, {"casual", 40, 5}, {"terse", 40, 5}} {
 		db, prompts := readSet(t, "testdata/"+set.name+".txt")
 		if found, falseRecalls := measure(t, db, prompts); found < set.leastFound || falseRecalls > set.mostFalse {
 			t.Errorf("%s: found %d, and falsely recalled %d", set.name, found, falseRecalls)
@@ -195,7 +195,7 @@ func TestHeldOutPairs(t *testing.T) {
 }
 
 func TestHeldOutOtherPrompts(t *testing.T) {
-	db, prompts := readSet(t, "testdata/complete.txt")
+	db, prompts := readSet(t, "testdata/complete-1.txt")
 	everyday := everydayPrompts(t, "held-out.tsv")
 	if _, falseRecalls := measure(t, db, everyday); falseRecalls*100 >= 2*len(everyday) {
 		t.Errorf("%d of %d everyday prompts recall a job", falseRecalls, len(everyday))

@@ -142,7 +142,10 @@ func (all *features) addInputs(now, earlier request) {
 		return ext != "" && !slices.ContainsFunc(earlier.names, func(old string) bool { return path.Ext(old) == ext })
 	}))
 	all.addIf("same value", slices.ContainsFunc(now.values, func(value string) bool { return slices.Contains(earlier.values, value) }))
-	all.addIf("new value", len(without(now.values, earlier.values)) > 0)
+	newValue := len(without(now.values, earlier.values)) > 0
+	all.addIf("new value", newValue)
+	all.addIf("value replaced", newValue && len(without(earlier.values, now.values)) > 0)
+	all.addIf("new input, and no new word", (newValue || len(added) > 0) && onlyIn(now, earlier) < 0.5)
 }
 
 func withoutDigits(name string) string {
