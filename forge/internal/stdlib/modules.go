@@ -2,7 +2,9 @@
 
 package stdlib
 
-// Modules returns, as path@version, the modules that compiling a package takes, on any platform.
+import "runtime"
+
+// Modules returns, as path@version, the modules that compiling a package takes on this system.
 func Modules(path string) []string {
 	switch Canonical(path) {
 	case "github.com/aymanbagabas/go-udiff":
@@ -42,7 +44,10 @@ func Modules(path string) []string {
 	case "golang.org/x/net/html/atom":
 		return []string{"golang.org/x/net@v0.65.0"}
 	case "modernc.org/sqlite":
-		return []string{"github.com/dustin/go-humanize@v1.1.0", "github.com/google/uuid@v1.6.0", "github.com/mattn/go-isatty@v0.0.24", "github.com/ncruces/go-strftime@v1.1.0", "github.com/remyoudompheng/bigfft@v0.0.0-20230129092748-24d4a6f8daec", "golang.org/x/sys@v0.51.0", "modernc.org/libc@v1.80.1", "modernc.org/mathutil@v1.7.1", "modernc.org/memory@v1.12.1", "modernc.org/sqlite@v1.64.0"}
+		if runtime.GOOS == "darwin" {
+			return []string{"github.com/dustin/go-humanize@v1.1.0", "github.com/google/uuid@v1.6.0", "github.com/mattn/go-isatty@v0.0.24", "github.com/ncruces/go-strftime@v1.1.0", "github.com/remyoudompheng/bigfft@v0.0.0-20230129092748-24d4a6f8daec", "golang.org/x/sys@v0.51.0", "modernc.org/libc@v1.80.1", "modernc.org/mathutil@v1.7.1", "modernc.org/memory@v1.12.1", "modernc.org/sqlite@v1.64.0"}
+		}
+		return []string{"github.com/dustin/go-humanize@v1.1.0", "github.com/google/uuid@v1.6.0", "github.com/remyoudompheng/bigfft@v0.0.0-20230129092748-24d4a6f8daec", "golang.org/x/sys@v0.51.0", "modernc.org/libc@v1.80.1", "modernc.org/mathutil@v1.7.1", "modernc.org/memory@v1.12.1", "modernc.org/sqlite@v1.64.0"}
 	}
 	return nil
 }

@@ -6,6 +6,7 @@ import (
 	"go/token"
 	"go/types"
 	"os"
+	"os/exec"
 	"slices"
 	"strings"
 	"testing"
@@ -62,5 +63,17 @@ func TestModulesAreThoseOfGoMod(t *testing.T) {
 				t.Errorf("go.mod no longer has %s; run go generate ./forge/internal/stdlib", module)
 			}
 		}
+	}
+}
+
+// Installing mentask downloads only what this system compiles, so a native build may ask for no more.
+func TestModulesAreThoseThatThisSystemCompiles(t *testing.T) {
+	out, err := exec.Command("go", "list", "-deps", "-f", "{{with .Module}}{{.Path}}@{{.Version}}{{end}}", SQLitePath).Output()
+	if err != nil {
+		t.Fatal(err)
+	}
+	want := slices.Compact(slices.Sorted(strings.FieldsSeq(string(out))))
+	if got := Modules(SQLitePath); !slices.Equal(got, want) {
+		t.Errorf("got %q\nwant %q", got, want)
 	}
 }

@@ -26,5 +26,9 @@ send() {
 	return $found
 }
 
+# A process shows no environment while it starts another program, so a first look
+# may find nothing. The numbers of groups that are gone may be given out again.
+send TERM || groups=' '
+sleep 0.5
 # Twice, because a process may fork between being found and being killed.
-send TERM && { sleep 0.5; send KILL; } && send KILL
+send KILL && send KILL

@@ -63,20 +63,30 @@ func listLibraries(goos, goarch string) (map[string]listed, error) {
 	return all, nil
 }
 
-// writeModules writes the function that tells a native build what to require.
+// writeModules writes the function that tells a native build what to require. It lists only
+// what the running system needs, since installing mentask downloads no more than that.
 func writeModules(loaders []*loader) error {
 	var cases strings.Builder
 	for _, path := range libraries {
-		modules := map[string]bool{}
+		bySystem := map[string][]string{}
 		for _, l := range loaders {
+			modules := bySystem[l.context.GOOS]
 			for _, dep := range append(l.outside[path].Deps, path) {
 				if pkg, ok := l.outside[dep]; ok {
-					modules[pkg.Module.Path+"@"+pkg.Module.Version] = true
+					modules = append(modules, pkg.Module.Path+"@"+pkg.Module.Version)
 				}
 			}
+			slices.Sort(modules)
+			bySystem[l.context.GOOS] = slices.Compact(modules)
 		}
-		fmt.Fprintf(&cases, "case %q:\nreturn %#v\n", path, slices.Sorted(maps.Keys(modules)))
+		fmt.Fprintf(&cases, "case %q:\n", path)
+		for _, system := range slices.Sorted(maps.Keys(bySystem)) {
+			if !slices.Equal(bySystem[system], bySystem["linux"]) {
+				fmt.Fprintf(&cases, "if runtime.GOOS == %q {\nreturn %#v\n}\n", system, bySystem[system])
+			}
+		}
+		fmt.Fprintf(&cases, "return %#v\n", bySystem["linux"])
 	}
-	return writeSource("modules.go", "// Modules returns, as path@version, the modules that compiling a package takes, on any platform.\n"+
+	return writeSource("modules.go", "import \"runtime\"\n\n// Modules returns, as path@version, the modules that compiling a package takes on this system.\n"+
 		"func Modules(path string) []string {\nswitch Canonical(path) {\n"+cases.String()+"}\nreturn nil\n}\n")
 }
