@@ -29,16 +29,18 @@ func TestDecode(t *testing.T) {
 }
 
 func TestDecodeJSON(t *testing.T) {
-	var v struct{ A []string }
+	var v struct {
+		A []string `json:"a"`
+	}
 	if err := DecodeJSON("f", []byte("\uFEFF// c\r\n{\"a\": [\"x//y\", /* d */],} // end"), &v); err != nil || len(v.A) != 1 || v.A[0] != "x//y" {
 		t.Errorf("%+v, %v", v, err)
 	}
 	for text, want := range map[string]string{
 		"/* é */\n{\"a\" 1}":        "f:2:6: invalid character",
-		"{\n\"a\": 1}":              "f:2:6: A should be an array, not a JSON number",
+		"{\n\"a\": 1}":              "f:2:6: a should be an array, not a JSON number",
 		"{\"a\": [":                 "f:1:8: parsing value: unexpected EOF",
 		"{\"é\": 1,\u00A0\"b\": 2}": "f:1:9: a no-break space",
-		"// c\n{\"a\": 1,}":         "f:2:7: A should be an array",
+		"// c\n{\"a\": 1,}":         "f:2:7: a should be an array",
 	} {
 		if err := DecodeJSON("f", []byte(text), &v); err == nil || !strings.HasPrefix(err.Error(), want) {
 			t.Errorf("%q: %v, want %s", text, err, want)

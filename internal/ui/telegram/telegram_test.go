@@ -170,7 +170,10 @@ func TestOnlyTheAskerCanPressAButton(t *testing.T) {
 	if settled := s.sees("Answer: yes"); len(settled.buttons) > 0 {
 		t.Errorf("the buttons stayed: %+v", settled)
 	}
-	s.sees("Which colour?")
+	// The progress message shows the same words before the question is open.
+	s.until("the question", func() bool {
+		return slices.ContainsFunc(s.messages, func(m sent) bool { return m.text == "Which colour?" })
+	})
 	s.write(ann, "teal")
 	s.sees("Written.")
 	if progress := s.sees("Done.\n→ Write a.txt\n→ Ask"); progress.edited == 0 {
