@@ -46,7 +46,7 @@ func TestKeepTakesTheLatestTurnsCommand(t *testing.T) {
 			answer(t, s, "thanks")
 		}
 		keepAs(t, s, "peek")
-		if want := "peek runs: head -n 1 b.txt\nTo run it: /peek value=\"b.txt\""; notice() != want {
+		if want := "peek runs: head -n 1 b.txt\nTo run it: /peek VALUE"; notice() != want {
 			t.Errorf("the notice is %q", notice())
 		}
 		if done, err := s.Run(t.Context(), llm.Message{Text: `/peek value="c.txt"`}); err != nil || strings.TrimSpace(done.Text) != "oak ash" {
@@ -56,7 +56,7 @@ func TestKeepTakesTheLatestTurnsCommand(t *testing.T) {
 }
 
 func TestAKeptCommandWithNoInputsRefusesArguments(t *testing.T) {
-	s, notice := keeper(t)
+	s, _ := keeper(t)
 	answer(t, s, `run_shell_command {"command":"expr 2 + 3"}`)
 	keepAs(t, s, "five")
 	for input, want := range map[string]string{`{}`: "5", `{"path":"b.txt"}`: "takes no arguments"} {
@@ -64,7 +64,27 @@ func TestAKeptCommandWithNoInputsRefusesArguments(t *testing.T) {
 			t.Errorf("%s gives %q", input, res.Content)
 		}
 	}
-	if res := s.Keep(t.Context(), "five n=3"); !res.IsError || !strings.Contains(notice(), "/plugins remove five") {
-		t.Errorf("keeping it with an input gives %q, and the notice %q", res.Content, notice())
+}
+
+func TestKeepReplacesNoPlugin(t *testing.T) {
+	s, notice := keeper(t)
+	answer(t, s, `run_shell_command {"command":"cp a.txt copy.txt "}`)
+	keepAs(t, s, "mine dst=copy.txt src=a.txt")
+	if !strings.HasSuffix(notice(), "/mine SRC DST") {
+		t.Errorf("the notice is %q", notice())
+	}
+	answer(t, s, `run_shell_command {"command":"mv b.txt moved.txt "}`)
+	if res := s.Keep(t.Context(), "mine dst=moved.txt src=b.txt"); !res.IsError || !strings.Contains(notice(), "/plugins remove mine") {
+		t.Errorf("got %q, and the notice %q", res.Content, notice())
+	}
+}
+
+func TestKeepTakesTheCallThatDidTheWorkUnlessToldLast(t *testing.T) {
+	s, notice := keeper(t)
+	answer(t, s, `run_shell_command {"command":"sort a.txt > sorted.txt "}`, `run_shell_command {"command":"cat sorted.txt "}`)
+	for line, want := range map[string]string{"work": "work runs: sort", "look last": "look runs: cat"} {
+		if keepAs(t, s, line); !strings.HasPrefix(notice(), want) {
+			t.Errorf("/keep %s gives %q", line, notice())
+		}
 	}
 }

@@ -29,8 +29,8 @@ func TestARewoundTurnIsNeitherRecalledNorKept(t *testing.T) {
 	if !recalled(first) || recalled(second) {
 		t.Errorf("the turn that stays is recalled: %t; the rewound one: %t", recalled(first), recalled(second))
 	}
-	if call, _, _ := s.lastCall(); !strings.Contains(string(call.Input), "apples") {
-		t.Errorf("the last call is %s", call.Input)
+	if _, calls := s.lastCalls(); len(calls) != 1 || !strings.Contains(string(calls[0].Input), "apples") {
+		t.Errorf("the last calls are %s", calls)
 	}
 }
 

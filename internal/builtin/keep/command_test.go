@@ -58,6 +58,14 @@ func TestAFileThatGNUSedEditsIsQuoted(t *testing.T) {
 	}
 }
 
+func TestOnlyALeadingTildeIsExpanded(t *testing.T) {
+	for literal, plain := range map[string]bool{"HEAD~3": true, "~/a": false} {
+		if _, _, err := commandSource(request{Name: "t", Inputs: map[string]string{"x": literal}}, commandCall{Command: "git log " + literal}); (err == nil) != plain {
+			t.Errorf("%s: %v", literal, err)
+		}
+	}
+}
+
 func TestInputsThatWouldChangeTheCommandAreRefused(t *testing.T) {
 	for _, c := range []struct{ command, literal, want string }{
 		{`awk '{n[$1]++}' day1.log`, "1", "stands by itself"},

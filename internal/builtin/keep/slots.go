@@ -49,7 +49,7 @@ func findSlots(command string, inputs map[string]string) ([]slot, error) {
 				continue
 			}
 			if i := slices.IndexFunc(plain, func(span slot) bool { return span.start <= s.start && s.end <= span.end }); i >= 0 {
-				isPattern := strings.ContainsAny(literal, "*?[{~\\")
+				isPattern := regexp.MustCompile(`[*?[{\\]|(^|[=:])~`).MatchString(literal)
 				// An argument of several words may be a query or a script, for a program that codeTakingPrograms lacks.
 				amongWords := strings.ContainsAny(command[plain[i].start:s.start]+command[s.end:plain[i].end], " \t'\"")
 				if !isPattern && !amongWords {

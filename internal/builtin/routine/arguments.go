@@ -56,9 +56,14 @@ func Arguments(name string, schema json.RawMessage, text string) (json.RawMessag
 		}
 	}
 	if len(positional) > 0 {
-		return nil, fmt.Errorf("%q is one argument too many; write /%s %s, and quote a value that has spaces", positional[0], name, strings.ToUpper(strings.Join(keys, " ")))
+		return nil, fmt.Errorf("%q is one argument too many; write %s, and quote a value that has spaces", positional[0], Usage(name, schema))
 	}
 	return encode(input), nil
+}
+
+// Usage shows how to run a plugin as "/NAME", with its arguments in their order.
+func Usage(name string, schema json.RawMessage) string {
+	return strings.TrimSpace("/" + name + " " + strings.ToUpper(strings.Join(propertyOrder(schema), " ")))
 }
 
 // jsonValue takes a word as JSON unless the schema wants a string. A word of the
@@ -74,7 +79,7 @@ func jsonValue(property *jsonschema.Schema, word string) any {
 // plugin is the order of its Input's fields.
 func propertyOrder(schema json.RawMessage) (keys []string) {
 	var s struct{ Properties json.RawMessage }
-	_ = json.Unmarshal(schema, &s) // the caller has read it
+	_ = json.Unmarshal(schema, &s) // a plugin's schema is valid
 	dec := json.NewDecoder(bytes.NewReader(s.Properties))
 	for _, err := dec.Token(); err == nil && dec.More(); err = dec.Decode(new(json.RawMessage)) {
 		token, _ := dec.Token() // in an object, a key comes next

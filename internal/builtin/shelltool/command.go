@@ -70,7 +70,7 @@ func (c *command) spawn() (err error) {
 	outputs := []**output{&c.out}
 	if strings.HasSuffix(c.line, CheckSteps) {
 		outputs = append(outputs, &c.stderr, &c.steps)
-		c.script[slices.Index(c.script, c.line)] = reportSteps + c.line
+		c.script[slices.Index(c.script, c.line)] = reportingSteps(c.line)
 	}
 	files := make([]*os.File, len(outputs))
 	for i, o := range outputs {
@@ -201,7 +201,7 @@ func (c *command) takeOutput() tools.Result {
 	if c.stderr != nil {
 		stdout, stderr := res.Content, c.stderr.take()
 		res.Content = joinLines(stdout, stderr)
-		if err := failedStep(c.line, c.steps.take(), stdout, stderr); err != nil {
+		if err := failedStep(strings.TrimSuffix(c.line, CheckSteps), c.steps.take(), stdout, stderr); err != nil {
 			res = failedWith(res, err.Error())
 		}
 	}

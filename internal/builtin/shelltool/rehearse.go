@@ -33,7 +33,7 @@ func (s *Shell) CanRehearse() error {
 func (s *Shell) Rehearse(ctx context.Context, line string, seconds float64) (string, error) {
 	ctx, cancel := context.WithTimeout(ctx, timeLimit(seconds))
 	defer cancel()
-	// The descriptors are standard input, output and error, and that of reportSteps.
+	// The descriptors are standard input, output and error, and that of steps.sh.
 	files, starts := make([]*os.File, 4), make([]<-chan string, 4)
 	var err error
 	for i := 1; i < len(files) && err == nil; i++ {
@@ -41,7 +41,7 @@ func (s *Shell) Rehearse(ctx context.Context, line string, seconds float64) (str
 	}
 	var p *sandbox.Process
 	if err == nil {
-		shell, args := s.commandLine(reportSteps + line)
+		shell, args := s.commandLine(reportingSteps(line))
 		p, err = s.opts.Sandbox.Start(sandbox.Spec{Path: shell, Args: args, Env: s.env(), Files: files}, rehearsal())
 	}
 	for _, f := range files {
