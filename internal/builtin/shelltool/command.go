@@ -234,6 +234,10 @@ func (c *command) finalResult(ctx context.Context) tools.Result {
 	res, exit := c.takeOutput(), c.Wait()
 	hints := c.hints(ctx, res.Content, exit.Code != 0)
 	switch {
+	case strings.HasSuffix(c.line, CheckSteps) && foundNothing(c.line, exit.Code):
+		if res.Content == "" {
+			res = withNote(res, "nothing matches")
+		}
 	case exit.Code != 0:
 		res = failedWith(res, describeExit(exit))
 	case res.Content == "":

@@ -52,7 +52,7 @@ func (s *Shell) Rehearse(ctx context.Context, line string, seconds float64) (str
 	}
 	select {
 	case <-p.Done():
-		if exit := p.Wait(); exit.Code != 0 {
+		if exit := p.Wait(); exit.Code != 0 && !foundNothing(line, exit.Code) {
 			err = errors.New(describeExit(exit))
 		}
 	case <-ctx.Done():

@@ -8,6 +8,8 @@ import (
 	"strconv"
 	"strings"
 	"syscall"
+
+	"mvdan.cc/sh/v3/syntax"
 )
 
 // CheckSteps is the comment with which a kept command ends. To the shell and the
@@ -43,8 +45,11 @@ func failedStep(line, report, stdout, stderr string) error {
 	code := slices.Max(codes)
 	complained := merged || stderr != ""
 	if code == 1 { // which also means "no match" and "they differ"
-		complained = regexp.MustCompile(`(?im)^[\w./-]+: |error|fatal|exception|cannot|fail`).MatchString(stderr) ||
-			merged && containsAny(stdout, "Traceback (most recent call last)", "No such file or directory")
+		const errorWords = `(?im)error|fatal|exception|cannot|fail`
+		searches := regexp.MustCompile(`\b([ef]?grep|rg|diff|cmp)\b`).MatchString(line)
+		complained = regexp.MustCompile(errorWords+`|^[\w./-]+: `).MatchString(stderr) ||
+			merged && containsAny(stdout, "Traceback (most recent call last)", "No such file or directory") ||
+			merged && !searches && regexp.MustCompile(errorWords).MatchString(stdout)
 	}
 	if complained {
 		return fmt.Errorf("a step of the command failed, with exit code %d", code)
@@ -69,6 +74,26 @@ func hiddenCodes(line, report string) (codes []int) {
 		}
 	}
 	return codes
+}
+
+// foundNothing reports whether a line's exit code only says that the search with which
+// it ends had no match. For a kept command that is an answer, as from "grep -c".
+func foundNothing(line string, code int) bool {
+	file, err := syntax.NewParser().Parse(strings.NewReader(line), "")
+	if code != 1 || err != nil || len(file.Stmts) != 1 || file.Stmts[0].Negated {
+		return false
+	}
+	last := file.Stmts[0].Cmd
+	if pipeline, ok := last.(*syntax.BinaryCmd); ok && pipeline.Op == syntax.Pipe {
+		last = pipeline.Y.Cmd
+	}
+	call, ok := last.(*syntax.CallExpr)
+	if !ok || len(call.Args) == 0 || !slices.Contains([]string{"grep", "egrep", "fgrep", "rg"}, call.Args[0].Lit()) {
+		return false
+	}
+	// A quiet search is a test, whose exit code is all that it has to say.
+	quiet := regexp.MustCompile(`^(-\w*q|--quiet|--silent)`)
+	return !slices.ContainsFunc(call.Args, func(word *syntax.Word) bool { return quiet.MatchString(word.Lit()) })
 }
 
 // joinLines puts b after a, on a line of its own.
