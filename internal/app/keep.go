@@ -56,8 +56,11 @@ func (w *Workspace) earlierCall(ctx context.Context, callerID, from string) (sto
 		}
 		// The results of the step under way are not in the history yet.
 		if call, found = s.currentTurn().Last(); !found {
-			if _, calls := s.lastCalls(); len(calls) > 0 {
-				call, found = calls[0], true
+			for _, turn := range s.turnsWithCalls() {
+				if len(turn.succeeded) > 0 {
+					call, found = turn.succeeded[0], true
+					break
+				}
 			}
 			id = s.currentTurn().recalled.ID
 		}
@@ -77,27 +80,48 @@ func (w *Workspace) earlierCall(ctx context.Context, callerID, from string) (sto
 	return call, nil
 }
 
-// lastCalls returns the prompt of the conversation's latest turn in which a command or a
-// program succeeded, and those calls, the last one first.
-func (s *Session) lastCalls() (prompt string, calls []store.Call) {
+// pastTurn is a turn that ran commands or programs.
+type pastTurn struct {
+	prompt string
+	// succeeded are those that did, the last one first.
+	succeeded []store.Call
+	// lastFailed is set if the turn's very last one did not.
+	lastFailed bool
+}
+
+// turnsWithCalls returns the conversation's turns that ran a command or a program, the
+// latest first.
+func (s *Session) turnsWithCalls() (turns []pastTurn) {
 	if s.Conversation() == nil {
-		return "", nil
+		return nil
 	}
 	succeeded := map[string]bool{}
+	var turn pastTurn
+	endTurn := func(prompt string) {
+		if turn.prompt = prompt; turn.lastFailed || len(turn.succeeded) > 0 {
+			turns = append(turns, turn)
+		}
+		turn = pastTurn{}
+	}
 	for _, m := range slices.Backward(s.Conversation().Messages()) {
-		if len(calls) > 0 && m.Level != "" { // only a turn's prompt has a level
-			return m.Text, calls
+		if m.Level != "" { // only a turn's prompt has a level
+			endTurn(m.Text)
 		}
 		if m.Role == llm.Tool {
 			succeeded[m.CallID] = !m.IsError
 		}
 		for _, stored := range slices.Backward(m.Calls) {
-			if e := s.registry.Describe(stored); succeeded[stored.ID] && (e.Name == recall.Command || e.Name == recall.Program) {
-				calls = append(calls, store.Call{Tool: e.Name, Input: e.Arguments})
+			switch e := s.registry.Describe(stored); {
+			case e.Name != recall.Command && e.Name != recall.Program:
+			case succeeded[stored.ID]:
+				turn.succeeded = append(turn.succeeded, store.Call{Tool: e.Name, Input: e.Arguments})
+			case len(turn.succeeded) == 0:
+				turn.lastFailed = true
 			}
 		}
 	}
-	return "", calls
+	endTurn("") // a handoff may have taken the prompt out of the history
+	return turns
 }
 
 func (w *Workspace) tryExamples(ctx context.Context, dir string) (trials []keep.Trial) {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"regexp"
 	"slices"
@@ -13,7 +14,6 @@ import (
 	"github.com/mentask-go/mentask/internal/builtin/recall"
 	"github.com/mentask-go/mentask/internal/builtin/routine"
 	"github.com/mentask-go/mentask/internal/store"
-	"github.com/mentask-go/mentask/llm"
 	"github.com/mentask-go/mentask/tools"
 )
 
@@ -23,9 +23,11 @@ type keepRequest struct {
 	From        string            `json:"from"`
 	Description string            `json:"description,omitempty"`
 	Inputs      map[string]string `json:"inputs,omitempty"`
+	// Examples is an empty list to keep a command without a trial.
+	Examples json.RawMessage `json:"examples,omitempty"`
 }
 
-// parseKeep reads "NAME", then any of "ARG=TEXT", a handle or "last", and words of description.
+// parseKeep reads "NAME", then any of "ARG=TEXT", a handle or "last", "untried", and words of description.
 func parseKeep(line string) keepRequest {
 	req := keepRequest{Inputs: map[string]string{}}
 	for _, m := range regexp.MustCompile(`(\w+)=(?:"([^"]*)"|'([^']*)'|(\S+))|\S+`).FindAllStringSubmatch(line, -1) {
@@ -36,6 +38,8 @@ func parseKeep(line string) keepRequest {
 			req.Name = m[0]
 		case recall.ParseHandle(m[0]) != 0, m[0] == "last" && req.Description == "":
 			req.From = m[0]
+		case m[0] == "untried" && req.Description == "":
+			req.Examples = json.RawMessage("[]")
 		default:
 			req.Description = strings.TrimSpace(req.Description + " " + m[0])
 		}
@@ -47,13 +51,15 @@ func parseKeep(line string) keepRequest {
 // If line names no inputs, the values of the job's prompt become the inputs.
 func (s *Session) Keep(ctx context.Context, line string) tools.Result {
 	req := parseKeep(line)
+	job, err := s.jobToKeep(ctx, req.From)
 	if s.pluginPath(req.Name) != "" {
 		// Its routines, and whoever else calls it, would run the new command.
-		text := fmt.Sprintf("there is a plugin %s already; choose another name, or first run /plugins remove %[1]s", req.Name)
-		s.notice("error", "%s", text)
-		return tools.Result{Content: text, IsError: true}
+		err = fmt.Errorf("there is a plugin %s already; choose another name, or first run /plugins remove %[1]s", req.Name)
 	}
-	job := s.jobToKeep(ctx, req.From)
+	if err != nil {
+		s.notice("error", "%v", err)
+		return tools.Result{Content: err.Error(), IsError: true}
+	}
 	if job.ID != 0 {
 		req.From = recall.Handle(job)
 	}
@@ -66,28 +72,40 @@ func (s *Session) Keep(ctx context.Context, line string) tools.Result {
 	}
 	data, _ := json.Marshal(req) // strings always encode
 	res := s.Call(ctx, "forge_plugin", data)
-	if tool, ok := s.registry.Lookup(req.Name); ok && !res.IsError {
-		subject := s.registry.Describe(llm.Call{Name: job.Call.Tool, Arguments: job.Call.Input}).Subject
-		s.notice("plugin", "%s runs: %s\nTo run it: %s", req.Name, store.Title(subject), routine.Usage(req.Name, tool.Schema))
+	switch tool, ok := s.registry.Lookup(req.Name); {
+	case !ok || res.IsError:
+	case job.Call.Tool == recall.Command:
+		s.notice("plugin", "%s", keep.Summary(req.Name, job.Call.Input, req.Inputs, s.dirs.Workspace))
+	default:
+		s.notice("plugin", "%s is kept.\nTo run it: %s", req.Name, routine.Usage(req.Name, tool.Schema))
 	}
 	return res
 }
 
 // jobToKeep returns the job that from names. By default that is the latest turn which ran a
 // command or a program. Its call is the one that did the work, or its last if it was not recorded.
-func (s *Session) jobToKeep(ctx context.Context, from string) store.Job {
+// It never falls back on an earlier call when the one that the user means has failed.
+func (s *Session) jobToKeep(ctx context.Context, from string) (store.Job, error) {
 	if id := recall.ParseHandle(from); id != 0 {
 		job, _, _ := s.store.Job(ctx, s.Principal(), id) // forge_plugin says if there is none
-		return job
+		return job, nil
 	}
-	prompt, calls := s.lastCalls()
+	var turn pastTurn
+	if turns := s.turnsWithCalls(); len(turns) > 0 {
+		turn = turns[0]
+	}
 	job, _, _ := s.store.LastJob(ctx, s.ID()) // without one, the last call will do
 	isJobs := func(c store.Call) bool { return c.Tool == job.Call.Tool && string(c.Input) == string(job.Call.Input) }
+	recorded := from == "" && job.Plugin.Tool != job.Call.Tool
 	switch {
-	case from == "" && job.Plugin.Tool != job.Call.Tool && (len(calls) == 0 || slices.ContainsFunc(calls, isJobs)):
-		return job // a handoff may have taken its calls out of the history
-	case len(calls) == 0:
-		return store.Job{}
+	case recorded && slices.ContainsFunc(turn.succeeded, isJobs):
+		return job, nil
+	case turn.lastFailed:
+		return store.Job{}, errors.New("the last command or program failed, so nothing was kept; run it until it succeeds, and then keep it")
+	case len(turn.succeeded) > 0:
+		return store.Job{Prompt: turn.prompt, Call: turn.succeeded[0]}, nil
+	case recorded:
+		return job, nil // a handoff has taken its calls out of the history
 	}
-	return store.Job{Prompt: prompt, Call: calls[0]}
+	return store.Job{}, nil
 }

@@ -46,7 +46,7 @@ func TestKeepTakesTheLatestTurnsCommand(t *testing.T) {
 			answer(t, s, "thanks")
 		}
 		keepAs(t, s, "peek")
-		if want := "peek runs: head -n 1 b.txt\nTo run it: /peek VALUE"; notice() != want {
+		if want := "peek runs: head -n 1 {value}\nTo run it: /peek value=b.txt"; notice() != want {
 			t.Errorf("the notice is %q", notice())
 		}
 		if done, err := s.Run(t.Context(), llm.Message{Text: `/peek value="c.txt"`}); err != nil || strings.TrimSpace(done.Text) != "oak ash" {
@@ -70,7 +70,7 @@ func TestKeepReplacesNoPlugin(t *testing.T) {
 	s, notice := keeper(t)
 	answer(t, s, `run_shell_command {"command":"cp a.txt copy.txt "}`)
 	keepAs(t, s, "mine dst=copy.txt src=a.txt")
-	if !strings.HasSuffix(notice(), "/mine SRC DST") {
+	if !strings.HasSuffix(notice(), "/mine src=a.txt dst=copy.txt") {
 		t.Errorf("the notice is %q", notice())
 	}
 	answer(t, s, `run_shell_command {"command":"mv b.txt moved.txt "}`)
@@ -86,5 +86,32 @@ func TestKeepTakesTheCallThatDidTheWorkUnlessToldLast(t *testing.T) {
 		if keepAs(t, s, line); !strings.HasPrefix(notice(), want) {
 			t.Errorf("/keep %s gives %q", line, notice())
 		}
+	}
+}
+
+func TestKeepTakesNoEarlierCallInPlaceOfOneThatFailed(t *testing.T) {
+	const works, fails = `run_shell_command {"command":"sort a.txt > sorted.txt "}`, `run_shell_command {"command":"cat absent.txt "}`
+	s, notice := keeper(t)
+	refused := func(line string) {
+		t.Helper()
+		if res := s.Keep(t.Context(), line); !res.IsError || !strings.Contains(notice(), "failed, so nothing was kept") {
+			t.Errorf("/keep %s gives %q, and the notice %q", line, res.Content, notice())
+		}
+	}
+	answer(t, s, works, fails)
+	refused("one last")
+	keepAs(t, s, "one")
+	answer(t, s, fails)
+	refused("two")
+	if res := s.Call(t.Context(), "forge_plugin", json.RawMessage(`{"name":"three","from":"last"}`)); res.IsError {
+		t.Errorf(`for a model, "last" is the latest call that succeeded: %s`, res.Content)
+	}
+}
+
+func TestACommandThatCannotBeRepeatedIsKeptUntried(t *testing.T) {
+	s, _ := keeper(t)
+	answer(t, s, `run_shell_command {"command":"mv a.txt moved.txt "}`)
+	if res := s.Keep(t.Context(), "move untried"); res.IsError || !strings.Contains(res.Content, "since that was asked for") {
+		t.Errorf("got %q", res.Content)
 	}
 }

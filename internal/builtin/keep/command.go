@@ -85,7 +85,7 @@ func (o Options) fromCommand(req request, arguments json.RawMessage) (*draft, er
 		output, err := o.Rehearse(ctx, c.Command, c.Timeout)
 		if err != nil {
 			return "", fmt.Errorf("the command was run again, on a copy of the workspace and with no network, and failed: %w\n%s\n"+
-				`If it cannot be repeated in that way, add "examples":[] to keep it untried`, err, strings.TrimSpace(output))
+				`If it cannot be repeated in that way, keep it untried: add "examples":[], or write /keep NAME untried`, err, strings.TrimSpace(output))
 		}
 		return rerunSucceeded, nil
 	}
@@ -161,23 +161,4 @@ func goString(text string) string {
 		return "`" + text + "`"
 	}
 	return strconv.Quote(text)
-}
-
-// Inputs returns the values that can be inputs of a command, under the names
-// "value", "value2" and so on. Arguments are those of its run_shell_command call.
-func Inputs(arguments json.RawMessage, values []string) map[string]string {
-	var c commandCall
-	_ = json.Unmarshal(arguments, &c) // with no command there are no inputs
-	inputs := map[string]string{}
-	for _, value := range values {
-		name := "value"
-		if len(inputs) > 0 {
-			name += strconv.Itoa(len(inputs) + 1)
-		}
-		inputs[name] = value
-		if _, _, err := commandSource(request{Name: "tool", Inputs: inputs}, c); err != nil {
-			delete(inputs, name)
-		}
-	}
-	return inputs
 }

@@ -70,6 +70,7 @@ func TestInputsThatWouldChangeTheCommandAreRefused(t *testing.T) {
 	for _, c := range []struct{ command, literal, want string }{
 		{`awk '{n[$1]++}' day1.log`, "1", "stands by itself"},
 		{`python3 -c 'import json' pkg/json`, "json", "stands by itself"},
+		{`tail -n +2 a.csv | cut -f2 | head -n 2`, "2", "in 3 places"},
 		{`wc -l day10.log`, "day1", "does not hold"},
 		{`wc -l a`, "-l", "no option"},
 		{`awk '$1 > 5' a`, "$1 > 5", "piece of code"},

@@ -40,7 +40,7 @@ func findSlots(command string, inputs map[string]string) ([]slot, error) {
 		if literal == "" || literal[0] == '-' {
 			return nil, fmt.Errorf("the input %s is %q; it must be a value in the command, and no option", name, literal)
 		}
-		found, aloneInCode := 0, false
+		found, aloneInCode, onlyInFileNames := 0, false, true
 		for from := 0; strings.Contains(command[from:], literal); {
 			s := slot{input: name, start: from + strings.Index(command[from:], literal), inCode: true}
 			s.end, from = s.start+len(literal), s.start+1
@@ -56,6 +56,7 @@ func findSlots(command string, inputs map[string]string) ([]slot, error) {
 					s.quote, s.inCode = plain[i].quote, false
 				}
 			}
+			onlyInFileNames = onlyInFileNames && inFileName(command, s)
 			found, aloneInCode, all = found+1, aloneInCode || s.inCode && standsAlone(command, s), append(all, s)
 		}
 		switch {
@@ -63,6 +64,8 @@ func findSlots(command string, inputs map[string]string) ([]slot, error) {
 			return nil, fmt.Errorf("the command does not hold %q, apart from longer words and other inputs; give the input %s as it stands there", literal, name)
 		case found > 1 && aloneInCode && !strings.ContainsFunc(literal, isPunctuation):
 			return nil, fmt.Errorf("%q also stands by itself in the command's code, where it may mean something else; give the input %s with more text around it, such as a whole file name", literal, name)
+		case found > 1 && !onlyInFileNames && regexp.MustCompile(`^\d\d?$`).MatchString(literal):
+			return nil, fmt.Errorf("the command holds %s in %d places, which may mean different things; run it with a value for %s that it holds only once, and keep that", literal, found, name)
 		}
 	}
 	slices.SortFunc(all, func(a, b slot) int { return a.start - b.start })
@@ -83,6 +86,14 @@ func standsAlone(command string, s slot) bool {
 	before, _ := utf8.DecodeLastRuneInString(command[:s.start])
 	after, _ := utf8.DecodeRuneInString(command[s.end:])
 	return isPunctuation(before) && !strings.ContainsRune(`/_-"'`, before) && after != '/'
+}
+
+// inFileName reports whether a slot is in a word that has a dot or a slash.
+func inFileName(command string, s slot) bool {
+	const separators = " \t\n|;&<>()'\""
+	start := strings.LastIndexAny(command[:s.start], separators) + 1
+	end := s.end + strings.IndexAny(command[s.end:]+" ", separators)
+	return strings.ContainsAny(command[start:end], "./")
 }
 
 // codeTakingPrograms are programs that take a script, or another command, as an argument.

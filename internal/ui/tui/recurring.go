@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/mentask-go/mentask/internal/store"
@@ -19,6 +20,10 @@ func (s *session) keep(ctx context.Context, args string) (err error) {
 		if args, err = s.askRequired(ctx, screen.Field{Title: "What should the tool be called?"}); err != nil {
 			return err
 		}
+	}
+	name, _, _ := strings.Cut(args, " ")
+	if slices.ContainsFunc(s.commands(), func(c command) bool { return strings.EqualFold(c.name, name) }) {
+		return fmt.Errorf("/%s is a command already; choose another name", name)
 	}
 	s.agent.Keep(ctx, args) // its events show the outcome
 	return nil
