@@ -85,8 +85,14 @@ type pastTurn struct {
 	prompt string
 	// succeeded are those that did, the last one first.
 	succeeded []store.Call
-	// lastFailed is set if the turn's very last one did not.
-	lastFailed bool
+	// lastFailed is set if the turn's very last one did not, and gaveUp if one failed
+	// and those after it, if any, only looked at files.
+	lastFailed, gaveUp bool
+}
+
+// index returns a call's place among those that succeeded, or -1.
+func (t pastTurn) index(call store.Call) int {
+	return slices.IndexFunc(t.succeeded, func(c store.Call) bool { return c.Tool == call.Tool && string(c.Input) == string(call.Input) })
 }
 
 // turnsWithCalls returns the conversation's turns that ran a command or a program, the
@@ -115,8 +121,8 @@ func (s *Session) turnsWithCalls() (turns []pastTurn) {
 			case e.Name != recall.Command && e.Name != recall.Program:
 			case succeeded[stored.ID]:
 				turn.succeeded = append(turn.succeeded, store.Call{Tool: e.Name, Input: e.Arguments})
-			case len(turn.succeeded) == 0:
-				turn.lastFailed = true
+			case !slices.ContainsFunc(turn.succeeded, func(c store.Call) bool { return !recall.IsGlance(c, s.dirs.Workspace) }):
+				turn.lastFailed, turn.gaveUp = turn.lastFailed || len(turn.succeeded) == 0, true
 			}
 		}
 	}

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/mentask-go/mentask/internal/builtin/keep"
@@ -51,7 +50,11 @@ func parseKeep(line string) keepRequest {
 // If line names no inputs, the values of the job's prompt become the inputs.
 func (s *Session) Keep(ctx context.Context, line string) tools.Result {
 	req := parseKeep(line)
-	job, err := s.jobToKeep(ctx, req.From)
+	var turn pastTurn
+	if turns := s.turnsWithCalls(); len(turns) > 0 {
+		turn = turns[0]
+	}
+	job, err := s.jobToKeep(ctx, req.From, turn)
 	if s.pluginPath(req.Name) != "" {
 		// Its routines, and whoever else calls it, would run the new command.
 		err = fmt.Errorf("there is a plugin %s already; choose another name, or first run /plugins remove %[1]s", req.Name)
@@ -72,36 +75,36 @@ func (s *Session) Keep(ctx context.Context, line string) tools.Result {
 	}
 	data, _ := json.Marshal(req) // strings always encode
 	res := s.Call(ctx, "forge_plugin", data)
-	switch tool, ok := s.registry.Lookup(req.Name); {
-	case !ok || res.IsError:
-	case job.Call.Tool == recall.Command:
-		s.notice("plugin", "%s", keep.Summary(req.Name, job.Call.Input, req.Inputs, s.dirs.Workspace))
-	default:
-		s.notice("plugin", "%s is kept.\nTo run it: %s", req.Name, routine.Usage(req.Name, tool.Schema))
+	tool, ok := s.registry.Lookup(req.Name)
+	if !ok || res.IsError {
+		return res
 	}
+	text := req.Name + " is kept.\nTo run it: " + routine.Usage(req.Name, tool.Schema)
+	if job.Call.Tool == recall.Command {
+		text = keep.Summary(req.Name, job.Call.Input, req.Inputs, s.dirs.Workspace)
+	}
+	if turn.index(job.Call) > 0 {
+		text += fmt.Sprintf("\nThat was not the turn's last call. If the last one gave the answer: /plugins remove %s, then /keep %[1]s last", req.Name)
+	}
+	s.notice("plugin", "%s", text)
 	return res
 }
 
-// jobToKeep returns the job that from names. By default that is the latest turn which ran a
-// command or a program. Its call is the one that did the work, or its last if it was not recorded.
+// jobToKeep returns the job that from names. By default that is the given turn. Its
+// call is the one that did the work, or its last if it was not recorded.
 // It never falls back on an earlier call when the one that the user means has failed.
-func (s *Session) jobToKeep(ctx context.Context, from string) (store.Job, error) {
+func (s *Session) jobToKeep(ctx context.Context, from string, turn pastTurn) (store.Job, error) {
 	if id := recall.ParseHandle(from); id != 0 {
 		job, _, _ := s.store.Job(ctx, s.Principal(), id) // forge_plugin says if there is none
 		return job, nil
 	}
-	var turn pastTurn
-	if turns := s.turnsWithCalls(); len(turns) > 0 {
-		turn = turns[0]
-	}
 	job, _, _ := s.store.LastJob(ctx, s.ID()) // without one, the last call will do
-	isJobs := func(c store.Call) bool { return c.Tool == job.Call.Tool && string(c.Input) == string(job.Call.Input) }
 	recorded := from == "" && job.Plugin.Tool != job.Call.Tool
 	switch {
-	case recorded && slices.ContainsFunc(turn.succeeded, isJobs):
+	case recorded && turn.index(job.Call) >= 0:
 		return job, nil
-	case turn.lastFailed:
-		return store.Job{}, errors.New("the last command or program failed, so nothing was kept; run it until it succeeds, and then keep it")
+	case turn.lastFailed, turn.gaveUp && from == "":
+		return store.Job{}, errors.New("the job's command or program failed, so nothing was kept; run it until it succeeds, and then keep it")
 	case len(turn.succeeded) > 0:
 		return store.Job{Prompt: turn.prompt, Call: turn.succeeded[0]}, nil
 	case recorded:

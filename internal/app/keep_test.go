@@ -83,7 +83,7 @@ func TestKeepTakesTheCallThatDidTheWorkUnlessToldLast(t *testing.T) {
 	s, notice := keeper(t)
 	answer(t, s, `run_shell_command {"command":"sort a.txt > sorted.txt "}`, `run_shell_command {"command":"cat sorted.txt "}`)
 	for line, want := range map[string]string{"work": "work runs: sort", "look last": "look runs: cat"} {
-		if keepAs(t, s, line); !strings.HasPrefix(notice(), want) {
+		if keepAs(t, s, line); !strings.HasPrefix(notice(), want) || strings.HasSuffix(notice(), "/keep work last") != (line == "work") {
 			t.Errorf("/keep %s gives %q", line, notice())
 		}
 	}
@@ -103,6 +103,10 @@ func TestKeepTakesNoEarlierCallInPlaceOfOneThatFailed(t *testing.T) {
 	keepAs(t, s, "one")
 	answer(t, s, fails)
 	refused("two")
+	answer(t, s, fails, `run_shell_command {"command":"head -n 3 a.txt "}`)
+	refused("two")
+	keepAs(t, s, "two last")
+	answer(t, s, fails)
 	if res := s.Call(t.Context(), "forge_plugin", json.RawMessage(`{"name":"three","from":"last"}`)); res.IsError {
 		t.Errorf(`for a model, "last" is the latest call that succeeded: %s`, res.Content)
 	}

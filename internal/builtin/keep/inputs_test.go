@@ -14,9 +14,12 @@ func TestWhatThePromptsValuesMakeOfACommand(t *testing.T) {
 		{"sort in-2026.csv > out-2026.csv", "in-2026.csv", "sort in-{value}.csv > out-{value}.csv\nTo run it: /t value=2026"},
 		{"grep -c 2026-08 in-2026-08.csv", "in-2026-08.csv", "grep -c {value} in-{value}.csv\nTo run it: /t value=2026-08"},
 		{"head -n 100 part100.csv", "part100.csv", "head -n 100 {value}\nTo run it: /t value=part100.csv"},
-		{"sort day1.log 2>/dev/null > sorted.log", "day1.log", "sort {value} 2>/dev/null > sorted.log\nWhatever the arguments, it writes to sorted.log\nTo run it: /t value=day1.log"},
+		{"sort day1.log 2>/dev/null > sorted.log", "day1.log", "sort {value} 2>/dev/null > sorted.log\nCareful: whatever the arguments, it overwrites sorted.log\nTo run it: /t value=day1.log"},
 		{"sort day1.log > out1.log", "1", "sort day{value}.log > out{value}.log\nTo run it: /t value=1"},
 		{`wc -l "my notes.md"`, "my notes.md", "wc -l \"{value}\"\nTo run it: /t value=\"my notes.md\""},
+		{"mkdir -p old && mv in/a.csv old/", "in/a.csv", "mkdir -p old && mv {value} old/\nTo run it: /t value=in/a.csv"},
+		{"sum --from 2026-08-01 --to 2026-09-01", "2026-08", "sum --from {value}-01 --to 2026-09-01\nCareful: whatever the arguments, it uses 2026-09-01\nTo run it: /t value=2026-08"},
+		{"report 2026-08.csv 2026_08.txt", "2026-08.csv", "report {value} 2026_08.txt\nCareful: whatever the arguments, it uses 2026_08\nTo run it: /t value=2026-08.csv"},
 		{"date > now.txt", "absent.txt", "date > now.txt\nTo run it: /t"},
 	} {
 		arguments := encode(commandCall{Command: c.command})

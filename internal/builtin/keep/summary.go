@@ -3,6 +3,8 @@ package keep
 import (
 	"encoding/json"
 	"fmt"
+	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -22,9 +24,14 @@ func Summary(name string, arguments json.RawMessage, inputs map[string]string, w
 			call = append(call, word)
 		}
 	}
-	text := fmt.Sprintf("%s runs: %s\n", name, strings.TrimSpace(command+c.Command[end:]))
+	command = strings.TrimSpace(command + c.Command[end:])
+	text := fmt.Sprintf("%s runs: %s\n", name, command)
+	date := regexp.MustCompile(`\d{4}([-_/]\d\d){1,2}`)
+	if dates := date.FindAllString(command, -1); len(dates) > 0 && date.MatchString(strings.Join(call, " ")) {
+		text += "Careful: whatever the arguments, it uses " + strings.Join(slices.Compact(dates), ", ") + "\n"
+	}
 	if files := fixedOutputs(c.Command, inputs, workspace); len(files) > 0 && len(inputs) > 0 {
-		text += "Whatever the arguments, it writes to " + strings.Join(files, ", ") + "\n"
+		text += "Careful: whatever the arguments, it overwrites " + strings.Join(files, ", ") + "\n"
 	}
 	return text + "To run it: " + strings.Join(call, " ")
 }
@@ -40,15 +47,15 @@ func asWord(value string) string {
 	return `"` + value + `"`
 }
 
-// fixedOutputs returns the files that a command is known to write and that no input names.
+// fixedOutputs returns the files that a command is known to overwrite and that no input names.
 func fixedOutputs(command string, inputs map[string]string, workspace string) (files []string) {
 	parts, _ := shell.Read(command, workspace, "") // findSlots has parsed it
 	for _, part := range parts {
-		for _, path := range part.Paths {
-			file := strings.TrimPrefix(path.Name, workspace+"/")
-			fixed := path.Use == shell.Written && !strings.HasPrefix(file, "/dev/") && !slices.Contains(files, file)
+		for _, file := range part.Overwrites {
+			file = strings.TrimPrefix(file, workspace+"/")
+			fixed := !strings.HasSuffix(file, "/") && !strings.HasPrefix(file, "/dev/") && !slices.Contains(files, file)
 			for _, literal := range inputs {
-				fixed = fixed && !strings.Contains(file, literal) && !strings.Contains(literal, file)
+				fixed = fixed && !strings.Contains(file, path.Base(literal)) && !strings.Contains(literal, file)
 			}
 			if fixed {
 				files = append(files, file)

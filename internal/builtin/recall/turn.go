@@ -236,7 +236,7 @@ func (t *Turn) worker() *call {
 	}
 	var best *call
 	for _, c := range t.calls {
-		candidate := c.plugin || c.Tool == Program || c.Tool == Command && !argumentsOf(c.Call).Background && !isGlance(c, t.workspace)
+		candidate := c.plugin || c.Tool == Program || c.Tool == Command && !argumentsOf(c.Call).Background && !IsGlance(c.Call, t.workspace)
 		if c.succeeded && candidate && (best == nil || slices.Compare(rank(c), rank(best)) >= 0) {
 			best = c
 		}
@@ -244,13 +244,14 @@ func (t *Turn) worker() *call {
 	return best
 }
 
-// isGlance reports whether a command only shows files or their names. A turn that
-// made no other call was done in the model's head.
-func isGlance(c *call, workspace string) bool {
-	if !c.reads {
+// IsGlance reports whether a call is a command that only shows files or their names.
+// A turn that made no other call was done in the model's head.
+func IsGlance(c store.Call, workspace string) bool {
+	command := argumentsOf(c).Command
+	if c.Tool != Command || !onlyReads(command, workspace) {
 		return false
 	}
-	parts, _ := shell.Read(argumentsOf(c.Call).Command, workspace, "") // it was read before
+	parts, _ := shell.Read(command, workspace, "") // onlyReads has read it
 	return !slices.ContainsFunc(parts, func(p shell.Part) bool {
 		program, _, _ := strings.Cut(p.Text, " ")
 		return !slices.Contains([]string{"", "ls", "cat", "head", "tail", "cd", "pwd", "echo", "file"}, program)

@@ -40,27 +40,56 @@ func failedStep(line, report, stdout, stderr string) error {
 	if len(codes) == 0 || strings.Contains(stderr, "Broken pipe") {
 		return nil
 	}
-	line = regexp.MustCompile(`>\s*/dev/null\s+2>&1`).ReplaceAllString(line, "") // this discards the errors
-	merged := containsAny(line, "2>&1", "|&", "2>/dev/stdout")
 	code := slices.Max(codes)
-	complained := merged || stderr != ""
-	if code == 1 { // which also means "no match" and "they differ"
-		const errorWords = `(?im)error|fatal|exception|cannot|fail`
-		searches := regexp.MustCompile(`\b([ef]?grep|rg|diff|cmp)\b`).MatchString(line)
-		complained = regexp.MustCompile(errorWords+`|^[\w./-]+: `).MatchString(stderr) ||
-			merged && containsAny(stdout, "Traceback (most recent call last)", "No such file or directory") ||
-			merged && !searches && regexp.MustCompile(errorWords).MatchString(stdout)
-	}
-	if complained {
+	if complained(line, code, stdout, stderr) || failedAloud(line, report, stdout) {
 		return fmt.Errorf("a step of the command failed, with exit code %d", code)
 	}
 	return nil
 }
 
+const errorWords = `(?im)error|fatal|exception|cannot|fail`
+
+// complained reports whether a step with the given exit code wrote an error to standard error.
+func complained(line string, code int, stdout, stderr string) bool {
+	line = regexp.MustCompile(`>\s*/dev/null\s+2>&1`).ReplaceAllString(line, "") // this discards the errors
+	merged := containsAny(line, "2>&1", "|&", "2>/dev/stdout")
+	if code != 1 { // which also means "no match" and "they differ"
+		return merged || stderr != ""
+	}
+	return regexp.MustCompile(errorWords+`|^[\w./-]+: `).MatchString(stderr) ||
+		merged && containsAny(stdout, "Traceback (most recent call last)", "No such file or directory")
+}
+
+// failedAloud reports whether a step failed that tells of it on standard output, as test
+// runners do: the output speaks of a failure, or a search at the end has dropped it all.
+func failedAloud(line, report, stdout string) bool {
+	// The exit code of these is an answer, or the line's author has chosen to ignore it.
+	excused := regexp.MustCompile(`\b([efp]?grep|rg|diff|cmp|which|command -v)\b|(^|[;&(\n])\s*(test|\[\[?) |>\s*/dev/null`)
+	speaksOfFailure := regexp.MustCompile(errorWords).MatchString(stdout)
+	stages := pipelineStages(line)
+	if stages == nil {
+		return speaksOfFailure && !excused.MatchString(line)
+	}
+	for entry := range strings.Lines(report) {
+		codes := strings.Fields(entry)
+		if len(codes) != len(stages) || slices.Contains(codes, "-") {
+			continue
+		}
+		for i, stage := range stages[:len(stages)-1] {
+			failed := codes[i] != "0" && codes[i] != strconv.Itoa(brokenPipe) && !excused.MatchString(stage)
+			if failed && (speaksOfFailure || codes[len(codes)-1] != "0") {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// brokenPipe is the exit code of a step when "head" has read enough.
+const brokenPipe = 128 + int(syscall.SIGPIPE)
+
 // hiddenCodes returns the exit codes in a report that the command line cannot have handled.
 func hiddenCodes(line, report string) (codes []int) {
-	// A step gets SIGPIPE when "head" has read enough.
-	const brokenPipe = 128 + int(syscall.SIGPIPE)
 	mayHandle := regexp.MustCompile(`\|\||\$\?|\b(if|while|until)\b`).MatchString(line)
 	for entry := range strings.Lines(report) {
 		fields := strings.Fields(entry)
@@ -79,21 +108,36 @@ func hiddenCodes(line, report string) (codes []int) {
 // foundNothing reports whether a line's exit code only says that the search with which
 // it ends had no match. For a kept command that is an answer, as from "grep -c".
 func foundNothing(line string, code int) bool {
-	file, err := syntax.NewParser().Parse(strings.NewReader(line), "")
-	if code != 1 || err != nil || len(file.Stmts) != 1 || file.Stmts[0].Negated {
+	stages := pipelineStages(line)
+	if code != 1 || stages == nil {
 		return false
 	}
-	last := file.Stmts[0].Cmd
-	if pipeline, ok := last.(*syntax.BinaryCmd); ok && pipeline.Op == syntax.Pipe {
-		last = pipeline.Y.Cmd
-	}
-	call, ok := last.(*syntax.CallExpr)
-	if !ok || len(call.Args) == 0 || !slices.Contains([]string{"grep", "egrep", "fgrep", "rg"}, call.Args[0].Lit()) {
-		return false
-	}
+	last := stages[len(stages)-1]
 	// A quiet search is a test, whose exit code is all that it has to say.
-	quiet := regexp.MustCompile(`^(-\w*q|--quiet|--silent)`)
-	return !slices.ContainsFunc(call.Args, func(word *syntax.Word) bool { return quiet.MatchString(word.Lit()) })
+	return regexp.MustCompile(`^([ef]?grep|rg)\s`).MatchString(last) && !regexp.MustCompile(`\s(-\w*q|--quiet|--silent)`).MatchString(last)
+}
+
+// pipelineStages returns the commands of a line that is one command or one pipeline, and
+// nil for any other line.
+func pipelineStages(line string) (stages []string) {
+	file, err := syntax.NewParser().Parse(strings.NewReader(line), "")
+	if err != nil || len(file.Stmts) != 1 || file.Stmts[0].Negated {
+		return nil
+	}
+	text := func(s *syntax.Stmt) string { return line[s.Pos().Offset():min(int(s.End().Offset()), len(line))] }
+	for rest := file.Stmts[0]; ; {
+		switch command := rest.Cmd.(type) {
+		case *syntax.CallExpr:
+			return slices.Insert(stages, 0, text(rest))
+		case *syntax.BinaryCmd:
+			if command.Op != syntax.Pipe && command.Op != syntax.PipeAll {
+				return nil
+			}
+			stages, rest = slices.Insert(stages, 0, text(command.Y)), command.X
+		default:
+			return nil
+		}
+	}
 }
 
 // joinLines puts b after a, on a line of its own.

@@ -22,7 +22,7 @@ func (s *session) keep(ctx context.Context, args string) (err error) {
 		}
 	}
 	name, _, _ := strings.Cut(args, " ")
-	if slices.ContainsFunc(s.commands(), func(c command) bool { return strings.EqualFold(c.name, name) }) {
+	if name == "quit" || slices.ContainsFunc(s.commands(), func(c command) bool { return strings.EqualFold(c.name, name) }) {
 		return fmt.Errorf("/%s is a command already; choose another name", name)
 	}
 	s.agent.Keep(ctx, args) // its events show the outcome
