@@ -56,11 +56,8 @@ func (w *Workspace) earlierCall(ctx context.Context, callerID, from string) (sto
 		}
 		// The results of the step under way are not in the history yet.
 		if call, found = s.currentTurn().Last(); !found {
-			for _, turn := range s.turnsWithCalls() {
-				if len(turn.succeeded) > 0 {
-					call, found = turn.succeeded[0], true
-					break
-				}
+			if calls := s.latestTurn(pastTurn.hasSuccess).succeeded; len(calls) > 0 {
+				call, found = calls[0], true
 			}
 			id = s.currentTurn().recalled.ID
 		}
@@ -80,38 +77,31 @@ func (w *Workspace) earlierCall(ctx context.Context, callerID, from string) (sto
 	return call, nil
 }
 
-// pastTurn is a turn that ran commands or programs.
+// pastTurn holds the commands and programs of one turn.
 type pastTurn struct {
 	prompt string
 	// succeeded are those that did, the last one first.
 	succeeded []store.Call
-	// lastFailed is set if the turn's very last one did not, and gaveUp if one failed
-	// and those after it, if any, only looked at files.
-	lastFailed, gaveUp bool
+	// failed is set if any did not, and sinceFailure are those after the last such.
+	failed       bool
+	sinceFailure []store.Call
 }
 
-// index returns a call's place among those that succeeded, or -1.
-func (t pastTurn) index(call store.Call) int {
-	return slices.IndexFunc(t.succeeded, func(c store.Call) bool { return c.Tool == call.Tool && string(c.Input) == string(call.Input) })
-}
+func (t pastTurn) hasSuccess() bool { return len(t.succeeded) > 0 }
+func (t pastTurn) hasCalls() bool   { return t.failed || t.hasSuccess() }
 
-// turnsWithCalls returns the conversation's turns that ran a command or a program, the
-// latest first.
-func (s *Session) turnsWithCalls() (turns []pastTurn) {
+// latestTurn returns the conversation's latest turn that is wanted, or else an empty one.
+func (s *Session) latestTurn(wanted func(pastTurn) bool) (turn pastTurn) {
 	if s.Conversation() == nil {
-		return nil
+		return turn
 	}
 	succeeded := map[string]bool{}
-	var turn pastTurn
-	endTurn := func(prompt string) {
-		if turn.prompt = prompt; turn.lastFailed || len(turn.succeeded) > 0 {
-			turns = append(turns, turn)
-		}
-		turn = pastTurn{}
-	}
 	for _, m := range slices.Backward(s.Conversation().Messages()) {
 		if m.Level != "" { // only a turn's prompt has a level
-			endTurn(m.Text)
+			if turn.prompt = m.Text; wanted(turn) {
+				return turn
+			}
+			turn = pastTurn{}
 		}
 		if m.Role == llm.Tool {
 			succeeded[m.CallID] = !m.IsError
@@ -121,13 +111,15 @@ func (s *Session) turnsWithCalls() (turns []pastTurn) {
 			case e.Name != recall.Command && e.Name != recall.Program:
 			case succeeded[stored.ID]:
 				turn.succeeded = append(turn.succeeded, store.Call{Tool: e.Name, Input: e.Arguments})
-			case !slices.ContainsFunc(turn.succeeded, func(c store.Call) bool { return !recall.IsGlance(c, s.dirs.Workspace) }):
-				turn.lastFailed, turn.gaveUp = turn.lastFailed || len(turn.succeeded) == 0, true
+			case !turn.failed:
+				turn.failed, turn.sinceFailure = true, turn.succeeded
 			}
 		}
 	}
-	endTurn("") // a handoff may have taken the prompt out of the history
-	return turns
+	if wanted(turn) { // a handoff has taken its prompt out of the history
+		return turn
+	}
+	return pastTurn{}
 }
 
 func (w *Workspace) tryExamples(ctx context.Context, dir string) (trials []keep.Trial) {

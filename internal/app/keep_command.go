@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/mentask-go/mentask/internal/builtin/keep"
@@ -50,18 +51,18 @@ func parseKeep(line string) keepRequest {
 // If line names no inputs, the values of the job's prompt become the inputs.
 func (s *Session) Keep(ctx context.Context, line string) tools.Result {
 	req := parseKeep(line)
-	var turn pastTurn
-	if turns := s.turnsWithCalls(); len(turns) > 0 {
-		turn = turns[0]
-	}
-	job, err := s.jobToKeep(ctx, req.From, turn)
-	if s.pluginPath(req.Name) != "" {
-		// Its routines, and whoever else calls it, would run the new command.
-		err = fmt.Errorf("there is a plugin %s already; choose another name, or first run /plugins remove %[1]s", req.Name)
-	}
-	if err != nil {
+	refuse := func(err error) tools.Result {
 		s.notice("error", "%v", err)
 		return tools.Result{Content: err.Error(), IsError: true}
+	}
+	if s.pluginPath(req.Name) != "" {
+		// Its routines, and whoever else calls it, would run the new command.
+		return refuse(fmt.Errorf("there is a plugin %s already; choose another name, or first run /plugins remove %[1]s", req.Name))
+	}
+	turn := s.latestTurn(pastTurn.hasCalls)
+	job, err := s.jobToKeep(ctx, req.From, turn)
+	if err != nil {
+		return refuse(err)
 	}
 	if job.ID != 0 {
 		req.From = recall.Handle(job)
@@ -83,7 +84,7 @@ func (s *Session) Keep(ctx context.Context, line string) tools.Result {
 	if job.Call.Tool == recall.Command {
 		text = keep.Summary(req.Name, job.Call.Input, req.Inputs, s.dirs.Workspace)
 	}
-	if turn.index(job.Call) > 0 {
+	if slices.IndexFunc(turn.succeeded, job.Call.Equal) > 0 {
 		text += fmt.Sprintf("\nThat was not the turn's last call. If the last one gave the answer: /plugins remove %s, then /keep %[1]s last", req.Name)
 	}
 	s.notice("plugin", "%s", text)
@@ -100,12 +101,14 @@ func (s *Session) jobToKeep(ctx context.Context, from string, turn pastTurn) (st
 	}
 	job, _, _ := s.store.LastJob(ctx, s.ID()) // without one, the last call will do
 	recorded := from == "" && job.Plugin.Tool != job.Call.Tool
+	// A look at files after a failure is no job, unless the user asks for it with "last".
+	isJob := func(c store.Call) bool { return from != "" || !recall.IsGlance(c, s.dirs.Workspace) }
 	switch {
-	case recorded && turn.index(job.Call) >= 0:
+	case recorded && slices.ContainsFunc(turn.succeeded, job.Call.Equal):
 		return job, nil
-	case turn.lastFailed, turn.gaveUp && from == "":
+	case turn.failed && !slices.ContainsFunc(turn.sinceFailure, isJob):
 		return store.Job{}, errors.New("the job's command or program failed, so nothing was kept; run it until it succeeds, and then keep it")
-	case len(turn.succeeded) > 0:
+	case turn.hasSuccess():
 		return store.Job{Prompt: turn.prompt, Call: turn.succeeded[0]}, nil
 	case recorded:
 		return job, nil // a handoff has taken its calls out of the history

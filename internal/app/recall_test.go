@@ -29,7 +29,7 @@ func TestARewoundTurnIsNeitherRecalledNorKept(t *testing.T) {
 	if !recalled(first) || recalled(second) {
 		t.Errorf("the turn that stays is recalled: %t; the rewound one: %t", recalled(first), recalled(second))
 	}
-	if calls := s.turnsWithCalls()[0].succeeded; len(calls) != 1 || !strings.Contains(string(calls[0].Input), "apples") {
+	if calls := s.latestTurn(pastTurn.hasSuccess).succeeded; len(calls) != 1 || !strings.Contains(string(calls[0].Input), "apples") {
 		t.Errorf("the last calls are %s", calls)
 	}
 }

@@ -19,6 +19,11 @@ type Call struct {
 	Input json.RawMessage
 }
 
+// Equal reports whether two calls have the same tool and, byte for byte, the same input.
+func (c Call) Equal(other Call) bool {
+	return c.Tool == other.Tool && string(c.Input) == string(other.Input)
+}
+
 // Job records one turn, with the tool call that did its work.
 type Job struct {
 	ID                      int64

@@ -11,7 +11,7 @@ func TestAStoredRecordOfReads(t *testing.T) {
 	b := newBench(t, map[string]string{"whole.txt": "a\nb\n", "part.txt": "a\nb\n"})
 	data, err := os.ReadFile("testdata/reads.json")
 	b.must(err)
-	stored := strings.ReplaceAll(strings.TrimSpace(string(data)), "/work/", b.dirs.Workspace+"/")
+	stored := strings.ReplaceAll(strings.TrimSpace(string(data)), "/project/", b.dirs.Workspace+"/")
 
 	b.ok("read_file", at("whole.txt"))
 	b.ok("read_file", args{"path": "part.txt", "limit": 1})

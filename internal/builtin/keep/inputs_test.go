@@ -23,7 +23,7 @@ func TestWhatThePromptsValuesMakeOfACommand(t *testing.T) {
 		{"date > now.txt", "absent.txt", "date > now.txt\nTo run it: /t"},
 	} {
 		arguments := encode(commandCall{Command: c.command})
-		if got := Summary("t", arguments, Inputs(arguments, strings.Split(c.values, ",")), "/work"); got != "t runs: "+c.want {
+		if got := Summary("t", arguments, Inputs(arguments, strings.Split(c.values, ",")), "/project"); got != "t runs: "+c.want {
 			t.Errorf("%s with %s:\n%s", c.command, c.values, got)
 		}
 	}

@@ -108,7 +108,8 @@ func (t *Turn) begin(e event.Event) {
 	args := argumentsOf(c.Call)
 	switch {
 	case e.Name == Command:
-		c.reads = onlyReads(args.Command, t.workspace)
+		parts, err := shell.Read(args.Command, t.workspace, "")
+		c.reads = err == nil && onlyReads(parts)
 	case c.kind == "forge" && args.Name != "":
 		t.forging[args.Name] += t.step
 		t.tokens, t.step = t.tokens-t.step, 0
@@ -130,9 +131,8 @@ func argumentsOf(c store.Call) (args arguments) {
 	return args
 }
 
-func onlyReads(command, workspace string) bool {
-	parts, err := shell.Read(command, workspace, "")
-	return err == nil && !slices.ContainsFunc(parts, func(p shell.Part) bool {
+func onlyReads(parts []shell.Part) bool {
+	return !slices.ContainsFunc(parts, func(p shell.Part) bool {
 		return p.Kind == shell.Runs || slices.ContainsFunc(p.Paths, func(path shell.Path) bool {
 			return (path.Use == shell.Written || path.Use == shell.Removed) && path.Name != "/dev/null"
 		})
@@ -156,7 +156,7 @@ func (t *Turn) Kept(original, plugin store.Call) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	for _, c := range t.calls {
-		if c.Tool == original.Tool && string(c.Input) == string(original.Input) {
+		if c.Equal(original) {
 			c.keptAs = plugin
 		}
 	}
@@ -200,7 +200,7 @@ func (t *Turn) Job() (store.Job, bool) {
 		case c.kind == "edit" && (after || !t.writesScript(c, worker)):
 			// The model worked by hand, as in any change to code.
 			job.Good = false
-		case c.plugin && c.Tool == worker.Tool && string(c.Input) == string(worker.Input):
+		case c.plugin && c.Equal(worker.Call):
 		case c.plugin || c.kind != "command" && c.kind != "program" && c.kind != "edit" || c.wrote && !worker.wrote:
 			job.Alone = false
 		default:
@@ -247,12 +247,11 @@ func (t *Turn) worker() *call {
 // IsGlance reports whether a call is a command that only shows files or their names.
 // A turn that made no other call was done in the model's head.
 func IsGlance(c store.Call, workspace string) bool {
-	command := argumentsOf(c).Command
-	if c.Tool != Command || !onlyReads(command, workspace) {
+	if c.Tool != Command {
 		return false
 	}
-	parts, _ := shell.Read(command, workspace, "") // onlyReads has read it
-	return !slices.ContainsFunc(parts, func(p shell.Part) bool {
+	parts, err := shell.Read(argumentsOf(c).Command, workspace, "")
+	return err == nil && onlyReads(parts) && !slices.ContainsFunc(parts, func(p shell.Part) bool {
 		program, _, _ := strings.Cut(p.Text, " ")
 		return !slices.Contains([]string{"", "ls", "cat", "head", "tail", "cd", "pwd", "echo", "file"}, program)
 	})

@@ -108,8 +108,11 @@ func hiddenCodes(line, report string) (codes []int) {
 // foundNothing reports whether a line's exit code only says that the search with which
 // it ends had no match. For a kept command that is an answer, as from "grep -c".
 func foundNothing(line string, code int) bool {
+	if code != 1 {
+		return false
+	}
 	stages := pipelineStages(line)
-	if code != 1 || stages == nil {
+	if stages == nil {
 		return false
 	}
 	last := stages[len(stages)-1]

@@ -80,6 +80,19 @@ func (s *session) menu() []screen.Item {
 	return menu
 }
 
+// commandNamed returns the command "/NAME", unless that is a plugin's.
+func (s *session) commandNamed(name string) (command, bool) {
+	if name == "quit" {
+		name = "exit"
+	}
+	for _, c := range s.commands() {
+		if strings.EqualFold(c.name, name) {
+			return c, true
+		}
+	}
+	return command{}, false
+}
+
 // lookup returns the command that text names. Ok is false for a prompt, which may start
 // with a path.
 func (s *session) lookup(text string) (cmd command, args string, ok bool) {
@@ -92,13 +105,8 @@ func (s *session) lookup(text string) (cmd command, args string, ok bool) {
 	}
 	name := rest[:strings.IndexFunc(rest+" ", unicode.IsSpace)]
 	args = strings.TrimSpace(rest[len(name):])
-	if name == "quit" {
-		name = "exit"
-	}
-	for _, c := range s.commands() {
-		if strings.EqualFold(c.name, name) {
-			return c, args, true
-		}
+	if c, ok := s.commandNamed(name); ok {
+		return c, args, true
 	}
 	if c, ok := s.pluginCommand(name); ok {
 		return c, args, true

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/mentask-go/mentask/internal/store"
@@ -22,7 +21,7 @@ func (s *session) keep(ctx context.Context, args string) (err error) {
 		}
 	}
 	name, _, _ := strings.Cut(args, " ")
-	if name == "quit" || slices.ContainsFunc(s.commands(), func(c command) bool { return strings.EqualFold(c.name, name) }) {
+	if _, taken := s.commandNamed(name); taken {
 		return fmt.Errorf("/%s is a command already; choose another name", name)
 	}
 	s.agent.Keep(ctx, args) // its events show the outcome
